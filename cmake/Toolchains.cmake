@@ -1,0 +1,63 @@
+# Finds the compilers that build kernels, and settles GW_BACKENDS from them.
+
+option(GW_USE_LLVM "Build the vector engine's compiler where LLVM 19 or newer is found" ON)
+option(GW_REQUIRE_TOOLCHAINS "Fail unless the CUDA, HIP and LLVM toolchains are all found" OFF)
+
+find_package(CUDAToolkit QUIET)
+find_program(GW_NVCC nvcc HINTS ${CUDAToolkit_BIN_DIR})
+find_path(GW_CUDA_INCLUDE_DIR cuda.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+find_program(GW_HIPCC hipcc HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES bin)
+find_path(GW_HIP_INCLUDE_DIR hip/hip_runtime_api.h HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include)
+
+set(found_backends cpu)
+if(GW_NVCC AND GW_CUDA_INCLUDE_DIR)
+    list(APPEND found_backends cuda)
+endif()
+if(GW_HIPCC AND GW_HIP_INCLUDE_DIR)
+    list(APPEND found_backends hip)
+endif()
+
+set(GW_BACKENDS "" CACHE STRING "Backends to build, of cpu, cuda and hip (default: all whose toolchain is found)")
+if(GW_BACKENDS STREQUAL "")
+    set(GW_BACKENDS ${found_backends})
+endif()
+string(REPLACE "," ";" GW_BACKENDS "${GW_BACKENDS}")
+foreach(backend IN LISTS GW_BACKENDS)
+    if(NOT backend MATCHES "^(cpu|cuda|hip)$")
+        message(FATAL_ERROR "GW_BACKENDS names '${backend}'; the backends are cpu, cuda and hip")
+    elseif(NOT backend IN_LIST found_backends)
+        message(FATAL_ERROR "GW_BACKENDS names '${backend}', but its compiler or headers were not found")
+    endif()
+endforeach()
+
+# llvm-config, not LLVM's CMake package, which needs C++ enabled and one exact version.
+set(GW_HAVE_LLVM OFF)
+if(GW_USE_LLVM)
+    find_program(GW_LLVM_CONFIG NAMES llvm-config-19 llvm-config-20 llvm-config-21 llvm-config-22 llvm-config)
+endif()
+if(GW_USE_LLVM AND GW_LLVM_CONFIG)
+    foreach(query version bindir includedir libdir)
+        execute_process(COMMAND ${GW_LLVM_CONFIG} --${query} OUTPUT_VARIABLE llvm_${query}
+                        OUTPUT_STRIP_TRAILING_WHITESPACE)
+    endforeach()
+    if(llvm_version VERSION_GREATER_EQUAL 19)
+        find_program(GW_CLANG clang PATHS ${llvm_bindir} NO_DEFAULT_PATH)
+        find_path(GW_LLVM_INCLUDE_DIR llvm-c/Core.h PATHS ${llvm_includedir} NO_DEFAULT_PATH)
+        find_library(GW_LLVM_LIBRARY LLVM PATHS ${llvm_libdir} NO_DEFAULT_PATH)
+        if(GW_CLANG AND GW_LLVM_INCLUDE_DIR AND GW_LLVM_LIBRARY)
+            set(GW_HAVE_LLVM ON)
+        endif()
+    endif()
+endif()
+
+message(STATUS "Gridwork backends: ${GW_BACKENDS}")
+if(GW_HAVE_LLVM)
+    message(STATUS "Gridwork CPU engines: vector (LLVM ${llvm_version}) and scalar")
+else()
+    message(STATUS "Gridwork CPU engines: scalar only. The fast one needs GW_USE_LLVM, and clang and LLVM 19 or "
+                   "newer (Debian and Ubuntu: apt-get install clang-19 llvm-19-dev)")
+endif()
+
+if(GW_REQUIRE_TOOLCHAINS AND NOT (GW_HAVE_LLVM AND "cuda" IN_LIST GW_BACKENDS AND "hip" IN_LIST GW_BACKENDS))
+    message(FATAL_ERROR "GW_REQUIRE_TOOLCHAINS needs CUDA, HIP and LLVM; the lines above say what was found")
+endif()

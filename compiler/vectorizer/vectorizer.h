@@ -1,0 +1,37 @@
+/* Turns functions that run one item into functions that run whole groups in SIMD lanes. */
+#ifndef GW_VECTORIZER_H
+#define GW_VECTORIZER_H
+
+#include <gridwork/descriptor.h>
+#include <stdbool.h>
+
+/* The clang flags that make bitcode fit for vectorize(); add the source, -o, and the user's -I and -D. */
+#define VECTORIZER_CLANG_FLAGS                                                                       \
+    "-c", "-emit-llvm", "-O2", "-Xclang", "-disable-llvm-passes", "-gline-tables-only", "-fPIC",     \
+        "-fconvergent-functions", "-fno-strict-aliasing", "-fno-math-errno", "-fno-stack-protector", \
+        "-DGW_IMPL_TARGET_CPU_VECTOR"
+
+typedef struct vectorizer_kernel {
+    const char *item_function; /* external, of type void (const void *arguments) */
+    const char *code_symbol;   /* the hidden gw_vector_code table to define */
+    gw_declared_limits limits;
+
+    /* Set by vectorize(). Where it is NULL the table is defined. Otherwise the kernel is left to the scalar
+     * engine, and this says why as "file:line: reason"; the caller frees it. */
+    char *refusal;
+} vectorizer_kernel;
+
+typedef struct vectorizer_job {
+    const char *bitcode_path;
+    const char *object_path;
+    const char *temps_stem; /* where not NULL, the IR of each stage is kept as STEM.STAGE.ll */
+    uint32_t isa_mask;      /* bit n asks for gw_isa n; 0 means the default set for this machine's kind */
+    vectorizer_kernel *kernels;
+    size_t kernel_count;
+} vectorizer_job;
+
+/* Writes a position-independent object whose only global symbols are the tables. On failure prints the cause
+ * and returns false. */
+bool vectorize(const vectorizer_job *job);
+
+#endif

@@ -1,0 +1,102 @@
+/* The plug-in interface. The core reaches a backend only through its gw_backend table.
+ *
+ * The core checks every argument and limit, plans and splits launches, and keeps each queue's first failure,
+ * so a backend sees only legal, non-empty work. It makes one submitting call at a time on a queue; all other
+ * calls may come from any thread at any time. A call that fails returns gw_fail(...). */
+#ifndef GRIDWORK_BACKEND_H
+#define GRIDWORK_BACKEND_H
+
+#include <gridwork/descriptor.h>
+#include <gridwork/gridwork.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Must match exactly. */
+#define GW_BACKEND_VERSION 1
+
+/* Each backend defines these for itself. */
+typedef struct gw_backend_device gw_backend_device;
+typedef struct gw_backend_queue gw_backend_queue;
+typedef struct gw_backend_event gw_backend_event;
+typedef struct gw_backend_module gw_backend_module;
+typedef struct gw_backend_kernel gw_backend_kernel;
+
+/* Sets the calling thread's gw_last_error() and returns `status`. An argument may be gw_last_error(). */
+GW_API gw_status gw_fail(gw_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* One "name=value" of a device name. */
+typedef struct gw_device_option {
+    const char *name;
+    const char *value;
+} gw_device_option;
+
+typedef enum gw_memory_kind { GW_MEMORY_DEVICE, GW_MEMORY_HOST, GW_MEMORY_MANAGED } gw_memory_kind;
+
+/* A variant, ready to launch on one device. */
+typedef struct gw_loaded_kernel {
+    gw_backend_kernel *handle;
+    const char *engine;
+    gw_resources resources;
+} gw_loaded_kernel;
+
+typedef struct gw_backend {
+    uint32_t version;
+    /* A GPU is preferred to a host device. A host device can stand in for a GPU ("like="), so it runs either
+     * sub-group size and any shared memory size that a GPU does. */
+    bool is_gpu;
+    const char *name;
+
+    /* Starts the vendor's runtime. GW_ERROR_NO_DEVICE, with the reason, means that there is no such hardware
+     * or runtime here; any other failure means that there is, and that it is broken. */
+    gw_status (*count_devices)(uint32_t *count);
+    /* Refuses options that it does not know. Fills all of `info` but `name` and `backend`. Devices are never
+     * closed. */
+    gw_status (*open_device)(uint32_t index, const gw_device_option *options, size_t option_count,
+                             gw_backend_device **device, gw_device_info *info);
+
+    gw_status (*allocate)(gw_backend_device *device, gw_memory_kind kind, size_t bytes, void **pointer);
+    /* The core has waited for the queues. */
+    gw_status (*release)(gw_backend_device *device, gw_memory_kind kind, void *pointer, size_t bytes);
+
+    /* The core loads each module and variant once per device, and keeps them. A backend that needs no module
+     * leaves load_module NULL. */
+    gw_status (*load_module)(gw_backend_device *device, const gw_module *module, gw_backend_module **loaded);
+    gw_status (*load_kernel)(gw_backend_device *device, gw_backend_module *module, const gw_kernel *kernel,
+                             const gw_variant *variant, gw_loaded_kernel *loaded);
+
+    gw_status (*create_queue)(gw_backend_device *device, const gw_queue_options *options,
+                              gw_backend_queue **queue);
+    /* The core has waited for the queue. */
+    gw_status (*destroy_queue)(gw_backend_queue *queue);
+    /* Blocks until the queue is idle. A failure of work that ran after its call had returned is reported
+     * here, once. */
+    gw_status (*wait)(gw_backend_queue *queue);
+    /* As wait, but GW_NOT_READY instead of blocking. */
+    gw_status (*poll)(gw_backend_queue *queue);
+
+    gw_status (*copy)(gw_backend_queue *queue, void *to, const void *from, size_t bytes);
+    gw_status (*fill)(gw_backend_queue *queue, void *pointer, unsigned char byte, size_t bytes);
+    /* `geometry` and `arguments` are valid only during the call. */
+    gw_status (*dispatch)(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
+                          const void *arguments);
+
+    gw_status (*create_event)(gw_backend_device *device, gw_backend_event **event);
+    gw_status (*destroy_event)(gw_backend_event *event);
+    gw_status (*record_event)(gw_backend_queue *queue, gw_backend_event *event);
+    /* These three get recorded events of this backend only. */
+    gw_status (*wait_event)(gw_backend_event *event);
+    gw_status (*queue_wait_event)(gw_backend_queue *queue, gw_backend_event *event);
+    gw_status (*elapsed)(gw_backend_event *start, gw_backend_event *end, double *seconds);
+} gw_backend;
+
+/* Defines a backend's one exported symbol: GW_DEFINE_BACKEND(cpu) = {.version = GW_BACKEND_VERSION, ...}; */
+#define GW_DEFINE_BACKEND(name)                       \
+    extern GW_API const gw_backend gw_backend_##name; \
+    const gw_backend gw_backend_##name
+
+#ifdef __cplusplus
+}
+#endif
+#endif

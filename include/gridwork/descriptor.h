@@ -1,0 +1,151 @@
+/* The layout of what gwcc embeds in a program, which is all that the compiler and the library share.
+ * Backends read it; applications need not. */
+#ifndef GRIDWORK_DESCRIPTOR_H
+#define GRIDWORK_DESCRIPTOR_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define GW_DESCRIPTOR_VERSION 1
+#define GW_MAX_VARIANTS 64
+#define GW_MAX_ARGUMENTS 128
+/* CUDA's portable 4,096, less room for the hidden geometry. */
+#define GW_MAX_ARGUMENT_BYTES 3968
+
+/* One dispatch: a box of groups within a launch's grid. Kernels see the ids of the whole launch. */
+typedef struct gw_geometry {
+    uint64_t global_size[3];     /* of the launch; the last group on an axis is short where this ends */
+    uint32_t num_groups[3];      /* of the launch */
+    uint32_t group_size[3];      /* of a full group */
+    uint32_t first_group[3];     /* of this dispatch */
+    uint32_t dispatch_groups[3]; /* of this dispatch, none of them zero */
+    uint32_t dynamic_shared_bytes;
+    uint32_t subgroup_size;
+} gw_geometry;
+
+/* ---- CPU code ---- */
+
+/* The first failed assert of a dispatch. An item claims the record by changing `failed` from 0 to 1. */
+typedef struct gw_cpu_fault {
+    const char *expression;
+    const char *file;
+    uint32_t failed;
+    uint32_t line;
+    uint32_t group_id[3];
+    uint32_t local_id[3];
+} gw_cpu_fault;
+
+/* Runs groups [first, end) of a dispatch, counted x fastest, on the calling thread. `scratch` and
+ * `dynamic_shared` belong to that thread, are 256-byte aligned and need not be cleared. */
+typedef void gw_vector_function(const void *arguments, const gw_geometry *geometry, uint64_t first,
+                                uint64_t end, void *scratch, void *dynamic_shared, gw_cpu_fault *fault);
+
+/* In rising order of preference. */
+typedef enum gw_isa { GW_ISA_BASELINE = 0, GW_ISA_X86_64_V3 = 1, GW_ISA_X86_64_V4 = 2 } gw_isa;
+
+/* One build of a variant by the vectorizer. */
+typedef struct gw_vector_code {
+    gw_vector_function *run;
+    uint64_t scratch_bytes; /* enough for any group; most of it stays untouched, so map it lazily */
+    uint32_t isa;           /* a gw_isa */
+    uint32_t subgroup_size; /* 0 where the kernel does not depend on it */
+} gw_vector_code;
+
+/* The scalar engine's build of a variant; see scalar_abi.h. */
+typedef struct gw_scalar_code gw_scalar_code;
+
+/* ---- GPU code ---- */
+
+/* What a variant needs on one target. Zero where unknown. */
+typedef struct gw_resources {
+    uint32_t registers;        /* per item; on AMD, the vector registers that limit occupancy */
+    uint32_t scalar_registers; /* per wave, on AMD */
+    uint32_t static_shared_bytes;
+    uint32_t private_bytes; /* per item, spills included */
+    uint32_t spill_bytes;
+    uint32_t max_group_items;
+} gw_resources;
+
+/* One kernel file, compiled for one GPU target. */
+typedef struct gw_image {
+    uint32_t version;
+    uint32_t checksum;  /* gw_image_checksum of the data: drivers take images on trust, with no length */
+    const char *format; /* "cubin", "ptx" or "hsaco" */
+    const char *target; /* "sm_90", "compute_75", "gfx90a" */
+    const void *data;
+    size_t bytes;
+} gw_image;
+
+/* 32-bit FNV-1a. */
+static inline uint32_t gw_image_checksum(const void *data, size_t bytes)
+{
+    uint32_t hash = UINT32_C(2166136261);
+    for (size_t i = 0; i < bytes; i++) hash = (hash ^ ((const unsigned char *)data)[i]) * UINT32_C(16777619);
+    return hash;
+}
+
+/* ---- Kernels ---- */
+
+/* As the kernel's attributes declare them. Zero where not declared. */
+typedef struct gw_declared_limits {
+    uint32_t group_size[3];
+    uint32_t max_group_size[3];
+    uint32_t max_group_items;
+    uint32_t subgroup_size;
+    uint32_t min_resident_groups;
+} gw_declared_limits;
+
+/* A kernel with one value for each GW_PARAM. A kernel without parameters has one variant. */
+typedef struct gw_variant {
+    const char *params;                  /* "TILE=16,UNROLL=4", or "" */
+    const int32_t *param_values;         /* in the order of gw_kernel.param_names */
+    const char *entry;                   /* the stem of its entries' names in the module's images */
+    const gw_resources *image_resources; /* one for each image of the module */
+    const gw_scalar_code *scalar;        /* NULL where the CPU was not a target */
+    const gw_vector_code *vector;        /* ends at a NULL `run`; NULL where not vectorized */
+    void **cache;                        /* one writable pointer, at first NULL, that the library owns */
+    gw_declared_limits limits;
+    uint32_t static_shared_bytes; /* on the CPU */
+} gw_variant;
+
+enum {
+    GW_ARGUMENT_POINTER = 1,
+    GW_ARGUMENT_CONST = 2, /* a pointer to const */
+    GW_ARGUMENT_RESTRICT = 4
+};
+
+/* Arguments travel as one C struct with a member for each. */
+typedef struct gw_argument {
+    const char *name;
+    const char *type; /* as declared */
+    uint32_t offset;
+    uint32_t bytes;
+    uint32_t alignment;
+    uint32_t flags;
+} gw_argument;
+
+/* One kernel file. */
+typedef struct gw_module {
+    const char *file;
+    const struct gw_kernel *const *kernels;
+    const gw_image *images;
+    void **cache; /* as in gw_variant */
+    uint32_t kernel_count;
+    uint32_t image_count;
+} gw_module;
+
+struct gw_kernel {
+    uint32_t version;
+    uint32_t line;
+    const char *name;
+    const gw_module *module;
+    const gw_argument *arguments;
+    const char *const *param_names;
+    const gw_variant *variants; /* in declaration order, the last parameter varying fastest */
+    uint32_t argument_count;
+    uint32_t argument_bytes;
+    uint32_t param_count;
+    uint32_t variant_count;
+};
+
+#endif

@@ -1,0 +1,206 @@
+/* Gridwork's host API: devices, memory, queues, events and launches.
+ *
+ * Any thread may call any function. A creator returns its object or NULL; every other call that can fail
+ * returns a gw_status. Either way gw_last_error() says why. Passing a NULL object is an error that keeps the
+ * earlier message as its cause, so a chain of calls needs one check at its end. The library never aborts and
+ * never prints.
+ *
+ * In every struct zero means "default". Structs grow by appending, so the exported functions take a size
+ * beside each pointer; call the inline wrappers, which pass it. */
+#ifndef GRIDWORK_GRIDWORK_H
+#define GRIDWORK_GRIDWORK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GW_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct gw_device gw_device;
+typedef struct gw_queue gw_queue;
+typedef struct gw_event gw_event;
+/* A compiled kernel. gwcc declares one, NAME_kernel, for each kernel of a file. */
+typedef struct gw_kernel gw_kernel;
+
+/* ---- Errors ---- */
+
+typedef enum gw_status {
+    GW_OK = 0,
+    GW_NOT_READY = 1,        /* from gw_queue_status only: work is still running */
+    GW_ERROR_INVALID = 2,    /* an argument is wrong, or the fields of a launch disagree */
+    GW_ERROR_LIMIT = 3,      /* past a limit of the device or the kernel */
+    GW_ERROR_NO_DEVICE = 4,  /* the device or its backend is absent */
+    GW_ERROR_MEMORY = 5,     /* out of host or device memory */
+    GW_ERROR_IMAGE = 6,      /* the kernel has no code for this device, or the code is corrupt */
+    GW_ERROR_KERNEL = 7,     /* a kernel failed while it ran, as with a failed assert */
+    GW_ERROR_DRIVER = 8,     /* the vendor's runtime refused a call */
+    GW_ERROR_DEVICE_LOST = 9 /* the device cannot be used again in this process */
+} gw_status;
+
+/* One sentence on the calling thread's latest failure, or "". Valid until that thread's next failure. */
+GW_API const char *gw_last_error(void);
+
+/* ---- Devices ---- */
+
+/* Finds a device by name: backend[:index][,option=value]..., such as "cuda:1", "hip", "gpu" (either vendor,
+ * never the CPU), "cpu,engine=scalar" or "cpu,threads=1". NULL or "" means the GW_DEVICE environment
+ * variable, else the best device present; that is the CPU only where there is no GPU, not where one is
+ * broken. Devices live until the process ends, and equal names give the same device. */
+GW_API gw_device *gw_device_find(const char *name);
+
+/* The devices present, GPUs first. Counting starts the GPU drivers. */
+GW_API size_t gw_device_count(void);
+GW_API gw_device *gw_device_at(size_t index);
+
+/* Strings live as long as the device. */
+typedef struct gw_device_info {
+    const char *name;    /* as gw_device_find takes it: "cuda:0" */
+    const char *backend; /* "cuda" */
+    const char *product; /* "NVIDIA H100 PCIe" */
+    const char *target;  /* the code it runs: "sm_90", "gfx90a", "x86-64-v3" */
+    const char *engine;  /* "vector" or "scalar" on a CPU, "native" on a GPU */
+    uint64_t memory_bytes;
+    uint64_t max_items_per_dispatch;     /* on one axis; a larger launch is split */
+    uint32_t max_groups_per_dispatch[3]; /* a larger launch is split */
+    uint32_t max_group_size[3];
+    uint32_t max_group_items;
+    uint32_t max_shared_bytes; /* static plus dynamic, for one group */
+    uint32_t subgroup_size;
+    uint32_t processors; /* multiprocessors, compute units or CPU threads */
+    uint32_t max_items_per_processor;
+    uint32_t shared_bytes_per_processor;
+} gw_device_info;
+
+GW_API gw_status gw_device_get_info_sized(const gw_device *device, gw_device_info *info, size_t info_size);
+static inline gw_status gw_device_get_info(const gw_device *device, gw_device_info *info)
+{
+    return gw_device_get_info_sized(device, info, sizeof *info);
+}
+
+/* ---- Queues ----
+ *
+ * A queue runs its work in order. A refused call returns its failure at once. The queue also keeps that first
+ * failure and skips later work until gw_queue_wait hands it over, so one check is enough. Only a lost device
+ * stays failed. */
+
+typedef struct gw_queue_options {
+    /* A CPU queue runs work at once, on the caller's OpenMP team; this gives it a thread of its own.
+     * GPU queues are always asynchronous. */
+    bool async;
+} gw_queue_options;
+
+GW_API gw_queue *gw_queue_create_sized(gw_device *device, const gw_queue_options *options,
+                                       size_t options_size);
+/* `options` may be NULL. */
+static inline gw_queue *gw_queue_create(gw_device *device, const gw_queue_options *options)
+{
+    return gw_queue_create_sized(device, options, sizeof *options);
+}
+
+/* Waits, then frees the queue. Returns what gw_queue_wait would. Takes NULL. */
+GW_API gw_status gw_queue_destroy(gw_queue *queue);
+/* Blocks until all work so far has ended, and hands over the queue's first failure, if any. */
+GW_API gw_status gw_queue_wait(gw_queue *queue);
+/* GW_OK, GW_NOT_READY or the kept failure. Neither waits nor clears. */
+GW_API gw_status gw_queue_status(gw_queue *queue);
+GW_API gw_device *gw_queue_device(const gw_queue *queue);
+
+/* ---- Events ---- */
+
+GW_API gw_event *gw_event_create(gw_device *device);
+/* Takes NULL. Work that already records or waits for the event is not disturbed. */
+GW_API gw_status gw_event_destroy(gw_event *event);
+/* Marks the queue's present end. Recording again moves the mark. The queue and event share a device. */
+GW_API gw_status gw_event_record(gw_queue *queue, gw_event *event);
+/* Blocks until the mark is reached. An event that was never recorded counts as reached. */
+GW_API gw_status gw_event_wait(gw_event *event);
+/* Later work on `queue` starts only once the event's present mark is reached. */
+GW_API gw_status gw_queue_wait_event(gw_queue *queue, gw_event *event);
+/* Waits for both events, then gives the device's time from `start` to `end`. */
+GW_API gw_status gw_event_elapsed(gw_event *start, gw_event *end, double *seconds);
+
+/* ---- Memory ----
+ *
+ * Allocations are plain pointers, 256-byte aligned. Zero bytes succeed. Pointers from elsewhere (malloc,
+ * cudaMalloc) work in copies, and in launches on the device that owns them. */
+
+/* Device memory. The host reaches it through gw_copy. */
+GW_API void *gw_alloc(gw_device *device, size_t bytes);
+/* Pinned host memory, which the device's kernels can also reach. */
+GW_API void *gw_alloc_host(gw_device *device, size_t bytes);
+/* Memory that moves between the host and the device as they touch it. */
+GW_API void *gw_alloc_managed(gw_device *device, size_t bytes);
+/* Waits for the device's queues, then frees. Takes NULL or the start of a live allocation, and refuses the
+ * rest. */
+GW_API gw_status gw_free(void *pointer);
+
+/* Copies in any direction. Host memory belongs to the queue until a wait. The ranges must not overlap. */
+GW_API gw_status gw_copy(gw_queue *queue, void *to, const void *from, size_t bytes);
+GW_API gw_status gw_fill(gw_queue *queue, void *pointer, unsigned char byte, size_t bytes);
+
+/* ---- Launches ---- */
+
+/* An extent in three axes. Make one with GW_DIM: bare braces and negative values are refused. */
+typedef struct gw_dim {
+    int64_t x, y, z;
+    uint64_t mark; /* tells a computed zero from "not set" */
+} gw_dim;
+
+/* GW_DIM(x), GW_DIM(x, y) or GW_DIM(x, y, z). Missing axes are 1. A zero makes the launch empty. */
+#define GW_DIM(...) GW_IMPL_DIM(__VA_ARGS__, 1, 1, 1)
+#define GW_IMPL_DIM_MARK UINT64_C(0x6777646d)
+#ifdef __cplusplus
+#define GW_IMPL_DIM(x, y, z, ...) \
+    (gw_dim{static_cast<int64_t>(x), static_cast<int64_t>(y), static_cast<int64_t>(z), GW_IMPL_DIM_MARK})
+#else
+#define GW_IMPL_DIM(x, y, z, ...) ((gw_dim){(int64_t)(x), (int64_t)(y), (int64_t)(z), GW_IMPL_DIM_MARK})
+#endif
+
+/* Size a launch with num_groups, global_size or min_global_size. Fields that disagree are an error. */
+typedef struct gw_launch {
+    gw_dim num_groups;      /* how many groups */
+    gw_dim global_size;     /* exactly this many items; the last group on an axis may be short */
+    gw_dim min_global_size; /* at least this many, in whole groups; the kernel guards the surplus */
+    /* Items per group. Unset: derived from the other fields, else the kernel's required shape, else chosen
+     * for the device. */
+    gw_dim group_size;
+    size_t shared_bytes; /* dynamic shared memory, 16-byte aligned */
+    const char *params;  /* picks a variant, such as "TILE=16,UNROLL=4" */
+} gw_launch;
+
+/* What a launch would do. */
+typedef struct gw_plan {
+    uint64_t global_size[3]; /* the items that run */
+    uint32_t num_groups[3];
+    uint32_t group_size[3];
+    uint64_t dispatches; /* 0 for an empty launch; more than 1 where the grid is split */
+    const char *params;  /* the variant's, or "" */
+    const char *engine;  /* what runs this kernel: "vector", "scalar" or "native" */
+    uint32_t variant;
+    uint32_t subgroup_size;
+    uint32_t static_shared_bytes;
+    uint32_t dynamic_shared_bytes;
+} gw_plan;
+
+GW_API gw_status gw_plan_launch_sized(const gw_kernel *kernel, gw_device *device, const gw_launch *launch,
+                                      size_t launch_size, gw_plan *plan, size_t plan_size);
+/* Gives the plan that a launch would follow, or its refusal. Launches nothing. */
+static inline gw_status gw_plan_launch(const gw_kernel *kernel, gw_device *device, gw_launch launch,
+                                       gw_plan *plan)
+{
+    return gw_plan_launch_sized(kernel, device, &launch, sizeof launch, plan, sizeof *plan);
+}
+
+/* What a generated NAME_launch() calls. `arguments` is laid out as the kernel's descriptor says, and is read
+ * before the call returns. */
+GW_API gw_status gw_launch_kernel_sized(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,
+                                        size_t launch_size, const void *arguments, size_t argument_bytes);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,20 @@
+add_library(gw_test_support STATIC support/test.c)
+target_include_directories(gw_test_support PUBLIC support)
+
+# gw_add_test(NAME SOURCES file... [KERNELS file...] [LIBRARIES target...]) builds NAME_test and runs it as NAME.
+function(gw_add_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KERNELS;LIBRARIES")
+    add_executable(${name}_test ${arg_SOURCES})
+    target_link_libraries(${name}_test PRIVATE gw_test_support Gridwork::gridwork m ${arg_LIBRARIES})
+    if(arg_KERNELS)
+        gridwork_add_kernels(${name}_test ${arg_KERNELS})
+    endif()
+    add_test(NAME ${name} COMMAND ${name}_test)
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+    cmake_path(GET suite PARENT_PATH folder)
+    add_subdirectory(${folder})
+endforeach()
