@@ -1,0 +1,10 @@
+#include "model.h"
+
+void write_argument_struct(FILE *out, const kernel *owner, const char *tag)
+{
+    fprintf(out, "struct %s {\n", tag);
+    for (size_t i = 0; i < owner->argument_count; i++)
+        fprintf(out, "    %sgw_impl_%zu%s;\n", owner->arguments[i].type_before, i,
+                owner->arguments[i].type_after);
+    fputs("};\n", out);
+}

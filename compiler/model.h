@@ -1,0 +1,52 @@
+/* What gwcc knows about a kernel file once it has scanned it and evaluated its constants. */
+#ifndef GWCC_MODEL_H
+#define GWCC_MODEL_H
+
+#include "support.h"
+
+#include <gridwork/descriptor.h>
+
+/* A parameter of a kernel's signature. Its type is valid C and C++, with arrays decayed and no restrict. */
+typedef struct argument {
+    const char *name;
+    const char *type_before, *type_after; /* declare one as: type_before, a name, type_after */
+    uint32_t offset, bytes, alignment;    /* in the struct of all arguments, by the host compiler */
+    uint32_t flags;                       /* GW_ARGUMENT_POINTER and kin */
+} argument;
+
+typedef struct variant {
+    const char *function; /* the static function in module.text that runs one item */
+    const char *entry; /* gw_variant.entry: an identifier that is unique in the module and not yet declared */
+    const char *params; /* "TILE=16,UNROLL=4", or "" */
+    const int32_t *param_values;
+    gw_declared_limits limits; /* checked, and padded with ones where declared */
+} variant;
+
+typedef struct kernel {
+    const char *name;
+    location where;
+    argument *arguments;
+    size_t argument_count;
+    uint32_t argument_bytes, argument_alignment; /* of the struct; 0 and 1 where there are no arguments */
+    string_list param_names;
+    variant *variants;
+    size_t variant_count;
+    size_t first_variant; /* how many variants the kernels before this one have */
+    const struct kernel_syntax *syntax;
+} kernel;
+
+typedef struct module {
+    const char *path; /* as the user gave it */
+    const char *id;   /* hex digits that stand for its contents and options, for use in symbols */
+    /* The user's source with a copy of each kernel per variant, under #line. A target's unit is this text and
+     * then its entries, in a file of the workspace. */
+    const char *text;
+    kernel *kernels;
+    size_t kernel_count;
+    size_t variant_count; /* of all kernels */
+} module;
+
+/* Writes `struct TAG { T0 gw_impl_0; T1 gw_impl_1; ... };` for a kernel that has arguments. */
+void write_argument_struct(FILE *out, const kernel *owner, const char *tag);
+
+#endif

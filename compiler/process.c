@@ -1,0 +1,123 @@
+#include "process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct process {
+    process *older;
+    const char *program;
+    volatile sig_atomic_t pid; /* 0 once it has ended */
+    int output;
+    process_result result;
+};
+
+bool process_verbose;
+static process *volatile newest;
+
+static void wait_for_a_processor(void)
+{
+    cpu_set_t processors;
+    const int limit = sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
+    process *oldest = NULL;
+    int running = 0;
+    for (process *child = newest; child; child = child->older)
+        if (child->pid) oldest = child, running++;
+    if (oldest && running >= limit) process_wait(oldest);
+}
+
+static string_list environment_with(const string_list *additions)
+{
+    string_list all = {0};
+    if (additions) list_extend(&all, additions);
+    const size_t added = all.count;
+    for (char **entry = environ; *entry; entry++) {
+        bool replaced = false;
+        for (size_t i = 0; i < added; i++)
+            replaced |= strncmp(all.items[i], *entry, strcspn(*entry, "=") + 1) == 0;
+        if (!replaced) list_add(&all, *entry);
+    }
+    list_add(&all, NULL);
+    return all;
+}
+
+process *process_start(const string_list *command, const string_list *environment)
+{
+    wait_for_a_processor();
+    if (process_verbose) fprintf(stderr, "%s\n", join_list(command, " "));
+    process *const child = allocate(1, sizeof *child);
+    child->program = command->items[0];
+    child->output = memfd_create("output", MFD_CLOEXEC);
+    if (child->output < 0) fail("cannot run %s: %s", child->program, strerror(errno));
+
+    posix_spawn_file_actions_t actions;
+    pid_t pid = 0;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, child->output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, child->output, STDERR_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    const int error = posix_spawnp(&pid, child->program, &actions, NULL, (char *const *)command->items,
+                                   (char *const *)environment_with(environment).items);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error) fail("cannot run %s: %s", child->program, strerror(error));
+    child->pid = pid;
+    child->older = newest;
+    newest = child;
+    return child;
+}
+
+process_result process_wait(process *child)
+{
+    if (!child->pid) return child->result;
+    int status = 0;
+    while (waitpid(child->pid, &status, 0) < 0)
+        if (errno != EINTR) fail("cannot wait for %s: %s", child->program, strerror(errno));
+    child->pid = 0;
+
+    const off_t size = lseek(child->output, 0, SEEK_END);
+    char *output = allocate(size < 0 ? 1 : (size_t)size + 1, 1);
+    if (size < 0 || pread(child->output, output, (size_t)size, 0) != size)
+        fail("cannot read what %s printed: %s", child->program, strerror(errno));
+    close(child->output);
+    if (WIFSIGNALED(status))
+        output = format_text("%sgwcc: error: %s was ended by a signal: %s\n", output, child->program,
+                             strsignal(WTERMSIG(status)));
+    child->result = (process_result){WIFEXITED(status) && WEXITSTATUS(status) == 0, output};
+    return child->result;
+}
+
+const char *process_finish(process *child)
+{
+    const process_result result = process_wait(child);
+    if (result.succeeded) return result.output;
+    if (!*result.output) fail("%s failed without a message", child->program);
+    fputs(result.output, stderr);
+    exit(EXIT_FAILURE);
+}
+
+void process_stop_all(void)
+{
+    for (process *child = newest; child; child = child->older)
+        if (child->pid) kill(child->pid, SIGTERM);
+    for (process *child = newest; child; child = child->older) {
+        if (child->pid) waitpid(child->pid, NULL, 0);
+        child->pid = 0;
+    }
+}
+
+bool program_exists(const char *program)
+{
+    if (strchr(program, '/')) return access(program, X_OK) == 0;
+    const char *const path = getenv("PATH");
+    const string_list folders = split_text(path ? path : "/usr/bin:/bin", ":");
+    for (size_t i = 0; i < folders.count; i++)
+        if (access(format_text("%s/%s", folders.items[i], program), X_OK) == 0) return true;
+    return false;
+}

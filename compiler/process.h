@@ -1,0 +1,29 @@
+/* Runs compilers, without a shell, and keeps what they print. */
+#ifndef GWCC_PROCESS_H
+#define GWCC_PROCESS_H
+
+#include "support.h"
+
+typedef struct process process;
+
+typedef struct process_result {
+    bool succeeded;
+    const char *output; /* standard output and error together, and the signal where one killed it */
+} process_result;
+
+/* Whether each command is printed before it starts. */
+extern bool process_verbose;
+
+/* Starts command->items[0], looking for it in PATH. `environment` holds NAME=VALUE additions, or is NULL.
+ * Where every processor is already running one of these, first waits for the oldest to end. */
+process *process_start(const string_list *command, const string_list *environment);
+process_result process_wait(process *child);
+/* Waits, and returns the output. Where the command failed, prints that instead and exits with status 1. */
+const char *process_finish(process *child);
+/* Ends the commands that still run. Safe in a signal handler. */
+void process_stop_all(void);
+
+/* Whether `program` names an executable, by its path or in PATH. */
+bool program_exists(const char *program);
+
+#endif
