@@ -21,6 +21,7 @@ static const char *round_label = "";
 static jmp_buf test_end;
 
 bool (*test_next_round)(size_t round, const char **label);
+void (*test_clean_up)(void);
 
 void test_register(const char *name, void (*body)(void))
 {
@@ -100,8 +101,11 @@ int main(int argc, char **argv)
     setvbuf(stdout, NULL, _IOLBF, 0);
     size_t counts[OUTCOMES] = {0};
     for (size_t round = 0; test_next_round ? test_next_round(round, &round_label) : round == 0; round++)
-        for (size_t i = 0; i < test_count; i++)
-            if (selected(tests[i].name, argc, argv)) counts[run(&tests[i])]++;
+        for (size_t i = 0; i < test_count; i++) {
+            if (!selected(tests[i].name, argc, argv)) continue;
+            counts[run(&tests[i])]++;
+            if (test_clean_up) test_clean_up();
+        }
     printf("%zu passed, %zu failed, %zu skipped\n", counts[PASSED], counts[FAILED], counts[SKIPPED]);
     if (counts[FAILED] > 0 || counts[PASSED] + counts[SKIPPED] == 0) return EXIT_FAILURE;
     return counts[PASSED] > 0 ? EXIT_SUCCESS : EXIT_SKIPPED;

@@ -23,6 +23,9 @@ uint64_t test_random(uint64_t *state);
 /* Where a program sets this (from a constructor), main runs all tests again for as long as it returns true,
  * passing 0, 1, 2 and so on. It points `label` at a name for the round. */
 extern bool (*test_next_round)(size_t round, const char **label);
+/* Where a program sets this, main calls it after each test, however that ended. It must not use the checks.
+ */
+extern void (*test_clean_up)(void);
 
 #define TEST(name)                                                 \
     static void test_##name(void);                                 \
