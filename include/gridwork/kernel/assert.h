@@ -1,0 +1,9 @@
+/* Replaces the C library's assert. Like assert.h, this follows NDEBUG afresh each time it is included. */
+#define GW_IMPL_OWNS_ASSERT
+
+#undef assert
+#ifdef NDEBUG
+#define assert(...) ((void)0)
+#else
+#define assert(...) ((__VA_ARGS__) ? (void)0 : gw_impl_assert_failed(#__VA_ARGS__, __FILE__, __LINE__))
+#endif

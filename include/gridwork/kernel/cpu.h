@@ -1,0 +1,145 @@
+/* What both CPU engines share; see target.h. gwcc's scan and editors also get this target. */
+#ifndef GRIDWORK_KERNEL_CPU_H
+#define GRIDWORK_KERNEL_CPU_H
+
+#include <gridwork/descriptor.h>
+#include <math.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+#define GW_IMPL_THREAD_LOCAL thread_local
+#else
+#define GW_IMPL_THREAD_LOCAL _Thread_local
+#endif
+
+/* A thread runs one group at a time, and all of it. */
+#define GW_SHARED static GW_IMPL_THREAD_LOCAL
+
+#ifdef GW_IMPL_TARGET_SCAN
+#define GW_FUNC gw_impl_function_marker
+#define GW_CONSTANT gw_impl_constant_marker
+#else
+#define GW_FUNC static inline __attribute__((always_inline, unused))
+#define GW_CONSTANT static const
+#endif
+
+#if defined(GW_IMPL_TARGET_CPU_VECTOR)
+#define GW_IMPL_PRAGMA(text) _Pragma(#text)
+#define GW_KERNEL GW_FUNC
+#define GW_RESTRICT __restrict__
+#define GW_UNROLL(n) GW_IMPL_PRAGMA(clang loop unroll_count(n))
+#elif defined(GW_IMPL_TARGET_SCAN)
+#define GW_KERNEL gw_impl_kernel_marker
+#define GW_RESTRICT __restrict__
+#define GW_UNROLL(n)
+#else
+#define GW_KERNEL static __attribute__((unused))
+/* The compiler would keep a restrict pointer's data in registers while other items run. */
+#define GW_RESTRICT
+#define GW_UNROLL(n)
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#ifdef GW_IMPL_TARGET_CPU_VECTOR
+#include <gridwork/kernel/cpu_vector.h>
+#else
+#include <gridwork/kernel/cpu_scalar.h>
+#endif
+#ifdef __cplusplus
+}
+#endif
+
+/* ---- Atomics ---- */
+
+/* Stores `update`, an expression in gw_impl_old, and gives the old value. */
+#define GW_IMPL_ATOMIC_UPDATE(p, update)                                                         \
+    __extension__({                                                                              \
+        __typeof__(*(p)) gw_impl_old, gw_impl_new;                                               \
+        __atomic_load(p, &gw_impl_old, __ATOMIC_RELAXED);                                        \
+        do gw_impl_new = (update);                                                               \
+        while (!__atomic_compare_exchange(p, &gw_impl_old, &gw_impl_new, true, __ATOMIC_RELAXED, \
+                                          __ATOMIC_RELAXED));                                    \
+        gw_impl_old;                                                                             \
+    })
+
+#if defined(__clang__) && __clang_major__ >= 19
+/* One instruction each, which the vectorizer can combine across lanes. */
+#define gw_impl_atomic_min(p, v) __atomic_fetch_min(p, v, __ATOMIC_RELAXED)
+#define gw_impl_atomic_max(p, v) __atomic_fetch_max(p, v, __ATOMIC_RELAXED)
+#define gw_impl_atomic_add_real gw_impl_atomic_add
+#define gw_impl_atomic_min_real gw_impl_atomic_min
+#define gw_impl_atomic_max_real gw_impl_atomic_max
+#else
+#define gw_impl_atomic_min(p, v) GW_IMPL_ATOMIC_UPDATE(p, (v) < gw_impl_old ? (v) : gw_impl_old)
+#define gw_impl_atomic_max(p, v) GW_IMPL_ATOMIC_UPDATE(p, (v) > gw_impl_old ? (v) : gw_impl_old)
+#define gw_impl_atomic_add_real(p, v) GW_IMPL_ATOMIC_UPDATE(p, gw_impl_old + (v))
+#define gw_impl_atomic_min_real(p, v) \
+    GW_IMPL_ATOMIC_UPDATE(p, (v) < gw_impl_old || __builtin_isnan(gw_impl_old) ? (v) : gw_impl_old)
+#define gw_impl_atomic_max_real(p, v) \
+    GW_IMPL_ATOMIC_UPDATE(p, (v) > gw_impl_old || __builtin_isnan(gw_impl_old) ? (v) : gw_impl_old)
+#endif
+
+#define gw_impl_atomic_add(p, v) __atomic_fetch_add(p, v, __ATOMIC_RELAXED)
+#define gw_impl_atomic_and(p, v) __atomic_fetch_and(p, v, __ATOMIC_RELAXED)
+#define gw_impl_atomic_or(p, v) __atomic_fetch_or(p, v, __ATOMIC_RELAXED)
+#define gw_impl_atomic_xor(p, v) __atomic_fetch_xor(p, v, __ATOMIC_RELAXED)
+#define gw_impl_atomic_exchange(p, v) __atomic_exchange_n(p, v, __ATOMIC_RELAXED)
+#define gw_impl_atomic_cas(p, expected, desired)                                                          \
+    __extension__({                                                                                       \
+        __typeof__(*(p)) gw_impl_old = (expected);                                                        \
+        __atomic_compare_exchange_n(p, &gw_impl_old, desired, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED); \
+        gw_impl_old;                                                                                      \
+    })
+#define gw_impl_atomic_load(p) __atomic_load_n(p, __ATOMIC_RELAXED)
+#define gw_impl_atomic_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
+#define gw_impl_atomic_store(p, v) __atomic_store_n(p, v, __ATOMIC_RELAXED)
+#define gw_impl_atomic_store_release(p, v) __atomic_store_n(p, v, __ATOMIC_RELEASE)
+
+#define gw_impl_fence_group() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+#define gw_impl_fence_device() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#define gw_impl_fence_system() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+
+/* ---- Bits and maths ---- */
+
+#define gw_impl_popcount32(x) __builtin_popcount(x)
+#define gw_impl_popcount64(x) __builtin_popcountll(x)
+#define gw_impl_clz32(x) ((x) ? __builtin_clz(x) : 32)
+#define gw_impl_clz64(x) ((x) ? __builtin_clzll(x) : 64)
+#define gw_impl_rsqrtf(x) (1.0f / sqrtf(x))
+#define gw_impl_rsqrt(x) (1.0 / sqrt(x))
+
+GW_FUNC uint32_t gw_impl_reverse32(uint32_t x)
+{
+    x = (x & 0x55555555U) << 1 | (x >> 1 & 0x55555555U);
+    x = (x & 0x33333333U) << 2 | (x >> 2 & 0x33333333U);
+    return __builtin_bswap32((x & 0x0f0f0f0fU) << 4 | (x >> 4 & 0x0f0f0f0fU));
+}
+
+GW_FUNC uint64_t gw_impl_reverse64(uint64_t x)
+{
+    return (uint64_t)gw_impl_reverse32((uint32_t)x) << 32 | gw_impl_reverse32((uint32_t)(x >> 32));
+}
+
+/* ---- Asserts ---- */
+
+GW_FUNC __attribute__((noreturn)) void gw_impl_assert_failed(const char *expression, const char *file,
+                                                             unsigned line)
+{
+    gw_cpu_fault *const fault = gw_impl_fault();
+    if (gw_impl_atomic_exchange(&fault->failed, 1U) == 0) {
+        fault->expression = expression;
+        fault->file = file;
+        fault->line = line;
+        fault->group_id[0] = gw_impl_group_id(0);
+        fault->group_id[1] = gw_impl_group_id(1);
+        fault->group_id[2] = gw_impl_group_id(2);
+        fault->local_id[0] = gw_impl_local_id(0);
+        fault->local_id[1] = gw_impl_local_id(1);
+        fault->local_id[2] = gw_impl_local_id(2);
+    }
+    gw_impl_exit_item();
+}
+
+#endif
