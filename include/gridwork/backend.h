@@ -51,8 +51,8 @@ typedef struct gw_backend {
     /* Starts the vendor's runtime. GW_ERROR_NO_DEVICE, with the reason, means that there is no such hardware
      * or runtime here; any other failure means that there is, and that it is broken. */
     gw_status (*count_devices)(uint32_t *count);
-    /* Refuses options that it does not know. Fills all of `info` but `name` and `backend`. Devices are never
-     * closed. */
+    /* Refuses options that it does not know. Fills all of `info` but `name`, `backend` and `like`; the core
+     * keeps the option "like" for itself. Devices are never closed. */
     gw_status (*open_device)(uint32_t index, const gw_device_option *options, size_t option_count,
                              gw_backend_device **device, gw_device_info *info);
 
@@ -91,7 +91,10 @@ typedef struct gw_backend {
     gw_status (*elapsed)(gw_backend_event *start, gw_backend_event *end, double *seconds);
 } gw_backend;
 
-/* Defines a backend's one exported symbol: GW_DEFINE_BACKEND(cpu) = {.version = GW_BACKEND_VERSION, ...}; */
+/* A module is a file gw_backend_NAME.so, in the folder gridwork/ beside the library or in one of the absolute
+ * folders that GW_BACKEND_PATH lists.
+ *
+ * Defines a backend's one exported symbol: GW_DEFINE_BACKEND(cpu) = {.version = GW_BACKEND_VERSION, ...}; */
 #define GW_DEFINE_BACKEND(name)                       \
     extern GW_API const gw_backend gw_backend_##name; \
     const gw_backend gw_backend_##name

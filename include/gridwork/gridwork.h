@@ -47,16 +47,22 @@ GW_API const char *gw_last_error(void);
 /* ---- Devices ---- */
 
 /* Finds a device by name: backend[:index][,option=value]..., such as "cuda:1", "hip", "gpu" (either vendor,
- * never the CPU), "cpu,engine=scalar" or "cpu,threads=1". NULL or "" means the GW_DEVICE environment
- * variable, else the best device present; that is the CPU only where there is no GPU, not where one is
- * broken. Devices live until the process ends, and equal names give the same device. */
+ * never the CPU), "cpu,engine=scalar", "cpu,threads=1" or "cpu,like=mi300x". NULL or "" means the GW_DEVICE
+ * environment variable, else the best device present; that is the CPU only where there is no GPU, not where
+ * one is broken. Devices live until the process ends, and equal names give the same device. */
 GW_API gw_device *gw_device_find(const char *name);
 
 /* The devices present, GPUs first. Counting starts the GPU drivers. */
 GW_API size_t gw_device_count(void);
 GW_API gw_device *gw_device_at(size_t index);
 
-/* Strings live as long as the device. */
+/* The backends that the library knows, built or not; NULL past the last. Where one has no device,
+ * gw_device_find of its name says why. */
+GW_API const char *gw_backend_name_at(size_t index);
+/* The GPU targets that "like=" takes, then "portable"; NULL past the last. It takes product names too. */
+GW_API const char *gw_profile_name_at(size_t index);
+
+/* Strings live as long as the device. With "like=", the limits and processors are those of the GPU named. */
 typedef struct gw_device_info {
     const char *name;    /* as gw_device_find takes it: "cuda:0" */
     const char *backend; /* "cuda" */
@@ -64,7 +70,7 @@ typedef struct gw_device_info {
     const char *target;  /* the code it runs: "sm_90", "gfx90a", "x86-64-v3" */
     const char *engine;  /* "vector" or "scalar" on a CPU, "native" on a GPU */
     uint64_t memory_bytes;
-    uint64_t max_items_per_dispatch;     /* on one axis; a larger launch is split */
+    uint64_t max_items_per_dispatch;     /* a larger launch is split */
     uint32_t max_groups_per_dispatch[3]; /* a larger launch is split */
     uint32_t max_group_size[3];
     uint32_t max_group_items;
@@ -73,6 +79,7 @@ typedef struct gw_device_info {
     uint32_t processors; /* multiprocessors, compute units or CPU threads */
     uint32_t max_items_per_processor;
     uint32_t shared_bytes_per_processor;
+    const char *like; /* the target that it stands in for, "portable", or "" */
 } gw_device_info;
 
 GW_API gw_status gw_device_get_info_sized(const gw_device *device, gw_device_info *info, size_t info_size);
@@ -160,7 +167,17 @@ typedef struct gw_dim {
 #define GW_IMPL_DIM(x, y, z, ...) ((gw_dim){(int64_t)(x), (int64_t)(y), (int64_t)(z), GW_IMPL_DIM_MARK})
 #endif
 
-/* Size a launch with num_groups, global_size or min_global_size. Fields that disagree are an error. */
+/* For gw_launch.flags. */
+enum {
+    /* Sizes the launch, along x, with as many groups as the device holds at once. It suits kernels that loop
+     * over their data in steps of gw_global_size. Implies GW_BEST_OCCUPANCY. */
+    GW_FILL_DEVICE = 1,
+    /* Where the group size is left to be chosen, picks the one that keeps the most items resident. */
+    GW_BEST_OCCUPANCY = 2
+};
+
+/* Size a launch with num_groups, global_size, min_global_size or GW_FILL_DEVICE. Any two of the number of
+ * groups, their size and the total give the third. Fields that disagree are an error. */
 typedef struct gw_launch {
     gw_dim num_groups;      /* how many groups */
     gw_dim global_size;     /* exactly this many items; the last group on an axis may be short */
@@ -170,6 +187,9 @@ typedef struct gw_launch {
     gw_dim group_size;
     size_t shared_bytes; /* dynamic shared memory, 16-byte aligned */
     const char *params;  /* picks a variant, such as "TILE=16,UNROLL=4" */
+    /* More dynamic shared memory: this much for each item of a full group, whichever size is chosen. */
+    size_t shared_bytes_per_item;
+    uint64_t flags;
 } gw_launch;
 
 /* What a launch would do. */
@@ -184,6 +204,19 @@ typedef struct gw_plan {
     uint32_t subgroup_size;
     uint32_t static_shared_bytes;
     uint32_t dynamic_shared_bytes;
+
+    /* The GPU target whose compiler gave the next four figures. Where the kernel holds no code for the target
+     * it is "", they are 0, and the occupancy is only an upper bound. */
+    const char *compiled_for;
+    uint32_t registers;        /* per item */
+    uint32_t scalar_registers; /* per sub-group, on AMD */
+    uint32_t private_bytes;    /* per item, spills included */
+    uint32_t spill_bytes;
+
+    uint32_t resident_groups; /* on one processor at once; 1 on a CPU */
+    float occupancy;          /* the share of a processor's sub-group slots that they fill, up to 1 */
+    const char
+        *limited_by; /* "item slots", "group slots", "registers", "scalar registers" or "shared memory" */
 } gw_plan;
 
 GW_API gw_status gw_plan_launch_sized(const gw_kernel *kernel, gw_device *device, const gw_launch *launch,
@@ -195,10 +228,51 @@ static inline gw_status gw_plan_launch(const gw_kernel *kernel, gw_device *devic
     return gw_plan_launch_sized(kernel, device, &launch, sizeof launch, plan, sizeof *plan);
 }
 
+GW_API gw_status gw_nearest_launch_sized(const gw_kernel *kernel, gw_device *device, const gw_launch *launch,
+                                         gw_launch *nearest, size_t launch_size);
+/* Gives `launch` itself where it fits. Otherwise gives one that does and covers the same items, changing the
+ * group size, the dynamic shared memory or the variant. Fails as gw_plan_launch does where there is none. */
+static inline gw_status gw_nearest_launch(const gw_kernel *kernel, gw_device *device, gw_launch launch,
+                                          gw_launch *nearest)
+{
+    return gw_nearest_launch_sized(kernel, device, &launch, nearest, sizeof launch);
+}
+
 /* What a generated NAME_launch() calls. `arguments` is laid out as the kernel's descriptor says, and is read
  * before the call returns. */
 GW_API gw_status gw_launch_kernel_sized(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,
                                         size_t launch_size, const void *arguments, size_t argument_bytes);
+
+/* ---- Kernels ---- */
+
+GW_API const char *gw_kernel_name(const gw_kernel *kernel);
+/* A kernel has a variant for each combination of GW_PARAM values, or just one. 0 for a NULL kernel. */
+GW_API size_t gw_kernel_variant_count(const gw_kernel *kernel);
+/* The text for gw_launch.params that picks this variant. They come in declaration order. */
+GW_API const char *gw_kernel_variant_params(const gw_kernel *kernel, size_t variant);
+/* The value of a GW_PARAM in a variant, such as gw_plan.variant. */
+GW_API gw_status gw_kernel_param_value(const gw_kernel *kernel, size_t variant, const char *name,
+                                       int32_t *value);
+
+/* The least of the device's limits, the declared ones and those of the compiled code. */
+typedef struct gw_kernel_limits {
+    const char *params;              /* of the variant described */
+    uint32_t required_group_size[3]; /* zeros where any shape will do */
+    uint32_t max_group_size[3];
+    uint32_t max_group_items;
+    uint32_t static_shared_bytes;
+    uint32_t max_dynamic_shared_bytes;
+    uint32_t subgroup_size;
+} gw_kernel_limits;
+
+GW_API gw_status gw_kernel_get_limits_sized(const gw_kernel *kernel, gw_device *device, const char *params,
+                                            gw_kernel_limits *limits, size_t limits_size);
+/* Describes the first variant that agrees with `params` (which may be NULL) and can run on the device. */
+static inline gw_status gw_kernel_get_limits(const gw_kernel *kernel, gw_device *device, const char *params,
+                                             gw_kernel_limits *limits)
+{
+    return gw_kernel_get_limits_sized(kernel, device, params, limits, sizeof *limits);
+}
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,12 @@
+option(BUILD_SHARED_LIBS "Build Gridwork as a shared library" ON)
+find_package(Threads REQUIRED)
+
+add_library(gridwork backends.c device.c device_name.c error.c event.c fork.c group_size.c kernel.c launch.c
+                     loaded.c memory.c nearest.c occupancy.c params.c plan.c profiles.c queue.c refusal.c)
+add_library(Gridwork::gridwork ALIAS gridwork)
+target_include_directories(gridwork PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(gridwork PRIVATE ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
+set_target_properties(gridwork PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# Devices live until the process ends, so the library must outlive a dlclose.
+target_link_options(gridwork PRIVATE LINKER:-z,nodelete)

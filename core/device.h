@@ -1,0 +1,43 @@
+#ifndef GW_CORE_DEVICE_H
+#define GW_CORE_DEVICE_H
+
+#include "backends.h"
+#include "error.h"
+#include "profiles.h"
+
+struct gw_device {
+    const gw_backend *table;
+    gw_backend_device *handle;
+    backend *backend;
+    uint32_t index;
+    gw_device_info info;
+    const architecture *architecture; /* the GPU that it is or stands in for; NULL where unknown or none */
+    uint32_t max_static_shared_bytes;
+    atomic_bool lost;
+    message loss; /* written once, before `lost` */
+    gw_device *next;
+    char name[];
+};
+
+static inline bool gw_core_stands_in(const gw_device *device)
+{
+    return device->info.like[0] != '\0';
+}
+
+/* Whether launches are shaped for a GPU. */
+static inline bool gw_core_acts_as_gpu(const gw_device *device)
+{
+    return device->table->is_gpu || gw_core_stands_in(device);
+}
+
+/* Fails for a device that was lost, or inherited through a fork. */
+static inline gw_status gw_core_device_usable(const gw_device *device)
+{
+    if (device->backend->inherited) return gw_core_backend_refuse_inherited(device->backend);
+    return device->lost ? gw_fail(GW_ERROR_DEVICE_LOST, "%s", device->loss.text) : GW_OK;
+}
+
+/* Passes on a backend's status, and remembers a loss. */
+gw_status gw_core_device_note(gw_device *device, gw_status status);
+
+#endif

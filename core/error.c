@@ -1,0 +1,80 @@
+#include "error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static _Thread_local message last_error;
+/* Where the root cause starts in last_error, so that a chain of NULL objects does not bury it. */
+static _Thread_local size_t cause_offset;
+
+const char *gw_last_error(void)
+{
+    return last_error.text;
+}
+
+gw_status gw_fail(gw_status status, const char *format, ...)
+{
+    message fresh;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(fresh.text, sizeof fresh.text, format, values);
+    va_end(values);
+    gw_core_restore_error(&fresh);
+    return status;
+}
+
+void gw_core_append(message *sentence, const char *format, ...)
+{
+    const size_t length = strlen(sentence->text);
+    va_list values;
+    va_start(values, format);
+    vsnprintf(sentence->text + length, sizeof sentence->text - length, format, values);
+    va_end(values);
+}
+
+void gw_core_append_entry(message *list, const char *entry)
+{
+    gw_core_append(list, "%s%s", list->text[0] ? ", " : "", entry);
+}
+
+void gw_core_save_error(message *saved)
+{
+    *saved = last_error;
+}
+
+void gw_core_restore_error(const message *saved)
+{
+    memcpy(last_error.text, saved->text, strlen(saved->text) + 1);
+    cause_offset = 0;
+}
+
+void gw_core_report_null(const char *call, const char *what)
+{
+    const char *cause = last_error.text + cause_offset;
+    message sentence = {""};
+    gw_core_append(&sentence, "%s: %s is NULL%s", call, what, cause[0] ? ", after this failure: " : "");
+    const size_t offset = strlen(sentence.text);
+    gw_core_append(&sentence, "%s", cause);
+    gw_core_restore_error(&sentence);
+    cause_offset = offset;
+}
+
+gw_status gw_core_read_struct(const char *type, void *ours, size_t our_size, const void *theirs,
+                              size_t their_size)
+{
+    for (size_t i = our_size; i < their_size; i++)
+        if (((const unsigned char *)theirs)[i] != 0)
+            return gw_fail(
+                GW_ERROR_INVALID,
+                "this %s sets a field (at byte %zu) that is newer than the library; upgrade Gridwork", type,
+                i);
+    gw_core_write_struct(ours, our_size, theirs, their_size);
+    return GW_OK;
+}
+
+void gw_core_write_struct(void *theirs, size_t their_size, const void *ours, size_t our_size)
+{
+    memcpy(theirs, ours, their_size < our_size ? their_size : our_size);
+    if (their_size > our_size) memset((char *)theirs + our_size, 0, their_size - our_size);
+}

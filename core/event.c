@@ -1,0 +1,101 @@
+#include "queue.h"
+
+#include <stdlib.h>
+
+struct gw_event {
+    gw_device *device;
+    gw_backend_event *handle;
+    atomic_bool recorded;
+};
+
+gw_event *gw_event_create(gw_device *device)
+{
+    if (!device) {
+        gw_core_null("gw_event_create", "the device");
+        return NULL;
+    }
+    if (gw_core_device_usable(device) != GW_OK) return NULL;
+    gw_event *event = calloc(1, sizeof *event);
+    if (!event) {
+        gw_fail(GW_ERROR_MEMORY, "gw_event_create: out of host memory");
+        return NULL;
+    }
+    if (gw_core_device_note(device, device->table->create_event(device->handle, &event->handle)) != GW_OK) {
+        free(event);
+        return NULL;
+    }
+    event->device = device;
+    return event;
+}
+
+gw_status gw_event_destroy(gw_event *event)
+{
+    if (!event) return GW_OK;
+    gw_device *device = event->device;
+    const gw_status status = device->backend->inherited ? GW_OK : device->table->destroy_event(event->handle);
+    free(event);
+    return gw_core_device_note(device, status);
+}
+
+static gw_status record(gw_queue *queue, gw_event *event)
+{
+    if (!event) return gw_core_null("gw_event_record", "the event");
+    if (event->device != queue->device)
+        return gw_fail(GW_ERROR_INVALID, "gw_event_record: the event belongs to %s, but the queue to %s",
+                       event->device->name, queue->device->name);
+    const gw_status status = queue->device->table->record_event(queue->handle, event->handle);
+    if (status == GW_OK) event->recorded = true;
+    return status;
+}
+
+gw_status gw_event_record(gw_queue *queue, gw_event *event)
+{
+    if (!queue) return gw_core_null("gw_event_record", "the queue");
+    const gw_status status = gw_core_queue_begin(queue);
+    return status != GW_OK ? status : gw_core_queue_end(queue, record(queue, event));
+}
+
+gw_status gw_event_wait(gw_event *event)
+{
+    if (!event) return gw_core_null("gw_event_wait", "the event");
+    const gw_status status = gw_core_device_usable(event->device);
+    if (status != GW_OK || !event->recorded) return status;
+    return gw_core_device_note(event->device, event->device->table->wait_event(event->handle));
+}
+
+static gw_status order_after(gw_queue *queue, gw_event *event)
+{
+    if (!event) return gw_core_null("gw_queue_wait_event", "the event");
+    if (!event->recorded) return GW_OK;
+    if (event->device->backend == queue->device->backend)
+        return queue->device->table->queue_wait_event(queue->handle, event->handle);
+    /* Two backends share only the host. The loss of the event's device is not the loss of the queue's. */
+    const gw_status status = gw_event_wait(event);
+    return status == GW_ERROR_DEVICE_LOST ? GW_ERROR_DRIVER : status;
+}
+
+gw_status gw_queue_wait_event(gw_queue *queue, gw_event *event)
+{
+    if (!queue) return gw_core_null("gw_queue_wait_event", "the queue");
+    const gw_status status = gw_core_queue_begin(queue);
+    return status != GW_OK ? status : gw_core_queue_end(queue, order_after(queue, event));
+}
+
+gw_status gw_event_elapsed(gw_event *start, gw_event *end, double *seconds)
+{
+    if (!start || !end) return gw_core_null("gw_event_elapsed", start ? "the end event" : "the start event");
+    if (!seconds) return gw_core_null("gw_event_elapsed", "the result");
+    *seconds = 0;
+    if (start->device != end->device)
+        return gw_fail(GW_ERROR_INVALID,
+                       "gw_event_elapsed: the events belong to different devices, %s and %s",
+                       start->device->name, end->device->name);
+    if (!start->recorded || !end->recorded)
+        return gw_fail(GW_ERROR_INVALID, "gw_event_elapsed: the %s event was never recorded",
+                       start->recorded ? "end" : "start");
+    gw_status status = gw_event_wait(start);
+    if (status == GW_OK) status = gw_event_wait(end);
+    if (status != GW_OK) return status;
+    return gw_core_device_note(start->device,
+                               start->device->table->elapsed(start->handle, end->handle, seconds));
+}

@@ -1,0 +1,146 @@
+#include "loaded.h"
+
+#include "arithmetic.h"
+#include "fork.h"
+#include "occupancy.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+typedef struct loaded_module {
+    cache_entry link;
+    gw_backend_module *handle;
+} loaded_module;
+
+/* Held while a backend loads. */
+static pthread_mutex_t load_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void publish(void **cache, cache_entry *entry, const gw_device *device)
+{
+    *entry = (cache_entry){device, __atomic_load_n(cache, __ATOMIC_RELAXED)};
+    __atomic_store_n(cache, entry, __ATOMIC_RELEASE);
+}
+
+static gw_status load_module(gw_device *device, const gw_module *module, gw_backend_module **handle)
+{
+    if (!device->table->load_module) return GW_OK;
+    const loaded_module *cached = (const loaded_module *)gw_core_cached(module->cache, device);
+    if (cached) {
+        *handle = cached->handle;
+        return GW_OK;
+    }
+    loaded_module *fresh = malloc(sizeof *fresh);
+    if (!fresh) return gw_fail(GW_ERROR_MEMORY, "out of host memory while loading %s", module->file);
+    const gw_status status = device->table->load_module(device->handle, module, handle);
+    if (status != GW_OK) {
+        free(fresh);
+        return status;
+    }
+    fresh->handle = *handle;
+    publish(module->cache, &fresh->link, device);
+    return GW_OK;
+}
+
+/* Of equal bounds the first one applied is named. Zero is no bound. */
+static bool bound_items(loaded_variant *loaded, uint64_t items, item_bound bound)
+{
+    if (items == 0 || items >= loaded->max_group_items) return false;
+    loaded->max_group_items = (uint32_t)items;
+    loaded->bound = bound;
+    return true;
+}
+
+static void apply_declared(loaded_variant *loaded, const gw_device_info *info,
+                           const gw_declared_limits *declared)
+{
+    uint64_t largest[3];
+    for (int axis = 0; axis < 3; axis++) {
+        largest[axis] = info->max_group_size[axis];
+        if (declared->max_group_size[axis])
+            largest[axis] = min64(largest[axis], declared->max_group_size[axis]);
+        if (declared->group_size[axis]) largest[axis] = min64(largest[axis], declared->group_size[axis]);
+        loaded->max_group_size[axis] = (uint32_t)largest[axis];
+    }
+    loaded->max_group_items = info->max_group_items;
+    bound_items(loaded, declared->max_group_items, BOUND_DECLARED);
+    bound_items(loaded, volume(largest), BOUND_DECLARED);
+}
+
+static void apply_code(loaded_variant *loaded, const architecture *gpu, const char *target,
+                       const gw_resources *resources)
+{
+    const bool by_registers =
+        gpu && bound_items(loaded, gw_core_items_for_registers(gpu, resources), BOUND_REGISTERS);
+    if (!bound_items(loaded, resources->max_group_items, BOUND_CODE) && !by_registers) return;
+    loaded->bound_target = target;
+    loaded->bound_registers = resources->registers;
+}
+
+/* A stand-in answers to the code that the GPU's compiler made, and "portable" to that of every GPU. */
+static void apply_images(loaded_variant *loaded, const gw_device *device, const gw_module *module,
+                         const gw_variant *variant)
+{
+    gw_resources *ours = &loaded->resources;
+    *ours = (gw_resources){.static_shared_bytes = ours->static_shared_bytes};
+    for (uint32_t i = 0; i < module->image_count; i++) {
+        const architecture *gpu = gw_core_architecture_of(module->images[i].target);
+        if (!gpu || (device->architecture && gpu != device->architecture)) continue;
+        const gw_resources *theirs = &variant->image_resources[i];
+        apply_code(loaded, gpu, gpu->target, theirs);
+        if (device->architecture) {
+            *ours = *theirs;
+            loaded->compiled_for = gpu->target;
+        } else if (theirs->static_shared_bytes > ours->static_shared_bytes) {
+            ours->static_shared_bytes = theirs->static_shared_bytes;
+        }
+    }
+}
+
+static gw_status load_locked(gw_device *device, const gw_kernel *kernel, const gw_variant *variant,
+                             const loaded_variant **result)
+{
+    if ((*result = (const loaded_variant *)gw_core_cached(variant->cache, device))) return GW_OK;
+    loaded_variant *loaded = malloc(sizeof *loaded);
+    if (!loaded) return gw_fail(GW_ERROR_MEMORY, "out of host memory while loading %s", kernel->name);
+    gw_backend_module *module = NULL;
+    gw_loaded_kernel code = {0};
+    gw_status status = load_module(device, kernel->module, &module);
+    if (status == GW_OK) status = device->table->load_kernel(device->handle, module, kernel, variant, &code);
+    if (status != GW_OK) {
+        free(loaded);
+        return status;
+    }
+
+    *loaded = (loaded_variant){.handle = code.handle,
+                               .engine = code.engine,
+                               .compiled_for = device->table->is_gpu ? device->info.target : "",
+                               .resources = code.resources};
+    apply_declared(loaded, &device->info, &variant->limits);
+    apply_code(loaded, device->table->is_gpu ? device->architecture : NULL, device->info.target,
+               &code.resources);
+    if (gw_core_stands_in(device)) apply_images(loaded, device, kernel->module, variant);
+    for (int axis = 0; axis < 3; axis++)
+        loaded->max_group_size[axis] = min32(loaded->max_group_size[axis], loaded->max_group_items);
+    loaded->best_group_items =
+        gw_core_best_group_items(device, &loaded->resources, loaded->max_group_items, 0, 0);
+
+    publish(variant->cache, &loaded->link, device);
+    *result = loaded;
+    return GW_OK;
+}
+
+gw_status gw_core_load_uncached(gw_device *device, const gw_kernel *kernel, const gw_variant *variant,
+                                const loaded_variant **loaded)
+{
+    gw_status status = gw_core_device_usable(device);
+    if (status != GW_OK) return status;
+    pthread_mutex_lock(&load_lock);
+    status = load_locked(device, kernel, variant, loaded);
+    pthread_mutex_unlock(&load_lock);
+    return gw_core_device_note(device, status);
+}
+
+void gw_core_loaded_on_fork(fork_stage stage)
+{
+    if (stage == FORK_CHILD) pthread_mutex_init(&load_lock, NULL);
+}

@@ -1,0 +1,94 @@
+/* Reads gw_launch.params, such as "TILE=16,UNROLL=4". */
+#include "plan.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *skip_spaces(const char *text)
+{
+    while (*text == ' ' || (*text >= '\t' && *text <= '\r')) text++;
+    return text;
+}
+
+static gw_status find_param(const gw_kernel *kernel, const char *name, size_t length, uint32_t *param)
+{
+    for (*param = 0; *param < kernel->param_count; ++*param) {
+        const char *known = kernel->param_names[*param];
+        if (strncmp(known, name, length) == 0 && known[length] == '\0') return GW_OK;
+    }
+    message names = {""};
+    for (uint32_t i = 0; i < kernel->param_count; i++) gw_core_append_entry(&names, kernel->param_names[i]);
+    return gw_fail(GW_ERROR_INVALID, "%s: params names '%.*s', which is no GW_PARAM of the kernel; it has %s",
+                   kernel->name, (int)(length < MESSAGE_BYTES / 8 ? length : MESSAGE_BYTES / 8), name,
+                   names.text[0] ? names.text : "none");
+}
+
+static uint64_t variants_with(const gw_kernel *kernel, uint32_t param, long long value)
+{
+    uint64_t variants = 0;
+    for (uint32_t i = 0; i < kernel->variant_count; i++)
+        variants |= (uint64_t)(kernel->variants[i].param_values[param] == value) << i;
+    return variants;
+}
+
+/* Lists the values that `param` has in the variants that were still in the running. */
+__attribute__((cold)) static gw_status refuse_value(const gw_kernel *kernel, const char *params,
+                                                    uint32_t param, uint64_t candidates)
+{
+    const bool narrowed = candidates != gw_core_all_variants(kernel);
+    message values = {""};
+    while (candidates) {
+        const int32_t value = gw_core_take_variant(kernel, &candidates)->param_values[param];
+        candidates &= ~variants_with(kernel, param, value);
+        gw_core_append(&values, "%s%" PRId32,
+                       values.text[0] == '\0' ? ""
+                       : candidates           ? ", "
+                                              : " or ",
+                       value);
+    }
+    return gw_fail(GW_ERROR_INVALID, "%s: no variant has params \"%.256s\"; %s%s can be %s", kernel->name,
+                   params, narrowed ? "with the values before it, " : "", kernel->param_names[param],
+                   values.text);
+}
+
+gw_status gw_core_match_params(const gw_kernel *kernel, const char *params, uint64_t *variants)
+{
+    *variants = gw_core_all_variants(kernel);
+    const char *name = skip_spaces(params);
+    if (*name == '\0') return GW_OK;
+    for (;;) {
+        size_t length = 0;
+        while ((unsigned char)name[length] > ' ' && name[length] != '=' && name[length] != ',') length++;
+        const char *equals = skip_spaces(name + length);
+        if (length == 0 || *equals != '=') break;
+        char *end;
+        const long long value = strtoll(equals + 1, &end, 10);
+        const char *next = skip_spaces(end);
+        if (end == equals + 1 || (*next != ',' && *next != '\0')) break;
+
+        uint32_t param;
+        const gw_status status = find_param(kernel, name, length, &param);
+        if (status != GW_OK) return status;
+        const uint64_t agreeing = *variants & variants_with(kernel, param, value);
+        if (!agreeing) return refuse_value(kernel, params, param, *variants);
+        *variants = agreeing;
+        if (*next == '\0') return GW_OK;
+        name = skip_spaces(next + 1);
+    }
+    return gw_fail(GW_ERROR_INVALID,
+                   "%s: params \"%.256s\" is not a list of NAME=integer with commas between", kernel->name,
+                   params);
+}
+
+gw_status gw_kernel_param_value(const gw_kernel *kernel, size_t variant, const char *name, int32_t *value)
+{
+    if (!name || !value) return gw_core_null("gw_kernel_param_value", name ? "the result" : "the name");
+    gw_status status = gw_core_check_kernel("gw_kernel_param_value", kernel);
+    if (status != GW_OK) return status;
+    if (!gw_kernel_variant_params(kernel, variant)) return GW_ERROR_INVALID;
+    uint32_t param;
+    if ((status = find_param(kernel, name, strlen(name), &param)) != GW_OK) return status;
+    *value = kernel->variants[variant].param_values[param];
+    return GW_OK;
+}

@@ -1,0 +1,209 @@
+#include "queue.h"
+
+#include "fork.h"
+
+#include <stdlib.h>
+
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t visitor_left = PTHREAD_COND_INITIALIZER;
+static gw_queue *queues;
+
+static void init_locks(gw_queue *queue)
+{
+    pthread_mutex_init(&queue->submit_lock, NULL);
+    pthread_mutex_init(&queue->wait_lock, NULL);
+    pthread_mutex_init(&queue->failure_lock, NULL);
+}
+
+static void enlist(gw_queue *queue)
+{
+    pthread_mutex_lock(&list_lock);
+    queue->next = queues;
+    if (queues) queues->previous = queue;
+    queues = queue;
+    pthread_mutex_unlock(&list_lock);
+}
+
+static void delist(gw_queue *queue)
+{
+    pthread_mutex_lock(&list_lock);
+    while (queue->visitors > 0) pthread_cond_wait(&visitor_left, &list_lock);
+    *(queue->previous ? &queue->previous->next : &queues) = queue->next;
+    if (queue->next) queue->next->previous = queue->previous;
+    pthread_mutex_unlock(&list_lock);
+}
+
+gw_queue *gw_queue_create_sized(gw_device *device, const gw_queue_options *options, size_t options_size)
+{
+    if (!device) {
+        gw_core_null("gw_queue_create", "the device");
+        return NULL;
+    }
+    gw_queue_options known = {0};
+    if (options &&
+        gw_core_read_struct("gw_queue_options", &known, sizeof known, options, options_size) != GW_OK)
+        return NULL;
+    if (gw_core_device_usable(device) != GW_OK) return NULL;
+
+    gw_queue *queue = calloc(1, sizeof *queue);
+    if (!queue) {
+        gw_fail(GW_ERROR_MEMORY, "gw_queue_create: out of host memory");
+        return NULL;
+    }
+    if (gw_core_device_note(device, device->table->create_queue(device->handle, &known, &queue->handle)) !=
+        GW_OK) {
+        free(queue);
+        return NULL;
+    }
+    queue->device = device;
+    init_locks(queue);
+    enlist(queue);
+    return queue;
+}
+
+/* The caller holds failure_lock. */
+static void keep_locked(gw_queue *queue, gw_status status)
+{
+    if (status == GW_OK || status == GW_NOT_READY) return;
+    gw_core_device_note(queue->device, status);
+    if (queue->failure != GW_OK) return;
+    gw_core_save_error(&queue->failure_text);
+    queue->failure = status;
+}
+
+static void keep(gw_queue *queue, gw_status status)
+{
+    if (status == GW_OK) return;
+    pthread_mutex_lock(&queue->failure_lock);
+    keep_locked(queue, status);
+    pthread_mutex_unlock(&queue->failure_lock);
+}
+
+/* Makes the kept failure the calling thread's. The caller holds failure_lock. */
+static gw_status recall_locked(const gw_queue *queue)
+{
+    if (queue->failure == GW_OK) return gw_core_device_usable(queue->device);
+    gw_core_restore_error(&queue->failure_text);
+    return queue->failure;
+}
+
+static bool reachable(const gw_queue *queue)
+{
+    return !queue->device->backend->inherited;
+}
+
+/* The caller holds wait_lock. */
+static void drain_locked(gw_queue *queue)
+{
+    if (reachable(queue)) keep(queue, queue->device->table->wait(queue->handle));
+}
+
+gw_status gw_queue_wait(gw_queue *queue)
+{
+    if (!queue) return gw_core_null("gw_queue_wait", "the queue");
+    pthread_mutex_lock(&queue->wait_lock);
+    drain_locked(queue);
+    pthread_mutex_lock(&queue->failure_lock);
+    const gw_status status = recall_locked(queue);
+    queue->failure = GW_OK;
+    pthread_mutex_unlock(&queue->failure_lock);
+    pthread_mutex_unlock(&queue->wait_lock);
+    return status;
+}
+
+gw_status gw_queue_status(gw_queue *queue)
+{
+    if (!queue) return gw_core_null("gw_queue_status", "the queue");
+    pthread_mutex_lock(&queue->failure_lock);
+    gw_status status = recall_locked(queue);
+    if (status == GW_OK) {
+        status = queue->device->table->poll(queue->handle);
+        keep_locked(queue, status);
+    }
+    pthread_mutex_unlock(&queue->failure_lock);
+    return status;
+}
+
+gw_status gw_queue_destroy(gw_queue *queue)
+{
+    if (!queue) return GW_OK;
+    gw_status status = gw_queue_wait(queue);
+    delist(queue);
+    if (reachable(queue)) {
+        message earlier;
+        gw_core_save_error(&earlier);
+        const gw_status destroyed = queue->device->table->destroy_queue(queue->handle);
+        if (status == GW_OK)
+            status = gw_core_device_note(queue->device, destroyed);
+        else
+            gw_core_restore_error(&earlier);
+    }
+    pthread_mutex_destroy(&queue->submit_lock);
+    pthread_mutex_destroy(&queue->wait_lock);
+    pthread_mutex_destroy(&queue->failure_lock);
+    free(queue);
+    return status;
+}
+
+gw_device *gw_queue_device(const gw_queue *queue)
+{
+    if (!queue) gw_core_null("gw_queue_device", "the queue");
+    return queue ? queue->device : NULL;
+}
+
+gw_status gw_core_queue_begin(gw_queue *queue)
+{
+    pthread_mutex_lock(&queue->submit_lock);
+    gw_status status;
+    if (queue->failure == GW_OK) {
+        status = gw_core_device_usable(queue->device);
+    } else {
+        pthread_mutex_lock(&queue->failure_lock);
+        status = recall_locked(queue);
+        pthread_mutex_unlock(&queue->failure_lock);
+    }
+    if (status != GW_OK) pthread_mutex_unlock(&queue->submit_lock);
+    return status;
+}
+
+gw_status gw_core_queue_end(gw_queue *queue, gw_status status)
+{
+    keep(queue, status);
+    pthread_mutex_unlock(&queue->submit_lock);
+    return status;
+}
+
+void gw_core_drain_queues(const gw_device *device)
+{
+    message earlier;
+    gw_core_save_error(&earlier);
+    pthread_mutex_lock(&list_lock);
+    for (gw_queue *queue = queues; queue; queue = queue->next) {
+        if (queue->device->backend != device->backend || queue->device->index != device->index) continue;
+        queue->visitors++;
+        pthread_mutex_unlock(&list_lock);
+        pthread_mutex_lock(&queue->wait_lock);
+        drain_locked(queue);
+        pthread_mutex_unlock(&queue->wait_lock);
+        pthread_mutex_lock(&list_lock);
+        if (--queue->visitors == 0) pthread_cond_broadcast(&visitor_left);
+    }
+    pthread_mutex_unlock(&list_lock);
+    gw_core_restore_error(&earlier);
+}
+
+void gw_core_queues_on_fork(fork_stage stage)
+{
+    if (stage == FORK_BEFORE) {
+        pthread_mutex_lock(&list_lock);
+        return;
+    }
+    if (stage == FORK_CHILD) {
+        pthread_cond_init(&visitor_left, NULL);
+        for (gw_queue *queue = queues; queue; queue = queue->next) {
+            init_locks(queue);
+            queue->visitors = 0;
+        }
+    }
+    pthread_mutex_unlock(&list_lock);
+}

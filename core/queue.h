@@ -1,0 +1,31 @@
+#ifndef GW_CORE_QUEUE_H
+#define GW_CORE_QUEUE_H
+
+#include "device.h"
+
+#include <pthread.h>
+
+struct gw_queue {
+    gw_device *device;
+    gw_backend_queue *handle;
+    pthread_mutex_t submit_lock;
+    /* A backend reports a failure once. Whoever may receive it holds one of these two until it is kept, so
+     * that it cannot slip past a gw_queue_wait on another thread. */
+    pthread_mutex_t wait_lock;
+    pthread_mutex_t failure_lock;
+    _Atomic gw_status failure;
+    message failure_text;
+
+    /* Under the lock of the list of queues. */
+    gw_queue *previous, *next;
+    uint32_t visitors;
+};
+
+/* Starts a submitting call. Where the queue has failed, returns that failure, and the call ends there. */
+gw_status gw_core_queue_begin(gw_queue *queue);
+/* Ends a call that began. Keeps `status` if it is the queue's first failure, and passes it on. */
+gw_status gw_core_queue_end(gw_queue *queue, gw_status status);
+/* Waits for every queue on the device's hardware, whatever its options. Failures stay with their queues. */
+void gw_core_drain_queues(const gw_device *device);
+
+#endif
