@@ -64,6 +64,7 @@ typedef struct gw_resources {
     uint32_t private_bytes; /* per item, spills included */
     uint32_t spill_bytes;
     uint32_t max_group_items;
+    uint32_t can_assert; /* 1 where an assert is left after optimisation */
 } gw_resources;
 
 /* One kernel file, compiled for one GPU target. */

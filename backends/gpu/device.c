@@ -1,0 +1,119 @@
+/* Devices, their contexts and their memory. */
+#include "objects.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+gw_status gpu_open_device(gpu_runtime *runtime, uint32_t index, const gw_device_option *options,
+                          size_t option_count, gw_backend_device **device, gw_device_info *info)
+{
+    const gpu_driver *const driver = runtime->driver;
+    if (option_count > 0)
+        return gw_fail(GW_ERROR_INVALID, "unknown option '%s': %s devices take no options", options[0].name,
+                       driver->name);
+    gw_status status = gpu_check_running(runtime);
+    if (status != GW_OK) return status;
+
+    gw_backend_device *const opened = calloc(1, sizeof *opened);
+    if (!opened) return gpu_fail_no_memory();
+    opened->runtime = runtime;
+    opened->driver = driver;
+    opened->index = (int)index;
+    snprintf(opened->name, sizeof opened->name, "%s:%" PRIu32, driver->name, index);
+    const gpu_result result = driver->describe(opened->index, &opened->description, info);
+    if (result.code != 0) {
+        status = gpu_fail(driver, opened->name, result);
+        free(opened);
+        return status;
+    }
+    opened->max_shared_bytes = info->max_shared_bytes;
+    info->product = opened->description.product;
+    info->target = opened->description.target;
+    info->engine = "native";
+    *device = opened;
+    return GW_OK;
+}
+
+bool gpu_result_is(const gw_backend_device *device, gpu_result result, gpu_error error)
+{
+    return result.code != 0 && device->driver->classify(result.code) == error;
+}
+
+static gw_status report(gw_backend_device *device, gpu_result result)
+{
+    if (result.code == 0) return GW_OK;
+    if (gpu_result_is(device, result, GPU_ERROR_STICKY)) device->lost = true;
+    return gpu_fail(device->driver, device->name, result);
+}
+
+/* The reference is never released: the last release would reset the context under its other users. So two
+ * threads that race here do no harm, and get the same context. */
+static gpu_result get_context(gw_backend_device *device, void **context)
+{
+    *context = atomic_load_explicit(&device->context, memory_order_acquire);
+    if (*context) return GPU_SUCCESS;
+    const gpu_result result = device->driver->retain_context(device->index, context);
+    if (result.code == 0) device->context = *context;
+    return result;
+}
+
+gpu_scope gpu_enter(gw_backend_device *device)
+{
+    gpu_scope scope = {.device = device, .status = gpu_check_running(device->runtime)};
+    if (scope.status != GW_OK) return scope;
+    void *context = NULL;
+    gpu_result result = device->driver->retain_context ? get_context(device, &context) : GPU_SUCCESS;
+    if (result.code == 0) result = device->driver->enter(device->index, context, &scope.saved);
+    scope.status = report(device, result);
+    return scope;
+}
+
+gw_status gpu_leave(const gpu_scope *scope, gpu_result result)
+{
+    const gpu_result left = scope->device->driver->leave(scope->device->index, scope->saved);
+    return report(scope->device, result.code != 0 ? result : left);
+}
+
+gw_status gpu_leave_or_destroy(const gpu_scope *scope, gpu_result result, void **object,
+                               gpu_destructor *destroy)
+{
+    if (result.code != 0 && *object) {
+        destroy(*object);
+        *object = NULL;
+    }
+    const gw_status status = gpu_leave(scope, result);
+    if (status != GW_OK && *object) {
+        /* Leaving failed, so the device is still current. */
+        destroy(*object);
+        *object = NULL;
+    }
+    return status;
+}
+
+gw_status gpu_destroy(gw_backend_device *device, void *object, gpu_destructor *destroy)
+{
+    if (device->runtime->state != GPU_RUNNING || device->lost) return GW_OK;
+    const gpu_scope scope = gpu_enter(device);
+    return scope.status != GW_OK ? scope.status : gpu_leave(&scope, destroy(object));
+}
+
+static gpu_destructor *releaser(const gpu_driver *driver, gw_memory_kind kind)
+{
+    return kind == GW_MEMORY_HOST ? driver->release_host : driver->release;
+}
+
+gw_status gpu_allocate(gw_backend_device *device, gw_memory_kind kind, size_t bytes, void **pointer)
+{
+    const gpu_scope scope = gpu_enter(device);
+    if (scope.status != GW_OK) return scope.status;
+    *pointer = NULL;
+    const gpu_result result = device->driver->allocate(kind, bytes, pointer);
+    return gpu_leave_or_destroy(&scope, result, pointer, releaser(device->driver, kind));
+}
+
+gw_status gpu_release(gw_backend_device *device, gw_memory_kind kind, void *pointer, size_t bytes)
+{
+    (void)bytes;
+    return gpu_destroy(device, pointer, releaser(device->driver, kind));
+}

@@ -1,0 +1,67 @@
+/* The backend's objects, and the way that every operation reaches the driver. */
+#ifndef GW_GPU_OBJECTS_H
+#define GW_GPU_OBJECTS_H
+
+#include "gpu.h"
+
+#include <gridwork/kernel/gpu_abi.h>
+#include <pthread.h>
+
+struct gw_backend_device {
+    gpu_runtime *runtime;
+    const gpu_driver *driver;
+    int index;
+    uint32_t max_shared_bytes;
+    char name[32];
+    gpu_description description;
+    /* Retained on first use: a context takes time and memory, and listing devices needs none. */
+    _Atomic(void *) context;
+    atomic_bool lost;
+};
+
+struct gw_backend_kernel {
+    const gw_kernel *descriptor;
+    void *whole; /* may be NULL */
+    void *general;
+    bool can_assert;
+};
+
+struct gw_backend_queue {
+    gw_backend_device *device;
+    void *stream;
+    atomic_bool has_work; /* since the last wait */
+    /* A gw_impl_gpu_fault on the device, from the first launch that may assert. */
+    _Atomic(void *) fault;
+    pthread_mutex_t fault_lock;   /* so that two waiters report one failure once */
+    gw_impl_gpu_fault fault_copy; /* here, since a copy into it may outlive a wait that fails */
+};
+
+/* A stretch of calls during which a device is current on this thread. */
+typedef struct gpu_scope {
+    gw_backend_device *device;
+    gw_status status; /* where it is a failure, the scope was not entered */
+    int saved;
+} gpu_scope;
+
+gpu_scope gpu_enter(gw_backend_device *device);
+/* Restores the caller's context. Reports `result` if it is a failure, else a failure to restore. */
+gw_status gpu_leave(const gpu_scope *scope, gpu_result result);
+/* As gpu_leave, after calls that made `*object`. On failure it is destroyed and set to NULL. */
+gw_status gpu_leave_or_destroy(const gpu_scope *scope, gpu_result result, void **object,
+                               gpu_destructor *destroy);
+/* Destroys a driver's object. Where the device is past use, so are its objects, and this succeeds. */
+gw_status gpu_destroy(gw_backend_device *device, void *object, gpu_destructor *destroy);
+
+/* Fails once the process is exiting, when the driver must not be called. */
+gw_status gpu_check_running(const gpu_runtime *runtime);
+/* Sets the message for a failed call. `subject` is a backend's or device's name. */
+gw_status gpu_fail(const gpu_driver *driver, const char *subject, gpu_result result);
+bool gpu_result_is(const gw_backend_device *device, gpu_result result, gpu_error error);
+gw_status gpu_fail_no_memory(void);
+
+/* As gpu_enter, for submitting work. */
+gpu_scope gpu_enter_queue(gw_backend_queue *queue);
+/* Makes sure that the queue has its fault record. */
+gw_status gpu_prepare_fault(gw_backend_queue *queue);
+
+#endif

@@ -1,0 +1,190 @@
+/* Queues, copies and events. */
+#include "objects.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct gw_backend_event {
+    gw_backend_device *device;
+    void *handle;
+};
+
+static gw_status create(gw_backend_device *device, void **object, gpu_result (*construct)(void **object),
+                        gpu_destructor *destroy)
+{
+    const gpu_scope scope = gpu_enter(device);
+    return scope.status != GW_OK ? scope.status
+                                 : gpu_leave_or_destroy(&scope, construct(object), object, destroy);
+}
+
+gw_status gpu_create_queue(gw_backend_device *device, const gw_queue_options *options,
+                           gw_backend_queue **queue)
+{
+    (void)options;
+    gw_backend_queue *const created = calloc(1, sizeof *created);
+    if (!created) return gpu_fail_no_memory();
+    const gw_status status =
+        create(device, &created->stream, device->driver->create_stream, device->driver->destroy_stream);
+    if (status != GW_OK) {
+        free(created);
+        return status;
+    }
+    created->device = device;
+    pthread_mutex_init(&created->fault_lock, NULL);
+    *queue = created;
+    return GW_OK;
+}
+
+gw_status gpu_destroy_queue(gw_backend_queue *queue)
+{
+    gw_backend_device *const device = queue->device;
+    const gw_status released =
+        queue->fault ? gpu_destroy(device, queue->fault, device->driver->release) : GW_OK;
+    const gw_status destroyed = gpu_destroy(device, queue->stream, device->driver->destroy_stream);
+    pthread_mutex_destroy(&queue->fault_lock);
+    free(queue);
+    return destroyed != GW_OK ? destroyed : released;
+}
+
+gpu_scope gpu_enter_queue(gw_backend_queue *queue)
+{
+    atomic_store_explicit(&queue->has_work, true, memory_order_relaxed);
+    return gpu_enter(queue->device);
+}
+
+gw_status gpu_prepare_fault(gw_backend_queue *queue)
+{
+    if (atomic_load_explicit(&queue->fault, memory_order_relaxed)) return GW_OK;
+    const gpu_scope scope = gpu_enter_queue(queue);
+    if (scope.status != GW_OK) return scope.status;
+    const gpu_driver *const driver = queue->device->driver;
+    void *fault = NULL;
+    gpu_result result = driver->allocate(GW_MEMORY_DEVICE, sizeof(gw_impl_gpu_fault), &fault);
+    if (result.code == 0) result = driver->fill(queue->stream, fault, 0, sizeof(gw_impl_gpu_fault));
+    const gw_status status = gpu_leave_or_destroy(&scope, result, &fault, driver->release);
+    queue->fault = fault;
+    return status;
+}
+
+/* Reads the record in stream order, and clears it if it holds a failure. */
+static gpu_result take_fault(gw_backend_queue *queue, gw_impl_gpu_fault *fault)
+{
+    const gpu_driver *const driver = queue->device->driver;
+    pthread_mutex_lock(&queue->fault_lock);
+    gpu_result result = driver->copy(queue->stream, &queue->fault_copy, queue->fault, sizeof *fault);
+    if (result.code == 0) result = driver->wait_stream(queue->stream);
+    if (result.code == 0) *fault = queue->fault_copy;
+    if (fault->failed) result = driver->fill(queue->stream, queue->fault, 0, sizeof *fault);
+    if (fault->failed && result.code == 0) result = driver->wait_stream(queue->stream);
+    pthread_mutex_unlock(&queue->fault_lock);
+    return result;
+}
+
+static gw_status fail_assert(const gw_impl_gpu_fault *fault)
+{
+    return gw_fail(GW_ERROR_KERNEL,
+                   "%.*s:%" PRIu32 ": assert(%.*s) failed in kernel '%s', item (%" PRIu32 ", %" PRIu32
+                   ", %" PRIu32 ") of group (%" PRIu32 ", %" PRIu32 ", %" PRIu32 ")",
+                   (int)sizeof fault->file, fault->file, fault->line, (int)sizeof fault->expression,
+                   fault->expression, fault->kernel_name, fault->local_id[0], fault->local_id[1],
+                   fault->local_id[2], fault->group_id[0], fault->group_id[1], fault->group_id[2]);
+}
+
+static gw_status finish(gw_backend_queue *queue, gpu_result (*wait_or_poll)(void *stream))
+{
+    gw_backend_device *const device = queue->device;
+    /* Freeing waits first, and must stay harmless in an exit handler. */
+    if (device->runtime->state != GPU_RUNNING && !queue->has_work) return GW_OK;
+    const gpu_scope scope = gpu_enter(device);
+    if (scope.status != GW_OK) return scope.status;
+
+    queue->has_work = false;
+    gpu_result result = wait_or_poll(queue->stream);
+    if (result.code != 0) queue->has_work = true;
+    if (gpu_result_is(device, result, GPU_ERROR_NOT_READY)) {
+        const gw_status status = gpu_leave(&scope, GPU_SUCCESS);
+        return status != GW_OK ? status : GW_NOT_READY;
+    }
+    gw_impl_gpu_fault fault = {0};
+    if (result.code == 0 && queue->fault) result = take_fault(queue, &fault);
+    const gw_status status = gpu_leave(&scope, result);
+    return status == GW_OK && fault.failed ? fail_assert(&fault) : status;
+}
+
+gw_status gpu_wait(gw_backend_queue *queue)
+{
+    return finish(queue, queue->device->driver->wait_stream);
+}
+
+gw_status gpu_poll(gw_backend_queue *queue)
+{
+    return finish(queue, queue->device->driver->poll_stream);
+}
+
+gw_status gpu_copy(gw_backend_queue *queue, void *to, const void *from, size_t bytes)
+{
+    const gpu_scope scope = gpu_enter_queue(queue);
+    if (scope.status != GW_OK) return scope.status;
+    return gpu_leave(&scope, queue->device->driver->copy(queue->stream, to, from, bytes));
+}
+
+gw_status gpu_fill(gw_backend_queue *queue, void *pointer, unsigned char byte, size_t bytes)
+{
+    const gpu_scope scope = gpu_enter_queue(queue);
+    if (scope.status != GW_OK) return scope.status;
+    return gpu_leave(&scope, queue->device->driver->fill(queue->stream, pointer, byte, bytes));
+}
+
+gw_status gpu_create_event(gw_backend_device *device, gw_backend_event **event)
+{
+    gw_backend_event *const created = calloc(1, sizeof *created);
+    if (!created) return gpu_fail_no_memory();
+    const gw_status status =
+        create(device, &created->handle, device->driver->create_event, device->driver->destroy_event);
+    if (status != GW_OK) {
+        free(created);
+        return status;
+    }
+    created->device = device;
+    *event = created;
+    return GW_OK;
+}
+
+gw_status gpu_destroy_event(gw_backend_event *event)
+{
+    const gw_status status = gpu_destroy(event->device, event->handle, event->device->driver->destroy_event);
+    free(event);
+    return status;
+}
+
+gw_status gpu_record_event(gw_backend_queue *queue, gw_backend_event *event)
+{
+    const gpu_scope scope = gpu_enter_queue(queue);
+    if (scope.status != GW_OK) return scope.status;
+    return gpu_leave(&scope, queue->device->driver->record_event(queue->stream, event->handle));
+}
+
+gw_status gpu_wait_event(gw_backend_event *event)
+{
+    const gpu_scope scope = gpu_enter(event->device);
+    if (scope.status != GW_OK) return scope.status;
+    return gpu_leave(&scope, event->device->driver->wait_event(event->handle));
+}
+
+gw_status gpu_queue_wait_event(gw_backend_queue *queue, gw_backend_event *event)
+{
+    const gpu_scope scope = gpu_enter_queue(queue);
+    if (scope.status != GW_OK) return scope.status;
+    return gpu_leave(&scope, queue->device->driver->stream_wait_event(queue->stream, event->handle));
+}
+
+gw_status gpu_elapsed(gw_backend_event *start, gw_backend_event *end, double *seconds)
+{
+    const gpu_scope scope = gpu_enter(start->device);
+    if (scope.status != GW_OK) return scope.status;
+    float milliseconds = 0;
+    const gw_status status =
+        gpu_leave(&scope, start->device->driver->elapsed(start->handle, end->handle, &milliseconds));
+    *seconds = milliseconds / 1e3;
+    return status;
+}

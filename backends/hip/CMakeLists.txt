@@ -1,0 +1,4 @@
+gw_add_backend(hip hip.c)
+target_include_directories(gw_backend_hip SYSTEM PRIVATE ${GW_HIP_INCLUDE_DIR})
+target_compile_definitions(gw_backend_hip PRIVATE __HIP_PLATFORM_AMD__)
+target_link_libraries(gw_backend_hip PRIVATE gw_gpu_backend)
