@@ -12,6 +12,7 @@ typedef struct gpu_job {
     string_list
         preprocessor; /* whole flags: -DNAME=VALUE, -UNAME and -IFOLDER, Gridwork's folder among them */
     bool debug_info;  /* the user asked for -g */
+    bool skip_unknown_targets; /* leave out a target that no installed compiler knows, instead of failing */
 } gpu_job;
 
 typedef struct gpu_image {
@@ -24,6 +25,9 @@ typedef struct gpu_images {
     gpu_image *items;
     size_t count;
 } gpu_images;
+
+/* gwcc's exit status where no installed compiler knows a target. */
+enum { EXIT_UNKNOWN_TARGET = 3 };
 
 /* Each appends to `images`, or prints one message and exits. */
 void build_cuda_images(const gpu_job *job, gpu_images *images);

@@ -1,0 +1,172 @@
+/* NVIDIA images. nvcc makes PTX once for each target and then assembles it, which together cost one compile.
+ */
+#include "unit.h"
+#include "workspace.h"
+
+#include <gridwork/kernel/gpu_abi.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct cuda_target {
+    const char *capability; /* "90", "90a" */
+    bool wants_cubin, wants_ptx;
+    const char *ptx_path, *cubin_path;
+    process *step;
+    const char *ptx, *report;
+} cuda_target;
+
+/* The most items that a multiprocessor's registers can hold: four partitions, granted to warps by 256. */
+static uint32_t items_for_registers(uint32_t registers)
+{
+    enum { WARP = 32, PARTITIONS = 4, PER_PARTITION = 16384, GRANULE = 256, MAX_ITEMS = 1024 };
+    const uint32_t per_warp = (registers * WARP + GRANULE - 1) / GRANULE * GRANULE;
+    const uint32_t items = per_warp == 0 ? MAX_ITEMS : PARTITIONS * (PER_PARTITION / per_warp) * WARP;
+    return items < MAX_ITEMS ? items : MAX_ITEMS;
+}
+
+/* The text from `start` up to the next `end`, or to the end of all. */
+static const char *section(const char *text, const char *start, const char *end)
+{
+    const char *const first = strstr(text, start);
+    if (!first) fail("cannot understand nvcc's output: it lacks \"%s\"", start);
+    const char *const last = strstr(first + strlen(start), end);
+    return last ? copy_text(first, (size_t)(last - first)) : first;
+}
+
+/* N from "N label". ptxas leaves out some figures that are zero. */
+static uint32_t figure(const char *report, const char *label)
+{
+    const char *digits = strstr(report, label);
+    if (!digits) return 0;
+    while (digits > report && digits[-1] >= '0' && digits[-1] <= '9') digits--;
+    return (uint32_t)strtoul(digits, NULL, 10);
+}
+
+static gw_resources read_entry(const void *image, const char *entry)
+{
+    const cuda_target *const target = image;
+    const char *const code = section(target->ptx, format_text(".entry %s(", entry), ".entry ");
+    const char *const report =
+        section(target->report, format_text("Function properties for %s\n", entry), "Function properties");
+    gw_resources resources = {
+        .registers = figure(section(report, "Used ", "\n"), " registers"),
+        .static_shared_bytes = figure(report, " bytes smem"),
+        .private_bytes = figure(report, " bytes stack frame"),
+        .spill_bytes = figure(report, " bytes spill stores"),
+        .can_assert = strstr(code, "// " GW_IMPL_ASSERT_MARK) != NULL,
+    };
+    const char *const bound = strstr(code, ".maxntid ");
+    resources.max_group_items = bound ? (uint32_t)strtoul(bound + strlen(".maxntid "), NULL, 10)
+                                      : items_for_registers(resources.registers);
+    return resources;
+}
+
+static string_list known_targets(const gpu_job *job)
+{
+    string_list command = {0};
+    LIST_ADD(&command, job->compiler, "--list-gpu-code");
+    return split_text(process_finish(process_start(&command, NULL)), " \n");
+}
+
+/* "sm_90" asks for a cubin, and "compute_90" for PTX only. nvcc does not list the suffixes "a" and "f". */
+static const char *known_capability(const char *name, const string_list *known)
+{
+    if (!starts_with(name, "sm_") && !starts_with(name, "compute_")) return NULL;
+    const char *const capability = strchr(name, '_') + 1;
+    const size_t digits = strspn(capability, "0123456789");
+    if (capability[digits] != '\0' && !is_one_of(capability + digits, "a f")) return NULL;
+    return list_contains(known, format_text("sm_%.*s", (int)digits, capability)) ? capability : NULL;
+}
+
+static process *start_front_end(const gpu_job *job, const cuda_target *target, const char *unit)
+{
+    string_list command = {0};
+    LIST_ADD(&command, job->compiler, "-ptx", "-std=c++17", "-w",
+             format_text("-arch=compute_%s", target->capability), unit, "-o", target->ptx_path);
+    if (job->debug_info) list_add(&command, "-lineinfo");
+    return start_gpu_compiler(job, &command);
+}
+
+static process *start_assembler(const gpu_job *job, const cuda_target *target)
+{
+    string_list command = {0};
+    LIST_ADD(&command, job->compiler, "-cubin", "-Xptxas=-v", format_text("-arch=sm_%s", target->capability),
+             target->ptx_path, "-o", target->cubin_path);
+    if (job->debug_info) list_add(&command, "-lineinfo");
+    return process_start(&command, NULL);
+}
+
+/* ptxas knows neither the user's names nor their lines. */
+static void explain_shared_overflow(const module *source, const char *report)
+{
+    for (size_t k = 0; k < source->kernel_count; k++) {
+        const kernel *const owner = &source->kernels[k];
+        for (size_t v = 0; v < owner->variant_count; v++) {
+            const variant *const built = &owner->variants[v];
+            const char *const complaint =
+                format_text("'%s" GW_IMPL_GENERAL_SUFFIX "' uses too much shared data (", built->entry);
+            const char *const found = strstr(report, complaint);
+            if (!found) continue;
+            fail_at(owner->where,
+                    "kernel '%s'%s%s has %lu bytes of GW_SHARED data, and NVIDIA GPUs allow 49152; more must "
+                    "come from gw_dynamic_shared()",
+                    owner->name, *built->params ? " with " : "", built->params,
+                    strtoul(found + strlen(complaint), NULL, 0));
+        }
+    }
+}
+
+static void add_ptx(const cuda_target *target, const gw_resources *resources, gpu_images *images)
+{
+    /* The driver reads up to a NUL. */
+    const char *const path = workspace_path("compute_%s.image", target->capability);
+    write_file(path, target->ptx, strlen(target->ptx) + 1);
+    *APPEND(images->items, images->count) =
+        (gpu_image){"ptx", format_text("compute_%s", target->capability), path, resources};
+}
+
+void build_cuda_images(const gpu_job *job, gpu_images *images)
+{
+    const string_list known = known_targets(job);
+    cuda_target *const targets = allocate(job->archs.count, sizeof *targets);
+    cuda_target *end = targets, *oldest = targets;
+    for (size_t i = 0; i < job->archs.count; i++) {
+        const char *const name = job->archs.items[i];
+        const char *const capability = known_capability(name, &known);
+        if (!capability) {
+            refuse_unknown_target(job, name,
+                                  format_text("%s builds for %s", job->compiler, join_list(&known, ", ")));
+            continue;
+        }
+        cuda_target *target = targets;
+        while (target < end && strcmp(target->capability, capability) != 0) target++;
+        if (target == end) end++;
+        target->capability = capability;
+        target->wants_cubin |= starts_with(name, "sm_");
+        target->wants_ptx |= !starts_with(name, "sm_");
+        target->ptx_path = workspace_path("compute_%s.ptx", capability);
+        target->cubin_path = workspace_path("sm_%s.cubin", capability);
+        if (strverscmp(capability, oldest->capability) < 0) oldest = target;
+    }
+    /* Its PTX serves every GPU that has no cubin here, later ones included. */
+    oldest->wants_ptx = true;
+
+    const char *const unit = workspace_path("cuda.cu");
+    write_gpu_unit(job, "GW_IMPL_TARGET_CUDA", unit);
+    for (cuda_target *target = targets; target < end; target++)
+        target->step = start_front_end(job, target, unit);
+    for (cuda_target *target = targets; target < end; target++) {
+        process_finish(target->step);
+        target->step = start_assembler(job, target);
+    }
+    for (cuda_target *target = targets; target < end; target++) {
+        explain_shared_overflow(job->source, process_wait(target->step).output);
+        target->report = process_finish(target->step);
+        target->ptx = read_file(target->ptx_path, NULL);
+        const gw_resources *const resources = read_resources(job->source, read_entry, target);
+        if (target->wants_cubin)
+            *APPEND(images->items, images->count) =
+                (gpu_image){"cubin", format_text("sm_%s", target->capability), target->cubin_path, resources};
+        if (target->wants_ptx) add_ptx(target, resources, images);
+    }
+}

@@ -1,0 +1,149 @@
+/* AMD images: one run of hipcc for each target, or of a newer clang for a target that hipcc does not know. */
+#include "code_object.h"
+#include "unit.h"
+#include "workspace.h"
+
+#include <gridwork/kernel/gpu_abi.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Names a folder of ROCm device libraries (ocml.bc and kin) that are new enough for clang's targets. */
+#define DEVICE_LIBRARIES_VARIABLE "GW_ROCM_DEVICE_LIBS"
+
+typedef struct hip_family {
+    unsigned first; /* processors read as hexadecimal: gfx90a is 0x90a */
+    unsigned wave_size;
+    unsigned waves_per_simd;
+    /* The oldest that the family's runtimes load. A compiler's own default may need a newer ROCm. */
+    unsigned code_object_version;
+} hip_family;
+
+typedef struct hip_target {
+    const char *name;
+    const hip_family *family;
+    const char *path;
+    process *step;
+    byte_span code;
+} hip_target;
+
+/* NULL unless `name` is a processor, with or without features: "gfx90a", "gfx90a:xnack-". */
+static const hip_family *family_of(const char *name)
+{
+    static const hip_family families[] = {
+        {0x1100, 32, 16, 5}, {0x1030, 32, 16, 4}, {0x1000, 32, 20, 4}, {0x941, 64, 8, 5},
+        {0x940, 64, 8, 4},   {0x90c, 64, 10, 4},  {0x90a, 64, 8, 4},   {0x800, 64, 10, 4},
+    };
+    if (!starts_with(name, "gfx") || name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789:+-")] != '\0')
+        return NULL;
+    char *rest = NULL;
+    const unsigned long processor = strtoul(name + strlen("gfx"), &rest, 16);
+    if (*rest != '\0' && *rest != ':') return NULL;
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        if (processor >= families[i].first) return &families[i];
+    return NULL;
+}
+
+static uint32_t figure(byte_span kernel_metadata, const char *key)
+{
+    return metadata_number(metadata_member(kernel_metadata, key));
+}
+
+static gw_resources read_entry(const void *image, const char *entry)
+{
+    const hip_target *const target = image;
+    const byte_span metadata = code_object_kernel(target->code, entry);
+    const elf_symbol function = elf_find_symbol(target->code, entry);
+    if (!metadata.data || !function.found)
+        fail("cannot understand the %s code object: it lacks '%s'", target->name, entry);
+    if (figure(metadata, ".wavefront_size") != target->family->wave_size)
+        fail("%s was compiled for waves of %" PRIu32 ", not %u", target->name,
+             figure(metadata, ".wavefront_size"), target->family->wave_size);
+    return (gw_resources){
+        /* This count includes the accumulation registers in the way that limits occupancy. */
+        .registers = figure(metadata, ".vgpr_count"),
+        .scalar_registers = figure(metadata, ".sgpr_count"),
+        .static_shared_bytes = figure(metadata, ".group_segment_fixed_size"),
+        .private_bytes = figure(metadata, ".private_segment_fixed_size"),
+        .spill_bytes = 4 * figure(metadata, ".vgpr_spill_count"),
+        .max_group_items = figure(metadata, ".max_flat_workgroup_size"),
+        .can_assert = elf_has_label(target->code, GW_IMPL_ASSERT_MARK, function),
+    };
+}
+
+/* `command` names the compiler. */
+static process *start(const gpu_job *job, const hip_target *target, const char *unit, string_list *command)
+{
+    LIST_ADD(command, "-x", "hip", "-c", "--cuda-device-only", "--no-gpu-bundle-output", "-std=c++17", "-O3",
+             "-w", "-Wno-c++11-narrowing", "-fno-strict-aliasing", format_text("-cuid=%s", job->source->id),
+             format_text("--offload-arch=%s", target->name),
+             format_text("-mcode-object-version=%u", target->family->code_object_version),
+             format_text("-DGW_IMPL_SUBGROUP_SIZE=%u", target->family->wave_size),
+             format_text("-DGW_IMPL_WAVES_PER_SIMD=%u", target->family->waves_per_simd), unit, "-o",
+             target->path);
+    if (job->debug_info)
+        LIST_ADD(command, "-gline-tables-only", format_text("-ffile-prefix-map=%s=.", workspace_folder()));
+    return start_gpu_compiler(job, command);
+}
+
+static bool was_unknown(const hip_target *target)
+{
+    const process_result result = process_wait(target->step);
+    return !result.succeeded && (strstr(result.output, "error: invalid target ID") ||
+                                 strstr(result.output, "error: unsupported HIP gpu architecture") ||
+                                 strstr(result.output, "error: cannot find ROCm device library for"));
+}
+
+void build_hip_images(const gpu_job *job, gpu_images *images)
+{
+    const char *const unit = workspace_path("hip.hip");
+    write_gpu_unit(job, "GW_IMPL_TARGET_HIP", unit);
+
+    hip_target *const targets = allocate(job->archs.count, sizeof *targets);
+    hip_target *end = targets;
+    string_list seen = {0};
+    for (size_t i = 0; i < job->archs.count; i++) {
+        const char *const name = job->archs.items[i];
+        if (list_contains(&seen, name)) continue;
+        list_add(&seen, name);
+        *end = (hip_target){.name = name, .family = family_of(name)};
+        if (end->family)
+            end++;
+        else
+            refuse_unknown_target(job, name, "AMD targets are named like gfx90a or gfx90a:xnack-");
+    }
+    for (hip_target *target = targets; target < end; target++) {
+        string_list command = {0};
+        list_add(&command, job->compiler);
+        target->path = workspace_path("%s.hsaco", target->name);
+        target->step = start(job, target, unit, &command);
+    }
+
+    const char *const libraries = getenv(DEVICE_LIBRARIES_VARIABLE);
+    const bool has_second_route = job->clang && libraries && *libraries;
+    for (hip_target *target = targets; has_second_route && target < end; target++) {
+        if (!was_unknown(target)) continue;
+        string_list command = {0};
+        LIST_ADD(&command, job->clang, format_text("--rocm-device-lib-path=%s", libraries));
+        target->step = start(job, target, unit, &command);
+    }
+
+    for (hip_target *target = targets; target < end; target++) {
+        if (was_unknown(target)) {
+            refuse_unknown_target(
+                job, target->name,
+                has_second_route
+                    ? format_text("neither %s nor %s with the libraries in %s can build for it",
+                                  job->compiler, job->clang, libraries)
+                    : format_text(
+                          "%s cannot build for it; install a newer ROCm, or clang 19 and newer device "
+                          "libraries with their folder in " DEVICE_LIBRARIES_VARIABLE,
+                          job->compiler));
+            continue;
+        }
+        process_finish(target->step);
+        target->code.data = (const unsigned char *)read_file(target->path, &target->code.size);
+        *APPEND(images->items, images->count) =
+            (gpu_image){"hsaco", target->name, target->path, read_resources(job->source, read_entry, target)};
+    }
+}

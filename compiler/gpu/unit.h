@@ -1,0 +1,23 @@
+/* What building for either vendor shares: the source with its entries, and how to call a compiler. */
+#ifndef GWCC_GPU_UNIT_H
+#define GWCC_GPU_UNIT_H
+
+#include "gpu_images.h"
+#include "process.h"
+
+/* Writes the user's macros, the user's text and then the entries. */
+void write_gpu_unit(const gpu_job *job, const char *target_macro, const char *path);
+
+/* Starts a compiler, with the job's include folders added. */
+process *start_gpu_compiler(const gpu_job *job, string_list *command);
+
+/* Reports that no installed compiler knows a target, and exits, unless the job skips such targets. */
+void refuse_unknown_target(const gpu_job *job, const char *target, const char *reason);
+
+/* What the compiler reported about the entry of this name. */
+typedef gw_resources entry_reader(const void *image, const char *entry);
+
+/* For each variant, what a plan should count on, from its two entries. */
+const gw_resources *read_resources(const module *source, entry_reader *read_entry, const void *image);
+
+#endif
