@@ -1,0 +1,47 @@
+# A front for CMake that first installs the packages it needs. `make help` lists the commands.
+
+BUILD ?= build
+
+# The user's text reaches the commands through the environment, so neither make nor the shell interprets it.
+TEXT := IMAGE OUTPUT FILTER
+$(foreach name,$(TEXT),$(eval export GW_MAKE_$(name) := $$(value $(name))))
+unexport $(TEXT)
+MAKEOVERRIDES :=
+export GW_INSTALL_PACKAGES
+
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CMAKE_BUILD = cmake --build "$(BUILD)" --parallel $(JOBS)
+
+# $(call prepare,PACKAGE_SET). An existing build folder keeps its generator.
+define prepare
+@scripts/install-packages $(1)
+@command -v ninja >/dev/null && export CMAKE_GENERATOR="$${CMAKE_GENERATOR:-Ninja}"; \
+    cmake -S . -B "$(BUILD)" $(CMAKE_FLAGS)
+endef
+
+.PHONY: help demo test bench
+.NOTPARALLEL:
+
+help:
+	@echo 'make demo [IMAGE=photo.jpg] [OUTPUT=FILE]  find the edges in a picture, on the best device present'
+	@echo 'make test [FULL=1]                         run the tests; FULL=1 runs the large sweeps whole'
+	@echo 'make bench [FILTER=REGEX]                  time the kernels beside OpenCL and OpenMP'
+	@echo
+	@echo 'Each lists and installs the Debian or Ubuntu packages that it lacks; GW_INSTALL_PACKAGES=0 only lists.'
+	@echo 'Also: BUILD=FOLDER, JOBS=N, CMAKE_FLAGS=..., BENCH_FLAGS=...'
+
+demo:
+	$(call prepare,demo)
+	@$(CMAKE_BUILD) --target edges
+	@"$(BUILD)/bin/edges" -o "$${GW_MAKE_OUTPUT:-$(BUILD)/edges.png}" -- $${GW_MAKE_IMAGE:+"$$GW_MAKE_IMAGE"}
+
+test:
+	$(call prepare,test)
+	@$(CMAKE_BUILD)
+	@$(if $(filter 1,$(FULL)),GW_TEST_FULL=1) ctest --test-dir "$(BUILD)" --parallel $(JOBS) \
+	    --output-on-failure --no-tests=error
+
+bench:
+	$(call prepare,bench)
+	@$(CMAKE_BUILD) --target gridwork-bench
+	@"$(BUILD)/bin/gridwork-bench" --benchmark_filter="$${GW_MAKE_FILTER:-.}" $(BENCH_FLAGS)
