@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.22)
+project(saxpy C)
+find_package(Gridwork REQUIRED)
+add_executable(saxpy main.c)
+gridwork_add_kernels(saxpy saxpy.gw.c)
