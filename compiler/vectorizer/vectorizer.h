@@ -26,6 +26,7 @@ typedef struct vectorizer_job {
     const char *object_path;
     const char *temps_stem; /* where not NULL, the IR of each stage is kept as STEM.STAGE.ll */
     uint32_t isa_mask;      /* bit n asks for gw_isa n; 0 means the default set for this machine's kind */
+    bool remarks;           /* prints, by line, the lanes chosen and what is done lane by lane */
     vectorizer_kernel *kernels;
     size_t kernel_count;
 } vectorizer_job;

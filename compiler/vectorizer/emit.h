@@ -1,0 +1,190 @@
+/* Emits the function that runs one group, for one layout and machine.
+ *
+ * The scalar function is only read. Every value that outlives its node, every phi and every mask lives in a
+ * stack slot, and LLVM rebuilds SSA afterwards, so a node can be emitted any number of times: once with all
+ * lanes on, and again under a mask wherever lanes may have parted. Masked code runs only while at least one
+ * lane is on, which makes its scalar loads, stores and divisions safe. */
+#ifndef GW_VECTORIZER_EMIT_H
+#define GW_VECTORIZER_EMIT_H
+
+#include "analysis.h"
+
+/* The parameters of a group's function. */
+enum group_parameter {
+    PARAMETER_ARGUMENTS,
+    PARAMETER_GEOMETRY,
+    PARAMETER_STATIC_SHARED,
+    PARAMETER_CONTEXT, /* what vectors keep across barriers */
+    PARAMETER_PRIVATE,
+    PARAMETER_DYNAMIC_SHARED,
+    PARAMETER_FAULT,
+    PARAMETER_GROUP_ID,                            /* three of them */
+    PARAMETER_GROUP_SIZE = PARAMETER_GROUP_ID + 3, /* three of them */
+    PARAMETER_COUNT = PARAMETER_GROUP_SIZE + 3
+};
+
+/* A value in its shape's form: one scalar, a base for each row, or one vector. */
+typedef struct form {
+    LLVMValueRef parts[MAX_ROWS];
+} form;
+
+typedef struct holding {
+    form slots;
+    form latest; /* valid while `visit` is the emitter's */
+    unsigned visit;
+} holding;
+
+typedef struct regions regions;
+
+typedef struct emitter {
+    ir *m;
+    LLVMBuilderRef b;
+    const flow *f;
+    const layout *layout;
+    const machine *target;
+    unsigned lanes;
+    bool remarks;
+    LLVMValueRef function;
+    holding *held;  /* by value */
+    unsigned visit; /* counts emitted nodes */
+    LLVMValueRef buffers[8];
+    regions *regions;
+
+    /* The vector in hand. */
+    LLVMValueRef first_id[3]; /* its first item's local id; in a linear layout, that item's rank, and zeros */
+    LLVMValueRef vector_index;
+    LLVMValueRef mask; /* NULL where all lanes are on */
+    LLVMBasicBlockRef vector_done;
+} emitter;
+
+/* ---- entry.c ---- */
+
+/* Emits the gw_vector_function of a kernel for one machine, and gives its scratch size. */
+LLVMValueRef emit_entry(ir *m, flow *f, const machine *target, bool remarks, uint64_t *scratch_bytes);
+LLVMValueRef load_geometry(const ir *m, LLVMValueRef geometry, LLVMTypeRef type, size_t field, unsigned axis);
+
+/* ---- regions.c: the loops over vectors between barriers ---- */
+
+/* Fills in the emitter's function. Returns the bytes of context that it needs. */
+uint64_t emit_regions(emitter *e);
+/* Saves what the code after the barrier needs. */
+void emit_barrier(emitter *e, const node *before);
+LLVMValueRef group_extent(const emitter *e, unsigned axis);
+
+/* ---- control.c and linearize.c: the code from `start` to the next barriers, or the return ---- */
+
+void emit_all_on(emitter *e, const node *start);
+void emit_masked(emitter *e, const node *start, LLVMValueRef mask);
+/* Only the branch of `start`, with all lanes on, and masked code from there to where its lanes meet. */
+void emit_parted(emitter *e, const node *start, LLVMBasicBlockRef afterwards);
+void emit_values(emitter *e, const node *n);
+
+/* ---- values.c ---- */
+
+void define(emitter *e, const value *v, form defined);
+void define_one(emitter *e, const value *v, LLVMValueRef only_part);
+form form_of(emitter *e, const value *v);
+unsigned part_count(const emitter *e, const value *v);
+/* Of a UNIFORM value, or an AFFINE one's first column. */
+LLVMValueRef base_of(emitter *e, const value *v, unsigned row);
+LLVMValueRef vector_of(emitter *e, const value *v);
+LLVMTypeRef vector_type(const emitter *e, LLVMTypeRef element);
+/* `base` moved by `steps`, a number or a vector of them. */
+LLVMValueRef advance(const emitter *e, LLVMValueRef base, LLVMValueRef steps);
+LLVMTypeRef step_type(const emitter *e, LLVMTypeRef type);
+/* A value as it is kept in memory, where vectors of truth values are masks. */
+LLVMTypeRef stored_type(const emitter *e, const value *v);
+form stored_form(emitter *e, const value *v);
+void define_stored(emitter *e, const value *v, form stored);
+/* Tells LLVM that the slots of these values are dead, so that it carries nothing round a loop for them. */
+void forget(emitter *e, const value *first, const value *end);
+
+/* The phis of `to` are read for every edge of a branch before any is written. */
+form *read_phis(emitter *e, const node *from, const node *to);
+void write_phis(emitter *e, const node *to, const form *incoming, LLVMValueRef mask);
+
+void remark(const emitter *e, const value *v, const char *text);
+
+/* ---- masks.c: a mask has 32 bits a lane, all set where the lane is on ---- */
+
+LLVMTypeRef mask_type(const emitter *e);
+LLVMValueRef mask_from(const emitter *e, LLVMValueRef truths);
+LLVMValueRef mask_from_bits(const emitter *e, LLVMValueRef bits);
+LLVMValueRef mask_of(emitter *e, const value *condition);
+LLVMValueRef truths_of(const emitter *e, LLVMValueRef mask);
+/* Bit k of an i64 is lane k. `mask` may be NULL. */
+LLVMValueRef bits_of(const emitter *e, LLVMValueRef mask);
+LLVMValueRef any_on(const emitter *e, LLVMValueRef mask);
+LLVMValueRef all_on(const emitter *e, LLVMValueRef mask);
+LLVMValueRef row_of(const emitter *e, LLVMValueRef vector, unsigned row);
+/* `vector` in the lanes that are on, else `other`. */
+LLVMValueRef where_on(const emitter *e, LLVMValueRef vector, LLVMValueRef other);
+/* Gives masks their meaning, once LLVM has optimised. */
+void lower_masks(const ir *m);
+
+/* ---- affine.c: scalar reasoning about regular values ---- */
+
+/* A value that is not VARYING, as bases and its stride. They are right where `holds`. */
+typedef struct affine {
+    LLVMValueRef bases[MAX_ROWS];
+    LLVMValueRef holds;
+} affine;
+
+affine affine_of(emitter *e, const value *v);
+LLVMValueRef both(const emitter *e, LLVMValueRef left, LLVMValueRef right);
+
+/* Scalars that are true only if a condition holds in all lanes, or in none. Both may be false. */
+typedef struct verdict {
+    LLVMValueRef all, none;
+} verdict;
+
+verdict judge(emitter *e, const value *condition);
+
+/* ---- widen.c ---- */
+
+void emit_value(emitter *e, const value *v);
+/* The operation of `v` on scalars or on vectors, without its promises about overflow. */
+LLVMValueRef rebuild(const emitter *e, const value *v, LLVMValueRef *operands);
+LLVMValueRef widen(emitter *e, const value *v);
+LLVMValueRef divide_lanes(const emitter *e, LLVMOpcode opcode, LLVMValueRef left, LLVMValueRef right);
+/* The instruction of `v`, on other operands. */
+LLVMValueRef copy_instruction(const emitter *e, const value *v, const LLVMValueRef *operands);
+
+/* ---- lanes.c: work done one lane at a time ---- */
+
+/* A loop over the lanes that are on. */
+typedef struct lane_loop {
+    LLVMBasicBlockRef before, body;
+    LLVMValueRef remaining; /* a phi of the lanes left, as bits */
+    LLVMValueRef lane;
+    unsigned buffers_used;
+} lane_loop;
+
+lane_loop begin_lanes(emitter *e);
+/* Gives the vector of the lanes' results, or NULL where `result` is. */
+LLVMValueRef end_lanes(emitter *e, lane_loop *l, LLVMValueRef result);
+/* The value in the loop's lane; with no loop, in a constant one. */
+LLVMValueRef value_in_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane);
+LLVMValueRef copy_for_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane);
+/* Runs the instruction of `v` once for each lane that is on. */
+LLVMValueRef repeat_for_lanes(emitter *e, const value *v);
+
+/* ---- memory.c, atomics.c, queries.c and subgroups.c ---- */
+
+void emit_load(emitter *e, const value *load);
+void emit_store(emitter *e, const value *store);
+bool is_shared(const value *pointer);
+void emit_atomic(emitter *e, const value *atomic);
+void emit_query(emitter *e, const value *query);
+void emit_collective(emitter *e, const value *call);
+/* Turns shuffles into code, once LLVM has shown which have constant patterns. */
+void lower_shuffles(const ir *m);
+
+/* ---- machines.c ---- */
+
+/* Returns how many machines of `isa_mask` the module's kind of processor has. */
+unsigned list_machines(const ir *m, uint32_t isa_mask, const machine **machines);
+LLVMValueRef add_machine_function(const ir *m, const machine *target, const char *name, LLVMTypeRef result,
+                                  LLVMTypeRef *parameters, unsigned count);
+
+#endif

@@ -1,0 +1,204 @@
+/* The function that a backend calls. It walks a range of groups and runs each in the layout that fits it. */
+#include "emit.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The parameters of a gw_vector_function. */
+enum {
+    ENTRY_ARGUMENTS,
+    ENTRY_GEOMETRY,
+    ENTRY_FIRST,
+    ENTRY_END,
+    ENTRY_SCRATCH,
+    ENTRY_DYNAMIC_SHARED,
+    ENTRY_FAULT,
+    ENTRY_COUNT
+};
+
+enum { SCRATCH_ALIGNMENT = 256, MAX_NAME = 256 };
+
+/* A kernel's group functions for one machine. Their scratch memory holds the static shared arrays, the
+ * contexts and the private arrays, in that order and with padding around each. */
+typedef struct versions {
+    layout layouts[MAX_LAYOUTS];
+    LLVMValueRef functions[MAX_LAYOUTS];
+    unsigned count;
+    uint64_t context_offset, private_offset, scratch_bytes;
+} versions;
+
+LLVMValueRef load_geometry(const ir *m, LLVMValueRef geometry, LLVMTypeRef type, size_t field, unsigned axis)
+{
+    const unsigned bytes = ir_bits(m, type) / 8;
+    return ir_load(m, type, ir_offset_by(m, geometry, (int64_t)(field + (size_t)axis * bytes)), bytes);
+}
+
+static LLVMValueRef add_group_function(const ir *m, const flow *f, const machine *target, const layout *l)
+{
+    char name[MAX_NAME];
+    snprintf(name, sizeof name, "%s.%s.%ux%u", f->unit->kernel->code_symbol, target->name, l->columns,
+             l->rows);
+    LLVMTypeRef parameters[PARAMETER_COUNT];
+    for (unsigned i = 0; i < PARAMETER_COUNT; i++)
+        parameters[i] = i < PARAMETER_GROUP_ID ? m->pointer : m->i32;
+    LLVMValueRef function = add_machine_function(m, target, name, m->none, parameters, PARAMETER_COUNT);
+    for (unsigned i = 0; i < PARAMETER_FAULT; i++) ir_add_attribute(m, function, i + 1, "noalias");
+    for (unsigned i = 0; i < PARAMETER_COUNT; i++) ir_add_attribute(m, function, i + 1, "noundef");
+    return function;
+}
+
+static void remark_on_layout(const ir *m, const flow *f, const machine *target, const layout *l)
+{
+    char text[MAX_NAME];
+    snprintf(text, sizeof text, "remark: %u lanes at a time on %s, in %u %s", lanes_of(l), target->name,
+             l->rows, l->rows == 1 ? "row" : "rows");
+    char *description = ir_describe(m, ir_first_instruction(f->unit->function), text);
+    fprintf(stderr, "%s\n", description);
+    free(description);
+}
+
+static versions emit_versions(ir *m, flow *f, const machine *target, bool remarks)
+{
+    versions all = {0};
+    all.count = choose_layouts(m, f, target, all.layouts);
+    uint64_t context_bytes = 0, private_bytes = 0;
+    for (unsigned i = 0; i < all.count; i++) {
+        const layout *l = &all.layouts[i];
+        find_shapes(m, f, l);
+        find_lifetimes(m, f);
+        all.functions[i] = add_group_function(m, f, target, l);
+        emitter e = {m,
+                     m->builder,
+                     f,
+                     l,
+                     target,
+                     lanes_of(l),
+                     remarks && i == 0,
+                     all.functions[i],
+                     .held = IR_NEW(m, holding, f->value_count)};
+        if (e.remarks) remark_on_layout(m, f, target, l);
+        const uint64_t context = emit_regions(&e);
+        const uint64_t private_arrays =
+            f->unit->private_bytes * e.lanes * (f->has_barriers ? l->max_vectors : 1);
+        if (context > context_bytes) context_bytes = context;
+        if (private_arrays > private_bytes) private_bytes = private_arrays;
+    }
+    all.context_offset = align_up(SHARED_PADDING + f->unit->shared_bytes + SHARED_PADDING, SCRATCH_ALIGNMENT);
+    all.private_offset = align_up(all.context_offset + context_bytes + SHARED_PADDING, SCRATCH_ALIGNMENT);
+    all.scratch_bytes = all.private_offset + private_bytes + SHARED_PADDING;
+    return all;
+}
+
+static LLVMValueRef fits(const ir *m, const layout *l, const LLVMValueRef *size)
+{
+    LLVMBuilderRef b = m->builder;
+    LLVMValueRef one = ir_int(m->i32, 1);
+    if (l->fit == NARROW_GROUP) {
+        LLVMValueRef last_column =
+            LLVMBuildURem(b, LLVMBuildSub(b, size[0], one, ""), ir_int(m->i32, lanes_of(l)), "");
+        LLVMValueRef narrow = LLVMBuildICmp(b, LLVMIntULT, last_column, ir_int(m->i32, l->columns), "");
+        return LLVMBuildAnd(b, narrow, LLVMBuildICmp(b, LLVMIntUGT, size[1], one, ""), "");
+    }
+    LLVMValueRef whole = LLVMBuildIsNull(b, LLVMBuildURem(b, size[0], ir_int(m->i32, l->columns), ""), "");
+    return LLVMBuildOr(b, whole, LLVMBuildICmp(b, LLVMIntEQ, LLVMBuildOr(b, size[1], size[2], ""), one, ""),
+                       "");
+}
+
+static LLVMValueRef real_extent(const ir *m, LLVMValueRef geometry, LLVMValueRef group_id, unsigned axis)
+{
+    LLVMBuilderRef b = m->builder;
+    LLVMValueRef full = LLVMBuildZExt(
+        b, load_geometry(m, geometry, m->i32, offsetof(gw_geometry, group_size), axis), m->i64, "");
+    LLVMValueRef before = LLVMBuildMul(b, LLVMBuildZExt(b, group_id, m->i64, ""), full, "");
+    LLVMValueRef left = LLVMBuildSub(
+        b, load_geometry(m, geometry, m->i64, offsetof(gw_geometry, global_size), axis), before, "");
+    return LLVMBuildTrunc(b, ir_binary_intrinsic(m, "llvm.umin", left, full), m->i32, "");
+}
+
+/* `place` is the group's within the dispatch. */
+static void run_group(const ir *m, const flow *f, LLVMValueRef entry, const versions *all,
+                      const LLVMValueRef *place)
+{
+    LLVMValueRef geometry = LLVMGetParam(entry, ENTRY_GEOMETRY), scratch = LLVMGetParam(entry, ENTRY_SCRATCH);
+    LLVMValueRef arguments[PARAMETER_COUNT] = {
+        [PARAMETER_ARGUMENTS] = LLVMGetParam(entry, ENTRY_ARGUMENTS),
+        [PARAMETER_GEOMETRY] = geometry,
+        [PARAMETER_STATIC_SHARED] = ir_offset_by(m, scratch, SHARED_PADDING),
+        [PARAMETER_CONTEXT] = ir_offset_by(m, scratch, (int64_t)all->context_offset),
+        [PARAMETER_PRIVATE] = ir_offset_by(m, scratch, (int64_t)all->private_offset),
+        [PARAMETER_DYNAMIC_SHARED] = LLVMGetParam(entry, ENTRY_DYNAMIC_SHARED),
+        [PARAMETER_FAULT] = LLVMGetParam(entry, ENTRY_FAULT)};
+    for (unsigned axis = 0; axis < 3; axis++) {
+        const uint32_t declared = f->unit->kernel->limits.group_size[axis];
+        LLVMValueRef first = load_geometry(m, geometry, m->i32, offsetof(gw_geometry, first_group), axis);
+        LLVMValueRef id = LLVMBuildAdd(m->builder, first, place[axis], "");
+        arguments[PARAMETER_GROUP_ID + axis] = id;
+        arguments[PARAMETER_GROUP_SIZE + axis] =
+            declared ? ir_int(m->i32, declared) : real_extent(m, geometry, id, axis);
+    }
+    LLVMBasicBlockRef done = ir_block(m, "group.done");
+    for (unsigned i = 0; i < all->count; i++) {
+        LLVMBasicBlockRef otherwise = done;
+        if (i + 1 < all->count) {
+            LLVMBasicBlockRef chosen = ir_block(m, "chosen");
+            otherwise = ir_block(m, "otherwise");
+            LLVMBuildCondBr(m->builder, fits(m, &all->layouts[i], arguments + PARAMETER_GROUP_SIZE), chosen,
+                            otherwise);
+            ir_move_to(m, chosen);
+        }
+        ir_call(m, all->functions[i], arguments, PARAMETER_COUNT);
+        LLVMBuildBr(m->builder, done);
+        ir_move_to(m, otherwise);
+    }
+}
+
+static void walk_groups(const ir *m, const flow *f, LLVMValueRef entry, const versions *all)
+{
+    LLVMBuilderRef b = m->builder;
+    LLVMValueRef slots[3], counts[3], place[3], rest = LLVMGetParam(entry, ENTRY_FIRST),
+                                                group_slot = ir_slot(m, m->i64);
+    ir_write(m, group_slot, rest);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        counts[axis] = load_geometry(m, LLVMGetParam(entry, ENTRY_GEOMETRY), m->i32,
+                                     offsetof(gw_geometry, dispatch_groups), axis);
+        LLVMValueRef count = LLVMBuildZExt(b, counts[axis], m->i64, "");
+        slots[axis] = ir_slot(m, m->i32);
+        ir_write(m, slots[axis],
+                 LLVMBuildTrunc(b, axis == 2 ? rest : LLVMBuildURem(b, rest, count, ""), m->i32, ""));
+        rest = LLVMBuildUDiv(b, rest, count, "");
+    }
+    LLVMBasicBlockRef test = ir_block(m, "test"), body = ir_block(m, "group"), done = ir_block(m, "done");
+    LLVMBuildBr(b, test);
+    ir_move_to(m, test);
+    LLVMValueRef group = ir_read(m, group_slot);
+    LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntULT, group, LLVMGetParam(entry, ENTRY_END), ""), body, done);
+
+    ir_move_to(m, body);
+    for (unsigned axis = 0; axis < 3; axis++) place[axis] = ir_read(m, slots[axis]);
+    run_group(m, f, entry, all, place);
+    LLVMValueRef carry = ir_int(m->i1, 1);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        LLVMValueRef next = LLVMBuildAdd(b, place[axis], LLVMBuildZExt(b, carry, m->i32, ""), "");
+        carry = LLVMBuildICmp(b, LLVMIntEQ, next, counts[axis], "");
+        ir_write(m, slots[axis], LLVMBuildSelect(b, carry, ir_int(m->i32, 0), next, ""));
+    }
+    ir_write(m, group_slot, LLVMBuildAdd(b, group, ir_int(m->i64, 1), ""));
+    LLVMBuildBr(b, test);
+    ir_move_to(m, done);
+    LLVMBuildRetVoid(b);
+}
+
+LLVMValueRef emit_entry(ir *m, flow *f, const machine *target, bool remarks, uint64_t *scratch_bytes)
+{
+    const versions all = emit_versions(m, f, target, remarks);
+    *scratch_bytes = all.scratch_bytes;
+    char name[MAX_NAME];
+    snprintf(name, sizeof name, "%s.%s", f->unit->kernel->code_symbol, target->name);
+    LLVMTypeRef parameters[ENTRY_COUNT];
+    for (unsigned i = 0; i < ENTRY_COUNT; i++)
+        parameters[i] = i == ENTRY_FIRST || i == ENTRY_END ? m->i64 : m->pointer;
+    LLVMValueRef entry = add_machine_function(m, target, name, m->none, parameters, ENTRY_COUNT);
+    ir_add_attribute(m, entry, ENTRY_GEOMETRY + 1, "noalias");
+    walk_groups(m, f, entry, &all);
+    return entry;
+}

@@ -1,0 +1,116 @@
+/* The module being compiled, and what the LLVM-C API leaves to its callers. */
+#ifndef GW_VECTORIZER_IR_H
+#define GW_VECTORIZER_IR_H
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
+#include <llvm-c/TargetMachine.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+#define FOR_EACH_FUNCTION(function, module)                              \
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; \
+         (function) = LLVMGetNextFunction(function))
+
+/* The body may erase the instruction, or insert others before it. */
+#define FOR_EACH_INSTRUCTION(instruction, function)                                   \
+    for (LLVMValueRef instruction = ir_first_instruction(function), following = NULL; \
+         (instruction) && (following = ir_next_instruction(instruction), true); (instruction) = following)
+
+#define WHOLE_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
+
+enum { MAX_LANES = 64 };
+
+static inline uint64_t align_up(uint64_t offset, uint64_t alignment)
+{
+    return (offset + alignment - 1) / alignment * alignment;
+}
+
+typedef struct allocation allocation;
+
+typedef struct ir {
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMBuilderRef builder;
+    LLVMTargetMachineRef machine;
+    LLVMTargetDataRef data;
+    LLVMTypeRef none, i1, i8, i32, i64, pointer;
+    bool is_x86;
+    allocation *allocations;
+} ir;
+
+/* These print the cause of a failure. ir_close takes a half-opened module. */
+bool ir_open(ir *m, const char *bitcode_path);
+bool ir_run_passes(const ir *m, const char *pipeline);
+bool ir_verify(const ir *m);
+bool ir_write_text(const ir *m, const char *stem, const char *stage);
+bool ir_write_object(const ir *m, const char *path);
+void ir_close(ir *m);
+
+/* Zeroed memory that lives until ir_close. */
+void *ir_allocate(ir *m, size_t count, size_t size);
+#define IR_NEW(m, type, count) ((type *)ir_allocate(m, count, sizeof(type)))
+
+/* ---- Reading ---- */
+
+LLVMValueRef ir_first_instruction(LLVMValueRef function);
+LLVMValueRef ir_next_instruction(LLVMValueRef instruction);
+const char *ir_name(LLVMValueRef value);
+/* The name of the function that an instruction calls directly, else "". */
+const char *ir_callee_name(LLVMValueRef instruction);
+bool ir_calls(LLVMValueRef instruction, const char *prefix);
+/* Whether a call neither reads nor writes memory. */
+bool ir_is_pure_call(LLVMValueRef call);
+bool ir_is_plain_access(LLVMValueRef load_or_store);
+bool ir_is_true(LLVMValueRef value);
+bool ir_has_kind(LLVMTypeRef type, LLVMTypeKind kind);
+unsigned ir_bits(const ir *m, LLVMTypeRef type);
+unsigned ir_lane_count(LLVMValueRef vector);
+/* "file:line: text", at the user's line that an instruction came from. The caller frees it. */
+char *ir_describe(const ir *m, LLVMValueRef instruction, const char *text);
+
+/* ---- Building, at the builder's position ---- */
+
+LLVMValueRef ir_int(LLVMTypeRef type, int64_t number);
+LLVMValueRef ir_add_function(const ir *m, const char *name, LLVMTypeRef result, LLVMTypeRef *parameters,
+                             unsigned count);
+/* Declares a function that depends on its arguments alone, unless it is there already. */
+LLVMValueRef ir_pure_function(const ir *m, const char *name, LLVMTypeRef result, LLVMTypeRef *parameters,
+                              unsigned count);
+void ir_add_attribute(const ir *m, LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+LLVMValueRef ir_call(const ir *m, LLVMValueRef function, LLVMValueRef *arguments, unsigned count);
+LLVMValueRef ir_intrinsic(const ir *m, const char *name, LLVMTypeRef *overloads, unsigned overload_count,
+                          LLVMValueRef *arguments, unsigned count);
+/* An intrinsic such as llvm.umin, whose two operands and result have one type. */
+LLVMValueRef ir_binary_intrinsic(const ir *m, const char *name, LLVMValueRef left, LLVMValueRef right);
+void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement);
+
+LLVMValueRef ir_offset(const ir *m, LLVMValueRef pointer, LLVMValueRef bytes);
+LLVMValueRef ir_offset_by(const ir *m, LLVMValueRef pointer, int64_t bytes);
+LLVMValueRef ir_load(const ir *m, LLVMTypeRef type, LLVMValueRef pointer, unsigned alignment);
+void ir_store(const ir *m, LLVMValueRef value, LLVMValueRef pointer, unsigned alignment);
+
+/* A variable of the current function. */
+LLVMValueRef ir_slot(const ir *m, LLVMTypeRef type);
+LLVMValueRef ir_read(const ir *m, LLVMValueRef slot);
+void ir_write(const ir *m, LLVMValueRef slot, LLVMValueRef value);
+
+LLVMBasicBlockRef ir_block(const ir *m, const char *name);
+void ir_move_to(const ir *m, LLVMBasicBlockRef block);
+/* Moves to just before a finished block's branch. Returns the block to come back to. */
+LLVMBasicBlockRef ir_revisit(const ir *m, LLVMBasicBlockRef block);
+void ir_branch_likely(const ir *m, LLVMValueRef condition, LLVMBasicBlockRef likely, LLVMBasicBlockRef rare);
+
+LLVMValueRef ir_splat(const ir *m, LLVMValueRef scalar, unsigned lanes);
+/* Lane k of the result is lane picks[k] of `first` followed by `second`, which may be NULL. */
+LLVMValueRef ir_shuffle(const ir *m, LLVMValueRef first, LLVMValueRef second, const unsigned *picks,
+                        unsigned lanes);
+LLVMValueRef ir_slice(const ir *m, LLVMValueRef vector, unsigned from, unsigned lanes);
+/* Joins a power-of-two count of equal vectors. */
+LLVMValueRef ir_concatenate(const ir *m, const LLVMValueRef *vectors, unsigned count);
+
+#endif

@@ -1,0 +1,130 @@
+#include "emit.h"
+
+enum { MAX_LANE_BYTES = 16, BUFFER_ALIGNMENT = 32, MAX_ADDRESS_DEPTH = 6 };
+
+/* Room for one vector. Loops share the first few, to keep the stack frame small. */
+static LLVMValueRef next_buffer(emitter *e, lane_loop *l)
+{
+    LLVMValueRef spare = NULL;
+    LLVMValueRef *buffer = l->buffers_used < COUNT_OF(e->buffers) ? &e->buffers[l->buffers_used++] : &spare;
+    if (!*buffer) {
+        *buffer = ir_slot(e->m, LLVMArrayType2(e->m->i8, (uint64_t)e->lanes * MAX_LANE_BYTES));
+        LLVMSetAlignment(*buffer, BUFFER_ALIGNMENT);
+    }
+    return *buffer;
+}
+
+/* A vector of odd-sized integers is packed, and its lanes have no addresses. */
+static LLVMTypeRef addressable_type(const emitter *e, LLVMTypeRef type)
+{
+    if (!ir_has_kind(type, LLVMIntegerTypeKind)) return type;
+    return LLVMIntTypeInContext(e->m->context, 8 * (unsigned)LLVMABISizeOfType(e->m->data, type));
+}
+
+static LLVMValueRef element_of(const emitter *e, LLVMValueRef buffer, LLVMTypeRef type, LLVMValueRef lane)
+{
+    return LLVMBuildGEP2(e->b, type, buffer, &lane, 1, "");
+}
+
+lane_loop begin_lanes(emitter *e)
+{
+    lane_loop l = {.before = LLVMGetInsertBlock(e->b), .body = ir_block(e->m, "lane")};
+    LLVMValueRef bits = bits_of(e, e->mask);
+    LLVMBuildBr(e->b, l.body);
+    ir_move_to(e->m, l.body);
+    l.remaining = LLVMBuildPhi(e->b, e->m->i64, "");
+    LLVMAddIncoming(l.remaining, &bits, &l.before, 1);
+    l.lane =
+        ir_intrinsic(e->m, "llvm.cttz", &e->m->i64, 1, (LLVMValueRef[]){l.remaining, ir_int(e->m->i1, 1)}, 2);
+    return l;
+}
+
+LLVMValueRef end_lanes(emitter *e, lane_loop *l, LLVMValueRef result)
+{
+    LLVMBuilderRef b = e->b;
+    const bool has_result = result && LLVMTypeOf(result) != e->m->none;
+    LLVMTypeRef type = has_result ? addressable_type(e, LLVMTypeOf(result)) : NULL;
+    LLVMValueRef buffer = has_result ? next_buffer(e, l) : NULL;
+    if (has_result)
+        LLVMBuildStore(b, LLVMBuildZExtOrBitCast(b, result, type, ""), element_of(e, buffer, type, l->lane));
+
+    LLVMValueRef rest =
+        LLVMBuildAnd(b, l->remaining, LLVMBuildAdd(b, l->remaining, ir_int(e->m->i64, -1), ""), "");
+    LLVMBasicBlockRef last = LLVMGetInsertBlock(b), done = ir_block(e->m, "lanes.done");
+    LLVMAddIncoming(l->remaining, &rest, &last, 1);
+    LLVMBuildCondBr(b, LLVMBuildIsNotNull(b, rest, ""), l->body, done);
+    ir_move_to(e->m, done);
+    if (!has_result) return NULL;
+    LLVMValueRef results = ir_load(e->m, vector_type(e, type), buffer, BUFFER_ALIGNMENT);
+    return LLVMBuildTruncOrBitCast(b, results, vector_type(e, LLVMTypeOf(result)), "");
+}
+
+static LLVMValueRef affine_in_lane(emitter *e, const value *v, LLVMValueRef lane)
+{
+    LLVMBuilderRef b = e->b;
+    const unsigned columns = e->layout->columns;
+    LLVMValueRef base = base_of(e, v, 0);
+    for (unsigned row = 1; row < e->layout->rows; row++) {
+        LLVMValueRef reached =
+            LLVMBuildICmp(b, LLVMIntUGE, lane, ir_int(e->m->i64, (int64_t)row * columns), "");
+        if (!LLVMIsConstant(reached))
+            base = LLVMBuildSelect(b, reached, base_of(e, v, row), base, "");
+        else if (ir_is_true(reached))
+            base = base_of(e, v, row);
+    }
+    if (v->shape.stride == 0) return base;
+    LLVMValueRef column = LLVMBuildAnd(b, lane, ir_int(e->m->i64, columns - 1), "");
+    LLVMValueRef steps = LLVMBuildMul(b, column, ir_int(e->m->i64, v->shape.stride), "");
+    return advance(e, base, LLVMBuildTruncOrBitCast(b, steps, step_type(e, v->type), ""));
+}
+
+static LLVMValueRef varying_in_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane)
+{
+    if (!l) return LLVMBuildExtractElement(e->b, vector_of(e, v), lane, "");
+    LLVMTypeRef type = addressable_type(e, v->type);
+    LLVMValueRef buffer = next_buffer(e, l);
+    LLVMBasicBlockRef here = ir_revisit(e->m, l->before);
+    ir_store(e->m, LLVMBuildZExtOrBitCast(e->b, vector_of(e, v), vector_type(e, type), ""), buffer,
+             BUFFER_ALIGNMENT);
+    ir_move_to(e->m, here);
+    LLVMValueRef element = LLVMBuildLoad2(e->b, type, element_of(e, buffer, type, lane), "");
+    return LLVMBuildTruncOrBitCast(e->b, element, v->type, "");
+}
+
+/* The last steps to an address cost nothing as scalars, and twice the usual as vectors of 64-bit lanes. */
+static bool is_address_step(const emitter *e, const value *v)
+{
+    if (e->held[v->index].visit != e->visit || ir_bits(e->m, v->type) != 64) return false;
+    if (v->opcode == LLVMSExt || v->opcode == LLVMZExt) return true;
+    const bool is_step = v->opcode == LLVMGetElementPtr || v->opcode == LLVMMul;
+    return is_step && (v->operands[0]->shape.kind != VARYING || v->operands[1]->shape.kind != VARYING);
+}
+
+static LLVMValueRef in_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane, unsigned depth)
+{
+    if (is_uniform(v)) return base_of(e, v, 0);
+    if (v->shape.kind == AFFINE) return affine_in_lane(e, v, lane);
+    if (!v->lazy_steps && (depth == 0 || !is_address_step(e, v))) return varying_in_lane(e, l, v, lane);
+    LLVMValueRef operands[3];
+    for (unsigned i = 0; i < v->operand_count; i++)
+        operands[i] = in_lane(e, l, v->operands[i], lane, depth ? depth - 1 : 0);
+    return rebuild(e, v, operands);
+}
+
+LLVMValueRef value_in_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane)
+{
+    return in_lane(e, l, v, lane, v->type == e->m->pointer ? MAX_ADDRESS_DEPTH : 0);
+}
+
+LLVMValueRef copy_for_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane)
+{
+    LLVMValueRef *operands = IR_NEW(e->m, LLVMValueRef, v->operand_count);
+    for (unsigned i = 0; i < v->operand_count; i++) operands[i] = value_in_lane(e, l, v->operands[i], lane);
+    return copy_instruction(e, v, operands);
+}
+
+LLVMValueRef repeat_for_lanes(emitter *e, const value *v)
+{
+    lane_loop l = begin_lanes(e);
+    return end_lanes(e, &l, copy_for_lane(e, &l, v, l.lane));
+}

@@ -1,0 +1,46 @@
+/* How a group's items are dealt to the lanes of vectors. */
+#ifndef GW_VECTORIZER_LAYOUT_H
+#define GW_VECTORIZER_LAYOUT_H
+
+#include "flow.h"
+
+enum { MAX_ROWS = 4, MAX_LAYOUTS = 2, MAX_GROUP_ITEMS = 1024 };
+
+/* What the code for one gw_isa may assume. */
+typedef struct machine {
+    gw_isa isa;
+    const char *name;
+    const char *cpu;
+    unsigned register_lanes; /* of 32 bits */
+    unsigned registers;
+    unsigned min_masked_bytes; /* the narrowest element with masked loads and stores; 0 for none */
+    bool tuned;                /* false where small code matters more than speed */
+} machine;
+
+/* Which groups a layout is for. A kernel's last layout takes any. */
+typedef enum fit {
+    ANY_GROUP,
+    NARROW_GROUP, /* has several rows, which would leave half of a one-row vector or more empty */
+    WHOLE_ROWS /* has one row, or rows that are whole vectors, so that vectors are runs of consecutive items
+                */
+} fit;
+
+/* A vector is `rows` runs of `columns` items along x, one above the other in y. */
+typedef struct layout {
+    unsigned columns, rows;
+    bool linear;      /* instead, a vector is any run of consecutive items, and their ids are computed */
+    bool always_full; /* no vector overhangs the group */
+    bool has_all_on;  /* there is an unmasked copy of the code, for when all lanes are on */
+    fit fit;
+    unsigned max_vectors; /* in a group */
+} layout;
+
+static inline unsigned lanes_of(const layout *l)
+{
+    return l->columns * l->rows;
+}
+
+/* Returns how many layouts the kernel gets, in the order to try them. Disturbs the flow's shapes. */
+unsigned choose_layouts(ir *m, flow *f, const machine *target, layout *layouts);
+
+#endif

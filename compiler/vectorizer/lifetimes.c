@@ -1,0 +1,91 @@
+/* Which values outlive their node, and which outlive a barrier. */
+#include "analysis.h"
+
+static bool can_recompute(const value *v)
+{
+    if (v->lazy_steps) return true;
+    if (is_query(v->primitive)) return true;
+    return v->shape.kind != VARYING && (is_cheap(v) || loads_argument(v));
+}
+
+/* Sets of values, one bit each. */
+typedef uint64_t word;
+enum { WORD_BITS = 64 };
+
+static void add_to(word *set, const value *v)
+{
+    if (v->node) set[v->index / WORD_BITS] |= (word)1 << v->index % WORD_BITS;
+}
+
+/* Works out what is live at the start of `n`, before its phis, from what is live at its successors. */
+static bool update_live(const node *n, word *sets, word *live, size_t words)
+{
+    for (size_t w = 0; w < words; w++) live[w] = 0;
+    for (unsigned i = 0; i < n->next_count; i++) {
+        const node *next = n->next[i];
+        for (size_t w = 0; w < words; w++) live[w] |= sets[next->index * words + w];
+        for (unsigned p = 0; p < next->phi_count; p++) add_to(live, incoming_value(&next->values[p], n));
+    }
+    if (n->condition) add_to(live, n->condition);
+    for (unsigned i = n->value_count; i-- > 0;) {
+        const value *v = &n->values[i];
+        live[v->index / WORD_BITS] &= ~((word)1 << v->index % WORD_BITS);
+        for (unsigned o = 0; o < v->operand_count && i >= n->phi_count; o++) add_to(live, v->operands[o]);
+    }
+    bool changed = false;
+    for (size_t w = 0; w < words; w++) {
+        changed |= sets[n->index * words + w] != live[w];
+        sets[n->index * words + w] = live[w];
+    }
+    return changed;
+}
+
+static void keep(bool *live, const value *v)
+{
+    if (!v->node || live[v->index]) return;
+    live[v->index] = true;
+    for (unsigned i = 0; i < v->operand_count && v->recomputed; i++) keep(live, v->operands[i]);
+}
+
+static void find_live_after_barriers(ir *m, const flow *f)
+{
+    const size_t words = f->value_count / WORD_BITS + 1;
+    word *sets = IR_NEW(m, word, (f->node_count + 1) * words), *spare = sets + f->node_count * words;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (unsigned i = f->node_count; i-- > 0;) changed |= update_live(&f->nodes[i], sets, spare, words);
+    }
+    for (const node *n = f->nodes; n < f->nodes + f->node_count; n++) {
+        if (!n->ends_at_barrier) continue;
+        node *after = n->next[0];
+        after->live = IR_NEW(m, bool, f->value_count);
+        for (unsigned i = 0; i < f->value_count; i++)
+            if (sets[after->index * words + i / WORD_BITS] >> i % WORD_BITS & 1)
+                keep(after->live, &f->values[i]);
+    }
+}
+
+/* Whoever reads a recomputed value may also read what it is computed from. */
+static void escape(value *v)
+{
+    if (!v->node || v->escapes) return;
+    v->escapes = true;
+    for (unsigned i = 0; i < v->operand_count && v->recomputed; i++) escape(v->operands[i]);
+}
+
+void find_lifetimes(ir *m, flow *f)
+{
+    value *const end = f->values + f->value_count;
+    for (value *v = f->values; v < end; v++) {
+        v->recomputed = can_recompute(v);
+        v->escapes = false;
+    }
+    for (value *v = f->values; v < end; v++) {
+        if (v->opcode == LLVMPHI) escape(v);
+        for (unsigned i = 0; i < v->operand_count; i++)
+            if (v->opcode == LLVMPHI || v->operands[i]->node != v->node) escape(v->operands[i]);
+    }
+    for (const node *n = f->nodes; n < f->nodes + f->node_count; n++)
+        if (n->condition && n->condition->node != n) escape(n->condition);
+    if (f->has_barriers) find_live_after_barriers(m, f);
+}

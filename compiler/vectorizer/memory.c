@@ -1,0 +1,244 @@
+/* Loads and stores whose lanes differ. */
+#include "emit.h"
+
+/* Up to this many elements apart, loading the gaps too beats loading one by one. */
+enum { MAX_WIDE_STEP = 4 };
+
+typedef struct access {
+    const value *v, *pointer;
+    LLVMTypeRef element;
+    unsigned alignment;
+    int64_t step; /* from lane to lane, in elements; INT64_MAX where that is no whole number */
+} access;
+
+static access describe(const emitter *e, const value *v)
+{
+    const bool is_store = v->opcode == LLVMStore;
+    access a = {v, v->operands[is_store ? 1 : 0], is_store ? v->operands[0]->type : v->type,
+                LLVMGetAlignment(v->ir), INT64_MAX};
+    const int64_t bytes = (int64_t)LLVMABISizeOfType(e->m->data, a.element);
+    if (a.alignment > bytes) a.alignment = (unsigned)bytes;
+    if (a.pointer->shape.kind != VARYING && a.pointer->shape.stride % bytes == 0 &&
+        ir_bits(e->m, a.element) == 8 * bytes)
+        a.step = a.pointer->shape.stride / bytes;
+    return a;
+}
+
+bool is_shared(const value *pointer)
+{
+    const primitive root = root_of(pointer)->primitive;
+    return root == STATIC_SHARED || root == DYNAMIC_SHARED;
+}
+
+/* Whether lanes that are off may be read, and written back unchanged: a single thread owns this memory, and a
+ * row with a lane on cannot overhang its padding. */
+static bool may_touch_all_lanes(const emitter *e, const access *a)
+{
+    return (is_shared(a->pointer) || root_of(a->pointer)->primitive == PRIVATE_BASE) &&
+           e->layout->rows == 1 && e->lanes * LLVMABISizeOfType(e->m->data, a->element) <= SHARED_PADDING;
+}
+
+static bool is_contiguous(const access *a)
+{
+    return a->step == 1 || a->step == -1;
+}
+
+static bool can_mask(const emitter *e, const access *a)
+{
+    const unsigned narrowest = e->target->min_masked_bytes, bytes = ir_bits(e->m, a->element) / 8;
+    return is_contiguous(a) && (may_touch_all_lanes(e, a) || (narrowest && bytes >= narrowest && bytes <= 8));
+}
+
+static LLVMValueRef in_memory_order(const emitter *e, const access *a, LLVMValueRef row)
+{
+    const unsigned columns = e->layout->columns;
+    unsigned picks[MAX_LANES];
+    for (unsigned i = 0; i < columns; i++) picks[i] = columns - 1 - i;
+    return a->step > 0 ? row : ir_shuffle(e->m, row, NULL, picks, columns);
+}
+
+static LLVMValueRef column_address(const emitter *e, const access *a, LLVMValueRef base, unsigned column)
+{
+    return ir_offset_by(e->m, base, a->pointer->shape.stride * column);
+}
+
+static LLVMValueRef lowest_address(const emitter *e, const access *a, LLVMValueRef base)
+{
+    return column_address(e, a, base, a->step > 0 ? 0 : e->layout->columns - 1);
+}
+
+static LLVMValueRef row_truths(const emitter *e, const access *a, unsigned row)
+{
+    return truths_of(e, in_memory_order(e, a, row_of(e, e->mask, row)));
+}
+
+static LLVMValueRef load_contiguous(const emitter *e, const access *a, LLVMValueRef base, unsigned row)
+{
+    LLVMTypeRef type = LLVMVectorType(a->element, e->layout->columns);
+    LLVMValueRef address = lowest_address(e, a, base);
+    if (!e->mask || !can_mask(e, a) || may_touch_all_lanes(e, a))
+        return in_memory_order(e, a, ir_load(e->m, type, address, a->alignment));
+    LLVMValueRef arguments[] = {address, ir_int(e->m->i32, a->alignment), row_truths(e, a, row),
+                                LLVMConstNull(type)};
+    return in_memory_order(
+        e, a, ir_intrinsic(e->m, "llvm.masked.load", (LLVMTypeRef[]){type, e->m->pointer}, 2, arguments, 4));
+}
+
+static void store_contiguous(const emitter *e, const access *a, LLVMValueRef base, unsigned row,
+                             LLVMValueRef data)
+{
+    LLVMTypeRef type = LLVMTypeOf(data);
+    LLVMValueRef address = lowest_address(e, a, base);
+    data = in_memory_order(e, a, data);
+    if (!e->mask || !can_mask(e, a)) {
+        ir_store(e->m, data, address, a->alignment);
+    } else if (may_touch_all_lanes(e, a)) {
+        LLVMValueRef old = LLVMBuildFreeze(e->b, ir_load(e->m, type, address, a->alignment), "");
+        ir_store(e->m, LLVMBuildSelect(e->b, row_truths(e, a, row), data, old, ""), address, a->alignment);
+    } else {
+        LLVMValueRef arguments[] = {data, address, ir_int(e->m->i32, a->alignment), row_truths(e, a, row)};
+        ir_intrinsic(e->m, "llvm.masked.store", (LLVMTypeRef[]){type, e->m->pointer}, 2, arguments, 4);
+    }
+}
+
+/* Two loads, of which the second ends at the last lane's element, so that nothing past it is read. */
+static LLVMValueRef load_with_gaps(const emitter *e, const access *a, LLVMValueRef base)
+{
+    const unsigned columns = e->layout->columns, step = (unsigned)a->step, half = columns * step / 2;
+    const int64_t second = (int64_t)(half - (step - 1)) * (int64_t)LLVMABISizeOfType(e->m->data, a->element);
+    LLVMTypeRef type = LLVMVectorType(a->element, half);
+    unsigned picks[MAX_LANES];
+    for (unsigned i = 0; i < columns; i++) picks[i] = i * step + (i < columns / 2 ? 0 : step - 1);
+    LLVMValueRef low = ir_load(e->m, type, base, a->alignment);
+    return ir_shuffle(e->m, low, ir_load(e->m, type, ir_offset_by(e->m, base, second), a->alignment), picks,
+                      columns);
+}
+
+/* One element for a whole row. A row with no lane on may have a wild address, and reads elsewhere. */
+static LLVMValueRef load_for_row(const emitter *e, const access *a, LLVMValueRef base, unsigned row)
+{
+    if (e->mask && e->layout->rows > 1)
+        base = LLVMBuildSelect(e->b, any_on(e, row_of(e, e->mask, row)), base,
+                               LLVMGetParam(e->function, PARAMETER_GEOMETRY), "");
+    return ir_load(e->m, a->element, base, a->alignment < sizeof(uint64_t) ? a->alignment : sizeof(uint64_t));
+}
+
+static LLVMValueRef load_row(const emitter *e, const access *a, LLVMValueRef base, unsigned row)
+{
+    const unsigned columns = e->layout->columns;
+    if (is_contiguous(a)) return load_contiguous(e, a, base, row);
+    if (a->pointer->shape.stride == 0) return ir_splat(e->m, load_for_row(e, a, base, row), columns);
+    if (a->step > 1 && a->step <= MAX_WIDE_STEP) return load_with_gaps(e, a, base);
+    remark(e, a->v, "remark: a strided load, lane by lane");
+    LLVMValueRef loaded = LLVMGetPoison(LLVMVectorType(a->element, columns));
+    for (unsigned i = 0; i < columns; i++)
+        loaded = LLVMBuildInsertElement(
+            e->b, loaded, ir_load(e->m, a->element, column_address(e, a, base, i), a->alignment),
+            ir_int(e->m->i32, i), "");
+    return loaded;
+}
+
+static void store_row(const emitter *e, const access *a, LLVMValueRef base, unsigned row, LLVMValueRef data)
+{
+    if (is_contiguous(a)) {
+        store_contiguous(e, a, base, row, data);
+        return;
+    }
+    if (a->pointer->shape.stride) remark(e, a->v, "remark: a strided store, lane by lane");
+    for (unsigned i = a->pointer->shape.stride ? 0 : e->layout->columns - 1; i < e->layout->columns; i++)
+        ir_store(e->m, LLVMBuildExtractElement(e->b, data, ir_int(e->m->i32, i), ""),
+                 column_address(e, a, base, i), a->alignment);
+}
+
+static LLVMValueRef access_rows(emitter *e, const access *a, const affine *addresses)
+{
+    LLVMValueRef rows[MAX_ROWS];
+    if (a->v->opcode == LLVMLoad) {
+        for (unsigned row = 0; row < e->layout->rows; row++)
+            rows[row] = load_row(e, a, addresses->bases[row], row);
+        return ir_concatenate(e->m, rows, e->layout->rows);
+    }
+    LLVMValueRef data = vector_of(e, a->v->operands[0]);
+    for (unsigned row = 0; row < e->layout->rows; row++)
+        store_row(e, a, addresses->bases[row], row, row_of(e, data, row));
+    return NULL;
+}
+
+/* Takes the lanes one by one where the addresses turn out irregular, or the machine cannot mask the access.
+ */
+static LLVMValueRef access_regular(emitter *e, const access *a)
+{
+    affine addresses = affine_of(e, a->pointer);
+    const bool is_broadcast = a->v->opcode == LLVMLoad && a->pointer->shape.stride == 0;
+    const bool needs_all_on = e->mask && !is_broadcast && !can_mask(e, a);
+    if (!needs_all_on && ir_is_true(addresses.holds)) return access_rows(e, a, &addresses);
+
+    if (e->mask && e->layout->rows > 1) addresses.holds = LLVMBuildFreeze(e->b, addresses.holds, "");
+    LLVMBasicBlockRef ends[] = {ir_block(e->m, "regular"), ir_block(e->m, "irregular")},
+                      done = ir_block(e->m, "accessed");
+    if (needs_all_on)
+        LLVMBuildCondBr(e->b, both(e, all_on(e, e->mask), addresses.holds), ends[0], ends[1]);
+    else
+        ir_branch_likely(e->m, addresses.holds, ends[0], ends[1]);
+    LLVMValueRef results[2];
+    for (unsigned i = 0; i < 2; i++) {
+        ir_move_to(e->m, ends[i]);
+        results[i] = i == 0 ? access_rows(e, a, &addresses) : repeat_for_lanes(e, a->v);
+        ends[i] = LLVMGetInsertBlock(e->b);
+        LLVMBuildBr(e->b, done);
+    }
+    ir_move_to(e->m, done);
+    if (!results[0]) return NULL;
+    LLVMValueRef result = LLVMBuildPhi(e->b, LLVMTypeOf(results[0]), "");
+    LLVMAddIncoming(result, results, ends, 2);
+    return result;
+}
+
+/* Scalar accesses, since hardware gathers are no faster on AMD processors and far slower on patched Intel
+ * ones. */
+static LLVMValueRef access_scattered(emitter *e, const access *a)
+{
+    const bool is_load = a->v->opcode == LLVMLoad;
+    remark(e, a->v, is_load ? "remark: a gather" : "remark: a scatter");
+    if (e->mask || !e->target->tuned) return repeat_for_lanes(e, a->v);
+    LLVMValueRef loaded = is_load ? LLVMGetPoison(vector_type(e, a->element)) : NULL;
+    for (unsigned i = 0; i < e->lanes; i++) {
+        LLVMValueRef lane = ir_int(e->m->i64, i), result = copy_for_lane(e, NULL, a->v, lane);
+        if (is_load) loaded = LLVMBuildInsertElement(e->b, loaded, result, lane, "");
+    }
+    return loaded;
+}
+
+static LLVMValueRef access_lanes(emitter *e, const access *a)
+{
+    if (!ir_is_plain_access(a->v->ir)) return repeat_for_lanes(e, a->v);
+    if (a->pointer->shape.kind == VARYING) return access_scattered(e, a);
+    if (!e->target->tuned && !is_contiguous(a)) return repeat_for_lanes(e, a->v);
+    return access_regular(e, a);
+}
+
+void emit_load(emitter *e, const value *load)
+{
+    const access a = describe(e, load);
+    if (load->shape.kind == VARYING) {
+        define_one(e, load, access_lanes(e, &a));
+        return;
+    }
+    form rows = {0};
+    for (unsigned row = 0; row < e->layout->rows; row++)
+        rows.parts[row] = load_for_row(e, &a, base_of(e, a.pointer, row), row);
+    define(e, load, rows);
+}
+
+void emit_store(emitter *e, const value *store)
+{
+    const access a = describe(e, store);
+    if (!is_uniform(a.pointer) || !ir_is_plain_access(store->ir)) {
+        access_lanes(e, &a);
+        return;
+    }
+    /* Where several items store to one place, any one of them may win. */
+    LLVMValueRef lane = ir_intrinsic(e->m, "llvm.cttz", &e->m->i64, 1,
+                                     (LLVMValueRef[]){bits_of(e, e->mask), ir_int(e->m->i1, 1)}, 2);
+    copy_for_lane(e, NULL, store, lane);
+}

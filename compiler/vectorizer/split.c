@@ -1,0 +1,155 @@
+/* Splits what moves several values at once into steps on single scalars. */
+#include "prepare.h"
+
+/* A longer copy stays one call for each item. */
+enum { MAX_COPY_PIECES = 64 };
+
+static unsigned pointer_alignment(LLVMValueRef call, unsigned argument)
+{
+    LLVMAttributeRef alignment =
+        LLVMGetCallSiteEnumAttribute(call, argument + 1, LLVMGetEnumAttributeKindForName("align", 5));
+    return alignment ? (unsigned)LLVMGetEnumAttributeValue(alignment) : 1;
+}
+
+static void split_block_copy(const ir *m, LLVMValueRef call, bool is_fill)
+{
+    LLVMValueRef to = LLVMGetOperand(call, 0), from = LLVMGetOperand(call, 1), size = LLVMGetOperand(call, 2);
+    if (!LLVMIsAConstantInt(size)) return;
+    const uint64_t bytes = LLVMConstIntGetZExtValue(size);
+    unsigned piece = 4;
+    while (bytes % piece || pointer_alignment(call, 0) < piece ||
+           (!is_fill && pointer_alignment(call, 1) < piece))
+        piece /= 2;
+    if (bytes / piece > MAX_COPY_PIECES) return;
+
+    LLVMPositionBuilderBefore(m->builder, call);
+    LLVMTypeRef type = LLVMIntTypeInContext(m->context, 8 * piece);
+    LLVMValueRef values[MAX_COPY_PIECES];
+    for (uint64_t i = 0; i < bytes / piece; i++)
+        values[i] = is_fill ? LLVMBuildMul(m->builder, LLVMBuildZExtOrBitCast(m->builder, from, type, ""),
+                                           ir_int(type, 0x01010101), "")
+                            : ir_load(m, type, ir_offset_by(m, from, (int64_t)(i * piece)), piece);
+    for (uint64_t i = 0; i < bytes / piece; i++)
+        ir_store(m, values[i], ir_offset_by(m, to, (int64_t)(i * piece)), piece);
+    LLVMInstructionEraseFromParent(call);
+}
+
+void split_block_copies(const ir *m, LLVMValueRef function)
+{
+    FOR_EACH_INSTRUCTION(instruction, function)
+    {
+        const bool is_fill = ir_calls(instruction, "llvm.memset.");
+        if (is_fill || ir_calls(instruction, "llvm.memcpy.") || ir_calls(instruction, "llvm.memmove."))
+            split_block_copy(m, instruction, is_fill);
+    }
+}
+
+static bool is_vector(LLVMValueRef value)
+{
+    return ir_has_kind(LLVMTypeOf(value), LLVMVectorTypeKind);
+}
+
+static void split_vector_access(const ir *m, LLVMValueRef access, LLVMValueRef vector, LLVMValueRef pointer)
+{
+    LLVMTypeRef element = LLVMGetElementType(LLVMTypeOf(vector));
+    const unsigned bytes = (unsigned)LLVMABISizeOfType(m->data, element);
+    const unsigned alignment = LLVMGetAlignment(access) < bytes ? LLVMGetAlignment(access) : bytes;
+    LLVMValueRef loaded = LLVMGetPoison(LLVMTypeOf(vector));
+    for (unsigned i = 0; i < ir_lane_count(vector); i++) {
+        LLVMValueRef index = ir_int(m->i32, i), address = ir_offset_by(m, pointer, (int64_t)i * bytes);
+        if (access == vector)
+            loaded = LLVMBuildInsertElement(m->builder, loaded, ir_load(m, element, address, alignment),
+                                            index, "");
+        else
+            ir_store(m, LLVMBuildExtractElement(m->builder, vector, index, ""), address, alignment);
+    }
+    if (access == vector) LLVMReplaceAllUsesWith(access, loaded);
+    LLVMInstructionEraseFromParent(access);
+}
+
+/* Rewrites a cast between a vector and a scalar as shifts. Every supported host is little-endian. */
+static void split_vector_cast(const ir *m, LLVMValueRef cast)
+{
+    LLVMBuilderRef b = m->builder;
+    LLVMValueRef source = LLVMGetOperand(cast, 0);
+    const bool packs = is_vector(source);
+    LLVMTypeRef vector = LLVMTypeOf(packs ? source : cast), element = LLVMGetElementType(vector);
+    LLVMTypeRef whole = LLVMIntTypeInContext(m->context, ir_bits(m, vector));
+    LLVMTypeRef part = LLVMIntTypeInContext(m->context, ir_bits(m, element));
+    LLVMValueRef result = packs ? LLVMConstNull(whole) : LLVMGetPoison(vector);
+    for (unsigned i = 0; i < LLVMGetVectorSize(vector); i++) {
+        LLVMValueRef index = ir_int(m->i32, i), shift = ir_int(whole, (int64_t)i * ir_bits(m, element));
+        if (packs) {
+            LLVMValueRef bits = LLVMBuildBitCast(b, LLVMBuildExtractElement(b, source, index, ""), part, "");
+            result = LLVMBuildOr(b, result,
+                                 LLVMBuildShl(b, LLVMBuildZExtOrBitCast(b, bits, whole, ""), shift, ""), "");
+        } else {
+            LLVMValueRef bits = LLVMBuildLShr(b, LLVMBuildBitCast(b, source, whole, ""), shift, "");
+            bits = LLVMBuildBitCast(b, LLVMBuildTruncOrBitCast(b, bits, part, ""), element, "");
+            result = LLVMBuildInsertElement(b, result, bits, index, "");
+        }
+    }
+    ir_replace(cast, LLVMBuildBitCast(b, result, LLVMTypeOf(cast), ""));
+}
+
+/* Leaves a compare-exchange one user, straight after it, which takes the old value. */
+static void split_compare_exchange(const ir *m, LLVMValueRef exchange)
+{
+    LLVMBuilderRef b = m->builder;
+    LLVMValueRef strong = LLVMInstructionClone(exchange);
+    LLVMSetWeak(strong, false);
+    LLVMInsertIntoBuilder(b, strong);
+    LLVMValueRef old = LLVMBuildExtractValue(b, strong, 0, "");
+    LLVMValueRef swapped = LLVMBuildICmp(b, LLVMIntEQ, old, LLVMGetOperand(exchange, 1), "");
+    LLVMValueRef pair = LLVMBuildInsertValue(b, LLVMGetPoison(LLVMTypeOf(exchange)), old, 0, "");
+    ir_replace(exchange, LLVMBuildInsertValue(b, pair, swapped, 1, ""));
+}
+
+/* Vectors and structs come from the calling convention, even where the source has none. */
+void split_compound_values(const ir *m, LLVMValueRef function)
+{
+    FOR_EACH_INSTRUCTION(instruction, function)
+    {
+        LLVMPositionBuilderBefore(m->builder, instruction);
+        LLVMValueRef first = LLVMGetNumOperands(instruction) ? LLVMGetOperand(instruction, 0) : NULL;
+        if (LLVMIsALoadInst(instruction) && is_vector(instruction))
+            split_vector_access(m, instruction, instruction, first);
+        else if (LLVMIsAStoreInst(instruction) && is_vector(first))
+            split_vector_access(m, instruction, first, LLVMGetOperand(instruction, 1));
+        else if (LLVMIsABitCastInst(instruction) && is_vector(instruction) != is_vector(first))
+            split_vector_cast(m, instruction);
+        else if (LLVMIsAAtomicCmpXchgInst(instruction))
+            split_compare_exchange(m, instruction);
+    }
+}
+
+static LLVMValueRef flatten_address(const ir *m, LLVMValueRef gep)
+{
+    LLVMValueRef address = LLVMGetOperand(gep, 0);
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
+    int64_t fixed = 0;
+    for (int i = 1; i < LLVMGetNumOperands(gep); i++) {
+        LLVMValueRef index = LLVMGetOperand(gep, (unsigned)i);
+        if (i > 1 && ir_has_kind(type, LLVMStructTypeKind)) {
+            const unsigned field = (unsigned)LLVMConstIntGetZExtValue(index);
+            fixed += (int64_t)LLVMOffsetOfElement(m->data, type, field);
+            type = LLVMStructGetTypeAtIndex(type, field);
+            continue;
+        }
+        if (i > 1) type = LLVMGetElementType(type);
+        LLVMValueRef size = ir_int(m->i64, (int64_t)LLVMABISizeOfType(m->data, type));
+        LLVMValueRef wide = LLVMBuildIntCast2(m->builder, index, m->i64, true, "");
+        address = ir_offset(m, address, LLVMBuildMul(m->builder, wide, size, ""));
+    }
+    return ir_offset_by(m, address, fixed);
+}
+
+void flatten_addresses(const ir *m, LLVMValueRef function)
+{
+    FOR_EACH_INSTRUCTION(instruction, function)
+    {
+        if (!LLVMIsAGetElementPtrInst(instruction)) continue;
+        LLVMPositionBuilderBefore(m->builder, instruction);
+        ir_replace(instruction, flatten_address(m, instruction));
+    }
+}
