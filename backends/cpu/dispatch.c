@@ -1,0 +1,97 @@
+#include "dispatch.h"
+
+#include "fiber.h"
+#include "team.h"
+#include "workspace.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+
+/* A stack and its guard are two of the 65,530 mappings that Linux allows a process by default. One dispatch
+ * uses at most this many stacks, and threads keep theirs only while all together have no more. */
+enum { STACK_BUDGET = 12 * 1024 };
+
+typedef struct dispatch {
+    const gw_scalar_code *scalar;
+    const gw_vector_code *vector;
+    const gw_geometry *geometry;
+    const void *arguments;
+    gw_cpu_fault fault;
+    _Atomic gw_status failure; /* the engine's first; its thread writes `message` */
+    char *message;
+} dispatch;
+
+static gw_status run_vector(dispatch *self, void *dynamic_shared, uint64_t first, uint64_t end)
+{
+    void *scratch = gw_cpu_thread_scratch(self->vector->scratch_bytes);
+    if (!scratch) return GW_ERROR_MEMORY;
+    self->vector->run(self->arguments, self->geometry, first, end, scratch, dynamic_shared, &self->fault);
+    return GW_OK;
+}
+
+static gw_status run_scalar(dispatch *self, void *dynamic_shared, uint64_t first, uint64_t end)
+{
+    gw_cpu_scalar_engine *engine = gw_cpu_thread_scalar_engine();
+    if (!engine) return GW_ERROR_MEMORY;
+    const gw_cpu_scalar_job job = {self->scalar, self->arguments, self->geometry, dynamic_shared,
+                                   &self->fault};
+    const gw_status status = gw_cpu_scalar_engine_run(engine, &job, first, end);
+    if (gw_cpu_fiber_count() > STACK_BUDGET) gw_cpu_thread_drop_scalar_engine();
+    return status;
+}
+
+static bool run_groups(void *context, uint64_t first, uint64_t end)
+{
+    dispatch *self = context;
+    if (atomic_load_explicit(&self->failure, memory_order_relaxed) != GW_OK) return false;
+
+    void *dynamic_shared = gw_cpu_thread_dynamic_shared(self->geometry->dynamic_shared_bytes);
+    const gw_status status = !dynamic_shared ? GW_ERROR_MEMORY
+                             : self->vector  ? run_vector(self, dynamic_shared, first, end)
+                                             : run_scalar(self, dynamic_shared, first, end);
+    gw_status none = GW_OK;
+    if (status != GW_OK && atomic_compare_exchange_strong(&self->failure, &none, status))
+        snprintf(self->message, GW_CPU_MESSAGE_BYTES, "%s", gw_last_error());
+    return status == GW_OK;
+}
+
+static void describe_fault(const gw_cpu_fault *fault, char *message)
+{
+    const uint32_t *local = fault->local_id, *group = fault->group_id;
+    char item[128];
+    snprintf(item, sizeof item, "item (%u, %u, %u) of group (%u, %u, %u)", local[0], local[1], local[2],
+             group[0], group[1], group[2]);
+    if (fault->line == 0) /* one of kernel.h's own rules */
+        snprintf(message, GW_CPU_MESSAGE_BYTES, "%s broke a rule: %s", item, fault->expression);
+    else
+        snprintf(message, GW_CPU_MESSAGE_BYTES, "%s:%u: assert(%s) failed in %s", fault->file, fault->line,
+                 fault->expression, item);
+}
+
+gw_status gw_cpu_run_kernel(const gw_backend_kernel *kernel, const gw_geometry *geometry,
+                            const void *arguments, uint32_t threads)
+{
+    char message[GW_CPU_MESSAGE_BYTES];
+    dispatch self = {
+        .scalar = kernel->variant->scalar,
+        .vector = kernel->vector[geometry->subgroup_size == 64],
+        .geometry = geometry,
+        .arguments = arguments,
+        .message = message,
+    };
+    const uint32_t *groups = geometry->dispatch_groups, *size = geometry->group_size;
+    gw_cpu_share_out(&(gw_cpu_work){
+        .run = run_groups,
+        .context = &self,
+        .tasks = (uint64_t)groups[0] * groups[1] * groups[2],
+        .threads = threads,
+        .max_workers = self.vector ? threads : STACK_BUDGET / (size[0] * size[1] * size[2]),
+    });
+    if (!self.fault.failed && self.failure == GW_OK) return GW_OK;
+
+    /* An item that failed an assert is also missed at later collectives, so the assert is the cause. */
+    if (self.fault.failed) describe_fault(&self.fault, message);
+    const char *params = kernel->variant->params;
+    return gw_fail(self.fault.failed ? GW_ERROR_KERNEL : self.failure, "%s%s%s%s: %s", kernel->kernel->name,
+                   *params ? " (" : "", params, *params ? ")" : "", message);
+}

@@ -1,0 +1,312 @@
+#include "overflow.h"
+#include "scalar_state.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum outcome { FINISHED, ITEM_EXITED, DEADLOCKED, OVERFLOWED, OUT_OF_STACKS } outcome;
+
+struct gw_cpu_scalar_engine {
+    group_state group; /* first, so that a kernel's calls lead back here */
+    const gw_cpu_scalar_job *job;
+    uint64_t groups_left; /* after the present one */
+    uint32_t next_local_id[3];
+    item_state *running;
+    outcome outcome;
+
+    /* Items that have been released from a meeting, as a ring. */
+    item_state *ready[GW_CPU_MAX_GROUP_ITEMS];
+    unsigned ready_head, ready_tail;
+
+    gw_cpu_fiber host;
+    gw_cpu_fiber *fiber; /* the one that runs */
+    gw_cpu_fiber fibers[GW_CPU_MAX_GROUP_ITEMS];
+    gw_cpu_fiber *idle[GW_CPU_MAX_GROUP_ITEMS];
+    unsigned fiber_count, idle_count;
+    char signal_stack[GW_CPU_SIGNAL_STACK_BYTES];
+};
+typedef gw_cpu_scalar_engine engine;
+
+/* The signal handler reads it on any thread, and other kinds of thread-local data may be allocated on first
+ * use. */
+static _Thread_local engine *active_engine __attribute__((tls_model("initial-exec")));
+
+static void run_items(void);
+
+/* ---- Groups and items ---- */
+
+static void begin_group(engine *self)
+{
+    group_state *group = &self->group;
+    const gw_geometry *geometry = group->ids.geometry;
+    group->item_count = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        const uint32_t full = geometry->group_size[axis];
+        const uint64_t left = geometry->global_size[axis] - (uint64_t)group->ids.id[axis] * full;
+        group->ids.size[axis] = left < full ? (uint32_t)left : full;
+        group->item_count *= group->ids.size[axis];
+        self->next_local_id[axis] = 0;
+    }
+    group->started = group->returned = group->at_barrier = group->at_full_barrier = 0;
+    memset(group->subgroups, 0, (subgroup_of(group, group->item_count - 1) + 1) * sizeof *group->subgroups);
+}
+
+static void begin_next_group(engine *self)
+{
+    const gw_geometry *geometry = self->group.ids.geometry;
+    uint32_t *id = self->group.ids.id;
+    for (int axis = 0; axis < 3; axis++) {
+        if (++id[axis] - geometry->first_group[axis] < geometry->dispatch_groups[axis]) break;
+        id[axis] = geometry->first_group[axis];
+    }
+    self->groups_left--;
+    begin_group(self);
+}
+
+static item_state *begin_item(engine *self)
+{
+    group_state *group = &self->group;
+    item_state *item = &group->items[group->started++];
+    item->fiber = self->fiber;
+    uint32_t *next = self->next_local_id;
+    item->ids.local_id[0] = next[0];
+    item->ids.local_id[1] = next[1];
+    item->ids.local_id[2] = next[2];
+    for (int axis = 0; axis < 3 && ++next[axis] == group->ids.size[axis]; axis++) next[axis] = 0;
+    return item;
+}
+
+/* ---- Choosing who runs ---- */
+
+static void switch_to(engine *self, gw_cpu_fiber *next)
+{
+    gw_cpu_fiber *from = self->fiber;
+    self->fiber = next;
+    if (next != from) gw_cpu_fiber_switch(from, next);
+}
+
+static gw_cpu_fiber *stop(engine *self, outcome why)
+{
+    self->outcome = why;
+    return &self->host;
+}
+
+static gw_cpu_fiber *fresh_fiber(engine *self)
+{
+    gw_cpu_fiber *fiber = self->idle_count > 0 ? self->idle[--self->idle_count] : NULL;
+    if (!fiber) {
+        fiber = &self->fibers[self->fiber_count];
+        if (!gw_cpu_fiber_create(fiber, self->fiber_count)) return stop(self, OUT_OF_STACKS);
+        self->fiber_count++;
+    }
+    gw_cpu_fiber_restart(fiber, run_items);
+    return fiber;
+}
+
+static bool has_ready_item(const engine *self)
+{
+    return self->ready_head != self->ready_tail;
+}
+
+/* Released items go before new ones, so that sub-group collectives need only one sub-group's stacks. */
+static gw_cpu_fiber *choose_next(engine *self)
+{
+    if (has_ready_item(self)) {
+        self->running = self->ready[self->ready_head++ % GW_CPU_MAX_GROUP_ITEMS];
+        return self->running->fiber;
+    }
+    if (self->group.started < self->group.item_count) return fresh_fiber(self);
+    return stop(self, DEADLOCKED);
+}
+
+/* ---- Meetings ---- */
+
+static void release(engine *self, unsigned subgroup, uint64_t lanes)
+{
+    item_state *items = &self->group.items[subgroup << self->group.width_log2];
+    for (; lanes != 0; lanes &= lanes - 1)
+        self->ready[self->ready_tail++ % GW_CPU_MAX_GROUP_ITEMS] = &items[__builtin_ctzll(lanes)];
+}
+
+static void release_barrier_if_met(engine *self)
+{
+    group_state *group = &self->group;
+    if (group->at_barrier + group->returned < group->item_count) return;
+    if (group->at_full_barrier != 0 && group->at_full_barrier != group->item_count) return;
+    for (unsigned subgroup = 0; subgroup <= subgroup_of(group, group->item_count - 1); subgroup++) {
+        release(self, subgroup, group->subgroups[subgroup].at_barrier);
+        group->subgroups[subgroup].at_barrier = 0;
+    }
+    group->at_barrier = group->at_full_barrier = 0;
+}
+
+static void release_collective_if_met(engine *self, const item_state *caller)
+{
+    const unsigned subgroup = subgroup_of(&self->group, caller->ids.rank);
+    subgroup_state *lanes = &self->group.subgroups[subgroup];
+    const uint64_t needed = caller->members & ~(caller->meeting == GW_MEET_SYNC ? lanes->returned : 0);
+    if (needed & ~lanes->at_collective) return;
+
+    item_state *items = &self->group.items[subgroup << self->group.width_log2];
+    uint64_t votes = 0;
+    for (uint64_t rest = needed; rest != 0; rest &= rest - 1) {
+        const item_state *member = &items[__builtin_ctzll(rest)];
+        if (!same_meeting(member, caller)) return;
+        votes |= member->value != 0 ? rest & -rest : 0;
+    }
+    for (uint64_t rest = needed; rest != 0; rest &= rest - 1) {
+        item_state *member = &items[__builtin_ctzll(rest)];
+        const bool has_source = needed >> member->lane & 1;
+        member->result = caller->meeting != GW_MEET_SHUFFLE ? votes
+                         : has_source                       ? items[member->lane].value
+                                                            : 0;
+    }
+    lanes->at_collective &= ~needed;
+    release(self, subgroup, needed);
+}
+
+static uint64_t meet(const gw_scalar_item *ids, gw_scalar_meeting meeting, uint64_t members, uint32_t value,
+                     uint32_t lane)
+{
+    engine *self = (engine *)ids->group;
+    group_state *group = &self->group;
+    item_state *item = &group->items[ids->rank];
+    item->meeting = meeting;
+    item->members = members;
+    item->value = value;
+    item->lane = lane;
+
+    subgroup_state *lanes = &group->subgroups[subgroup_of(group, ids->rank)];
+    if (meeting == GW_MEET_BARRIER || meeting == GW_MEET_FULL_BARRIER) {
+        lanes->at_barrier |= lane_bit(group, ids->rank);
+        group->at_barrier++;
+        group->at_full_barrier += meeting == GW_MEET_FULL_BARRIER;
+        release_barrier_if_met(self);
+    } else {
+        lanes->at_collective |= lane_bit(group, ids->rank);
+        release_collective_if_met(self, item);
+    }
+    switch_to(self, choose_next(self));
+    return item->result;
+}
+
+/* The item may be the last that others were waiting for. */
+static inline void end_item(engine *self, const item_state *item)
+{
+    group_state *group = &self->group;
+    const unsigned subgroup = subgroup_of(group, item->ids.rank);
+    subgroup_state *lanes = &group->subgroups[subgroup];
+    lanes->returned |= lane_bit(group, item->ids.rank);
+    group->returned++;
+
+    if (group->at_barrier != 0) release_barrier_if_met(self);
+    for (uint64_t rest = lanes->at_collective; rest != 0; rest &= (rest - 1) & lanes->at_collective)
+        release_collective_if_met(
+            self, &group->items[(subgroup << group->width_log2) + (unsigned)__builtin_ctzll(rest)]);
+}
+
+/* ---- Fibers ---- */
+
+/* Every fiber's body. It never returns: once left, a fiber is restarted for its next use. */
+static void run_items(void)
+{
+    engine *self = active_engine;
+    group_state *group = &self->group;
+    const gw_cpu_scalar_job job = *self->job;
+    for (;;) {
+        while (!has_ready_item(self) && group->started < group->item_count) {
+            item_state *item = self->running = begin_item(self);
+            job.code->run(job.arguments, &item->ids);
+            end_item(self, item);
+        }
+        if (group->returned < group->item_count || self->groups_left == 0) break;
+        begin_next_group(self);
+    }
+    self->idle[self->idle_count++] = self->fiber;
+    switch_to(self, group->returned < group->item_count ? choose_next(self) : stop(self, FINISHED));
+}
+
+/* A fiber cannot restart itself, so the host does. */
+static void exit_item(const gw_scalar_item *ids)
+{
+    engine *self = (engine *)ids->group;
+    switch_to(self, stop(self, ITEM_EXITED));
+}
+
+static void on_fault(const void *address)
+{
+    engine *self = active_engine;
+    for (unsigned i = 0; self && i < self->fiber_count; i++)
+        if (gw_cpu_fiber_guard_holds(&self->fibers[i], address)) {
+            self->fiber = &self->fibers[i];
+            switch_to(self, stop(self, OVERFLOWED));
+        }
+}
+
+/* ---- The host's side ---- */
+
+gw_cpu_scalar_engine *gw_cpu_scalar_engine_create(void)
+{
+    engine *self = calloc(1, sizeof *self);
+    if (!self) return NULL;
+    self->group.ids.meet = meet;
+    self->group.ids.exit_item = exit_item;
+    for (uint32_t rank = 0; rank < GW_CPU_MAX_GROUP_ITEMS; rank++)
+        self->group.items[rank].ids = (gw_scalar_item){.group = &self->group.ids, .rank = rank};
+    gw_cpu_watch_faults(on_fault, self->signal_stack);
+    return self;
+}
+
+void gw_cpu_scalar_engine_destroy(gw_cpu_scalar_engine *self)
+{
+    if (!self) return;
+    gw_cpu_retire_signal_stack(self->signal_stack);
+    for (unsigned i = 0; i < self->fiber_count; i++) gw_cpu_fiber_destroy(&self->fibers[i]);
+    free(self);
+}
+
+static void begin_job(engine *self, const gw_cpu_scalar_job *job, uint64_t first, uint64_t end)
+{
+    const gw_geometry *geometry = job->geometry;
+    self->job = job;
+    self->groups_left = end - first - 1;
+    self->group.ids.geometry = geometry;
+    self->group.ids.dynamic_shared = job->dynamic_shared;
+    self->group.ids.fault = job->fault;
+    self->group.width_log2 = (unsigned)__builtin_ctz(geometry->subgroup_size);
+    for (int axis = 0; axis < 3; axis++) {
+        self->group.ids.id[axis] =
+            geometry->first_group[axis] + (uint32_t)(first % geometry->dispatch_groups[axis]);
+        first /= geometry->dispatch_groups[axis];
+    }
+    begin_group(self);
+}
+
+gw_status gw_cpu_scalar_engine_run(gw_cpu_scalar_engine *self, const gw_cpu_scalar_job *job, uint64_t first,
+                                   uint64_t end)
+{
+    begin_job(self, job, first, end);
+    active_engine = self;
+    self->fiber = &self->host;
+    switch_to(self, fresh_fiber(self));
+    while (self->outcome == ITEM_EXITED) {
+        gw_cpu_fiber *fiber = self->running->fiber;
+        end_item(self, self->running);
+        gw_cpu_fiber_restart(fiber, run_items);
+        switch_to(self, fiber);
+    }
+    active_engine = NULL;
+    if (self->outcome == FINISHED) return GW_OK;
+
+    /* The group's items are abandoned where they stand. */
+    self->ready_head = self->ready_tail;
+    for (self->idle_count = 0; self->idle_count < self->fiber_count; self->idle_count++)
+        self->idle[self->idle_count] = &self->fibers[self->idle_count];
+
+    if (self->outcome == DEADLOCKED) return gw_cpu_report_deadlock(&self->group);
+    if (self->outcome == OVERFLOWED) return gw_cpu_report_overflow(&self->group, self->running);
+    return gw_fail(GW_ERROR_MEMORY,
+                   "cannot map stack %u for a group of %u items: %s; try fewer threads or a smaller group",
+                   self->fiber_count + 1, self->group.item_count, strerror(errno));
+}

@@ -1,0 +1,68 @@
+/* Each thread starts on a contiguous share of its own, so that successive launches find their data in the
+ * same core's cache. It takes that share in chunks, then helps with the others', so uneven tasks balance. */
+#include "team.h"
+
+#include <omp.h>
+#include <stdatomic.h>
+
+enum { MAX_SHARES = 128, CHUNKS_PER_THREAD = 64 };
+
+typedef struct share {
+    _Alignas(64) atomic_uint_fast64_t next;
+    uint64_t end;
+} share;
+
+/* libgomp would wait for this thread's team, which did not survive the fork. Newer threads get new teams. */
+static _Thread_local bool team_is_lost;
+
+void gw_cpu_team_after_fork(void)
+{
+    team_is_lost = true;
+}
+
+uint32_t gw_cpu_default_threads(void)
+{
+    const int wanted = omp_get_max_threads(), limit = omp_get_thread_limit();
+    return (uint32_t)(wanted < limit ? wanted : limit);
+}
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static bool drain(const gw_cpu_work *work, share *from, uint64_t chunk)
+{
+    while (atomic_load_explicit(&from->next, memory_order_relaxed) < from->end) {
+        const uint64_t first = atomic_fetch_add_explicit(&from->next, chunk, memory_order_relaxed);
+        if (first < from->end && !work->run(work->context, first, least(first + chunk, from->end)))
+            return false;
+    }
+    return true;
+}
+
+void gw_cpu_share_out(const gw_cpu_work *work)
+{
+    const uint64_t workers = least(least(work->threads, work->max_workers), work->tasks);
+    if (workers <= 1 || team_is_lost || omp_get_active_level() >= omp_get_max_active_levels()) {
+        work->run(work->context, 0, work->tasks);
+        return;
+    }
+
+    share shares[MAX_SHARES];
+    const uint64_t share_count = least(workers, MAX_SHARES);
+    const uint64_t chunk = (work->tasks - 1) / (workers * CHUNKS_PER_THREAD) + 1;
+    for (uint64_t i = 0, first = 0; i < share_count; i++) {
+        atomic_init(&shares[i].next, first);
+        first += work->tasks / share_count + (i < work->tasks % share_count);
+        shares[i].end = first;
+    }
+
+    /* Always the whole team: libgomp ends the threads that a smaller one leaves out. */
+#pragma omp parallel num_threads(work->threads)
+    {
+        const uint64_t thread = (uint64_t)omp_get_thread_num();
+        for (uint64_t i = 0; thread < workers && i < share_count; i++)
+            if (!drain(work, &shares[(thread + i) % share_count], chunk)) break;
+    }
+}
