@@ -51,6 +51,7 @@ if(GW_USE_LLVM AND GW_LLVM_CONFIG)
 endif()
 
 message(STATUS "Gridwork backends: ${GW_BACKENDS}")
+include(${CMAKE_CURRENT_LIST_DIR}/GpuTargets.cmake)
 if(GW_HAVE_LLVM)
     message(STATUS "Gridwork CPU engines: vector (LLVM ${llvm_version}) and scalar")
 else()

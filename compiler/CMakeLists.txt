@@ -1,9 +1,33 @@
 add_library(gwcc_support STATIC support.c failure.c model.c process.c workspace.c)
 target_include_directories(gwcc_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+add_subdirectory(gpu)
 
+add_executable(gwcc constants.c cpu.c descriptors.c header.c host.c language.c lexer.c main.c object.c options.c
+                    rewrite.c scan.c signature.c sources.c variants.c)
+add_executable(Gridwork::gwcc ALIAS gwcc)
+target_include_directories(gwcc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(gwcc PRIVATE gwcc_gpu gwcc_support)
+
+set(clang "")
+if(GW_HAVE_LLVM)
+    set(clang ${GW_CLANG})
+endif()
 if(GW_HAVE_LLVM AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/vectorizer/CMakeLists.txt)
     add_subdirectory(vectorizer)
+    target_link_libraries(gwcc PRIVATE gw_vectorizer)
+    set(GWCC_HAVE_VECTORIZER ON)
 endif()
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gpu/CMakeLists.txt)
-    add_subdirectory(gpu)
+
+list(JOIN GW_BACKENDS "," backends)
+list(JOIN GW_CUDA_ARCHS "," cuda_archs)
+list(JOIN GW_HIP_ARCHS "," hip_archs)
+file(RELATIVE_PATH installed_include ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(gwcc_config.h.in gwcc_config.h @ONLY ESCAPE_QUOTES)
+
+# gwcc finds Gridwork's headers from its own place, in the build tree as in an install.
+if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
+    add_custom_command(TARGET gwcc POST_BUILD VERBATIM
+                       COMMAND ${CMAKE_COMMAND} -E make_directory $<TARGET_FILE_DIR:gwcc>/../include
+                       COMMAND ${CMAKE_COMMAND} -E create_symlink ${PROJECT_SOURCE_DIR}/include/gridwork
+                               $<TARGET_FILE_DIR:gwcc>/../include/gridwork)
 endif()

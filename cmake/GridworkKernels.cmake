@@ -1,0 +1,144 @@
+# gridwork_add_kernels(TARGET [OPTIONS gwcc-flag...] FILE...)
+#
+# Compiles each kernel file with gwcc, using TARGET's include folders, definitions and compiler flags, and adds
+# the result to TARGET, whose sources can then include "NAME.gw.h". Links Gridwork::gridwork. Files are told from
+# flags by their ending, so they may stand before or after OPTIONS. Call it in the folder that defines TARGET.
+# Where the variable GW_KERNEL_BACKENDS is set, it is the default for --backends.
+
+include_guard(GLOBAL)
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.22)
+
+# The flags that TARGET's C files get, as far as they make sense for a kernel. Holds generator expressions.
+function(_gridwork_host_flags target result)
+    set(language C)
+    if(NOT CMAKE_C_COMPILER_LOADED)
+        set(language CXX)
+    endif()
+    separate_arguments(flags NATIVE_COMMAND "${CMAKE_${language}_FLAGS}")
+    set(configurations ${CMAKE_CONFIGURATION_TYPES} ${CMAKE_BUILD_TYPE})
+    list(REMOVE_DUPLICATES configurations)
+    foreach(configuration IN LISTS configurations)
+        string(TOUPPER ${configuration} suffix)
+        separate_arguments(more NATIVE_COMMAND "${CMAKE_${language}_FLAGS_${suffix}}")
+        list(APPEND flags "$<$<CONFIG:${configuration}>:${more}>")
+    endforeach()
+
+    # A target's own options may be meant for another language, or come in pairs, so only known kinds pass.
+    set(kinds "^-([DUO]|g[0-3]?$|m[a-z0-9-]*=|f(no-)?(sanitize|omit-frame-pointer|stack-protector)|fvisibility="
+              "|f(file|debug)-prefix-map=|-coverage$|w$|W(no-)?(all|extra|error|shadow|conversion|unused[a-z-]*)$)")
+    string(JOIN "" kinds ${kinds})
+    if(language STREQUAL CXX)
+        set(flags "$<FILTER:${flags},INCLUDE,${kinds}>")
+    endif()
+    set(visibility "$<TARGET_PROPERTY:${target},${language}_VISIBILITY_PRESET>")
+    set(${result} "$<$<CONFIG:Debug>:-O0>" "${flags}" "$<$<BOOL:${visibility}>:-fvisibility=${visibility}>"
+                  "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>,INCLUDE,${kinds}>" PARENT_SCOPE)
+endfunction()
+
+function(_gridwork_add_kernel_file target file options)
+    cmake_path(ABSOLUTE_PATH file NORMALIZE)
+    cmake_path(GET file FILENAME name)
+    string(REGEX REPLACE "(\\.gw)?\\.[a-z]+$" "" stem "${name}")
+    get_property(stems TARGET ${target} PROPERTY _GRIDWORK_KERNEL_STEMS)
+    if(stem IN_LIST stems)
+        message(FATAL_ERROR "gridwork_add_kernels: two kernel files of ${target} would both make ${stem}.gw.h")
+    endif()
+    set_property(TARGET ${target} APPEND PROPERTY _GRIDWORK_KERNEL_STEMS "${stem}")
+
+    set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.kernels")
+    get_property(is_multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+    if(is_multi_config)
+        string(APPEND folder "/$<CONFIG>")
+    endif()
+    set(output "${folder}/${stem}.gw")
+
+    set(defaults "")
+    if(CMAKE_C_COMPILER_LOADED)
+        list(APPEND defaults --cc "${CMAKE_C_COMPILER}")
+    endif()
+    if(GW_KERNEL_BACKENDS AND NOT options MATCHES "--backends")
+        string(REPLACE ";" "," backends "${GW_KERNEL_BACKENDS}")
+        list(APPEND defaults --backends ${backends})
+    endif()
+    # A project that finds an installed Gridwork may choose its own GPU targets.
+    foreach(vendor cuda hip)
+        string(TOUPPER GW_${vendor}_ARCHS variable)
+        if(${variable} AND vendor IN_LIST Gridwork_BACKENDS AND NOT options MATCHES "--${vendor}-arch")
+            string(REPLACE ";" "," archs "${${variable}}")
+            list(APPEND defaults --${vendor}-arch ${archs})
+        endif()
+    endforeach()
+    if(NOT "--" IN_LIST options)
+        list(APPEND options --)
+    endif()
+    _gridwork_host_flags(${target} host_flags)
+    set(includes "$<FILTER:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,EXCLUDE,\\.kernels(/[^/]+)?$|^$>")
+    set(definitions "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,EXCLUDE,^$>")
+    list(FIND options -- separator)
+    math(EXPR first_host_flag "${separator} + 1")
+    list(SUBLIST options 0 ${first_host_flag} gwcc_options)
+    list(APPEND options "")
+    list(SUBLIST options ${first_host_flag} -1 own_host_flags)
+
+    add_custom_command(
+        OUTPUT "${output}.o" "${output}.h"
+        COMMAND ${CMAKE_COMMAND} -E make_directory "${folder}"
+        COMMAND Gridwork::gwcc "${file}" -o "${output}.o" --header "${output}.h" -MF "${output}.d" ${defaults}
+                ${gwcc_options} "$<$<BOOL:${includes}>:-I$<JOIN:${includes},;-I>>"
+                "$<$<NOT:$<STREQUAL:${definitions},>>:-D$<JOIN:${definitions},;-D>>" "${host_flags}"
+                ${own_host_flags}
+        DEPENDS "${file}" Gridwork::gwcc
+        DEPFILE "${output}.d"
+        COMMENT "Building kernels ${name}"
+        COMMAND_EXPAND_LISTS VERBATIM)
+    target_sources(${target} PRIVATE "${output}.o" "${output}.h")
+    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
+endfunction()
+
+function(gridwork_add_kernels target)
+    if(NOT TARGET ${target})
+        message(FATAL_ERROR "gridwork_add_kernels: '${target}' is not a target")
+    endif()
+    get_target_property(target_folder ${target} SOURCE_DIR)
+    if(NOT target_folder STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+        message(FATAL_ERROR "gridwork_add_kernels: call it in ${target_folder}, which defines ${target}")
+    endif()
+    set(files "")
+    set(options "")
+    set(in_options FALSE)
+    foreach(argument IN LISTS ARGN)
+        if(argument STREQUAL "OPTIONS")
+            set(in_options TRUE)
+        elseif(NOT in_options OR argument MATCHES "^[^-].*\\.(c|cu|hip)$")
+            list(APPEND files "${argument}")
+        else()
+            list(APPEND options "${argument}")
+        endif()
+    endforeach()
+    if(files STREQUAL "")
+        message(FATAL_ERROR "gridwork_add_kernels: no kernel file was given for ${target}")
+    endif()
+    foreach(file IN LISTS files)
+        _gridwork_add_kernel_file(${target} "${file}" "${options}")
+    endforeach()
+
+    # By property, because a project may use either form of target_link_libraries, and never both.
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES Gridwork::gridwork m)
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES Gridwork::gridwork m)
+    get_target_property(type ${target} TYPE)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources EXCLUDE REGEX "\\.gw\\.[oh]$")
+    if(type STREQUAL OBJECT_LIBRARY)
+        message(FATAL_ERROR "gridwork_add_kernels: an OBJECT library cannot pass kernels on; make ${target} STATIC")
+    elseif(sources STREQUAL "" AND NOT type STREQUAL EXECUTABLE)
+        # With no source of its own, CMake cannot tell which compiler should link the library.
+        if(CMAKE_C_COMPILER_LOADED)
+            set_property(TARGET ${target} PROPERTY LINKER_LANGUAGE C)
+        else()
+            set_property(TARGET ${target} PROPERTY LINKER_LANGUAGE CXX)
+        endif()
+    endif()
+endfunction()
+
+cmake_policy(POP)

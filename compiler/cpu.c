@@ -1,0 +1,214 @@
+#include "cpu.h"
+
+#include "gwcc_config.h"
+#include "host.h"
+#include "object.h"
+#include "vectorizer/vectorizer.h"
+#include "workspace.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *item_function(const variant *v)
+{
+    return format_text("gw_impl_item_%s", v->entry);
+}
+
+static const char *code_symbol(const module *source, const variant *v, const char *engine)
+{
+    return format_text("gw_impl_%s_%s_%s", source->id, engine, v->entry);
+}
+
+static void write_item_function(FILE *out, const kernel *k, const variant *v, const char *storage)
+{
+    const char *const head = format_text("%s void %s(const void *gw_impl_packed)", storage, item_function(v));
+    fprintf(out, "%s;\n%s\n{\n", head, head);
+    if (k->argument_count)
+        fprintf(out, "    const struct gw_impl_arguments_%s *const gw_impl_a = gw_impl_packed;\n", k->name);
+    else
+        fputs("    (void)gw_impl_packed;\n", out);
+    fprintf(out, "    %s(", v->function);
+    for (size_t i = 0; i < k->argument_count; i++) fprintf(out, "%sgw_impl_a->gw_impl_%zu", i ? ", " : "", i);
+    fputs(");\n}\n", out);
+}
+
+static const char *write_unit(const module *source, bool is_scalar)
+{
+    const char *const path = workspace_path("%s.c", is_scalar ? "scalar" : "vector");
+    FILE *const out = create_file(path);
+    fputs(source->text, out);
+    for (const kernel *k = source->kernels; k < source->kernels + source->kernel_count; k++) {
+        if (k->argument_count) write_argument_struct(out, k, format_text("gw_impl_arguments_%s", k->name));
+        for (const variant *v = k->variants; v < k->variants + k->variant_count; v++) {
+            write_item_function(out, k, v, is_scalar ? "static" : "extern");
+            if (is_scalar)
+                fprintf(out, "GW_IMPL_SCALAR_CODE(%s, %s)\n", code_symbol(source, v, "scalar"),
+                        item_function(v));
+        }
+    }
+    close_file(out, path);
+    return path;
+}
+
+/* ---- The scalar engine ---- */
+
+static process *start_scalar_compile(const options *o, const string_list *flags, const char *unit,
+                                     const char *output)
+{
+    string_list command = c_command(o, o->cc);
+    LIST_ADD(&command, "-O2", "-g");
+    list_extend(&command, &o->machine_flags);
+    list_extend(&command, flags);
+    /* Stack probes keep a large frame from stepping over a fiber's guard page. */
+    LIST_ADD(&command, "-DGW_IMPL_TARGET_CPU_SCALAR", "-fPIC", "-fno-lto", "-fno-strict-aliasing",
+             "-fno-math-errno", "-fstack-clash-protection", "-ffunction-sections", "-fdata-sections",
+             "-Werror=vla", "-Werror=implicit-function-declaration", "-Werror=implicit-int",
+             "-Werror=int-conversion", "-Werror=incompatible-pointer-types", "-Werror=return-type");
+    if (o->builds_scalar)
+        LIST_ADD(&command, "-c", unit, "-o", output);
+    else
+        LIST_ADD(&command, "-fsyntax-only", unit);
+    return process_start(&command, NULL);
+}
+
+/* On the CPU a GW_SHARED variable is thread-local. Returns whether any variant has some. */
+static bool measure_shared_bytes(const module *source, const char *object_path, cpu_code *code)
+{
+    const object *const file = object_open(object_path);
+    bool has_any = false;
+    for (const kernel *k = source->kernels; k < source->kernels + source->kernel_count; k++) {
+        for (size_t i = 0; i < k->variant_count; i++) {
+            cpu_variant *const built = &code->variants[k->first_variant + i];
+            size_t count = 0;
+            const thread_local_variable *const variables =
+                object_thread_locals(file, built->scalar_symbol, &count);
+            uint64_t bytes = 0;
+            for (size_t j = 0; j < count; j++)
+                if (!strstr(variables[j].section, "gw_impl_engine")) bytes += variables[j].bytes;
+            if (bytes > UINT32_MAX)
+                fail_at(k->where,
+                        "kernel '%s' has %" PRIu64 " bytes of GW_SHARED data, far more than any device",
+                        k->name, bytes);
+            built->static_shared_bytes = (uint32_t)bytes;
+            has_any |= bytes > 0;
+        }
+    }
+    return has_any;
+}
+
+/* Whether the host's flags may keep shared data that an ordinary build finds unused. */
+static bool keeps_dead_code(const options *o)
+{
+    for (size_t i = 0; i < o->host_flags.count; i++)
+        if (is_one_of(o->host_flags.items[i], "-O0 -Og --coverage") ||
+            starts_with(o->host_flags.items[i], "-fsanitize"))
+            return true;
+    return false;
+}
+
+static void record_scalar_code(const options *o, const module *source, const char *unit,
+                               const char *object_path, cpu_code *code)
+{
+    list_add(&code->objects, object_path);
+    for (const kernel *k = source->kernels; k < source->kernels + source->kernel_count; k++)
+        for (size_t i = 0; i < k->variant_count; i++)
+            code->variants[k->first_variant + i].scalar_symbol =
+                code_symbol(source, &k->variants[i], "scalar");
+    if (!measure_shared_bytes(source, object_path, code) || !keeps_dead_code(o)) return;
+
+    /* A debug build must plan and refuse the same launches as a release. */
+    const char *const optimised = workspace_path("scalar_optimised.o");
+    string_list flags = {0};
+    list_add(&flags, "-g0");
+    finish_compiler(start_scalar_compile(o, &flags, unit, optimised), NULL);
+    measure_shared_bytes(source, optimised, code);
+}
+
+/* ---- The vector engine ---- */
+
+static process *start_bitcode_compile(const options *o, const module *source, const char *output)
+{
+    string_list command = c_command(o, o->clang);
+    LIST_ADD(&command, VECTORIZER_CLANG_FLAGS, "-w", write_unit(source, false), "-o", output);
+    return process_start(&command, NULL);
+}
+
+/* Returns whether the build may go on. */
+static bool report_refusal(const options *o, const kernel *k, const char *refusal, string_list *reported)
+{
+    const char *const reason = strstr(refusal, ": ");
+    const char *const place = reason ? copy_text(refusal, (size_t)(reason - refusal))
+                                     : format_text("%s:%u", k->where.file, k->where.line);
+    const char *const message =
+        format_text(o->requires_vector ? "%s: error: kernel '%s' cannot use the vector engine: %s"
+                                       : "%s: warning: kernel '%s' will run on the slower scalar engine: %s",
+                    place, k->name, reason ? reason + 2 : refusal);
+    if (!list_contains(reported, message)) fprintf(stderr, "%s\n", message);
+    list_add(reported, message);
+    return !o->requires_vector;
+}
+
+static bool run_vectorizer(const vectorizer_job *job)
+{
+#if GWCC_HAVE_VECTORIZER
+    return vectorize(job);
+#else
+    fail("this gwcc cannot vectorize %s, as it was built without LLVM", job->bitcode_path);
+#endif
+}
+
+static void add_vector_code(const options *o, const module *source, const char *bitcode, cpu_code *code)
+{
+    const vectorizer_job job = {.bitcode_path = bitcode,
+                                .object_path = workspace_path("vector.o"),
+                                .temps_stem = o->temps_folder ? workspace_path("vector") : NULL,
+                                .isa_mask = o->isa_mask,
+                                .kernels = allocate(source->variant_count, sizeof(vectorizer_kernel)),
+                                .kernel_count = source->variant_count};
+    const kernel *const end = source->kernels + source->kernel_count;
+    for (const kernel *k = source->kernels; k < end; k++)
+        for (size_t i = 0; i < k->variant_count; i++)
+            job.kernels[k->first_variant + i] =
+                (vectorizer_kernel){.item_function = item_function(&k->variants[i]),
+                                    .code_symbol = code_symbol(source, &k->variants[i], "vector"),
+                                    .limits = k->variants[i].limits};
+    if (!run_vectorizer(&job)) exit(EXIT_FAILURE);
+    list_add(&code->objects, job.object_path);
+
+    string_list reported = {0};
+    bool goes_on = true;
+    for (const kernel *k = source->kernels; k < end; k++) {
+        for (size_t i = k->first_variant; i < k->first_variant + k->variant_count; i++) {
+            if (job.kernels[i].refusal)
+                goes_on &= report_refusal(o, k, job.kernels[i].refusal, &reported);
+            else
+                code->variants[i].vector_symbol = job.kernels[i].code_symbol;
+            free(job.kernels[i].refusal);
+        }
+    }
+    if (!goes_on) exit(EXIT_FAILURE);
+}
+
+cpu_code build_cpu_code(const options *o, const module *source)
+{
+    cpu_code code = {.variants = allocate(source->variant_count, sizeof *code.variants)};
+    const char *const unit = write_unit(source, true), *const object_path = workspace_path("scalar.o");
+    const char *const bitcode = workspace_path("vector.bc");
+    process *const scalar = start_scalar_compile(o, &o->host_flags, unit, object_path);
+    process *const as_cxx = start_cxx_check(o, source);
+    process *const vector =
+        o->builds_vector && source->kernel_count ? start_bitcode_compile(o, source, bitcode) : NULL;
+
+    /* Only the first compiler to object is heard, and only one compiler's warnings. */
+    const char *const warnings = finish_compiler(scalar, NULL);
+    if (as_cxx)
+        finish_compiler(as_cxx,
+                        "GPU compilers read kernels as C++, so a kernel file must be valid C and C++");
+    if (vector) finish_compiler(vector, "clang, which builds the vector engine's code, refused this");
+    print_diagnostics(warnings);
+
+    if (o->builds_scalar) record_scalar_code(o, source, unit, object_path, &code);
+    if (vector) add_vector_code(o, source, bitcode, &code);
+    return code;
+}

@@ -1,0 +1,21 @@
+/* Builds a module for the CPU's two engines. */
+#ifndef GWCC_CPU_H
+#define GWCC_CPU_H
+
+#include "model.h"
+#include "options.h"
+
+typedef struct cpu_variant {
+    const char *scalar_symbol, *vector_symbol; /* NULL where that engine has no code for it */
+    uint32_t static_shared_bytes;
+} cpu_variant;
+
+typedef struct cpu_code {
+    string_list objects;
+    cpu_variant *variants; /* for each variant of the module; see kernel.first_variant */
+} cpu_code;
+
+/* Call this first, even where the CPU is no target: it is what reports mistakes in the user's code. */
+cpu_code build_cpu_code(const options *o, const module *source);
+
+#endif

@@ -1,0 +1,128 @@
+#include "language.h"
+
+#include <string.h>
+
+typedef struct checker {
+    const scan *file;
+    string_list callers; /* the functions being checked, outermost first */
+    string_list checked;
+} checker;
+
+/* Whether `word` is being declared here, and so hides the file's symbol from now on. Says yes when unsure. */
+static bool is_declared_here(const scan *file, const token *word, size_t open_parentheses)
+{
+    const token *before = word - 1;
+    if (token_is(before, ",")) return open_parentheses == 0 || !token_in(word + 1, "( ) ,");
+    while (token_is(before, "*") || is_qualifier(before)) before--;
+    if (before + 1 == word && before->kind == TOKEN_WORD) return !token_in(before, "return else do case");
+    if (token_is(before, "(") && before + 1 < word) before--; /* as in float (*rows)[4] */
+    const symbol *const type = symbol_at(file, before);
+    return is_basic_type(before) || (type && type->kind == SYMBOL_TYPE) ||
+           (token_is(word - 1, "}") && token_in(word + 1, "; ="));
+}
+
+static bool is_on_every_target(const symbol *function)
+{
+    const inclusion *const origin = function->declared_at->origin;
+    if (function->is_on_device || origin->is_gridwork) return true;
+    const char *const header = base_name(origin->path);
+    return origin->is_system && (starts_with(header, "mathcalls") || strcmp(header, "math.h") == 0 ||
+                                 starts_with(function->name, "__") ||
+                                 is_one_of(function->name, "memcpy memset printf abs labs llabs"));
+}
+
+static void check_function(checker *c, const symbol *function);
+
+static void check_call(checker *c, const symbol *callee, const token *at)
+{
+    const location declared = callee->declared_at->where;
+    if (list_contains(&c->callers, callee->name))
+        fail_at(at->where, "kernels cannot use recursion: %s -> %s", join_list(&c->callers, " -> "),
+                callee->name);
+    if (callee->is_kernel)
+        fail_at(at->where,
+                "'%s' is a kernel, which only the host can start; move its work to a GW_FUNC helper",
+                callee->name);
+    if (callee->declared_at->origin->is_system && !is_on_every_target(callee))
+        fail_at(at->where, "'%s' is a host function, which kernels cannot call", callee->name);
+    if (!is_on_every_target(callee))
+        fail_at(at->where, "'%s', declared at %s:%u, needs GW_FUNC for kernels to call it", callee->name,
+                declared.file, declared.line);
+    if (!callee->declared_at->origin->is_system && !callee->body.first)
+        fail_at(at->where, "'%s' is declared at %s:%u but never defined", callee->name, declared.file,
+                declared.line);
+    check_function(c, callee);
+}
+
+static void check_use(checker *c, const symbol *used, const token *at)
+{
+    const bool is_users = !used->declared_at->origin->is_system;
+    const bool is_measured =
+        token_is(at - 1, "sizeof") || (token_is(at - 1, "(") && token_is(at - 2, "sizeof"));
+    if (used->kind == SYMBOL_FUNCTION && token_is(at + 1, "("))
+        check_call(c, used, at);
+    else if (used->kind == SYMBOL_FUNCTION && is_users && !token_is(at + 1, ":"))
+        fail_at(at->where, "'%s' is used as a function pointer, which kernels cannot use", used->name);
+    else if (used->is_function_type)
+        fail_at(at->where, "'%s' is the type of a function pointer, which kernels cannot use", used->name);
+    else if (used->kind == SYMBOL_VARIABLE && !used->is_on_device && !is_measured)
+        fail_at(at->where,
+                "'%s', declared at %s:%u, is host data; make it GW_CONSTANT, or pass it as an argument",
+                used->name, used->declared_at->where.file, used->declared_at->where.line);
+}
+
+/* Finds s.f(, s->f(, f[i]( and (*f)(, which C has no other meaning for. */
+static bool calls_through_pointer(const token *t)
+{
+    if (token_in(t, ". ->")) return t[1].kind == TOKEN_WORD && token_is(t + 2, "(");
+    if (token_is(t, "]")) return token_is(t + 1, "(");
+    return token_is(t, "(") && token_is(t + 1, "*") && !token_in(t - 1, "if while for switch") &&
+           token_is(skip_brackets(t), "(");
+}
+
+static void check_function(checker *c, const symbol *function)
+{
+    if (!function->body.first || function->body.first->origin->is_gridwork) return;
+    if (list_contains(&c->checked, function->name)) return;
+    list_add(&c->checked, function->name);
+    list_add(&c->callers, function->name);
+    string_list locals = {0};
+    size_t open_parentheses = 0;
+    for (const token *t = function->parameters; (t = skip_extensions(t)) < function->body.end; t++) {
+        if (calls_through_pointer(t)) fail_at(t->where, "kernels cannot use function pointers");
+        if (t >= function->body.first) open_parentheses += (size_t)(token_is(t, "(") - token_is(t, ")"));
+        const symbol *const used = symbol_at(c->file, t);
+        if (!used || token_in(t - 1, ". ->") || list_contains(&locals, used->name)) continue;
+        if (used->kind != SYMBOL_TYPE && is_declared_here(c->file, t, open_parentheses))
+            list_add(&locals, used->name);
+        else
+            check_use(c, used, t);
+    }
+    c->callers.items[--c->callers.count] = NULL;
+}
+
+/* A GPU compiler refuses gw_global_id() in a plain function even where nothing calls that. */
+static void check_host_function(const scan *file, const symbol *function)
+{
+    for (const token *t = function->body.first; t < function->body.end; t++) {
+        const symbol *const used = symbol_at(file, t);
+        if (used && used->kind == SYMBOL_FUNCTION && used->is_on_device && token_is(t + 1, "(") &&
+            !ends_with(used->declared_at->origin->path, "/gridwork/types.h") &&
+            !starts_with(used->name, "gw_impl_"))
+            fail_at(t->where, "'%s' needs GW_FUNC to call '%s'", function->name, used->name);
+    }
+}
+
+void check_language(const scan *file)
+{
+    checker c = {.file = file};
+    for (size_t i = 0; i < file->function_count; i++)
+        if (file->functions[i]->is_kernel) check_function(&c, file->functions[i]);
+    for (size_t i = 0; i < file->function_count; i++) {
+        const symbol *const function = file->functions[i];
+        if (function->is_on_device)
+            check_function(&c, function);
+        else if (!function->is_kernel && !function->declared_at->origin->is_system)
+            check_host_function(file, function);
+    }
+}

@@ -1,0 +1,112 @@
+/* gwcc compiles one kernel file for every target. main() is the whole pipeline. */
+#include "constants.h"
+#include "descriptors.h"
+#include "gwcc_config.h"
+#include "header.h"
+#include "host.h"
+#include "language.h"
+#include "rewrite.h"
+#include "workspace.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* 64-bit FNV-1a, of the text and the zero after it. */
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+    do hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+    while (*text++);
+    return hash;
+}
+
+/* Differs between two modules unless they are interchangeable, and does not depend on when or where it is
+ * made. */
+static const char *module_id(const options *o, const scan *scanned, const source_set *sources)
+{
+    uint64_t hash = hash_text(UINT64_C(0xcbf29ce484222325),
+                              format_text("%s %s %s %d %d %" PRIu32, GWCC_VERSION, o->source, o->prefix,
+                                          o->builds_scalar, o->builds_vector, o->isa_mask));
+    const string_list *const settings[] = {&o->definitions, &o->host_flags, &o->machine_flags, &o->cuda_archs,
+                                           &o->hip_archs};
+    for (size_t i = 0; i < COUNT_OF(settings); i++) hash = hash_text(hash, join_list(settings[i], " "));
+    for (const token *t = scanned->tokens; t->kind != TOKEN_END; t++) hash = hash_text(hash, t->text);
+    /* The scan saw one target's branches of each #if. */
+    for (size_t i = 0; i < sources->count; i++) {
+        for (const token *t = sources->files[i].tokens; t->kind != TOKEN_END; t++) {
+            if (t->kind != TOKEN_DIRECTIVE)
+                hash = hash_text(hash, t->text);
+            else
+                for (const token *word = directive_tokens(t); word->kind != TOKEN_END; word++)
+                    hash = hash_text(hash, word->text);
+        }
+    }
+    return format_text("%016" PRIx64, hash);
+}
+
+static gpu_images build_gpu_images(const options *o, const module *source)
+{
+    gpu_images images = {0};
+    if (!source->kernel_count) return images;
+    gpu_job job = {.source = source,
+                   .clang = o->clang,
+                   .preprocessor = preprocessor_flags(o, "-I"),
+                   .debug_info = o->debug_info,
+                   .skip_unknown_targets = o->skips_unknown_targets};
+    job.compiler = o->nvcc;
+    job.archs = o->cuda_archs;
+    if (job.archs.count) build_cuda_images(&job, &images);
+    job.compiler = o->hipcc;
+    job.archs = o->hip_archs;
+    if (job.archs.count) build_hip_images(&job, &images);
+    return images;
+}
+
+/* The object goes last, so that make never sees it new beside an old header. */
+static void publish(const options *o, const char *object, const char *header, const source_set *sources,
+                    const scan *scanned)
+{
+    workspace_stage(object, o->object);
+    workspace_stage(header, o->header);
+    if (o->dependency_file) {
+        const char *const dependencies = workspace_path("module.d");
+        write_dependency_file(dependencies, o->dependency_target ? o->dependency_target : o->object, sources,
+                              scanned);
+        workspace_stage(dependencies, o->dependency_file);
+    }
+    workspace_commit();
+}
+
+int main(int argc, char **argv)
+{
+    /* Static, because their memory must stay reachable for leak checkers. */
+    static options o;
+    static scan scanned;
+    o = parse_options(argc, argv);
+    read_source_text(o.source); /* to say what is wrong with it more plainly than a compiler would */
+    workspace_open(o.stem, o.temps_folder);
+
+    scanned = scan_preprocessed(preprocess_for_scan(&o), o.source, o.include_folder);
+    if (!scanned.kernel_count) fprintf(stderr, "%s: warning: this file has no GW_KERNEL\n", o.source);
+    check_language(&scanned);
+    const string_list type_headers = find_type_headers(&scanned);
+    evaluate_constants(&o, &scanned);
+
+    const source_set sources = load_sources(&o, &scanned);
+    module source = {.path = o.source,
+                     .id = module_id(&o, &scanned, &sources),
+                     .kernels = scanned.kernels,
+                     .kernel_count = scanned.kernel_count};
+    for (size_t i = 0; i < source.kernel_count; i++) source.variant_count += source.kernels[i].variant_count;
+    source.text = rewrite_sources(&sources, &source);
+    for (size_t i = 0; i < sources.count; i++)
+        if (!sources.files[i].is_gridwork && has_computed_include(&sources.files[i]))
+            list_add(&o.include_folders, directory_of(sources.files[i].path));
+
+    const cpu_code cpu = build_cpu_code(&o, &source);
+    const gpu_images images = build_gpu_images(&o, &source);
+    const char *const header = workspace_path("module.gw.h");
+    write_header(header, &source, &type_headers, o.prefix);
+    publish(&o, link_module(&o, &source, base_name(header), &cpu, &images), header, &sources, &scanned);
+    return EXIT_SUCCESS;
+}

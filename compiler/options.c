@@ -1,0 +1,313 @@
+#include "options.h"
+
+#include "gwcc_config.h"
+#include "process.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <gridwork/descriptor.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: gwcc [OPTION]... NAME.gw.c [-- CFLAG...]\n"
+    "Compiles a Gridwork kernel file, for every backend, into one object and one C header.\n\n"
+    "  -o FILE                 the object (default: NAME.gw.o)\n"
+    "  --header FILE           the header (default: NAME.gw.h, beside the object)\n"
+    "  -I DIR, -D NAME[=VALUE], -U NAME\n"
+    "                          as for a C compiler, on every target\n"
+    "  -MD, -MF FILE, -MT NAME write a dependency file for make (default: the object's name with .d)\n"
+    "  -g, -O0 to -O3          for the scalar engine's code (default: -g -O2); -g reaches GPU code too\n"
+    "  -fPIC                   accepted; the object always suits a shared library\n"
+    "  --prefix TEXT           put TEXT before NAME_launch and NAME_kernel\n"
+    "  --export-module NAME    also export 'const gw_module *const NAME', which lists the kernels\n"
+    "  --backends LIST         of cpu, cuda and hip (default: " GWCC_BACKENDS ")\n"
+    "  --cuda-arch LIST        (default: " GWCC_CUDA_ARCHS "; PTX is added)\n"
+    "  --hip-arch LIST         (default: " GWCC_HIP_ARCHS ")\n"
+    "  --skip-unknown-targets  leave out the GPU targets that no installed compiler knows\n"
+    "  --isa LIST              the vector engine's code, of baseline, x86-64-v3 and x86-64-v4\n"
+    "  --require-vector        fail where a kernel would fall back to the scalar engine\n"
+    "  --no-vector             build for the scalar engine only\n"
+    "  --save-temps DIR        keep generated sources, the vectorizer's IR, and each .cubin and .hsaco\n"
+    "  --cc, --cxx, --clang, --nvcc, --hipcc PROGRAM\n"
+    "                          use another compiler\n"
+    "  -v, --verbose           print each command\n"
+    "  --help, --version\n\n"
+    "Flags after -- go to the C compiler of the scalar engine's code, as with -Wall or -fsanitize=address.\n"
+    "Any -I, -isystem, -D and -U among them reach every target.\n\n"
+    "Example:\n"
+    "  gwcc saxpy.gw.c && cc main.c saxpy.gw.o -lgridwork -lm\n";
+
+enum {
+    OPTION_HEADER = 256,
+    OPTION_PREFIX,
+    OPTION_EXPORT_MODULE,
+    OPTION_BACKENDS,
+    OPTION_CUDA_ARCH,
+    OPTION_HIP_ARCH,
+    OPTION_SKIP_UNKNOWN_TARGETS,
+    OPTION_ISA,
+    OPTION_REQUIRE_VECTOR,
+    OPTION_NO_VECTOR,
+    OPTION_SAVE_TEMPS,
+    OPTION_CC,
+    OPTION_CXX,
+    OPTION_CLANG,
+    OPTION_NVCC,
+    OPTION_HIPCC,
+    OPTION_VERSION
+};
+
+static const struct option long_options[] = {
+    {"header", required_argument, NULL, OPTION_HEADER},
+    {"prefix", required_argument, NULL, OPTION_PREFIX},
+    {"export-module", required_argument, NULL, OPTION_EXPORT_MODULE},
+    {"backends", required_argument, NULL, OPTION_BACKENDS},
+    {"cuda-arch", required_argument, NULL, OPTION_CUDA_ARCH},
+    {"hip-arch", required_argument, NULL, OPTION_HIP_ARCH},
+    {"skip-unknown-targets", no_argument, NULL, OPTION_SKIP_UNKNOWN_TARGETS},
+    {"isa", required_argument, NULL, OPTION_ISA},
+    {"require-vector", no_argument, NULL, OPTION_REQUIRE_VECTOR},
+    {"no-vector", no_argument, NULL, OPTION_NO_VECTOR},
+    {"save-temps", required_argument, NULL, OPTION_SAVE_TEMPS},
+    {"cc", required_argument, NULL, OPTION_CC},
+    {"cxx", required_argument, NULL, OPTION_CXX},
+    {"clang", required_argument, NULL, OPTION_CLANG},
+    {"nvcc", required_argument, NULL, OPTION_NVCC},
+    {"hipcc", required_argument, NULL, OPTION_HIPCC},
+    {"verbose", no_argument, NULL, 'v'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, OPTION_VERSION},
+    {0},
+};
+
+static void add_each(string_list *list, const char *text)
+{
+    const string_list parts = split_text(text, ",; ");
+    for (size_t i = 0; i < parts.count; i++)
+        if (!list_contains(list, parts.items[i])) list_add(list, parts.items[i]);
+}
+
+static const char *checked_identifier(const char *option, const char *text)
+{
+    for (const char *c = text; *c; c++)
+        if (*c != '_' && !(c == text ? isalpha((unsigned char)*c) : isalnum((unsigned char)*c)))
+            fail("%s needs a C identifier, not '%s'", option, text);
+    return text;
+}
+
+static uint32_t parse_isa_mask(const char *text)
+{
+    static const char *const names[] = {
+        [GW_ISA_BASELINE] = "baseline", [GW_ISA_X86_64_V3] = "x86-64-v3", [GW_ISA_X86_64_V4] = "x86-64-v4"};
+    const string_list wanted = split_text(text, ",; ");
+    uint32_t mask = 0;
+    for (size_t i = 0; i < wanted.count; i++) {
+        size_t isa = 0;
+        while (isa < COUNT_OF(names) && strcmp(names[isa], wanted.items[i]) != 0) isa++;
+        if (isa == COUNT_OF(names))
+            fail("--isa names '%s'; the choices are baseline, x86-64-v3 and x86-64-v4", wanted.items[i]);
+        mask |= UINT32_C(1) << isa;
+    }
+    return mask;
+}
+
+/* Reads the value of a flag that is written as -Ifolder or as -I folder. */
+static const char *flag_value(char *const **flag, const char *name)
+{
+    if (!starts_with(**flag, name)) return NULL;
+    if ((**flag)[strlen(name)]) return **flag + strlen(name);
+    if (!(*flag)[1]) fail("%s needs a value", name);
+    return *++*flag;
+}
+
+static void read_host_flags(options *o, char *const *flag)
+{
+    for (const char *value; *flag; flag++) {
+        if ((value = flag_value(&flag, "-D"))) {
+            list_add(&o->definitions, format_text("-D%s", value));
+        } else if ((value = flag_value(&flag, "-U"))) {
+            list_add(&o->definitions, format_text("-U%s", value));
+        } else if ((value = flag_value(&flag, "-I"))) {
+            list_add(&o->include_folders, value);
+        } else if ((value = flag_value(&flag, "-isystem"))) {
+            list_add(&o->system_folders, value);
+        } else if (flag_value(&flag, "-MF") || flag_value(&flag, "-MT") || flag_value(&flag, "-MQ") ||
+                   starts_with(*flag, "-M") || starts_with(*flag, "-std=")) {
+            continue; /* about the host's own files and language */
+        } else if (is_one_of(*flag, "-mllvm -Xclang") && flag[1]) {
+            LIST_ADD(&o->host_flags, flag[0], flag[1]);
+            flag++;
+        } else if (starts_with(*flag, "-m") || starts_with(*flag, "--target=") ||
+                   starts_with(*flag, "--sysroot=")) {
+            list_add(&o->machine_flags, *flag);
+        } else {
+            o->debug_info |= strcmp(*flag, "-g") == 0;
+            list_add(&o->host_flags, *flag);
+        }
+    }
+}
+
+/* The compiler that Gridwork was configured with, or the usual name where that has gone. */
+static const char *default_program(const char *configured, const char *usual_name)
+{
+    return *configured && program_exists(configured) ? configured : usual_name;
+}
+
+static const char *find_include_folder(void)
+{
+    const char *const program = real_path("/proc/self/exe");
+    if (!program) fail("cannot find gwcc's own folder");
+    const char *const folders[] = {format_text("%s/" GWCC_INSTALLED_INCLUDE, directory_of(program)),
+                                   format_text("%s/../include", directory_of(program))};
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (access(format_text("%s/gridwork/kernel.h", folders[i]), R_OK) == 0)
+            return directory_of(real_path(format_text("%s/gridwork", folders[i])));
+    fail("cannot find gridwork/kernel.h in %s", folders[0]);
+}
+
+static void settle_archs(string_list *archs, bool is_target, const char *defaults, const char *backend)
+{
+    if (!is_target) *archs = (string_list){0};
+    if (is_target && !archs->count) add_each(archs, defaults);
+    for (size_t i = 0; i < archs->count; i++)
+        for (const char *c = archs->items[i]; *c; c++)
+            if (!isalnum((unsigned char)*c) && !strchr("_:+-", *c))
+                fail("--%s-arch names '%s', which is no GPU target", backend, archs->items[i]);
+}
+
+static void settle_targets(options *o, string_list backends)
+{
+    if (!backends.count) {
+        add_each(&backends, GWCC_BACKENDS);
+        if (o->cuda_archs.count) list_add(&backends, "cuda");
+        if (o->hip_archs.count) list_add(&backends, "hip");
+    }
+    for (size_t i = 0; i < backends.count; i++)
+        if (!is_one_of(backends.items[i], "cpu cuda hip"))
+            fail("--backends names '%s'; the backends are cpu, cuda and hip", backends.items[i]);
+    settle_archs(&o->cuda_archs, list_contains(&backends, "cuda"), GWCC_CUDA_ARCHS, "cuda");
+    settle_archs(&o->hip_archs, list_contains(&backends, "hip"), GWCC_HIP_ARCHS, "hip");
+
+    o->builds_scalar = list_contains(&backends, "cpu");
+    if (o->requires_vector && !o->builds_vector) fail("--require-vector contradicts --no-vector");
+    if (o->requires_vector && !GWCC_HAVE_VECTORIZER)
+        fail("--require-vector needs a gwcc that was built with LLVM");
+    o->builds_vector &= o->builds_scalar && GWCC_HAVE_VECTORIZER;
+    if (!o->clang && *GWCC_CLANG && program_exists(GWCC_CLANG)) o->clang = GWCC_CLANG;
+    if (o->builds_vector && !o->clang)
+        fail("the vector engine needs %s, which is missing; install it, or pass --clang or --no-vector",
+             GWCC_CLANG);
+
+    const char *const cxx_names[] = {"c++", "g++", "clang++"};
+    for (size_t i = 0; i < COUNT_OF(cxx_names) && !o->cxx; i++)
+        if (program_exists(cxx_names[i])) o->cxx = cxx_names[i];
+    if (!o->cxx) o->cxx = o->clang;
+}
+
+static const char *without_extension(const char *path)
+{
+    const char *const dot = strrchr(base_name(path), '.');
+    return dot ? copy_text(path, (size_t)(dot - path)) : path;
+}
+
+static void settle_files(options *o, bool wants_dependencies)
+{
+    if (!o->source) fail("no kernel file given; see gwcc --help");
+    if (!ends_with(o->source, ".c")) fail("%s is not a kernel file, whose name ends in .gw.c", o->source);
+    if (o->source[0] == '@') o->source = format_text("./%s", o->source); /* not a file of options */
+    o->stem = without_extension(base_name(o->source));
+    if (ends_with(o->stem, ".gw")) o->stem = without_extension(o->stem);
+    if (!o->object) o->object = format_text("%s.gw.o", o->stem);
+    if (!o->header) o->header = format_text("%s/%s.gw.h", directory_of(o->object), o->stem);
+    if (wants_dependencies && !o->dependency_file)
+        o->dependency_file = format_text("%s.d", without_extension(o->object));
+
+    const char *const paths[] = {o->source, o->object, o->header, o->dependency_file};
+    string_list seen = {0};
+    for (size_t i = 0; i < COUNT_OF(paths) && paths[i]; i++) {
+        const char *const real = real_path(paths[i]), *const identity = real ? real : paths[i];
+        if (list_contains(&seen, identity) && strcmp(identity, "/dev/null") != 0)
+            fail("%s is named twice among the kernel file and the outputs", paths[i]);
+        list_add(&seen, identity);
+    }
+}
+
+options parse_options(int argc, char **argv)
+{
+    options o = {.prefix = "",
+                 .cc = default_program(GWCC_CC, "cc"),
+                 .nvcc = default_program(GWCC_NVCC, "nvcc"),
+                 .hipcc = default_program(GWCC_HIPCC, "hipcc"),
+                 .builds_vector = true};
+    string_list backends = {0};
+    bool wants_dependencies = false;
+    /* The host's flags are read first, so that gwcc's own -D, -U and -O have the last word. */
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--") != 0) continue;
+        read_host_flags(&o, argv + i + 1);
+        argc = i;
+    }
+    for (int code; (code = getopt_long(argc, argv, "-:o:I:D:U:M:f:g::O::cvh", long_options, NULL)) != -1;) {
+        const char *const value = optarg ? optarg : "";
+        switch (code) {
+        case 1:
+            if (o.source) fail("give one kernel file at a time, not both %s and %s", o.source, value);
+            o.source = value;
+            break;
+        case 'o': o.object = value; break;
+        case 'I': list_add(&o.include_folders, value); break;
+        case 'D':
+        case 'U': list_add(&o.definitions, format_text("-%c%s", code, value)); break;
+        case 'M':
+            if (value[0] == 'F' || value[0] == 'T') {
+                if (!value[1] && optind == argc) fail("-M%s needs a value", value);
+                *(value[0] == 'F' ? &o.dependency_file : &o.dependency_target) =
+                    value[1] ? value + 1 : argv[optind++];
+            } else if (!is_one_of(value, "D MD P")) {
+                fail("unknown option -M%s; see gwcc --help", value);
+            }
+            wants_dependencies = true;
+            break;
+        case 'f':
+            if (!is_one_of(value, "PIC pic"))
+                fail("unknown option -f%s; the C compiler's flags go after --", value);
+            break;
+        case 'g': o.debug_info = strcmp(value, "0") != 0; /* fall through */
+        case 'O': list_add(&o.host_flags, format_text("-%c%s", code, value)); break;
+        case 'c': break;
+        case 'v': process_verbose = true; break;
+        case OPTION_HEADER: o.header = value; break;
+        case OPTION_PREFIX: o.prefix = checked_identifier("--prefix", value); break;
+        case OPTION_EXPORT_MODULE: o.exported_module = checked_identifier("--export-module", value); break;
+        case OPTION_BACKENDS: add_each(&backends, value); break;
+        case OPTION_CUDA_ARCH: add_each(&o.cuda_archs, value); break;
+        case OPTION_HIP_ARCH: add_each(&o.hip_archs, value); break;
+        case OPTION_SKIP_UNKNOWN_TARGETS: o.skips_unknown_targets = true; break;
+        case OPTION_ISA: o.isa_mask = parse_isa_mask(value); break;
+        case OPTION_REQUIRE_VECTOR: o.requires_vector = true; break;
+        case OPTION_NO_VECTOR: o.builds_vector = false; break;
+        case OPTION_SAVE_TEMPS: o.temps_folder = value; break;
+        case OPTION_CC: o.cc = value; break;
+        case OPTION_CXX: o.cxx = value; break;
+        case OPTION_CLANG: o.clang = value; break;
+        case OPTION_NVCC: o.nvcc = value; break;
+        case OPTION_HIPCC: o.hipcc = value; break;
+        case 'h': fputs(help, stdout); exit(EXIT_SUCCESS);
+        case OPTION_VERSION:
+            printf("gwcc (Gridwork) " GWCC_VERSION "\nbackends: " GWCC_BACKENDS "\nCPU engines: %s\n",
+                   GWCC_HAVE_VECTORIZER ? "vector, scalar" : "scalar");
+            exit(EXIT_SUCCESS);
+        case ':': fail("%s needs a value", argv[optind - 1]);
+        default:
+            if (optopt > 0 && optopt < OPTION_HEADER)
+                fail("unknown option -%c; the C compiler's flags go after --", optopt);
+            fail("unknown option %s; see gwcc --help", argv[optind - 1]);
+        }
+    }
+    settle_files(&o, wants_dependencies);
+    settle_targets(&o, backends);
+    o.include_folder = find_include_folder();
+    return o;
+}

@@ -1,0 +1,33 @@
+/* gwcc's command line. */
+#ifndef GWCC_OPTIONS_H
+#define GWCC_OPTIONS_H
+
+#include "support.h"
+
+#include <stdint.h>
+
+typedef struct options {
+    const char *source;
+    const char *stem; /* "blur" for src/blur.gw.c */
+    const char *object, *header;
+    const char *dependency_file, *dependency_target; /* NULL where none is wanted */
+    const char *prefix;
+    const char *exported_module, *temps_folder; /* or NULL */
+    const char *cc, *nvcc, *hipcc;
+    const char *cxx, *clang;    /* NULL where absent */
+    const char *include_folder; /* holds gridwork/ */
+    string_list definitions;    /* -D and -U flags */
+    string_list include_folders, system_folders;
+    string_list host_flags;            /* for the scalar engine's code */
+    string_list machine_flags;         /* those of them that every run of the C compiler needs */
+    string_list cuda_archs, hip_archs; /* empty where the backend is not a target */
+    uint32_t isa_mask;
+    bool builds_scalar, builds_vector, requires_vector;
+    bool skips_unknown_targets;
+    bool debug_info;
+} options;
+
+/* Exits for --help, --version and mistakes. */
+options parse_options(int argc, char **argv);
+
+#endif

@@ -1,0 +1,9 @@
+/* Reads a kernel's arguments and the names of its GW_PARAMs. */
+#ifndef GWCC_SIGNATURE_H
+#define GWCC_SIGNATURE_H
+
+#include "scan.h"
+
+kernel read_signature(const kernel_syntax *syntax);
+
+#endif
