@@ -76,7 +76,7 @@ static bool calls_through_pointer(const token *t)
 {
     if (token_in(t, ". ->")) return t[1].kind == TOKEN_WORD && token_is(t + 2, "(");
     if (token_is(t, "]")) return token_is(t + 1, "(");
-    return token_is(t, "(") && token_is(t + 1, "*") && !token_in(t - 1, "if while for switch") &&
+    return token_is(t, "(") && token_is(t + 1, "*") && !token_in(t - 1, "if while for switch _Generic") &&
            token_is(skip_brackets(t), "(");
 }
 
