@@ -1,5 +1,6 @@
 add_library(gw_test_support STATIC support/test.c)
 target_include_directories(gw_test_support PUBLIC support)
+target_link_libraries(gw_test_support PUBLIC Gridwork::gridwork)
 
 # gw_add_test(NAME SOURCES file... [KERNELS file...] [LIBRARIES target...]) builds NAME_test and runs it as NAME.
 function(gw_add_test name)
