@@ -14,7 +14,7 @@ static const char simplify_passes[] =
     ",loop(loop-unroll-full)," TIDY ")";
 static const char scalarize_passes[] = "function(sroa,scalarizer,early-cse<memssa>,instsimplify,adce)";
 static const char normalize_passes[] =
-    "function(early-cse,instsimplify,adce,lower-switch,mergereturn,unreachableblockelim,fix-irreducible,"
+    "function(early-cse,instsimplify,adce,lower-switch,mergereturn,fix-irreducible,"
     "loop-simplify,lcssa)";
 
 static void make_inlinable(const ir *m, LLVMValueRef function)
