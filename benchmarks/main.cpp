@@ -1,8 +1,5 @@
 // Registers every case, round and contender with Google Benchmark, in that order, so that contenders take
 // turns and a busy spell of the machine falls on all of them.
-extern "C" {
-#include "contest.h"
-}
 
 #include <benchmark/benchmark.h>
 #include <cstdlib>
@@ -11,6 +8,10 @@ extern "C" {
 #include <gridwork/gridwork.h>
 #include <string>
 #include <vector>
+
+extern "C" {
+#include "contest.h"
+}
 
 namespace
 {

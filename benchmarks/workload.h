@@ -5,6 +5,7 @@
 #include "case.h"
 
 #include <gridwork/descriptor.h>
+#include <gridwork/gridwork.h>
 
 enum { MESSAGE_BYTES = 400 };
 

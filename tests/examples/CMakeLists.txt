@@ -1,0 +1,35 @@
+add_test(NAME setup COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/setup.sh ${PROJECT_SOURCE_DIR})
+if(EXISTS ${PROJECT_SOURCE_DIR}/README.md)
+    add_test(NAME readme COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/readme.cmake)
+endif()
+
+if(TARGET gw_bench)
+    gw_add_test(benchmark SOURCES benchmark_test.c LIBRARIES gw_bench)
+endif()
+
+if(NOT GW_BUILD_EXAMPLES OR NOT "cpu" IN_LIST GW_BACKENDS)
+    return()
+endif()
+
+add_test(NAME example_saxpy COMMAND saxpy)
+set_tests_properties(example_saxpy PROPERTIES PASS_REGULAR_EXPRESSION "^y\\[999\\] = 1999\n$")
+
+function(gw_test_example name)
+    add_test(NAME example_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs.sh $<TARGET_FILE:${name}> ${ARGN})
+endfunction()
+
+# The largest sizes have more tiles than one group scans at a time, or than one sub-group looks back over.
+gw_test_example(compact 0 1 255 257 70001)
+gw_test_example(radix_sort 0 1 33 2049 10007)
+gw_test_example(scan 0 1 1024 1025 100003)
+gw_test_example(layer_norm "0 5" "3 1" "5 65" "7 1000")
+gw_test_example(sparse_matvec 0 "9 0" "1 3" "1009 2" "301 12" "67 100")
+
+if(TARGET edges)
+    gw_add_test(example_edges SOURCES edges_test.c edges_reference.c LIBRARIES gw_picture_libraries)
+    add_dependencies(example_edges_test edges)
+    target_compile_definitions(example_edges_test PRIVATE HAVE_VECTOR_ENGINE=$<BOOL:${GW_HAVE_LLVM}>)
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/pictures)
+    set_tests_properties(example_edges PROPERTIES ENVIRONMENT EDGES=$<TARGET_FILE:edges>
+                         WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/pictures)
+endif()

@@ -1,0 +1,13 @@
+# Each file of examples/saxpy is, to the letter, one of the README's code blocks.
+file(READ ${SOURCE}/README.md readme)
+foreach(name saxpy.gw.c main.c CMakeLists.txt)
+    file(READ ${SOURCE}/examples/saxpy/${name} text)
+    set(language c)
+    if(name STREQUAL CMakeLists.txt)
+        set(language cmake)
+    endif()
+    string(FIND "${readme}" "```${language}\n${text}```" position)
+    if(position EQUAL -1)
+        message(SEND_ERROR "README.md has no ${language} block that equals examples/saxpy/${name}")
+    endif()
+endforeach()
