@@ -1,0 +1,8 @@
+if(NOT GW_HAVE_LLVM OR NOT "cpu" IN_LIST GW_BACKENDS)
+    return()
+endif()
+
+add_executable(generate_kernels generate.c)
+add_executable(differential_test differential.c)
+target_link_libraries(differential_test PRIVATE gw_test_support ${CMAKE_DL_LIBS})
+add_test(NAME vectorizer_differential COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/sweep $<TARGET_FILE_DIR:differential_test>)
