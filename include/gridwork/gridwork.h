@@ -161,9 +161,13 @@ typedef struct gw_dim {
 #define GW_DIM(...) GW_IMPL_DIM(__VA_ARGS__, 1, 1, 1)
 #define GW_IMPL_DIM_MARK UINT64_C(0x6777646d)
 #ifdef __cplusplus
+#define GW_IMPL_ZEROED \
+    {                  \
+    }
 #define GW_IMPL_DIM(x, y, z, ...) \
     (gw_dim{static_cast<int64_t>(x), static_cast<int64_t>(y), static_cast<int64_t>(z), GW_IMPL_DIM_MARK})
 #else
+#define GW_IMPL_ZEROED {0}
 #define GW_IMPL_DIM(x, y, z, ...) ((gw_dim){(int64_t)(x), (int64_t)(y), (int64_t)(z), GW_IMPL_DIM_MARK})
 #endif
 

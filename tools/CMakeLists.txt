@@ -1,0 +1,21 @@
+find_path(GW_CJSON_INCLUDE_DIR cjson/cJSON.h)
+find_library(GW_CJSON_LIBRARY cjson)
+if(NOT GW_CJSON_INCLUDE_DIR OR NOT GW_CJSON_LIBRARY)
+    message(STATUS "Skipping the gridwork command: it needs cJSON (Debian and Ubuntu: apt-get install libcjson-dev)")
+    return()
+endif()
+add_library(gw_cjson INTERFACE)
+target_include_directories(gw_cjson SYSTEM INTERFACE ${GW_CJSON_INCLUDE_DIR})
+target_link_libraries(gw_cjson INTERFACE ${GW_CJSON_LIBRARY})
+
+add_executable(gw_tool main.c devices.c kernel_file.c plan.c plan_report.c)
+target_link_libraries(gw_tool PRIVATE Gridwork::gridwork gwcc_support gw_cjson ${CMAKE_DL_LIBS})
+if(TARGET gwcc)
+    add_dependencies(gw_tool gwcc)
+endif()
+
+file(RELATIVE_PATH library_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+# The kernels that it loads find the library's symbols in it, where the library is static.
+set_target_properties(gw_tool PROPERTIES OUTPUT_NAME gridwork ENABLE_EXPORTS ON
+                                         INSTALL_RPATH $ORIGIN/${library_from_program})
+install(TARGETS gw_tool RUNTIME)

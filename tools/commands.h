@@ -1,0 +1,8 @@
+/* Each takes the arguments from its own name on, and returns the exit status. */
+#ifndef GW_TOOL_COMMANDS_H
+#define GW_TOOL_COMMANDS_H
+
+int devices_command(int argc, char **argv);
+int plan_command(int argc, char **argv);
+
+#endif
