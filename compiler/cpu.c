@@ -151,7 +151,7 @@ static bool report_refusal(const options *o, const kernel *k, const char *refusa
 
 static bool run_vectorizer(const vectorizer_job *job)
 {
-#if GWCC_HAVE_VECTORIZER
+#if GW_HAVE_LLVM
     return vectorize(job);
 #else
     fail("this gwcc cannot vectorize %s, as it was built without LLVM", job->bitcode_path);

@@ -44,6 +44,14 @@ static void need_word(const scan *file, const kernel *k, const token *word, bool
            header->parent->parent)
         header = header->parent;
     *APPEND(needed->items, needed->count) = header;
+    if (header->is_gridwork || !header->parent->is_gridwork) return;
+    /* It came with kernel.h by chance, ahead of the system header that the user included for it. */
+    for (size_t i = 1; i < file->inclusion_count; i++) {
+        const inclusion *const other = file->inclusions[i];
+        if (other->is_system && !other->is_gridwork && !other->parent->is_system && other->path[0] != '<' &&
+            !ends_with(other->path, "/stdc-predef.h"))
+            *APPEND(needed->items, needed->count) = other;
+    }
 }
 
 string_list find_type_headers(const scan *file)

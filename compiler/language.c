@@ -15,7 +15,8 @@ static bool is_declared_here(const scan *file, const token *word, size_t open_pa
     if (token_is(before, ",")) return open_parentheses == 0 || !token_in(word + 1, "( ) ,");
     while (token_is(before, "*") || is_qualifier(before)) before--;
     if (before + 1 == word && before->kind == TOKEN_WORD) return !token_in(before, "return else do case");
-    if (token_is(before, "(") && before + 1 < word) before--; /* as in float (*rows)[4] */
+    if (token_is(before, "(") && before + 1 < word) before--, open_parentheses--; /* as in float (*rows)[4] */
+    if (token_is(before, ",")) return open_parentheses == 0;
     const symbol *const type = symbol_at(file, before);
     return is_basic_type(before) || (type && type->kind == SYMBOL_TYPE) ||
            (token_is(word - 1, "}") && token_in(word + 1, "; ="));

@@ -79,10 +79,8 @@ static void publish(const options *o, const char *object, const char *header, co
 
 int main(int argc, char **argv)
 {
-    /* Static, because their memory must stay reachable for leak checkers. */
-    static options o;
-    static scan scanned;
-    o = parse_options(argc, argv);
+    static scan scanned; /* static, so that leak checkers can reach its tree of symbols at exit */
+    options o = parse_options(argc, argv);
     read_source_text(o.source); /* to say what is wrong with it more plainly than a compiler would */
     workspace_open(o.stem, o.temps_folder);
 

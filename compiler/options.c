@@ -192,9 +192,8 @@ static void settle_targets(options *o, string_list backends)
 
     o->builds_scalar = list_contains(&backends, "cpu");
     if (o->requires_vector && !o->builds_vector) fail("--require-vector contradicts --no-vector");
-    if (o->requires_vector && !GWCC_HAVE_VECTORIZER)
-        fail("--require-vector needs a gwcc that was built with LLVM");
-    o->builds_vector &= o->builds_scalar && GWCC_HAVE_VECTORIZER;
+    if (o->requires_vector && !GW_HAVE_LLVM) fail("--require-vector needs a gwcc that was built with LLVM");
+    o->builds_vector &= o->builds_scalar && GW_HAVE_LLVM;
     if (!o->clang && *GWCC_CLANG && program_exists(GWCC_CLANG)) o->clang = GWCC_CLANG;
     if (o->builds_vector && !o->clang)
         fail("the vector engine needs %s, which is missing; install it, or pass --clang or --no-vector",
@@ -297,7 +296,7 @@ options parse_options(int argc, char **argv)
         case 'h': fputs(help, stdout); exit(EXIT_SUCCESS);
         case OPTION_VERSION:
             printf("gwcc (Gridwork) " GWCC_VERSION "\nbackends: " GWCC_BACKENDS "\nCPU engines: %s\n",
-                   GWCC_HAVE_VECTORIZER ? "vector, scalar" : "scalar");
+                   GW_HAVE_LLVM ? "vector, scalar" : "scalar");
             exit(EXIT_SUCCESS);
         case ':': fail("%s needs a value", argv[optind - 1]);
         default:

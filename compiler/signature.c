@@ -56,6 +56,10 @@ static argument read_argument(token_range range, size_t index)
     result.type_before =
         format_text("%s%s", spell_before_name((token_range){range.first, name}, top_level), pointer);
     result.type_after = format_text("%s%s", close, range_text(after));
+    /* In C11 an array of const is not itself const, so the compiler will not report this one. */
+    if (*result.type_after && is_one_of("const", result.type_before) &&
+        strchr(result.type_before, '*') == strrchr(result.type_before, '*'))
+        result.flags |= GW_ARGUMENT_CONST;
     return result;
 }
 

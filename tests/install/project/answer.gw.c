@@ -1,0 +1,7 @@
+#include <base.h>
+#include <gridwork/kernel.h>
+
+GW_KERNEL void answer(int *out)
+{
+    *out = BASE + EXTRA;
+}
