@@ -101,8 +101,13 @@ static void split_compare_exchange(const ir *m, LLVMValueRef exchange)
     LLVMInsertIntoBuilder(b, strong);
     LLVMValueRef old = LLVMBuildExtractValue(b, strong, 0, "");
     LLVMValueRef swapped = LLVMBuildICmp(b, LLVMIntEQ, old, LLVMGetOperand(exchange, 1), "");
-    LLVMValueRef pair = LLVMBuildInsertValue(b, LLVMGetPoison(LLVMTypeOf(exchange)), old, 0, "");
-    ir_replace(exchange, LLVMBuildInsertValue(b, pair, swapped, 1, ""));
+    for (LLVMUseRef use = LLVMGetFirstUse(exchange), next = NULL; use; use = next) {
+        next = LLVMGetNextUse(use);
+        LLVMValueRef user = LLVMGetUser(use);
+        /* Left in place, for the caller may be about to visit it. */
+        if (LLVMIsAExtractValueInst(user)) LLVMReplaceAllUsesWith(user, *LLVMGetIndices(user) ? swapped : old);
+    }
+    ir_replace(exchange, strong);
 }
 
 /* Vectors and structs come from the calling convention, even where the source has none. */

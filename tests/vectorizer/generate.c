@@ -150,6 +150,7 @@ static const statement statements[] = {
     {ALONE, 0, 1, "*($C ? out + item : out + 6u * items + item) += $E;"},
     {ALONE, 0, 1, "gw_atomic_add(&job.counters[$E % 32u], $E);"},
     {ALONE, 0, 1, "gw_atomic_max(&job.counters[32], $E);"},
+    {ALONE, 0, 1, "$v += gw_atomic_cas(&out[item], $v, $E);"},
     {ALONE, 0, 1, "gw_atomic_xor(&job.counters[33], gw_atomic_add(&job.counters[34], 3u) * 0x9e3779b9u);"},
     {ALONE, WRITES_SHARED, 12, "tile[rank] = $E;"},
     {ALONE, WRITES_SHARED, 6, "extra[size - 1u - rank] += $E;"},
