@@ -52,7 +52,7 @@ add_executable(gridwork-bench main.cpp)
 target_link_libraries(gridwork-bench PRIVATE gw_bench benchmark::benchmark)
 target_compile_definitions(gridwork-bench PRIVATE BENCH_PEERS_FOLDER="${PROJECT_SOURCE_DIR}/build-peers")
 
-# The system's loader, not a GPU toolkit's: only ocl-icd takes one platform's file in OCL_ICD_VENDORS.
+# The loader has to be ocl-icd, which takes one platform's file in OCL_ICD_VENDORS.
 find_path(GW_OPENCL_INCLUDE_DIR CL/cl.h)
 find_library(GW_OPENCL_LIBRARY OpenCL)
 if(NOT GW_OPENCL_INCLUDE_DIR OR NOT GW_OPENCL_LIBRARY)

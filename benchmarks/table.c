@@ -120,6 +120,14 @@ static void print_entry(const table *self, size_t entry)
     fputc('\n', self->out);
 }
 
+static void print_entries(const table *self, bool overheads)
+{
+    const contest *all = self->all;
+    for (size_t entry = 0; entry < all->entry_count; entry++)
+        if (entry_ran(all, entry) && (all->entries[entry].spec->batch > 0) == overheads)
+            print_entry(self, entry);
+}
+
 static void print_mean(const table *self, unsigned set, const char *label)
 {
     const contest *all = self->all;
@@ -172,8 +180,8 @@ void contest_print_table(const contest *all, FILE *out)
     list_columns(&self);
     if (self.column_count == 0) return;
     print_header(&self);
-    for (size_t entry = 0; entry < all->entry_count; entry++)
-        if (entry_ran(all, entry)) print_entry(&self, entry);
+    print_entries(&self, false);
     for (size_t i = 0; i < sizeof means / sizeof *means; i++) print_mean(&self, means[i].set, means[i].label);
+    print_entries(&self, true);
     print_notes(all, out);
 }

@@ -5,7 +5,7 @@
 
 enum { TILE_WIDTH = 32, TILE_HEIGHT = 8, RADIUS = 2 };
 /* Weaker edges than this are film grain or JPEG noise, which equalising would make as bright as the rest. */
-enum { NOISE_LEVEL = 12 };
+enum { NOISE_LEVEL = 6 };
 
 GW_CONSTANT int blur_weights[2 * RADIUS + 1] = {1, 4, 6, 4, 1};
 
@@ -53,7 +53,7 @@ GW_KERNEL GW_GROUP_SIZE(TILE_WIDTH, TILE_HEIGHT) void blur(const uint8_t *GW_RES
     if (x < width && y < height) out[y * width + x] = (uint16_t)((sum + 8) >> 4);
 }
 
-/* The length of the gradient, in half grey levels for each two pixels. */
+/* The length of the gradient, in quarters of a grey level for each pixel. */
 GW_KERNEL void sobel(const uint16_t *GW_RESTRICT in, int width, int height, uint8_t *GW_RESTRICT out)
 {
     const int x = (int)gw_global_id(0), y = (int)gw_global_id(1);

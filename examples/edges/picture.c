@@ -44,7 +44,8 @@ picture read_picture(const char *path)
     uint8_t *rgba = stbi_load_from_file(file, &columns, &rows, NULL, STBI_rgb_alpha);
     if (ferror(file)) fail("cannot read '%s': %s", path, strerror(errno));
     fclose(file);
-    if (!rgba) fail("cannot decode '%s' as a PNG or JPEG picture: %s", path, stbi_failure_reason());
+    /* stbi_failure_reason() can be about another format: a cut JPEG gives "bad png sig". */
+    if (!rgba) fail("cannot decode '%s': it is damaged, too large, or neither PNG nor JPEG", path);
     return upright(rgba, columns, rows, exif_orientation(path));
 }
 
@@ -67,7 +68,8 @@ picture draw_picture(void)
     uint8_t *rgba = host_array((size_t)WIDTH * HEIGHT, 4), *next = rgba;
     for (int y = 0; y < HEIGHT; y++)
         for (int x = 0; x < WIDTH; x++) {
-            const uint32_t colour = scene_colour((2.0 * x - WIDTH) / HEIGHT, (2.0 * y - HEIGHT) / HEIGHT);
+            const uint32_t colour =
+                scene_colour((2 * x - WIDTH) / (double)HEIGHT, (2 * y - HEIGHT) / (double)HEIGHT);
             for (int shift = 16; shift >= 0; shift -= 8) *next++ = (uint8_t)(colour >> shift);
             *next++ = UINT8_MAX;
         }

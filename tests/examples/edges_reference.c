@@ -41,7 +41,7 @@ static int edge_at(plane blurred, int x, int y)
         dy += (2 - abs(k)) * (at(blurred, x + k, y + 1) - at(blurred, x + k, y - 1));
     }
     const int level = (int)(sqrtf((float)(dx * dx + dy * dy)) / 32);
-    return level < 12 ? 0 : clamp(level, 255);
+    return level < 6 ? 0 : clamp(level, 255);
 }
 
 uint8_t *reference_edges(const uint8_t *rgba, int width, int height)

@@ -139,6 +139,7 @@ static void add_orientation(const char *from, const char *to, uint8_t orientatio
     enum { START_BYTES = sizeof start - 1, MARKER_BYTES = 2 };
     *(uint8_t *)memchr(start, '?', START_BYTES) = orientation;
     const size_t bytes = read_file(from) - MARKER_BYTES;
+    CHECK(bytes <= MAX_BYTES - START_BYTES);
     memmove(file_bytes + START_BYTES, file_bytes + MARKER_BYTES, bytes);
     memcpy(file_bytes, start, START_BYTES);
     write_file(to, file_bytes, START_BYTES + bytes);
