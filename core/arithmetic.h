@@ -34,6 +34,12 @@ static inline uint32_t round_up32(uint32_t value, uint32_t step)
     return (uint32_t)divide_up(value, step) * step;
 }
 
+/* Rounds down to a multiple of `step`, unless that would leave nothing. */
+static inline uint64_t whole_steps(uint64_t value, uint64_t step)
+{
+    return value < step ? value : divide_down(value, step) * step;
+}
+
 /* These stop at UINT64_MAX, which is past every limit. */
 static inline uint64_t saturating_add(uint64_t a, uint64_t b)
 {

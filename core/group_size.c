@@ -21,7 +21,8 @@ uint32_t gw_core_largest_group(const request *asked, const loaded_variant *loade
     const uint32_t room = gw_core_shared_room(asked->device, loaded);
     if (asked->shared_bytes_per_item == 0 || asked->shared_bytes > room) return loaded->max_group_items;
     const uint64_t items = divide_down(room - asked->shared_bytes, asked->shared_bytes_per_item);
-    return (uint32_t)max64(min64(items, loaded->max_group_items), 1);
+    if (items >= loaded->max_group_items) return loaded->max_group_items;
+    return (uint32_t)whole_steps(max64(items, 1), asked->device->info.subgroup_size);
 }
 
 static uint32_t items_for_occupancy(const request *asked, const loaded_variant *loaded, uint32_t largest)
@@ -48,8 +49,7 @@ static uint32_t items_for_extent(const taste *likes, const gw_device *device, co
 static uint64_t fit_axis(uint64_t extent, uint64_t room, uint64_t step)
 {
     if (extent <= room) return extent;
-    if (room < step) return room;
-    const uint64_t size = divide_down(room, step) * step;
+    const uint64_t size = whole_steps(room, step);
     const uint64_t dividing_power = extent & (~extent + 1);
     return dividing_power * 2 == size && dividing_power >= step ? dividing_power : size;
 }

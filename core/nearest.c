@@ -13,7 +13,7 @@ static void shrink(uint64_t size[3], const uint32_t most[3], uint32_t items, uin
         for (int axis = 1; axis >= 0; axis--)
             if (size[axis] > size[longest]) longest = axis;
         if (size[longest] == volume(size))
-            size[longest] = items >= step ? items - items % step : items;
+            size[longest] = whole_steps(items, step);
         else
             size[longest] = divide_up(size[longest], 2);
     }

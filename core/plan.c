@@ -136,7 +136,7 @@ static bool fixed_group_size(const request *asked, const gw_variant *variant, ui
         memcpy(size, asked->size, sizeof asked->size);
         return true;
     }
-    if (only_shape(variant, size)) return true;
+    if (only_shape(variant, size) && (gw_core_has_required_shape(variant) || !asked->has_total)) return true;
     if (!asked->has_groups) return false;
     for (int axis = 0; axis < 3; axis++)
         if (asked->groups[axis] > 0 && asked->total[axis] > 0)

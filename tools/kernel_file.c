@@ -18,13 +18,14 @@ static const char *gwcc_path(void)
 }
 
 /* `target` is NULL for the CPU. */
-static process *start_gwcc(const char *path, const string_list *flags, const char *target, const char *stem)
+static process *start_gwcc(const char *path, const string_list *flags, const char *target)
 {
+    const char *stem = target ? target : "cpu";
     string_list command = {0};
-    LIST_ADD(&command, gwcc_path(), path, "-fPIC", "--export-module", MODULE_SYMBOL, "-o",
+    LIST_ADD(&command, gwcc_path(), path, "--skip-unknown-targets", "--export-module", MODULE_SYMBOL, "-o",
              workspace_path("%s.o", stem), "--header", workspace_path("%s.h", stem), "--backends");
     if (!target)
-        LIST_ADD(&command, "cpu");
+        LIST_ADD(&command, "cpu", "--no-vector");
     else if (starts_with(target, "sm_"))
         LIST_ADD(&command, "cuda", "--cuda-arch", target);
     else
@@ -45,19 +46,12 @@ static const gw_module *link_and_load(const char *stem)
     return *module;
 }
 
-/* A target that fails on an empty kernel too has no compiler. */
-static void explain_failures(target_build *targets, size_t count)
+/* PTX has no registers yet. */
+static bool has_binary(const gw_module *module)
 {
-    static const char empty_kernel[] = "#include <gridwork/kernel.h>\nGW_KERNEL void probe(void) {}\n";
-    const char *probe = workspace_path("probe.gw.c");
-    write_file(probe, empty_kernel, strlen(empty_kernel));
-    process **runs = allocate(count, sizeof(process *));
-    for (size_t i = 0; i < count; i++)
-        if (targets[i].outcome != BUILT)
-            runs[i] = start_gwcc(probe, &(string_list){0}, targets[i].target,
-                                 format_text("probe-%s", targets[i].target));
-    for (size_t i = 0; i < count; i++)
-        if (runs[i] && !process_wait(runs[i]).succeeded) targets[i].outcome = NO_COMPILER;
+    for (uint32_t i = 0; i < module->image_count; i++)
+        if (strcmp(module->images[i].format, "ptx") != 0) return true;
+    return false;
 }
 
 /* A variant as one GPU's build has it; NULL where the preprocessor made that build differ. */
@@ -116,20 +110,19 @@ const gw_module *load_kernel_file(const char *path, const string_list *flags, ta
                                   size_t target_count)
 {
     workspace_open("plan", NULL);
-    process_finish(start_gwcc(path, flags, NULL, "cpu"));
+    process_finish(start_gwcc(path, flags, NULL));
     const gw_module *cpu = link_and_load("cpu");
 
     process **runs = allocate(target_count, sizeof(process *));
-    for (size_t i = 0; i < target_count; i++)
-        runs[i] = start_gwcc(path, flags, targets[i].target, targets[i].target);
+    for (size_t i = 0; i < target_count; i++) runs[i] = start_gwcc(path, flags, targets[i].target);
     const gw_module **gpus = allocate(target_count, sizeof(gw_module *));
     size_t gpu_count = 0;
     for (size_t i = 0; i < target_count; i++) {
         const process_result result = process_wait(runs[i]);
-        targets[i].outcome = result.succeeded ? BUILT : REJECTED;
+        const gw_module *built = result.succeeded ? link_and_load(targets[i].target) : NULL;
+        targets[i].outcome = !built ? REJECTED : has_binary(built) ? BUILT : NO_COMPILER;
         targets[i].diagnostics = result.output;
-        if (result.succeeded) gpus[gpu_count++] = link_and_load(targets[i].target);
+        if (targets[i].outcome == BUILT) gpus[gpu_count++] = built;
     }
-    explain_failures(targets, target_count);
     return merge(cpu, gpus, gpu_count);
 }

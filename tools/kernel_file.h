@@ -16,7 +16,7 @@ typedef enum build_outcome {
 typedef struct target_build {
     const char *target;
     build_outcome outcome;
-    const char *diagnostics; /* unless it was built */
+    const char *diagnostics; /* of a rejection */
 } target_build;
 
 /* Returns a module with the images of all targets that could be built, and fills in their outcomes. Where the

@@ -174,7 +174,9 @@ static plan_row plan_on(const char *gpu, const gw_kernel *kernel, const gw_launc
 {
     plan_row row = {.gpu = gpu, .target = target_of(gpu), .has_plan = true};
     for (size_t i = 0; i < target_count; i++)
-        if (strcmp(targets[i].target, row.target) == 0) row.build = &targets[i];
+        if (strcmp(targets[i].target, row.target) == 0 ||
+            (strcmp(row.target, "portable") == 0 && targets[i].outcome == REJECTED))
+            row.build = &targets[i];
     gw_device *device = stand_in(gpu);
     const gw_status status = gw_plan_launch(kernel, device, *launch, &row.plan);
     if (status == GW_OK) return row;

@@ -100,20 +100,24 @@ static void print_aligned(const string_list *lines, size_t count)
     }
 }
 
+static const char *reason(const plan_row *row)
+{
+    if (row_fits(row)) return "";
+    return row->refusal ? format_text("%s\n", row->refusal) : row->build->diagnostics;
+}
+
+/* Each reason once, under the GPUs that share it. */
 static void print_reasons(const kernel_report *kernel)
 {
-    const char *gap = "\n";
-    const char *shown_diagnostics = "";
-    for (const plan_row *row = kernel->rows; row < kernel->rows + kernel->row_count; row++) {
-        if (row_fits(row)) continue;
-        fputs(gap, stdout);
-        gap = "";
-        if (row->refusal) {
-            printf("%s: %s\n", row->gpu, row->refusal);
-        } else if (strcmp(row->build->diagnostics, shown_diagnostics) != 0) {
-            shown_diagnostics = row->build->diagnostics;
-            printf("%s: the file does not compile:\n%s", row->gpu, shown_diagnostics);
-        }
+    string_list shown = {0};
+    for (size_t i = 0; i < kernel->row_count; i++) {
+        const char *text = reason(&kernel->rows[i]);
+        if (text[0] == '\0' || list_contains(&shown, text)) continue;
+        string_list gpus = {0};
+        for (size_t k = i; k < kernel->row_count; k++)
+            if (strcmp(reason(&kernel->rows[k]), text) == 0) list_add(&gpus, kernel->rows[k].gpu);
+        printf("%s%s: %s", shown.count == 0 ? "\n" : "", join_list(&gpus, ", "), text);
+        list_add(&shown, text);
     }
 }
 
@@ -197,8 +201,7 @@ static cJSON *row_json(const plan_row *row)
     cJSON_AddStringToObject(object, "gpu", row->gpu);
     cJSON_AddStringToObject(object, "target", row->target);
     add_text_or_null(object, "build", row->build ? outcomes[row->build->outcome] : NULL);
-    add_text_or_null(object, "diagnostics",
-                     row->build && row->build->outcome != BUILT ? row->build->diagnostics : NULL);
+    add_text_or_null(object, "diagnostics", outcome_is(row, REJECTED) ? row->build->diagnostics : NULL);
     cJSON_AddBoolToObject(object, "fits", row_fits(row));
     add_text_or_null(object, "refusal", row->refusal);
     cJSON_AddItemToObject(object, "nearest",

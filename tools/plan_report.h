@@ -10,7 +10,7 @@
 typedef struct plan_row {
     const char *gpu;           /* as the user named it */
     const char *target;        /* its architecture, or "portable" */
-    const target_build *build; /* NULL for "portable" */
+    const target_build *build; /* for "portable", a rejected one or NULL */
     const char *refusal;       /* NULL where the launch fits */
     bool has_plan;
     gw_launch nearest; /* after a refusal, where has_plan */
