@@ -29,10 +29,21 @@ static uint32_t items_for_occupancy(const request *asked, const loaded_variant *
 {
     const uint64_t most_shared =
         saturating_add(asked->shared_bytes, saturating_multiply(asked->shared_bytes_per_item, largest));
-    if (most_shared == 0 && largest == loaded->max_group_items) return loaded->best_group_items;
     if (most_shared > gw_core_shared_room(asked->device, loaded)) return largest;
-    return gw_core_best_group_items(asked->device, &loaded->resources, largest, (uint32_t)asked->shared_bytes,
-                                    (uint32_t)asked->shared_bytes_per_item);
+
+    /* The search costs several plans, so the last one's question and answer are kept, in one word. */
+    enum { ITEM_BITS = 12, BYTE_BITS = 20 };
+    _Atomic uint64_t *last_search = &((loaded_variant *)loaded)->last_search;
+    const bool packs = most_shared >> BYTE_BITS == 0 && largest >> ITEM_BITS == 0;
+    const uint64_t question =
+        (asked->shared_bytes << BYTE_BITS | asked->shared_bytes_per_item) << ITEM_BITS | largest;
+    const uint64_t last = atomic_load_explicit(last_search, memory_order_relaxed);
+    if (packs && last >> ITEM_BITS == question) return last & ((1U << ITEM_BITS) - 1);
+    const uint32_t items =
+        gw_core_best_group_items(asked->device, &loaded->resources, largest, (uint32_t)asked->shared_bytes,
+                                 (uint32_t)asked->shared_bytes_per_item);
+    if (packs) atomic_store_explicit(last_search, question << ITEM_BITS | items, memory_order_relaxed);
+    return items;
 }
 
 static uint32_t items_for_extent(const taste *likes, const gw_device *device, const uint64_t extent[3])

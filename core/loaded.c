@@ -121,8 +121,6 @@ static gw_status load_locked(gw_device *device, const gw_kernel *kernel, const g
     if (gw_core_stands_in(device)) apply_images(loaded, device, kernel->module, variant);
     for (int axis = 0; axis < 3; axis++)
         loaded->max_group_size[axis] = min32(loaded->max_group_size[axis], loaded->max_group_items);
-    loaded->best_group_items =
-        gw_core_best_group_items(device, &loaded->resources, loaded->max_group_items, 0, 0);
 
     publish(variant->cache, &loaded->link, device);
     *result = loaded;

@@ -22,10 +22,10 @@ typedef struct loaded_variant {
     gw_resources resources;
     uint32_t max_group_size[3];
     uint32_t max_group_items;
-    uint32_t best_group_items; /* for occupancy, with no dynamic shared memory */
     item_bound bound;
     const char *bound_target; /* for BOUND_REGISTERS and BOUND_CODE */
     uint32_t bound_registers;
+    _Atomic uint64_t last_search; /* group_size.c's; the one field that changes after loading */
 } loaded_variant;
 
 static inline const cache_entry *gw_core_cached(void *const *cache, const gw_device *device)

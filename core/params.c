@@ -2,7 +2,6 @@
 #include "plan.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char *skip_spaces(const char *text)
@@ -11,11 +10,22 @@ static const char *skip_spaces(const char *text)
     return text;
 }
 
+/* strtoll would be a good part of a plan's cost. Gives the end of the number, or NULL where there is none; a
+ * value beyond 32 bits stays beyond them. */
+static const char *read_integer(const char *text, int64_t *value)
+{
+    const char *digits = text + (*text == '-' || *text == '+'), *end = digits;
+    for (*value = 0; *end >= '0' && *end <= '9'; end++)
+        if (*value <= UINT32_MAX) *value = *value * 10 + (*end - '0');
+    if (*text == '-') *value = -*value;
+    return end > digits ? end : NULL;
+}
+
 static gw_status find_param(const gw_kernel *kernel, const char *name, size_t length, uint32_t *param)
 {
     for (*param = 0; *param < kernel->param_count; ++*param) {
         const char *known = kernel->param_names[*param];
-        if (strncmp(known, name, length) == 0 && known[length] == '\0') return GW_OK;
+        if (known[0] == name[0] && strncmp(known, name, length) == 0 && known[length] == '\0') return GW_OK;
     }
     message names = {""};
     for (uint32_t i = 0; i < kernel->param_count; i++) gw_core_append_entry(&names, kernel->param_names[i]);
@@ -24,7 +34,7 @@ static gw_status find_param(const gw_kernel *kernel, const char *name, size_t le
                    names.text[0] ? names.text : "none");
 }
 
-static uint64_t variants_with(const gw_kernel *kernel, uint32_t param, long long value)
+static uint64_t variants_with(const gw_kernel *kernel, uint32_t param, int64_t value)
 {
     uint64_t variants = 0;
     for (uint32_t i = 0; i < kernel->variant_count; i++)
@@ -62,10 +72,11 @@ gw_status gw_core_match_params(const gw_kernel *kernel, const char *params, uint
         while ((unsigned char)name[length] > ' ' && name[length] != '=' && name[length] != ',') length++;
         const char *equals = skip_spaces(name + length);
         if (length == 0 || *equals != '=') break;
-        char *end;
-        const long long value = strtoll(equals + 1, &end, 10);
+        int64_t value;
+        const char *end = read_integer(skip_spaces(equals + 1), &value);
+        if (!end) break;
         const char *next = skip_spaces(end);
-        if (end == equals + 1 || (*next != ',' && *next != '\0')) break;
+        if (*next != ',' && *next != '\0') break;
 
         uint32_t param;
         const gw_status status = find_param(kernel, name, length, &param);

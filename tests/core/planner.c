@@ -226,9 +226,15 @@ TEST(shared_memory_that_grows_with_the_group_bounds_it)
     gw_plan plan = plain(
         "mi300x", LAUNCH(.global_size = GW_DIM(1 << 24), .shared_bytes = 100, .shared_bytes_per_item = 300));
     CHECK(plan.group_size[0] == 192 && plan.dynamic_shared_bytes == 100 + 192 * 300);
-    /* One group of 1,024 would leave a third of the 100 KiB idle. */
-    plan = plain("sm_86", LAUNCH(.shared_bytes_per_item = 64, .flags = GW_FILL_DEVICE));
-    CHECK(plan.group_size[0] == 768 && plan.resident_groups == 2);
+    /* One group of 1,024 would leave over a third of the 164 KiB idle. */
+    const gw_kernel *kernel = PLAIN_KERNEL();
+    for (int i = 0; i < 6; i++) {
+        const bool grows = i % 3 != 2;
+        plan = plan_of(kernel, like("sm_80"),
+                       LAUNCH(.shared_bytes_per_item = grows ? 100 : 0, .flags = GW_FILL_DEVICE));
+        CHECK_EQ(plan.group_size[0], grows ? 544 : 1024);
+        CHECK_EQ(plan.resident_groups, grows ? 3 : 2);
+    }
 }
 
 TEST(the_grid_counts_blocks_in_cuda_and_threads_in_metal)

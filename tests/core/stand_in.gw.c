@@ -5,7 +5,7 @@ GW_KERNEL void tally(unsigned subgroup_size, unsigned *counters)
 {
     size_t index = 0;
     unsigned right_ids = 1;
-    for (unsigned axis = 3; axis-- > 0;) {
+    for (int axis = 2; axis >= 0; axis--) {
         const size_t first = (size_t)gw_group_id(axis) * gw_full_group_size(axis);
         const size_t extent = gw_min(gw_global_size(axis) - first, (size_t)gw_full_group_size(axis));
         if (gw_global_id(axis) != first + gw_local_id(axis) || gw_group_size(axis) != extent) right_ids = 0;
