@@ -183,7 +183,7 @@ void lower_shuffles(const ir *m);
 /* ---- machines.c ---- */
 
 /* Returns how many machines of `isa_mask` the module's kind of processor has. */
-unsigned list_machines(const ir *m, uint32_t isa_mask, const machine **machines);
+unsigned list_machines(const ir *m, const unit *u, uint32_t isa_mask, const machine **machines);
 LLVMValueRef add_machine_function(const ir *m, const machine *target, const char *name, LLVMTypeRef result,
                                   LLVMTypeRef *parameters, unsigned count);
 

@@ -14,13 +14,14 @@ static const machine x86_machines[] = {
 static const machine other_machine = {GW_ISA_BASELINE,     "baseline",      "generic",
                                       .register_lanes = 4, .registers = 32, .tuned = true};
 
-unsigned list_machines(const ir *m, uint32_t isa_mask, const machine **machines)
+unsigned list_machines(const ir *m, const unit *u, uint32_t isa_mask, const machine **machines)
 {
     if (!m->is_x86) {
         machines[0] = &other_machine;
         return 1;
     }
-    if (!isa_mask) isa_mask = 1U << GW_ISA_BASELINE | 1U << GW_ISA_X86_64_V3;
+    /* A sub-group fills all of SSE2's registers with one value, and that code would double the build time. */
+    if (!isa_mask) isa_mask = 1U << GW_ISA_X86_64_V3 | (u->subgroup_size ? 0 : 1U << GW_ISA_BASELINE);
     unsigned count = 0;
     for (size_t i = 0; i < COUNT_OF(x86_machines); i++)
         if (isa_mask >> x86_machines[i].isa & 1) machines[count++] = &x86_machines[i];

@@ -20,7 +20,7 @@ static bool save_stage(const ir *m, const vectorizer_job *job, const char *stage
 static void emit_kernel(ir *m, const vectorizer_job *job, const unit *units, size_t unit_count)
 {
     const machine *machines[MAX_MACHINES];
-    const unsigned machine_count = list_machines(m, job->isa_mask, machines);
+    const unsigned machine_count = list_machines(m, units, job->isa_mask, machines);
     LLVMTypeRef row_type =
         LLVMStructTypeInContext(m->context, (LLVMTypeRef[]){m->pointer, m->i64, m->i32, m->i32}, 4, false);
     LLVMValueRef rows[MAX_UNITS_PER_KERNEL * MAX_MACHINES + 1];
