@@ -53,7 +53,7 @@ gw_status gpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const
     if (!function || !suits_whole_entry(geometry)) {
         describe_dispatch(geometry, &hidden);
         hidden.fault = atomic_load_explicit(&queue->fault, memory_order_relaxed);
-        hidden.kernel_name = descriptor->name;
+        hidden.kernel_name = kernel->label;
         pointers[0] = &hidden;
         launch.arguments = pointers;
         launch.threads[0] = launch.threads[2] = 1;
@@ -66,5 +66,5 @@ gw_status gpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const
     const gw_status status =
         gpu_leave(&scope, queue->device->driver->launch(queue->stream, function, &launch));
     if (status == GW_OK) return GW_OK;
-    return gw_fail(status, "cannot launch kernel '%s': %s", descriptor->name, gw_last_error());
+    return gw_fail(status, "%s: %s", kernel->label, gw_last_error());
 }

@@ -145,13 +145,19 @@ static gw_status prepare_entries(gw_backend_device *device, const gw_backend_mod
 gw_status gpu_load_kernel(gw_backend_device *device, gw_backend_module *module, const gw_kernel *kernel,
                           const gw_variant *variant, gw_loaded_kernel *loaded)
 {
-    gw_backend_kernel *const created = calloc(1, sizeof *created);
+    const size_t label_bytes = strlen(kernel->name) + strlen(variant->params) + sizeof " ()";
+    gw_backend_kernel *const created = calloc(1, sizeof *created + label_bytes);
     if (!created) return gpu_fail_no_memory();
+    if (*variant->params)
+        snprintf(created->label, label_bytes, "%s (%s)", kernel->name, variant->params);
+    else
+        snprintf(created->label, label_bytes, "%s", kernel->name);
     created->descriptor = kernel;
     const gw_status status = prepare_entries(device, module, variant, created, &loaded->resources);
     if (status != GW_OK) {
+        gw_fail(status, "%s: cannot be loaded: %s", created->label, gw_last_error());
         free(created);
-        return gw_fail(status, "cannot load kernel '%s': %s", kernel->name, gw_last_error());
+        return status;
     }
     loaded->handle = created;
     loaded->engine = "native";

@@ -24,6 +24,7 @@ struct gw_backend_kernel {
     void *whole; /* may be NULL */
     void *general;
     bool can_assert;
+    char label[]; /* for messages: "sum (BLOCK=64)" */
 };
 
 struct gw_backend_queue {

@@ -1,7 +1,7 @@
 /* Queues, copies and events. */
 #include "objects.h"
 
-#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 struct gw_backend_event {
@@ -82,12 +82,16 @@ static gpu_result take_fault(gw_backend_queue *queue, gw_impl_gpu_fault *fault)
 
 static gw_status fail_assert(const gw_impl_gpu_fault *fault)
 {
-    return gw_fail(GW_ERROR_KERNEL,
-                   "%.*s:%" PRIu32 ": assert(%.*s) failed in kernel '%s', item (%" PRIu32 ", %" PRIu32
-                   ", %" PRIu32 ") of group (%" PRIu32 ", %" PRIu32 ", %" PRIu32 ")",
-                   (int)sizeof fault->file, fault->file, fault->line, (int)sizeof fault->expression,
-                   fault->expression, fault->kernel_name, fault->local_id[0], fault->local_id[1],
-                   fault->local_id[2], fault->group_id[0], fault->group_id[1], fault->group_id[2]);
+    const uint32_t *const local = fault->local_id, *const group = fault->group_id;
+    char item[128];
+    snprintf(item, sizeof item, "item (%u, %u, %u) of group (%u, %u, %u)", local[0], local[1], local[2],
+             group[0], group[1], group[2]);
+    const int length = GW_IMPL_FAULT_TEXT_BYTES;
+    if (fault->line == 0)
+        return gw_fail(GW_ERROR_KERNEL, "%s: %s broke a rule: %.*s", fault->kernel_name, item, length,
+                       fault->expression);
+    return gw_fail(GW_ERROR_KERNEL, "%s: %.*s:%u: assert(%.*s) failed in %s", fault->kernel_name, length,
+                   fault->file, fault->line, length, fault->expression, item);
 }
 
 static gw_status finish(gw_backend_queue *queue, gpu_result (*wait_or_poll)(void *stream))

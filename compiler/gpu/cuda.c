@@ -96,24 +96,16 @@ static process *start_assembler(const gpu_job *job, const cuda_target *target)
     return process_start(&command, NULL);
 }
 
-/* ptxas knows neither the user's names nor their lines. */
-static void explain_shared_overflow(const module *source, const char *report)
+/* "Entry function 'NAME' uses too much shared data (0x13980 bytes, 0xc000 max)" */
+static void explain_overflow(const module *source, const char *report)
 {
-    for (size_t k = 0; k < source->kernel_count; k++) {
-        const kernel *const owner = &source->kernels[k];
-        for (size_t v = 0; v < owner->variant_count; v++) {
-            const variant *const built = &owner->variants[v];
-            const char *const complaint =
-                format_text("'%s" GW_IMPL_GENERAL_SUFFIX "' uses too much shared data (", built->entry);
-            const char *const found = strstr(report, complaint);
-            if (!found) continue;
-            fail_at(owner->where,
-                    "kernel '%s'%s%s has %lu bytes of GW_SHARED data, and NVIDIA GPUs allow 49152; more must "
-                    "come from gw_dynamic_shared()",
-                    owner->name, *built->params ? " with " : "", built->params,
-                    strtoul(found + strlen(complaint), NULL, 0));
-        }
-    }
+    const char *const complaint = strstr(report, "' uses too much shared data (");
+    if (!complaint) return;
+    const char *entry = complaint;
+    while (entry > report && entry[-1] != '\'') entry--;
+    const unsigned long bytes = strtoul(strchr(complaint, '(') + 1, NULL, 0);
+    refuse_static_shared(source, entry, bytes,
+                         "NVIDIA GPUs allow 49152; more must come from gw_dynamic_shared()");
 }
 
 static void add_ptx(const cuda_target *target, const gw_resources *resources, gpu_images *images)
@@ -160,7 +152,7 @@ void build_cuda_images(const gpu_job *job, gpu_images *images)
         target->step = start_assembler(job, target);
     }
     for (cuda_target *target = targets; target < end; target++) {
-        explain_shared_overflow(job->source, process_wait(target->step).output);
+        explain_overflow(job->source, process_wait(target->step).output);
         target->report = process_finish(target->step);
         target->ptx = read_file(target->ptx_path, NULL);
         const gw_resources *const resources = read_resources(job->source, read_entry, target);

@@ -94,6 +94,18 @@ static bool was_unknown(const hip_target *target)
                                  strstr(result.output, "error: cannot find ROCm device library for"));
 }
 
+/* "local memory (80256) exceeds limit (65536) in function 'NAME'" */
+static void explain_overflow(const module *source, const hip_target *target)
+{
+    const char *const complaint = strstr(process_wait(target->step).output, "local memory (");
+    const char *const limit = complaint ? strstr(complaint, "limit (") : NULL;
+    const char *const quote = limit ? strchr(limit, '\'') : NULL;
+    if (!quote) return;
+    refuse_static_shared(
+        source, quote + 1, strtoul(strchr(complaint, '(') + 1, NULL, 10),
+        format_text("%s allows %lu", target->name, strtoul(strchr(limit, '(') + 1, NULL, 10)));
+}
+
 void build_hip_images(const gpu_job *job, gpu_images *images)
 {
     const char *const unit = workspace_path("hip.hip");
@@ -141,6 +153,7 @@ void build_hip_images(const gpu_job *job, gpu_images *images)
                           job->compiler));
             continue;
         }
+        explain_overflow(job->source, target);
         process_finish(target->step);
         target->code.data = (const unsigned char *)read_file(target->path, &target->code.size);
         *APPEND(images->items, images->count) =

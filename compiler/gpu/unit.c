@@ -153,6 +153,20 @@ void refuse_unknown_target(const gpu_job *job, const char *target, const char *r
     exit(EXIT_UNKNOWN_TARGET);
 }
 
+void refuse_static_shared(const module *source, const char *entry, unsigned long bytes, const char *limit)
+{
+    for (size_t k = 0; k < source->kernel_count; k++) {
+        const kernel *const owner = &source->kernels[k];
+        for (size_t v = 0; v < owner->variant_count; v++) {
+            const variant *const built = &owner->variants[v];
+            if (starts_with(entry, format_text("%s" GW_IMPL_WHOLE_SUFFIX "'", built->entry)) ||
+                starts_with(entry, format_text("%s" GW_IMPL_GENERAL_SUFFIX "'", built->entry)))
+                fail_at(owner->where, "kernel '%s'%s%s has %lu bytes of GW_SHARED data, and %s", owner->name,
+                        *built->params ? " with " : "", built->params, bytes, limit);
+        }
+    }
+}
+
 static gw_resources read_variant(const variant *built, entry_reader *read_entry, const void *image)
 {
     const gw_resources general = read_entry(image, format_text("%s" GW_IMPL_GENERAL_SUFFIX, built->entry));

@@ -14,6 +14,10 @@ process *start_gpu_compiler(const gpu_job *job, string_list *command);
 /* Reports that no installed compiler knows a target, and exits, unless the job skips such targets. */
 void refuse_unknown_target(const gpu_job *job, const char *target, const char *reason);
 
+/* Reports too much static shared memory at the user's line, and exits. `entry` is a compiler's message from
+ * the start of a quoted name; where that is no entry's, this returns. */
+void refuse_static_shared(const module *source, const char *entry, unsigned long bytes, const char *limit);
+
 /* What the compiler reported about the entry of this name. */
 typedef gw_resources entry_reader(const void *image, const char *entry);
 

@@ -40,7 +40,7 @@ typedef struct gw_impl_gpu_dispatch {
 /* A queue's first failed assert. An item claims the record by changing `failed` from 0 to 1. */
 typedef struct gw_impl_gpu_fault {
     uint32_t failed;
-    uint32_t line;
+    uint32_t line; /* 0 for one of kernel.h's own rules */
     const char *kernel_name;
     uint32_t group_id[3];
     uint32_t local_id[3];

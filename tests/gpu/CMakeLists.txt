@@ -1,0 +1,48 @@
+set(gpu_backends ${GW_BACKENDS})
+list(REMOVE_ITEM gpu_backends cpu)
+if(NOT gpu_backends)
+    return()
+endif()
+
+enable_language(CXX)
+find_package(Threads REQUIRED)
+add_subdirectory(doubles)
+
+string(REPLACE ";" "," backend_list "${gpu_backends}")
+add_library(gpu_test_kernels STATIC)
+target_include_directories(gpu_test_kernels PUBLIC .)
+gridwork_add_kernels(gpu_test_kernels kernels.gw.c OPTIONS --backends ${backend_list} --cuda-arch sm_80,sm_90
+                     --hip-arch gfx90a,gfx1030 -- -UNDEBUG)
+
+gw_add_test(gpu_code SOURCES code_test.c LIBRARIES gpu_test_kernels gwcc_code_object)
+
+gw_add_test(gpu_backends SOURCES fixture.c device_test.c launch_test.c host_thread.cpp
+            LIBRARIES gpu_test_kernels Threads::Threads ${CMAKE_DL_LIBS})
+set_source_files_properties(host_thread.cpp PROPERTIES COMPILE_OPTIONS -Wno-unknown-pragmas)
+
+gw_add_test(gpu_no_runtime SOURCES no_runtime_test.c LIBRARIES gpu_test_kernels)
+string(REPLACE ";" "," backend_list "${GW_BACKENDS}")
+target_compile_definitions(gpu_no_runtime_test PRIVATE BACKENDS="${backend_list}")
+set(no_runtime ${CMAKE_CURRENT_BINARY_DIR}/no_runtime)
+foreach(library libcuda.so.1 libamdhip64.so.5 libamdhip64.so.6 libamdhip64.so.7)
+    file(WRITE ${no_runtime}/${library} "")
+endforeach()
+set_tests_properties(gpu_no_runtime PROPERTIES ENVIRONMENT_MODIFICATION
+                     "LD_LIBRARY_PATH=path_list_prepend:${no_runtime};GW_DEVICE=unset:")
+
+foreach(double cuda hip5 hip6 hip7)
+    if(TARGET gw_double_${double})
+        string(TOUPPER ${double} name)
+        add_dependencies(gpu_backends_test gw_double_${double})
+        foreach(test gpu_backends_test gpu_no_runtime_test)
+            target_compile_definitions(${test} PRIVATE ${name}_DOUBLE="$<TARGET_FILE:gw_double_${double}>")
+        endforeach()
+    endif()
+endforeach()
+
+set(cuda_targets sm_80 sm_999)
+set(hip_targets gfx90a gfx9999)
+foreach(backend IN LISTS gpu_backends)
+    add_test(NAME gpu_refusals_${backend}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/refusals.sh $<TARGET_FILE:Gridwork::gwcc> ${backend} ${${backend}_targets})
+endforeach()

@@ -1,0 +1,315 @@
+/* A double of libamdhip64, built once for each ROCM_MAJOR. */
+#include "model.h"
+
+#pragma GCC visibility push(default)
+#include <hip/hip_runtime_api.h>
+#pragma GCC visibility pop
+
+#include <elf.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { SHARED_BYTES = 64 << 10, MAX_THREADS = 1024 };
+
+static _Thread_local int current_device;
+
+int vendor_current_device(void)
+{
+    return current_device;
+}
+
+void vendor_set_current_device(int device)
+{
+    current_device = device;
+}
+
+int vendor_check_image(byte_span image, const char *device, char target[64])
+{
+    /* The ABI byte is the code object's version less 2. Version 6 needs ROCm 6.3. */
+    enum { OLDEST_ABI = 2, NEWEST_ABI = ROCM_MAJOR >= 7 ? 4 : 3 };
+    const char *const triple = "amdgcn-amd-amdhsa--";
+    const byte_span built = metadata_text(metadata_member(code_object_metadata(image), "amdhsa.target"));
+    if (built.size <= strlen(triple) || image.data[EI_ABIVERSION] < OLDEST_ABI ||
+        image.data[EI_ABIVERSION] > NEWEST_ABI)
+        return hipErrorInvalidImage;
+    snprintf(target, 64, "%.*s", (int)(built.size - strlen(triple)),
+             (const char *)built.data + strlen(triple));
+    const size_t length = strcspn(target, ":");
+    const bool same_processor = length == strcspn(device, ":") && strncmp(target, device, length) == 0;
+    return same_processor && strstr(device, target + length) ? hipSuccess : hipErrorNoBinaryForGpu;
+}
+
+int vendor_read_function(byte_span image, const char *name, model_function *function)
+{
+    const byte_span kernel = code_object_kernel(image, name), arguments = metadata_member(kernel, ".args");
+    if (!kernel.data) return hipErrorNotFound;
+    double_entry *const entry = &function->entry;
+    entry->max_threads = metadata_number(metadata_member(kernel, ".max_flat_workgroup_size"));
+    entry->static_shared_bytes = metadata_number(metadata_member(kernel, ".group_segment_fixed_size"));
+    function->max_dynamic_shared_bytes = SHARED_BYTES - entry->static_shared_bytes;
+    for (uint32_t i = 0; i < DOUBLE_MAX_PARAMETERS; i++) {
+        const byte_span argument = metadata_element(arguments, i);
+        const byte_span kind = metadata_text(metadata_member(argument, ".value_kind"));
+        /* The runtime's own arguments follow. */
+        if (!span_is(kind, "by_value") && !span_is(kind, "global_buffer")) break;
+        entry->offsets[i] = metadata_number(metadata_member(argument, ".offset"));
+        entry->sizes[i] = metadata_number(metadata_member(argument, ".size"));
+        entry->parameter_count++;
+    }
+    return hipSuccess;
+}
+
+/* The real runtime checks the 32-bit item count on x, and on y and z silently runs too few. */
+int vendor_check_launch(const double_launch *shape)
+{
+    for (int axis = 0; axis < 3; axis++)
+        if ((uint64_t)shape->blocks[axis] * shape->threads[axis] > UINT32_MAX ||
+            shape->blocks[axis] > (axis == 0 ? INT32_MAX : UINT16_MAX))
+            return hipErrorInvalidValue;
+    return hipSuccess;
+}
+
+static int answer(int *to, int value)
+{
+    *to = value;
+    return hipSuccess;
+}
+
+static int count_devices(int *count)
+{
+    const int code = model_start();
+    *count = code == hipSuccess ? model_device_count() : 0;
+    return code;
+}
+
+static int device_attribute(int *value, hipDeviceAttribute_t attribute, int device)
+{
+    const bool is_gfx9 = gw_double_control.devices[device][strlen("gfx")] == '9';
+    switch (attribute) {
+    case hipDeviceAttributeMaxBlockDimX:
+    case hipDeviceAttributeMaxBlockDimY:
+    case hipDeviceAttributeMaxBlockDimZ:
+    case hipDeviceAttributeMaxThreadsPerBlock: return answer(value, MAX_THREADS);
+    case hipDeviceAttributeMaxSharedMemoryPerBlock:
+    case hipDeviceAttributeMaxSharedMemoryPerMultiprocessor: return answer(value, SHARED_BYTES);
+    case hipDeviceAttributeWarpSize: return answer(value, is_gfx9 ? 64 : 32);
+    case hipDeviceAttributeMultiprocessorCount: return answer(value, 104);
+    case hipDeviceAttributeMaxThreadsPerMultiProcessor: return answer(value, 2048);
+    case hipDeviceAttributeSharedMemPerBlockOptin:
+        return ROCM_MAJOR == 5 ? hipErrorInvalidValue : answer(value, 0);
+    default: return hipErrorInvalidValue;
+    }
+}
+
+static int device_name(char *name, int bytes)
+{
+    return snprintf(name, (size_t)bytes, "HIP test double") < 0;
+}
+
+/* All but the target's name is noise, so that reading the wrong layout shows. */
+static int properties(char *to, size_t bytes, size_t target_offset, int device)
+{
+    memset(to, 'x', bytes);
+    return snprintf(to + target_offset, 256, "%s", gw_double_control.devices[device]) < 0;
+}
+
+static int function_attribute(int *value, hipFunction_attribute attribute, const model_function *function)
+{
+    if (model_check_function(function) != hipSuccess) return hipErrorInvalidHandle;
+    return attribute == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK
+               ? answer(value, (int)function->entry.max_threads)
+               : hipErrorInvalidValue;
+}
+
+#define NAMED(code) \
+    case code: return #code
+#define ON_DEVICE(device, code) (model_check_index(device) ? model_check_index(device) : (code))
+
+/* ---- The HIP API, with the header's parameter names ---- */
+
+/* Whichever of these the header declares, each is exported under its own name. */
+EXPORTED int old_properties(char *to, int device) __asm__("hipGetDeviceProperties");
+int old_properties(char *to, int device)
+{
+    const int gate = model_begin("hipGetDeviceProperties");
+    return model_end(gate != 0 ? gate : ON_DEVICE(device, properties(to, 792, 396, device)));
+}
+
+#if ROCM_MAJOR >= 6
+EXPORTED int new_properties(char *to, int device) __asm__("hipGetDevicePropertiesR0600");
+int new_properties(char *to, int device)
+{
+    const int gate = model_begin("hipGetDeviceProperties");
+    return model_end(gate != 0 ? gate : ON_DEVICE(device, properties(to, 1472, 1160, device)));
+}
+#endif
+
+const char *hipGetErrorName(hipError_t hip_error)
+{
+    switch (hip_error) {
+        NAMED(hipErrorInvalidValue);
+        NAMED(hipErrorOutOfMemory);
+        NAMED(hipErrorNotInitialized);
+        NAMED(hipErrorNoDevice);
+        NAMED(hipErrorInvalidDevice);
+        NAMED(hipErrorInvalidImage);
+        NAMED(hipErrorNoBinaryForGpu);
+        NAMED(hipErrorInvalidHandle);
+        NAMED(hipErrorNotFound);
+        NAMED(hipErrorIllegalAddress);
+        NAMED(hipErrorLaunchOutOfResources);
+    default: return "hipErrorUnknown";
+    }
+}
+
+hipError_t hipGetDeviceCount(int *count)
+{
+    MODEL_CALL(hipError_t, count_devices(count));
+}
+
+hipError_t hipDeviceGetName(char *name, int len, hipDevice_t device)
+{
+    MODEL_CALL(hipError_t, ON_DEVICE(device, device_name(name, len)));
+}
+
+hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t device)
+{
+    MODEL_CALL(hipError_t, ON_DEVICE(device, (*bytes = DOUBLE_MEMORY_BYTES, hipSuccess)));
+}
+
+hipError_t hipDeviceGetAttribute(int *pi, hipDeviceAttribute_t attr, int deviceId)
+{
+    MODEL_CALL(hipError_t, ON_DEVICE(deviceId, device_attribute(pi, attr, deviceId)));
+}
+
+hipError_t hipGetDevice(int *deviceId)
+{
+    MODEL_CALL(hipError_t, answer(deviceId, current_device));
+}
+
+hipError_t hipSetDevice(int deviceId)
+{
+    MODEL_CALL(hipError_t, ON_DEVICE(deviceId, answer(&current_device, deviceId)));
+}
+
+hipError_t hipMalloc(void **ptr, size_t size)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_allocate(MEMORY_DEVICE, size, ptr));
+}
+
+hipError_t hipMallocManaged(void **dev_ptr, size_t size, unsigned int flags)
+{
+    MODEL_DEVICE_CALL(hipError_t, flags != hipMemAttachGlobal
+                                      ? hipErrorInvalidValue
+                                      : model_allocate(MEMORY_MANAGED, size, dev_ptr));
+}
+
+hipError_t hipHostMalloc(void **ptr, size_t size, unsigned int flags)
+{
+    MODEL_DEVICE_CALL(hipError_t, flags & hipHostMallocMapped ? model_allocate(MEMORY_PINNED, size, ptr)
+                                                              : hipErrorInvalidValue);
+}
+
+hipError_t hipFree(void *ptr)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_free(ptr, false));
+}
+
+hipError_t hipHostFree(void *ptr)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_free(ptr, true));
+}
+
+hipError_t hipModuleLoadData(hipModule_t *module, const void *image)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_load_module(image, (void **)module));
+}
+
+hipError_t hipModuleUnload(hipModule_t module)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_unload_module(module));
+}
+
+hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *kname)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_find_function(module, kname, (void **)function));
+}
+
+hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attrib, hipFunction_t hfunc)
+{
+    MODEL_DEVICE_CALL(hipError_t, function_attribute(value, attrib, (model_function *)hfunc));
+}
+
+hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned int flags)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_create_stream((void **)stream, flags == hipStreamNonBlocking));
+}
+
+hipError_t hipStreamDestroy(hipStream_t stream)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_destroy_stream(stream));
+}
+
+hipError_t hipStreamSynchronize(hipStream_t stream)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_wait_stream(stream));
+}
+
+hipError_t hipStreamQuery(hipStream_t stream)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_poll_stream(stream));
+}
+
+hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned int flags)
+{
+    MODEL_DEVICE_CALL(hipError_t, flags != 0 ? hipErrorInvalidValue : model_stream_wait_event(stream, event));
+}
+
+hipError_t hipMemcpyAsync(void *dst, const void *src, size_t sizeBytes, hipMemcpyKind kind,
+                          hipStream_t stream)
+{
+    MODEL_DEVICE_CALL(hipError_t, kind != hipMemcpyDefault ? hipErrorInvalidValue
+                                                           : model_copy(stream, dst, src, sizeBytes));
+}
+
+hipError_t hipMemsetAsync(void *dst, int value, size_t sizeBytes, hipStream_t stream)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_fill(stream, dst, (unsigned char)value, sizeBytes));
+}
+
+hipError_t hipEventCreate(hipEvent_t *event)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_create_event((void **)event));
+}
+
+hipError_t hipEventDestroy(hipEvent_t event)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_destroy_event(event));
+}
+
+hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_record_event(stream, event));
+}
+
+hipError_t hipEventSynchronize(hipEvent_t event)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_wait_event(event));
+}
+
+hipError_t hipEventElapsedTime(float *ms, hipEvent_t start, hipEvent_t stop)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_elapsed(start, stop, ms));
+}
+
+hipError_t hipModuleLaunchKernel(hipFunction_t f, unsigned int gridDimX, unsigned int gridDimY,
+                                 unsigned int gridDimZ, unsigned int blockDimX, unsigned int blockDimY,
+                                 unsigned int blockDimZ, unsigned int sharedMemBytes, hipStream_t stream,
+                                 void **kernelParams, void **extra)
+{
+    const double_launch shape = {.blocks = {gridDimX, gridDimY, gridDimZ},
+                                 .threads = {blockDimX, blockDimY, blockDimZ},
+                                 .shared_bytes = sharedMemBytes};
+    MODEL_DEVICE_CALL(hipError_t,
+                      extra ? hipErrorInvalidValue : model_launch(stream, f, &shape, kernelParams));
+}

@@ -1,0 +1,68 @@
+/* What the two doubles share: devices, memory, streams that defer their work, events and modules. Each call
+ * returns a double_error. */
+#ifndef GW_TEST_DOUBLE_MODEL_H
+#define GW_TEST_DOUBLE_MODEL_H
+
+#include "code_object.h"
+#include "control.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+
+extern EXPORTED double_control gw_double_control;
+
+/* The body of a vendor's function: counts the call, and unless it is the one to fail, returns `code`. */
+#define MODEL_CALL(type, code)              \
+    const int gate = model_begin(__func__); \
+    return (type)model_end(gate != 0 ? gate : (int)(code))
+/* The same, where the thread's device must be set and must not have faulted. */
+#define MODEL_DEVICE_CALL(type, code) \
+    MODEL_CALL(type, model_check_device() ? model_check_device() : (int)(code))
+
+int model_begin(const char *call);
+int model_end(int code);
+int model_start(void);
+int model_device_count(void);
+int model_check_index(int device);
+int model_check_device(void);
+
+typedef enum memory_kind { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_MANAGED } memory_kind;
+
+int model_allocate(memory_kind kind, size_t bytes, void **pointer);
+int model_free(void *pointer, bool pinned);
+
+int model_create_stream(void **stream, bool non_blocking);
+int model_destroy_stream(void *stream);
+int model_wait_stream(void *stream);
+int model_poll_stream(void *stream);
+int model_copy(void *stream, void *to, const void *from, size_t bytes);
+int model_fill(void *stream, void *to, unsigned char byte, size_t bytes);
+
+int model_create_event(void **event);
+int model_destroy_event(void *event);
+int model_record_event(void *stream, void *event);
+int model_wait_event(void *event);
+int model_stream_wait_event(void *stream, void *event);
+int model_elapsed(void *start, void *end, float *milliseconds);
+
+typedef struct model_function {
+    double_entry entry;
+    uint32_t max_dynamic_shared_bytes;
+} model_function;
+
+int model_load_module(const void *image, void **module);
+int model_unload_module(void *module);
+int model_find_function(void *module, const char *name, void **function);
+int model_check_function(const void *function);
+/* `shape` lacks its entry and parameters. */
+int model_launch(void *stream, void *function, const double_launch *shape, void *const *parameters);
+
+/* ---- Each vendor supplies these ---- */
+
+int vendor_current_device(void);
+void vendor_set_current_device(int device);
+/* Names the image's target, and refuses an image that `device` cannot run. */
+int vendor_check_image(byte_span image, const char *device, char target[64]);
+int vendor_read_function(byte_span image, const char *name, model_function *function);
+int vendor_check_launch(const double_launch *shape);
+
+#endif
