@@ -25,7 +25,7 @@ typedef struct variant {
 typedef struct kernel {
     const char *name;
     location where;
-    argument *arguments;
+    argument *arguments; /* never NULL */
     size_t argument_count;
     uint32_t argument_bytes, argument_alignment; /* of the struct; 0 and 1 where there are no arguments */
     string_list param_names;
@@ -41,7 +41,7 @@ typedef struct module {
     /* The user's source with a copy of each kernel per variant, under #line. A target's unit is this text and
      * then its entries, in a file of the workspace. */
     const char *text;
-    kernel *kernels;
+    kernel *kernels; /* never NULL */
     size_t kernel_count;
     size_t variant_count; /* of all kernels */
 } module;

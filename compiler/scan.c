@@ -352,6 +352,7 @@ scan scan_preprocessed(const char *text, const char *path, const char *include_f
     token *const tokens = split_tokens(text, path);
     follow_line_markers(&s.result, tokens, path, include_folder);
     s.result.tokens = tokens;
+    s.result.kernels = allocate(0, sizeof(kernel));
     for (const token *t = tokens; t->kind != TOKEN_END;) t = scan_declaration(&s, t);
     for (size_t i = 0; i < s.prototype_count; i++) check_prototype(&s.result, &s.prototypes[i]);
     return s.result;

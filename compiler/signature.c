@@ -110,6 +110,7 @@ kernel read_signature(const kernel_syntax *syntax)
     for (size_t i = 0; i < syntax->attribute_count; i++)
         if (token_is(syntax->attributes[i].name, "GW_PARAM"))
             read_param_name(&result, &syntax->attributes[i]);
+    result.arguments = allocate(0, sizeof(argument));
     read_arguments(&result, syntax->name + 1);
     return result;
 }
