@@ -7,11 +7,11 @@
 
 typedef struct backend {
     const char *name;
-    const char *file; /* of a module */
-    bool built;
+    const char *file;                /* of a module */
     const gw_backend *_Atomic table; /* NULL until the module is loaded */
-    atomic_bool started;             /* its runtime was asked for devices */
-    bool inherited;                  /* a GPU runtime started before a fork, which a child cannot use */
+    bool built;
+    atomic_bool started; /* its runtime was asked for devices */
+    bool inherited;      /* a GPU runtime started before a fork, which a child cannot use */
 } backend;
 
 /* In order of preference; NULL past the last. */

@@ -22,6 +22,14 @@ static void spell(const backend *owner, const device_name *name, message *spelli
         gw_core_append(spelling, ",%s=%s", name->options[i].name, name->options[i].value);
 }
 
+/* The planner divides by these. */
+static bool has_limits(const gw_device_info *info)
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (!info->max_groups_per_dispatch[axis] || !info->max_group_size[axis]) return false;
+    return info->max_items_per_dispatch && info->max_group_items && info->subgroup_size && info->processors;
+}
+
 static gw_status start_device(gw_device *device, const device_name *name)
 {
     gw_device_option options[MAX_DEVICE_OPTIONS];
@@ -42,6 +50,9 @@ static gw_status start_device(gw_device *device, const device_name *name)
     const gw_status status =
         device->table->open_device(name->index, options, option_count, &device->handle, info);
     if (status != GW_OK) return status;
+    if (!has_limits(info))
+        return gw_fail(GW_ERROR_DRIVER, "the %s backend left a limit of the device at zero",
+                       device->backend->name);
     info->name = device->name;
     info->backend = device->backend->name;
     info->like = "";
@@ -162,8 +173,10 @@ static gw_status find_named(const char *text, gw_device **found)
 
     backend *owner;
     uint32_t count;
-    if ((status = gw_core_backend_named(name.backend, &owner)) != GW_OK) return status;
-    if ((status = gw_core_backend_count_devices(owner, &count)) != GW_OK) return status;
+    status = gw_core_backend_named(name.backend, &owner);
+    if (status != GW_OK) return status;
+    status = gw_core_backend_count_devices(owner, &count);
+    if (status != GW_OK) return status;
     if (name.index >= count)
         return gw_fail(GW_ERROR_NO_DEVICE, "there is no device %u; the last is %s:%u", name.index,
                        owner->name, count - 1);

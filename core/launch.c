@@ -15,7 +15,7 @@ static uint64_t split(const gw_device_info *info, const attempt *chosen, uint64_
         uint64_t groups_left = max64(info->max_items_per_dispatch / items, 1);
         for (int axis = 0; axis < 3; axis++) {
             box[axis] = min64(box[axis], groups_left);
-            groups_left /= box[axis];
+            groups_left = divide_down(groups_left, box[axis]);
         }
     }
     uint64_t dispatches = 1;

@@ -99,7 +99,8 @@ static void apply_images(loaded_variant *loaded, const gw_device *device, const 
 static gw_status load_locked(gw_device *device, const gw_kernel *kernel, const gw_variant *variant,
                              const loaded_variant **result)
 {
-    if ((*result = (const loaded_variant *)gw_core_cached(variant->cache, device))) return GW_OK;
+    *result = (const loaded_variant *)gw_core_cached(variant->cache, device);
+    if (*result) return GW_OK;
     loaded_variant *loaded = malloc(sizeof *loaded);
     if (!loaded) return gw_fail(GW_ERROR_MEMORY, "out of host memory while loading %s", kernel->name);
     gw_backend_module *module = NULL;

@@ -116,7 +116,8 @@ gw_status gw_nearest_launch_sized(const gw_kernel *kernel, gw_device *device, co
     gw_core_save_error(&earlier);
     gw_status status = gw_core_read_request("gw_nearest_launch", kernel, device, launch, launch_size, &asked);
     if (status != GW_OK) return status;
-    if ((status = gw_core_plan(&asked, &tried)) == GW_OK) {
+    status = gw_core_plan(&asked, &tried);
+    if (status == GW_OK) {
         memmove(nearest, launch, launch_size);
         return GW_OK;
     }

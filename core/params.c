@@ -99,7 +99,8 @@ gw_status gw_kernel_param_value(const gw_kernel *kernel, size_t variant, const c
     if (status != GW_OK) return status;
     if (!gw_kernel_variant_params(kernel, variant)) return GW_ERROR_INVALID;
     uint32_t param;
-    if ((status = find_param(kernel, name, strlen(name), &param)) != GW_OK) return status;
+    status = find_param(kernel, name, strlen(name), &param);
+    if (status != GW_OK) return status;
     *value = kernel->variants[variant].param_values[param];
     return GW_OK;
 }

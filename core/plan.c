@@ -88,8 +88,8 @@ gw_status gw_core_read_request(const char *call, const gw_kernel *kernel, gw_dev
     if (status != GW_OK) return status;
     gw_launch known;
     if (launch_size != sizeof known) {
-        if ((status = gw_core_read_struct("gw_launch", &known, sizeof known, launch, launch_size)) != GW_OK)
-            return status;
+        status = gw_core_read_struct("gw_launch", &known, sizeof known, launch, launch_size);
+        if (status != GW_OK) return status;
         launch = &known;
     }
     if (launch->flags & ~(uint64_t)(GW_FILL_DEVICE | GW_BEST_OCCUPANCY))
@@ -116,9 +116,8 @@ gw_status gw_core_read_request(const char *call, const gw_kernel *kernel, gw_dev
     asked->has_total = exact || asked->rounds_up;
 
     asked->variants = gw_core_all_variants(kernel);
-    if (launch->params && (status = gw_core_match_params(kernel, launch->params, &asked->variants)) != GW_OK)
-        return status;
-    return check_sizing(asked);
+    if (launch->params) status = gw_core_match_params(kernel, launch->params, &asked->variants);
+    return status != GW_OK ? status : check_sizing(asked);
 }
 
 /* ---- Trying a variant ---- */

@@ -43,3 +43,11 @@ if("cpu" IN_LIST GW_BACKENDS)
     gw_add_test(core_stand_in SOURCES stand_in.c LIBRARIES gw_core_fixtures)
     gridwork_add_kernels(core_stand_in_test OPTIONS --backends cpu stand_in.gw.c)
 endif()
+
+find_program(GW_TEST_CXX NAMES c++ g++ clang++)
+if(GW_TEST_CXX)
+    add_test(NAME core_headers_in_cxx
+             COMMAND ${GW_TEST_CXX} -std=c++17 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fsyntax-only -x c++
+                     -I${PROJECT_SOURCE_DIR}/include gridwork/backend.h gridwork/cuda_launch.h gridwork/metal_launch.h
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/include)
+endif()

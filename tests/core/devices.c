@@ -33,6 +33,7 @@ TEST(a_bad_name_is_quoted_with_its_fault)
         {"mock,a=1,b=1,a=2", "the option 'a' is given twice"},
         {"mock,c=1", "the mock has no option 'c'"},
         {"mock,like=sm_900", "like=sm_900 names no known GPU; the names are sm_75, "},
+        {"mockgpu,target=hollow", "the mockgpu backend left a limit of the device at zero"},
         {"mockgpu,like=h100", "a GPU cannot stand in for another"},
         {"mock,a=1,b=1,c=1,d=1,e=1,f=1,g=1,h=1,i=1,j=1,k=1,l=1,m=1,n=1,o=1,p=1,q=1", "at most 16 options"},
     };

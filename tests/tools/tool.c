@@ -82,7 +82,8 @@ TEST(a_file_that_does_not_compile_gives_its_own_line)
 
 static void need_gpu_compilers(void)
 {
-    if (!HAVE_CUDA || !HAVE_HIP) test_skip("this build lacks the cuda or the hip backend");
+    if (!HAVE_CUDA) test_skip("this build lacks the cuda backend");
+    if (!HAVE_HIP) test_skip("this build lacks the hip backend");
 }
 
 static const cJSON *field(const cJSON *object, const char *name)
