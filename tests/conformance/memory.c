@@ -1,0 +1,105 @@
+/* Allocations, copies and fills. */
+#include "launches.gw.h"
+#include "suite.h"
+
+static void *(*const allocators[])(gw_device *, size_t) = {gw_alloc, gw_alloc_host, gw_alloc_managed};
+
+TEST(allocations_are_aligned_and_may_be_empty)
+{
+    const size_t sizes[] = {0, 1, 255, 257, 4096, 1000003};
+    for (size_t kind = 0; kind < COUNT(allocators); kind++)
+        for (size_t i = 0; i < COUNT(sizes); i++) {
+            void *const pointer = allocators[kind](device, sizes[i]);
+            CHECK_MSG(pointer, "%s", gw_last_error());
+            CHECK_EQ((uintptr_t)pointer % 256, 0);
+            CHECK_OK(gw_fill(queue, pointer, 1, sizes[i]));
+            CHECK_OK(gw_free(pointer));
+        }
+    CHECK_OK(gw_queue_wait(queue));
+}
+
+TEST(an_impossible_allocation_fails_and_harms_nothing)
+{
+    CHECK(!gw_alloc(device, (size_t)1 << 60));
+    CHECK_NAMES_NUMBER(INT64_C(1) << 60);
+    CHECK(!gw_alloc(device, SIZE_MAX));
+    CHECK_ARRAY(device_zeros(sizeof(uint32_t)), &(const uint32_t){0});
+}
+
+TEST(free_takes_only_null_or_the_start_of_a_live_allocation)
+{
+    char *const pointer = gw_alloc(device, 1024), on_stack = 0;
+    CHECK(pointer);
+    CHECK_OK(gw_free(NULL));
+    CHECK_EQ(gw_free(pointer + 256), GW_ERROR_INVALID);
+    CHECK_EQ(gw_free((void *)&on_stack), GW_ERROR_INVALID);
+    CHECK_OK(gw_free(pointer));
+    CHECK_EQ(gw_free(pointer), GW_ERROR_INVALID);
+}
+
+/* Offsets and lengths that are no multiple of any word, from nothing to enough for several threads. */
+static const size_t lengths[] = {0, 1, 3, 17, 255, 4099, 2100001};
+enum { SLACK = 16 };
+
+TEST(fill_sets_exactly_its_range)
+{
+    for (size_t i = 0; i < COUNT(lengths); i++) {
+        unsigned char *const want = host_unwritten(lengths[i] + SLACK), *const array = device_unwritten(
+                                                                            lengths[i] + SLACK);
+        set_case("%zu bytes", lengths[i]);
+        memset(want + i, 0xfe, lengths[i]);
+        CHECK_OK(gw_fill(queue, array + i, 0xfe, lengths[i]));
+        CHECK_ARRAY(array, want);
+    }
+}
+
+TEST(copies_in_every_direction_move_exactly_their_range)
+{
+    for (size_t i = 0; i < COUNT(lengths); i++) {
+        const size_t length = lengths[i], bytes = length + SLACK;
+        const unsigned char *const source = (unsigned char *)host_random(bytes / sizeof(uint32_t), i);
+        unsigned char *const first = device_unwritten(bytes), *const second = device_unwritten(bytes);
+        unsigned char *const back = host_unwritten(bytes), *const last = host_unwritten(bytes);
+        unsigned char *const want = host_unwritten(bytes);
+        set_case("%zu bytes", length);
+        CHECK_OK(gw_copy(queue, first + 1, source + 2, length));
+        CHECK_OK(gw_copy(queue, second + 7, first + 1, length));
+        CHECK_OK(gw_copy(queue, back + 7, second + 7, length));
+        CHECK_OK(gw_copy(queue, last + 7, back + 7, length));
+        memcpy(want + 7, source + 2, length);
+        CHECK_ARRAY(second, want);
+        CHECK(memcmp(back, want, bytes) == 0);
+        CHECK(memcmp(last, want, bytes) == 0);
+        release_all();
+    }
+}
+
+TEST(ranges_past_the_end_of_an_allocation_are_refused)
+{
+    char *const pointer = gw_alloc(device, 1000), *const host = host_zeros(1001);
+    CHECK(pointer);
+    CHECK_REFUSED(gw_fill(queue, pointer + 1, 0, 1000), GW_ERROR_INVALID, "1000");
+    CHECK_REFUSED(gw_copy(queue, pointer, host, 1001), GW_ERROR_INVALID, "1001");
+    CHECK_REFUSED(gw_copy(queue, host, pointer, 1001), GW_ERROR_INVALID, "1001");
+    CHECK_OK(gw_free(pointer));
+}
+
+static void check_host_and_kernels_share(uint32_t *numbers, size_t count)
+{
+    CHECK_MSG(numbers, "%s", gw_last_error());
+    for (size_t i = 0; i < count; i++) numbers[i] = (uint32_t)i;
+    CHECK_OK(append_digit_launch(queue, LAUNCH(.global_size = GW_DIM(count)), 7, numbers));
+    CHECK_OK(gw_queue_wait(queue));
+    for (size_t i = 0; i < count; i++) CHECK_EQ(numbers[i], 10 * i + 7);
+    CHECK_OK(gw_free(numbers));
+}
+
+TEST(kernels_and_the_host_both_reach_pinned_memory)
+{
+    check_host_and_kernels_share(gw_alloc_host(device, 5000 * sizeof(uint32_t)), 5000);
+}
+
+TEST(kernels_and_the_host_both_reach_managed_memory)
+{
+    check_host_and_kernels_share(gw_alloc_managed(device, 5000 * sizeof(uint32_t)), 5000);
+}
