@@ -18,7 +18,7 @@ function(gw_test_example name)
     add_test(NAME example_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs.sh $<TARGET_FILE:${name}> ${ARGN})
 endfunction()
 
-# The largest sizes have more tiles than one group scans at a time, or than one sub-group looks back over.
+# Empty, one value, the sizes around a tile, and many tiles.
 gw_test_example(compact 0 1 255 257 70001)
 gw_test_example(radix_sort 0 1 33 2049 10007)
 gw_test_example(scan 0 1 1024 1025 100003)

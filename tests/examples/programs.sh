@@ -1,10 +1,11 @@
 #!/bin/sh
 # Usage: programs.sh PROGRAM ARGUMENTS...
 # Runs an example that checks itself against plain C, with each list of arguments: on the default device, on the
-# scalar engine, and with sub-groups of 64.
+# scalar engine, and with sub-groups of 64. GW_TEST_FULL=1 adds its default size.
 set -eu
 program=$1
 shift
+[ "${GW_TEST_FULL-}" != 1 ] || set -- "$@" ''
 
 for device in "${GW_DEVICE-}" cpu,engine=scalar cpu,like=gfx90a; do
     for arguments; do
