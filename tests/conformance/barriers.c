@@ -23,6 +23,7 @@ static void check_groups(group_model *model, group_launcher *launch)
 /* next[i] is the value of the item after i, round the group. `next` may be `values`. */
 static void pass_round(uint32_t *next, const uint32_t *values, size_t size)
 {
+    if (size == 0) return;
     const uint32_t first = values[0];
     memmove(next, values + 1, (size - 1) * sizeof *values);
     next[size - 1] = first;

@@ -264,18 +264,14 @@ TEST(collectives_of_every_type_on_every_set)
 {
     if (!BUILT_ALL_SETS && strcmp(device_info.engine, "scalar") != 0)
         test_skip("slow to build for this engine; configure with -DGW_CONFORMANCE_ALL_SETS=ON");
-    static const struct {
-        collective_launcher *launch;
-        int kind;
-    } sets[] = {{on_group_launch, GROUP},
-                {on_subgroup_launch, SUBGROUP},
-                {on_ballot_group_launch, BALLOT_GROUP},
-                {on_1_launch, 1},
-                {on_4_launch, 4},
-                {on_8_launch, 8},
-                {on_16_launch, 16},
-                {on_32_launch, 32}};
-    for (size_t i = 0; i < COUNT(sets); i++) check_set(sets[i].launch, sets[i].kind, INT32, DOUBLE);
+    check_set(on_group_launch, GROUP, INT32, DOUBLE);
+    check_set(on_subgroup_launch, SUBGROUP, INT32, DOUBLE);
+    check_set(on_ballot_group_launch, BALLOT_GROUP, INT32, DOUBLE);
+    check_set(on_8_launch, 8, INT32, DOUBLE);
+    check_set(double_on_1_launch, 1, DOUBLE, DOUBLE);
+    check_set(uint32_on_4_launch, 4, UINT32, UINT32);
+    check_set(float_on_16_launch, 16, FLOAT, FLOAT);
+    check_set(int64_on_32_launch, 32, INT64, INT64);
 }
 
 /* ---- Divergence ---- */

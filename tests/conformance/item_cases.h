@@ -19,13 +19,25 @@
 
 enum { ITEM_WORDS = 4 };
 
-#define ITEM_CASES(X)                                                                                        \
-    X(nested_branches)                                                                                       \
-    X(guarded_faults)                                                                                        \
-    X(divergent_loops)                                                                                       \
-    X(loop_exits) X(switches) X(gotos) X(narrow_types) X(wide_integers) X(wrapping_indices) X(strided_loads) \
-        X(strided_stores) X(walking_pointers) X(private_arrays) X(structs_and_unions) X(vector_types)        \
-            X(constant_tables) X(real_conversions) X(no_strict_aliasing)
+#define ITEM_CASES(X)     \
+    X(nested_branches)    \
+    X(guarded_faults)     \
+    X(divergent_loops)    \
+    X(loop_exits)         \
+    X(switches)           \
+    X(gotos)              \
+    X(narrow_types)       \
+    X(wide_integers)      \
+    X(wrapping_indices)   \
+    X(strided_loads)      \
+    X(strided_stores)     \
+    X(walking_pointers)   \
+    X(private_arrays)     \
+    X(structs_and_unions) \
+    X(vector_types)       \
+    X(constant_tables)    \
+    X(real_conversions)   \
+    X(no_strict_aliasing)
 
 #define ITEM_CASE(name) PLAIN_FUNC void name##_item(unsigned i, unsigned n, const uint32_t *in, uint32_t *out)
 
@@ -44,7 +56,7 @@ ITEM_CASE(nested_branches)
         out[n + i] = x;
         result = n & 1 ? x * 3 : 5;
     }
-    if (i == 40) out[2 * n] = result;
+    if (i == 40) out[2 * (size_t)n] = result;
     if (in[0] & 1) out[3 * n + i] = x & 8 ? result : i;
     out[i] = result;
 }

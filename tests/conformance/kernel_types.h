@@ -119,19 +119,39 @@ enum { EVERY_SUBGROUP = -1 };
 /* ---- Maths ---- */
 
 /* X(name, arguments), over x and y. */
-#define CORRECTLY_ROUNDED_MATHS(X)                                                        \
-    X(sqrt, (x))                                                                          \
-    X(fabs, (y))                                                                          \
-    X(floor, (y))                                                                         \
-    X(ceil, (y)) X(trunc, (y)) X(round, (y)) X(rint, (y)) X(fmin, (x, y)) X(fmax, (x, y)) \
-        X(copysign, (x, y)) X(fmod, (y, x)) X(fma, (x, y, y)) X(ldexp, (y, 3))
+#define CORRECTLY_ROUNDED_MATHS(X) \
+    X(sqrt, (x))                   \
+    X(fabs, (y))                   \
+    X(floor, (y))                  \
+    X(ceil, (y))                   \
+    X(trunc, (y))                  \
+    X(round, (y))                  \
+    X(rint, (y))                   \
+    X(fmin, (x, y))                \
+    X(fmax, (x, y))                \
+    X(copysign, (x, y))            \
+    X(fmod, (y, x))                \
+    X(fma, (x, y, y))              \
+    X(ldexp, (y, 3))
 #define COMMON_MATHS(X) X(exp, (y)) X(log, (x)) X(sin, (y)) X(pow, (x, y))
-#define OTHER_MATHS(X)                                                                                 \
-    X(exp2, (y))                                                                                       \
-    X(expm1, (y))                                                                                      \
-    X(log2, (x))                                                                                       \
-    X(log10, (x)) X(log1p, (x)) X(cos, (y)) X(tan, (y)) X(asin, (y / 8)) X(acos, (y / 8)) X(atan, (y)) \
-        X(atan2, (y, x)) X(sinh, (y)) X(cosh, (y)) X(tanh, (y)) X(erf, (y)) X(cbrt, (y)) X(hypot, (x, y))
+#define OTHER_MATHS(X) \
+    X(exp2, (y))       \
+    X(expm1, (y))      \
+    X(log2, (x))       \
+    X(log10, (x))      \
+    X(log1p, (x))      \
+    X(cos, (y))        \
+    X(tan, (y))        \
+    X(asin, (y / 8))   \
+    X(acos, (y / 8))   \
+    X(atan, (y))       \
+    X(atan2, (y, x))   \
+    X(sinh, (y))       \
+    X(cosh, (y))       \
+    X(tanh, (y))       \
+    X(erf, (y))        \
+    X(cbrt, (y))       \
+    X(hypot, (x, y))
 
 #define MATHS_ENUMERATOR(name, arguments) MATHS_##name,
 typedef enum maths_function {
