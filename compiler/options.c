@@ -124,15 +124,14 @@ static const char *flag_value(char *const **flag, const char *name)
 
 static void read_host_flags(options *o, char *const *flag)
 {
-    for (const char *value; *flag; flag++) {
-        if ((value = flag_value(&flag, "-D"))) {
-            list_add(&o->definitions, format_text("-D%s", value));
-        } else if ((value = flag_value(&flag, "-U"))) {
-            list_add(&o->definitions, format_text("-U%s", value));
-        } else if ((value = flag_value(&flag, "-I"))) {
-            list_add(&o->include_folders, value);
-        } else if ((value = flag_value(&flag, "-isystem"))) {
-            list_add(&o->system_folders, value);
+    for (; *flag; flag++) {
+        if (starts_with(*flag, "-D") || starts_with(*flag, "-U")) {
+            const char *const name = copy_text(*flag, 2);
+            list_add(&o->definitions, format_text("%s%s", name, flag_value(&flag, name)));
+        } else if (starts_with(*flag, "-I")) {
+            list_add(&o->include_folders, flag_value(&flag, "-I"));
+        } else if (starts_with(*flag, "-isystem")) {
+            list_add(&o->system_folders, flag_value(&flag, "-isystem"));
         } else if (flag_value(&flag, "-MF") || flag_value(&flag, "-MT") || flag_value(&flag, "-MQ") ||
                    starts_with(*flag, "-M") || starts_with(*flag, "-std=")) {
             continue; /* about the host's own files and language */
@@ -193,7 +192,7 @@ static void settle_targets(options *o, string_list backends)
     o->builds_scalar = list_contains(&backends, "cpu");
     if (o->requires_vector && !o->builds_vector) fail("--require-vector contradicts --no-vector");
     if (o->requires_vector && !GW_HAVE_LLVM) fail("--require-vector needs a gwcc that was built with LLVM");
-    o->builds_vector &= o->builds_scalar && GW_HAVE_LLVM;
+    if (!o->builds_scalar || !GW_HAVE_LLVM) o->builds_vector = false;
     if (!o->clang && *GWCC_CLANG && program_exists(GWCC_CLANG)) o->clang = GWCC_CLANG;
     if (o->builds_vector && !o->clang)
         fail("the vector engine needs %s, which is missing; install it, or pass --clang or --no-vector",

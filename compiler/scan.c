@@ -318,10 +318,10 @@ static const token *scan_declaration(scanner *s, const token *first)
     }
 
     declare_tags_and_enumerators(&s->result, specifiers);
-    if ((marker = find_outer(specifiers, FUNCTION_MARKER)))
-        overwrite(s, (token_range){marker, marker + 1}, "static");
-    if ((marker = find_outer(specifiers, CONSTANT_MARKER)))
-        overwrite(s, (token_range){marker, marker + 1}, "static const");
+    marker = find_outer(specifiers, FUNCTION_MARKER);
+    if (marker) overwrite(s, (token_range){marker, marker + 1}, "static");
+    marker = find_outer(specifiers, CONSTANT_MARKER);
+    if (marker) overwrite(s, (token_range){marker, marker + 1}, "static const");
     const token *end = scan_declarator(s, specifiers, specifiers.end);
     while (token_is(end, ",")) end = scan_declarator(s, specifiers, end + 1);
     end += end->kind != TOKEN_END;
