@@ -186,13 +186,17 @@ static void settle_targets(options *o, string_list backends)
     for (size_t i = 0; i < backends.count; i++)
         if (!is_one_of(backends.items[i], "cpu cuda hip"))
             fail("--backends names '%s'; the backends are cpu, cuda and hip", backends.items[i]);
-    settle_archs(&o->cuda_archs, list_contains(&backends, "cuda"), GWCC_CUDA_ARCHS, "cuda");
-    settle_archs(&o->hip_archs, list_contains(&backends, "hip"), GWCC_HIP_ARCHS, "hip");
+    const bool needs_all = !o->skips_unknown_targets;
+    settle_archs(&o->cuda_archs, list_contains(&backends, "cuda") && (needs_all || program_exists(o->nvcc)),
+                 GWCC_CUDA_ARCHS, "cuda");
+    settle_archs(&o->hip_archs, list_contains(&backends, "hip") && (needs_all || program_exists(o->hipcc)),
+                 GWCC_HIP_ARCHS, "hip");
 
     o->builds_scalar = list_contains(&backends, "cpu");
     if (o->requires_vector && !o->builds_vector) fail("--require-vector contradicts --no-vector");
-    if (o->requires_vector && !GW_HAVE_LLVM) fail("--require-vector needs a gwcc that was built with LLVM");
-    if (!o->builds_scalar || !GW_HAVE_LLVM) o->builds_vector = false;
+    const bool has_vectorizer = GW_HAVE_LLVM;
+    if (o->requires_vector && !has_vectorizer) fail("--require-vector needs a gwcc that was built with LLVM");
+    o->builds_vector &= o->builds_scalar && has_vectorizer;
     if (!o->clang && *GWCC_CLANG && program_exists(GWCC_CLANG)) o->clang = GWCC_CLANG;
     if (o->builds_vector && !o->clang)
         fail("the vector engine needs %s, which is missing; install it, or pass --clang or --no-vector",

@@ -42,6 +42,14 @@ TEST(bad_command_lines)
     CHECK_EQ(count_files("."), 1);
 }
 
+TEST(a_missing_gpu_compiler_is_an_error_unless_its_targets_may_be_skipped)
+{
+    put("k.gw.c", SIMPLE);
+    CHECK_CONTAINS(FAILS(GWCC, "k.gw.c", "--backends", "cuda", "--nvcc", "absent"), "cannot run absent");
+    SUCCEEDS(GWCC, "k.gw.c", "--backends", "cuda,hip", "--nvcc", "absent", "--hipcc", "absent",
+             "--skip-unknown-targets");
+}
+
 TEST(files_that_are_not_kernels)
 {
     write_file("wide.gw.c", "\xff\xfe#\0i\0", 6);

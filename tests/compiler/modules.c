@@ -128,9 +128,9 @@ TEST(only_group_collectives_take_shared_bytes)
 
 TEST(a_header_makes_a_kernel_each_time_it_is_included)
 {
-    CHECK_EQ(result_of(&by_ten_kernel, "STEP=2"), 20);
-    CHECK_EQ(result_of(&by_hundred_kernel, "STEP=1"), 100);
-    CHECK_EQ(result_of(&by_hundred_kernel, "STEP=2"), 200);
+    CHECK_EQ(result_of(&by_ten_kernel, "DEPTH=2"), 20);
+    CHECK_EQ(result_of(&by_hundred_kernel, "DEPTH=1"), 100);
+    CHECK_EQ(result_of(&by_hundred_kernel, "DEPTH=2"), 200);
 }
 
 TEST(a_kernel_may_share_its_name_with_a_library_function)

@@ -1,8 +1,8 @@
 /* Included once for each NAME and FACTOR. */
 #ifdef NAME
-GW_KERNEL GW_PARAM(STEP, 1, 2) void NAME(int *out)
+GW_KERNEL GW_PARAM(DEPTH, 1, 2) void NAME(int *out)
 {
-    *out = STEP * FACTOR;
+    *out = DEPTH * FACTOR;
 }
 #undef NAME
 #undef FACTOR

@@ -3,6 +3,10 @@
 
 #include "record.h"
 
+#ifndef FROM_TARGET
+#define FROM_TARGET 0
+#endif
+
 GW_KERNEL void echo(char small, record *GW_RESTRICT out, tail padded, gw_float4 wide, bool flag,
                     const double matrix[][2], samples unused);
 

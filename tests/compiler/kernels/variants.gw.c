@@ -1,8 +1,5 @@
 #include <gridwork/kernel.h>
 
-/* clang-tidy reads this file as it stands, where no GW_PARAM is declared. */
-#ifndef __clang_analyzer__
-
 enum { EDGE = 4 };
 #define SIZES 64, 128, 4 * 64
 
@@ -43,11 +40,13 @@ GW_KERNEL void subgroup_sum(int *out)
     *out = sum_over(gw_this_subgroup(), 1);
 }
 
-/* math.h has a function of this name. */
+/* math.h has a function of this name, so only gwcc can compile it. */
+#ifndef __clang_analyzer__
 GW_KERNEL void gamma(int *out)
 {
     *out = __LINE__;
 }
+#endif
 
 #define NAME by_ten
 #define FACTOR 10
@@ -55,5 +54,3 @@ GW_KERNEL void gamma(int *out)
 #define NAME by_hundred
 #define FACTOR 100
 #include "scaled.h"
-
-#endif

@@ -1,7 +1,0 @@
-#include <base.h>
-#include <gridwork/kernel.h>
-
-GW_KERNEL void answer(int *out)
-{
-    *out = BASE + EXTRA;
-}
