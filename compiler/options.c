@@ -197,7 +197,7 @@ static void settle_targets(options *o, string_list backends)
     const bool has_vectorizer = GW_HAVE_LLVM;
     if (o->requires_vector && !has_vectorizer) fail("--require-vector needs a gwcc that was built with LLVM");
     o->builds_vector &= o->builds_scalar && has_vectorizer;
-    if (!o->clang && *GWCC_CLANG && program_exists(GWCC_CLANG)) o->clang = GWCC_CLANG;
+    if (!o->clang) o->clang = default_program(GWCC_CLANG, NULL);
     if (o->builds_vector && !o->clang)
         fail("the vector engine needs %s, which is missing; install it, or pass --clang or --no-vector",
              GWCC_CLANG);
