@@ -20,6 +20,8 @@ bool is_division(const value *v);
 /* Whether `v` is x / d or x >> d; and whether it is x % d or x & (2^k - 1). */
 bool is_quotient(const value *v);
 bool is_remainder(const value *v);
+/* Whether `v` combines truth values. */
+bool is_logic(const value *v);
 /* Whether a value is an operation on integers or pointers that costs about a cycle and cannot trap. */
 bool is_cheap(const value *v);
 

@@ -85,6 +85,13 @@ static LLVMValueRef update_once(emitter *e, const value *atomic, LLVMValueRef id
     return combine(e, operation, old, shift_up(e, sums, idle, 1));
 }
 
+static LLVMValueRef update_in_lane(emitter *e, lane_loop *l, const value *atomic, LLVMValueRef lane)
+{
+    LLVMValueRef pointer = value_in_lane(e, l, atomic->operands[0], lane);
+    LLVMValueRef old = update(e, atomic, pointer, value_in_lane(e, l, atomic->operands[1], lane));
+    return LLVMGetFirstUse(atomic->ir) ? old : NULL;
+}
+
 static LLVMValueRef update_lanes(emitter *e, const value *atomic)
 {
     const bool is_used = LLVMGetFirstUse(atomic->ir) != NULL;
@@ -95,23 +102,21 @@ static LLVMValueRef update_lanes(emitter *e, const value *atomic)
         return update_once(e, atomic, identity);
 
     remark(e, atomic, "remark: an atomic update for each lane");
-    lane_loop l = begin_lanes(e);
-    LLVMValueRef pointer = value_in_lane(e, &l, atomic->operands[0], l.lane);
-    LLVMValueRef old = update(e, atomic, pointer, value_in_lane(e, &l, atomic->operands[1], l.lane));
-    return end_lanes(e, &l, is_used ? old : NULL);
+    if (is_shared(atomic->operands[0])) return unroll_for_lanes(e, atomic, update_in_lane);
+    return loop_over_lanes(e, atomic, update_in_lane);
+}
+
+static LLVMValueRef exchange_in_lane(emitter *e, lane_loop *l, const value *exchange, LLVMValueRef lane)
+{
+    return LLVMBuildExtractValue(e->b, copy_for_lane(e, l, exchange, lane), 0, "");
 }
 
 void emit_atomic(emitter *e, const value *atomic)
 {
-    if (atomic->opcode == LLVMAtomicRMW) {
+    if (atomic->opcode == LLVMAtomicRMW)
         define_one(e, atomic, update_lanes(e, atomic));
-        return;
-    }
-    lane_loop l = begin_lanes(e);
-    LLVMValueRef pair =
-        copy_for_lane(e, &l, atomic->opcode == LLVMExtractValue ? atomic->operands[0] : atomic, l.lane);
-    define_one(
-        e, atomic,
-        end_lanes(e, &l,
-                  atomic->opcode == LLVMExtractValue ? LLVMBuildExtractValue(e->b, pair, 0, "") : NULL));
+    else if (atomic->opcode == LLVMExtractValue)
+        define_one(e, atomic, loop_over_lanes(e, atomic->operands[0], exchange_in_lane));
+    else
+        loop_over_lanes(e, atomic, exchange_in_lane);
 }

@@ -25,7 +25,7 @@ static LLVMBasicBlockRef edge_block(const all_on_copy *c, const node *from, unsi
     const node *to = from->next[way];
     LLVMBasicBlockRef here = LLVMGetInsertBlock(e->b), edge = ir_block(e->m, "edge");
     ir_move_to(e->m, edge);
-    write_phis(e, to, read_phis(e, from, to), NULL);
+    write_phis(e, to, read_phis(e, from, to));
     LLVMBuildBr(e->b, block_for(c, to));
     ir_move_to(e->m, here);
     return edge;

@@ -83,6 +83,8 @@ void emit_values(emitter *e, const node *n);
 
 void define(emitter *e, const value *v, form defined);
 void define_one(emitter *e, const value *v, LLVMValueRef only_part);
+/* Whether `v` was defined in the node being emitted, so that its operands can be had too. */
+bool is_at_hand(const emitter *e, const value *v);
 form form_of(emitter *e, const value *v);
 unsigned part_count(const emitter *e, const value *v);
 /* Of a UNIFORM value, or an AFFINE one's first column. */
@@ -101,7 +103,7 @@ void forget(emitter *e, const value *first, const value *end);
 
 /* The phis of `to` are read for every edge of a branch before any is written. */
 form *read_phis(emitter *e, const node *from, const node *to);
-void write_phis(emitter *e, const node *to, const form *incoming, LLVMValueRef mask);
+void write_phis(emitter *e, const node *to, const form *incoming);
 
 void remark(const emitter *e, const value *v, const char *text);
 
@@ -120,7 +122,7 @@ LLVMValueRef row_of(const emitter *e, LLVMValueRef vector, unsigned row);
 /* `vector` in the lanes that are on, else `other`. */
 LLVMValueRef where_on(const emitter *e, LLVMValueRef vector, LLVMValueRef other);
 /* Gives masks their meaning, once LLVM has optimised. */
-void lower_masks(const ir *m);
+void lower_masks(const ir *m, bool only_constants);
 
 /* ---- affine.c: scalar reasoning about regular values ---- */
 
@@ -152,22 +154,17 @@ LLVMValueRef copy_instruction(const emitter *e, const value *v, const LLVMValueR
 
 /* ---- lanes.c: work done one lane at a time ---- */
 
-/* A loop over the lanes that are on. */
-typedef struct lane_loop {
-    LLVMBasicBlockRef before, body;
-    LLVMValueRef remaining; /* a phi of the lanes left, as bits */
-    LLVMValueRef lane;
-    unsigned buffers_used;
-} lane_loop;
+typedef struct lane_loop lane_loop;
+/* Emits the work of `v` in one lane and gives its result, if any. `l` is NULL where there is no loop. */
+typedef LLVMValueRef lane_work(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane);
 
-lane_loop begin_lanes(emitter *e);
-/* Gives the vector of the lanes' results, or NULL where `result` is. */
-LLVMValueRef end_lanes(emitter *e, lane_loop *l, LLVMValueRef result);
-/* The value in the loop's lane; with no loop, in a constant one. */
-LLVMValueRef value_in_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane);
-LLVMValueRef copy_for_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane);
-/* Runs the instruction of `v` once for each lane that is on. */
-LLVMValueRef repeat_for_lanes(emitter *e, const value *v);
+/* These do the work in each lane that is on, and give the vector of its results, if any. The second is faster
+ * and longer. */
+LLVMValueRef loop_over_lanes(emitter *e, const value *v, lane_work *work);
+LLVMValueRef unroll_for_lanes(emitter *e, const value *v, lane_work *work);
+
+/* Fetches a value; and runs its instruction. */
+lane_work value_in_lane, copy_for_lane;
 
 /* ---- memory.c, atomics.c, queries.c and subgroups.c ---- */
 

@@ -60,7 +60,7 @@ static void remark_on_layout(const ir *m, const flow *f, const machine *target, 
 static versions emit_versions(ir *m, flow *f, const machine *target, bool remarks)
 {
     versions all = {0};
-    all.count = choose_layouts(m, f, target, all.layouts);
+    all.count = choose_layouts(f, target, all.layouts);
     uint64_t context_bytes = 0, private_bytes = 0;
     for (unsigned i = 0; i < all.count; i++) {
         const layout *l = &all.layouts[i];

@@ -188,7 +188,7 @@ flow *read_flow(ir *m, const unit *u)
 {
     const unsigned block_count = LLVMCountBasicBlocks(u->function);
     unsigned instruction_count = 0;
-    FOR_EACH_INSTRUCTION(instruction, u->function) instruction_count++;
+    FOR_EACH_INSTRUCTION (instruction, u->function) instruction_count++;
     flow *f = IR_NEW(m, flow, 1);
     *f = (flow){.unit = u,
                 .nodes = IR_NEW(m, node, instruction_count),

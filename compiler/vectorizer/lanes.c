@@ -2,6 +2,13 @@
 
 enum { MAX_LANE_BYTES = 16, BUFFER_ALIGNMENT = 32, MAX_ADDRESS_DEPTH = 6 };
 
+struct lane_loop {
+    LLVMBasicBlockRef before, body;
+    LLVMValueRef remaining; /* a phi of the lanes left, as bits */
+    LLVMValueRef lane;
+    unsigned buffers_used;
+};
+
 /* Room for one vector. Loops share the first few, to keep the stack frame small. */
 static LLVMValueRef next_buffer(emitter *e, lane_loop *l)
 {
@@ -26,7 +33,7 @@ static LLVMValueRef element_of(const emitter *e, LLVMValueRef buffer, LLVMTypeRe
     return LLVMBuildGEP2(e->b, type, buffer, &lane, 1, "");
 }
 
-lane_loop begin_lanes(emitter *e)
+static lane_loop begin_lanes(emitter *e)
 {
     lane_loop l = {.before = LLVMGetInsertBlock(e->b), .body = ir_block(e->m, "lane")};
     LLVMValueRef bits = bits_of(e, e->mask);
@@ -39,7 +46,7 @@ lane_loop begin_lanes(emitter *e)
     return l;
 }
 
-LLVMValueRef end_lanes(emitter *e, lane_loop *l, LLVMValueRef result)
+static LLVMValueRef end_lanes(emitter *e, lane_loop *l, LLVMValueRef result)
 {
     LLVMBuilderRef b = e->b;
     const bool has_result = result && LLVMTypeOf(result) != e->m->none;
@@ -94,7 +101,7 @@ static LLVMValueRef varying_in_lane(emitter *e, lane_loop *l, const value *v, LL
 /* The last steps to an address cost nothing as scalars, and twice the usual as vectors of 64-bit lanes. */
 static bool is_address_step(const emitter *e, const value *v)
 {
-    if (e->held[v->index].visit != e->visit || ir_bits(e->m, v->type) != 64) return false;
+    if (!is_at_hand(e, v) || ir_bits(e->m, v->type) != 64) return false;
     if (v->opcode == LLVMSExt || v->opcode == LLVMZExt) return true;
     const bool is_step = v->opcode == LLVMGetElementPtr || v->opcode == LLVMMul;
     return is_step && (v->operands[0]->shape.kind != VARYING || v->operands[1]->shape.kind != VARYING);
@@ -123,8 +130,21 @@ LLVMValueRef copy_for_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRe
     return copy_instruction(e, v, operands);
 }
 
-LLVMValueRef repeat_for_lanes(emitter *e, const value *v)
+LLVMValueRef loop_over_lanes(emitter *e, const value *v, lane_work *work)
 {
     lane_loop l = begin_lanes(e);
-    return end_lanes(e, &l, copy_for_lane(e, &l, v, l.lane));
+    return end_lanes(e, &l, work(e, &l, v, l.lane));
+}
+
+LLVMValueRef unroll_for_lanes(emitter *e, const value *v, lane_work *work)
+{
+    if (e->mask || !e->target->tuned) return loop_over_lanes(e, v, work);
+    LLVMValueRef results = NULL;
+    for (unsigned i = 0; i < e->lanes; i++) {
+        LLVMValueRef lane = ir_int(e->m->i64, i), result = work(e, NULL, v, lane);
+        if (!result || LLVMTypeOf(result) == e->m->none) continue;
+        if (!results) results = LLVMGetPoison(vector_type(e, LLVMTypeOf(result)));
+        results = LLVMBuildInsertElement(e->b, results, result, lane, "");
+    }
+    return results;
 }

@@ -93,9 +93,8 @@ static unsigned choose_lanes(const machine *target)
     return lanes < MAX_PLAIN_LANES ? lanes : MAX_PLAIN_LANES;
 }
 
-unsigned choose_layouts(ir *m, flow *f, const machine *target, layout *layouts)
+unsigned choose_layouts(const flow *f, const machine *target, layout *layouts)
 {
-    (void)m;
     const unit *u = f->unit;
     const uint32_t *size = u->kernel->limits.group_size;
     const unsigned lanes = u->subgroup_size ? u->subgroup_size : choose_lanes(target);

@@ -11,8 +11,7 @@ typedef struct machine {
     gw_isa isa;
     const char *name;
     const char *cpu;
-    unsigned register_lanes; /* of 32 bits */
-    unsigned registers;
+    unsigned register_lanes;   /* of 32 bits */
     unsigned min_masked_bytes; /* the narrowest element with masked loads and stores; 0 for none */
     bool tuned;                /* false where small code matters more than speed */
 } machine;
@@ -40,7 +39,7 @@ static inline unsigned lanes_of(const layout *l)
     return l->columns * l->rows;
 }
 
-/* Returns how many layouts the kernel gets, in the order to try them. Disturbs the flow's shapes. */
-unsigned choose_layouts(ir *m, flow *f, const machine *target, layout *layouts);
+/* Returns how many layouts the kernel gets, in the order to try them. */
+unsigned choose_layouts(const flow *f, const machine *target, layout *layouts);
 
 #endif

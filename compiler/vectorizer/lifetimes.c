@@ -1,10 +1,21 @@
 /* Which values outlive their node, and which outlive a barrier. */
 #include "analysis.h"
 
+enum { MAX_PATTERN_DEPTH = 5 };
+
+/* Whether `v` depends on the lane alone, and so is a constant vector. Shuffles need to see that it is. */
+static bool is_lane_pattern(const value *v, unsigned depth)
+{
+    if (LLVMIsConstant(v->ir) || v->primitive == SUBGROUP_LANE) return true;
+    bool is_pattern = depth > 0 && is_cheap(v);
+    for (unsigned i = 0; i < v->operand_count && is_pattern; i++)
+        is_pattern = is_lane_pattern(v->operands[i], depth - 1);
+    return is_pattern;
+}
+
 static bool can_recompute(const value *v)
 {
-    if (v->lazy_steps) return true;
-    if (is_query(v->primitive)) return true;
+    if (v->lazy_steps || is_query(v->primitive) || is_lane_pattern(v, MAX_PATTERN_DEPTH)) return true;
     return v->shape.kind != VARYING && (is_cheap(v) || loads_argument(v));
 }
 

@@ -85,7 +85,7 @@ static void send_lanes(const stretch *s, const stop *to, const node *to_node, co
                        LLVMValueRef mask)
 {
     emitter *e = s->e;
-    write_phis(e, to_node, phis, mask);
+    write_phis(e, to_node, phis);
     if (!to || to->inherits_mask) return;
     ir_write(e->m, to->mask_slot, LLVMBuildOr(e->b, ir_read(e->m, to->mask_slot), mask, ""));
 }

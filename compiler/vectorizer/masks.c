@@ -7,6 +7,8 @@
 
 #define MASK_FUNCTION "gw.mask."
 
+enum { MAX_LOGIC_DEPTH = 5 };
+
 LLVMTypeRef mask_type(const emitter *e)
 {
     return vector_type(e, e->m->i32);
@@ -23,15 +25,16 @@ LLVMValueRef mask_from(const emitter *e, LLVMValueRef truths)
     return ir_call(e->m, ir_pure_function(e->m, name, mask_type(e), &parameter, 1), &truths, 1);
 }
 
-void lower_masks(const ir *m)
+void lower_masks(const ir *m, bool only_constants)
 {
-    FOR_EACH_FUNCTION(function, m->module)
-    FOR_EACH_INSTRUCTION(call, function)
-    {
-        if (!ir_calls(call, MASK_FUNCTION)) continue;
-        LLVMPositionBuilderBefore(m->builder, call);
-        ir_replace(call, LLVMBuildSExt(m->builder, LLVMGetOperand(call, 0), LLVMTypeOf(call), ""));
-    }
+    FOR_EACH_FUNCTION (function, m->module)
+        FOR_EACH_INSTRUCTION (call, function) {
+            if (!ir_calls(call, MASK_FUNCTION) ||
+                (only_constants && !LLVMIsConstant(LLVMGetOperand(call, 0))))
+                continue;
+            LLVMPositionBuilderBefore(m->builder, call);
+            ir_replace(call, LLVMBuildSExt(m->builder, LLVMGetOperand(call, 0), LLVMTypeOf(call), ""));
+        }
 }
 
 LLVMValueRef mask_from_bits(const emitter *e, LLVMValueRef bits)
@@ -41,12 +44,30 @@ LLVMValueRef mask_from_bits(const emitter *e, LLVMValueRef bits)
     return mask_from(e, LLVMBuildBitCast(e->b, narrow, vector_type(e, e->m->i1), ""));
 }
 
+/* Logic is done on masks too, as LLVM may turn a choice between truth vectors into a branch. */
+static LLVMValueRef mask_of_logic(emitter *e, const value *condition, unsigned depth)
+{
+    if (is_uniform(condition))
+        return ir_splat(e->m, LLVMBuildSExt(e->b, base_of(e, condition, 0), e->m->i32, ""), e->lanes);
+    if (!condition->lazy_steps && !is_at_hand(e, condition)) return stored_form(e, condition).parts[0];
+    if (!is_logic(condition) || depth == 0) return mask_from(e, vector_of(e, condition));
+
+    LLVMValueRef masks[3] = {0};
+    for (unsigned i = 0; i < condition->operand_count; i++)
+        masks[i] = mask_of_logic(e, condition->operands[i], depth - 1);
+    if (condition->opcode != LLVMSelect) return rebuild(e, condition, masks);
+    /* Unlike a select, logic would spread poison from the side that is not chosen. */
+    for (unsigned i = 1; i < 3; i++)
+        if (!LLVMIsConstant(masks[i])) masks[i] = LLVMBuildFreeze(e->b, masks[i], "");
+    LLVMValueRef chosen = LLVMBuildAnd(e->b, masks[0], masks[1], "");
+    return LLVMBuildOr(e->b, chosen, LLVMBuildAnd(e->b, LLVMBuildNot(e->b, masks[0], ""), masks[2], ""), "");
+}
+
 LLVMValueRef mask_of(emitter *e, const value *condition)
 {
-    LLVMValueRef mask = is_uniform(condition) || condition->lazy_steps ? mask_from(e, vector_of(e, condition))
-                                                                       : stored_form(e, condition).parts[0];
+    LLVMValueRef mask = mask_of_logic(e, condition, MAX_LOGIC_DEPTH);
     /* Lanes that are off may hold poison. */
-    return e->mask ? LLVMBuildFreeze(e->b, mask, "") : mask;
+    return e->mask && !LLVMIsConstant(mask) ? LLVMBuildFreeze(e->b, mask, "") : mask;
 }
 
 LLVMValueRef truths_of(const emitter *e, LLVMValueRef mask)

@@ -183,7 +183,7 @@ static LLVMValueRef access_regular(emitter *e, const access *a)
     LLVMValueRef results[2];
     for (unsigned i = 0; i < 2; i++) {
         ir_move_to(e->m, ends[i]);
-        results[i] = i == 0 ? access_rows(e, a, &addresses) : repeat_for_lanes(e, a->v);
+        results[i] = i == 0 ? access_rows(e, a, &addresses) : loop_over_lanes(e, a->v, copy_for_lane);
         ends[i] = LLVMGetInsertBlock(e->b);
         LLVMBuildBr(e->b, done);
     }
@@ -200,20 +200,14 @@ static LLVMValueRef access_scattered(emitter *e, const access *a)
 {
     const bool is_load = a->v->opcode == LLVMLoad;
     remark(e, a->v, is_load ? "remark: a gather" : "remark: a scatter");
-    if (e->mask || !e->target->tuned) return repeat_for_lanes(e, a->v);
-    LLVMValueRef loaded = is_load ? LLVMGetPoison(vector_type(e, a->element)) : NULL;
-    for (unsigned i = 0; i < e->lanes; i++) {
-        LLVMValueRef lane = ir_int(e->m->i64, i), result = copy_for_lane(e, NULL, a->v, lane);
-        if (is_load) loaded = LLVMBuildInsertElement(e->b, loaded, result, lane, "");
-    }
-    return loaded;
+    return unroll_for_lanes(e, a->v, copy_for_lane);
 }
 
 static LLVMValueRef access_lanes(emitter *e, const access *a)
 {
-    if (!ir_is_plain_access(a->v->ir)) return repeat_for_lanes(e, a->v);
+    if (!ir_is_plain_access(a->v->ir)) return loop_over_lanes(e, a->v, copy_for_lane);
     if (a->pointer->shape.kind == VARYING) return access_scattered(e, a);
-    if (!e->target->tuned && !is_contiguous(a)) return repeat_for_lanes(e, a->v);
+    if (!e->target->tuned && !is_contiguous(a)) return loop_over_lanes(e, a->v, copy_for_lane);
     return access_regular(e, a);
 }
 

@@ -27,6 +27,18 @@ static void make_inlinable(const ir *m, LLVMValueRef function)
     for (unsigned i = 0; i < LLVMCountParams(function); i++) ir_remove_attribute(function, i + 1, "noalias");
 }
 
+/* clang takes every call for convergent, which would pin ids and maths where they stand. */
+static void free_pure_calls(const ir *m, LLVMValueRef function)
+{
+    FOR_EACH_INSTRUCTION (call, function) {
+        if (!LLVMIsACallInst(call) || !ir_is_pure_call(call)) continue;
+        LLVMValueRef callee = LLVMGetCalledValue(call);
+        ir_remove_attribute(call, WHOLE_FUNCTION, "convergent");
+        ir_remove_attribute(callee, WHOLE_FUNCTION, "convergent");
+        if (is_query(primitive_of(call))) ir_add_attribute(m, callee, WHOLE_FUNCTION, "speculatable");
+    }
+}
+
 /* A function that only calls `callee`. Inlining turns it into a copy, which the C API cannot make. */
 static LLVMValueRef wrap(const ir *m, LLVMValueRef callee)
 {
@@ -39,8 +51,10 @@ static LLVMValueRef wrap(const ir *m, LLVMValueRef callee)
 
 static bool inline_helpers(const ir *m, const vectorizer_job *job, LLVMValueRef *items)
 {
-    FOR_EACH_FUNCTION(function, m->module)
-    if (!LLVMIsDeclaration(function)) make_inlinable(m, function);
+    FOR_EACH_FUNCTION (function, m->module) {
+        if (!LLVMIsDeclaration(function)) make_inlinable(m, function);
+        free_pure_calls(m, function);
+    }
     for (LLVMValueRef global = LLVMGetFirstGlobal(m->module); global; global = LLVMGetNextGlobal(global))
         if (!LLVMIsDeclaration(global) && LLVMGetLinkage(global) == LLVMExternalLinkage)
             LLVMSetLinkage(global, LLVMInternalLinkage);
@@ -57,8 +71,8 @@ static bool inline_helpers(const ir *m, const vectorizer_job *job, LLVMValueRef 
 
 static bool uses_subgroups(LLVMValueRef function)
 {
-    FOR_EACH_INSTRUCTION(instruction, function)
-    if (needs_subgroups(primitive_of(instruction))) return true;
+    FOR_EACH_INSTRUCTION (instruction, function)
+        if (needs_subgroups(primitive_of(instruction))) return true;
     return false;
 }
 
@@ -95,8 +109,7 @@ static LLVMValueRef wide_query(const ir *m, primitive which, LLVMValueRef axis)
 
 static void answer_queries(const ir *m, const unit *u)
 {
-    FOR_EACH_INSTRUCTION(instruction, u->function)
-    {
+    FOR_EACH_INSTRUCTION (instruction, u->function) {
         if (primitive_of(instruction) != GLOBAL_ID) continue;
         LLVMValueRef axis = LLVMGetOperand(instruction, 0);
         LLVMPositionBuilderBefore(m->builder, instruction);
@@ -104,8 +117,7 @@ static void answer_queries(const ir *m, const unit *u)
         LLVMValueRef first = LLVMBuildMul(m->builder, group, wide_query(m, FULL_GROUP_SIZE, axis), "");
         ir_replace(instruction, LLVMBuildAdd(m->builder, first, wide_query(m, LOCAL_ID, axis), ""));
     }
-    FOR_EACH_INSTRUCTION(instruction, u->function)
-    {
+    FOR_EACH_INSTRUCTION (instruction, u->function) {
         LLVMValueRef answer = known_answer(m, u, instruction);
         if (answer) ir_replace(instruction, answer);
     }
@@ -114,8 +126,7 @@ static void answer_queries(const ir *m, const unit *u)
 /* Drops what speaks only to the optimiser, and makes every way out of the kernel a return. */
 static void drop_hints(const ir *m, LLVMValueRef function)
 {
-    FOR_EACH_INSTRUCTION(instruction, function)
-    {
+    FOR_EACH_INSTRUCTION (instruction, function) {
         if (LLVMIsAUnreachableInst(instruction)) {
             LLVMPositionBuilderBefore(m->builder, instruction);
             LLVMBuildRetVoid(m->builder);

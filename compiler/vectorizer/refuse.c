@@ -59,8 +59,7 @@ static const char *unsupported(LLVMValueRef instruction)
 
 void refuse_unsupported(const ir *m, const unit *u)
 {
-    FOR_EACH_INSTRUCTION(instruction, u->function)
-    {
+    FOR_EACH_INSTRUCTION (instruction, u->function) {
         const char *construct = unsupported(instruction);
         if (construct && !u->kernel->refusal) u->kernel->refusal = ir_describe(m, instruction, construct);
     }

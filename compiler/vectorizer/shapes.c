@@ -23,6 +23,12 @@ bool is_remainder(const value *v)
     return constant_of(v->operands[1], &bits) && bits > 0 && ((uint64_t)bits & ((uint64_t)bits + 1)) == 0;
 }
 
+bool is_logic(const value *v)
+{
+    return ir_has_kind(v->type, LLVMIntegerTypeKind) && LLVMGetIntTypeWidth(v->type) == 1 &&
+           (v->opcode == LLVMAnd || v->opcode == LLVMOr || v->opcode == LLVMXor || v->opcode == LLVMSelect);
+}
+
 bool is_cheap(const value *v)
 {
     switch (v->opcode) {
@@ -216,11 +222,9 @@ static shape shape_of(const ir *m, const value *v, const layout *l)
 
 /* A LIKELY value is built where it is used, since an address and a vector are built differently. So is a
  * comparison of regular values, which a branch can often decide with scalars. */
-static unsigned count_lazy_steps(const ir *m, const value *v)
+static unsigned count_lazy_steps(const value *v)
 {
-    const bool is_logic = v->type == m->i1 && (v->opcode == LLVMAnd || v->opcode == LLVMOr ||
-                                               v->opcode == LLVMXor || v->opcode == LLVMSelect);
-    if (v->shape.kind != LIKELY && (v->shape.kind != VARYING || (v->opcode != LLVMICmp && !is_logic)))
+    if (v->shape.kind != LIKELY && (v->shape.kind != VARYING || (v->opcode != LLVMICmp && !is_logic(v))))
         return 0;
     unsigned steps = 1;
     for (unsigned i = 0; i < v->operand_count; i++) {
@@ -234,7 +238,7 @@ static bool update(const ir *m, value *v, const layout *l)
 {
     const shape old = v->shape;
     v->shape = cover(old, shape_of(m, v, l));
-    v->lazy_steps = count_lazy_steps(m, v);
+    v->lazy_steps = count_lazy_steps(v);
     if (v->shape.kind == LIKELY && !v->lazy_steps) v->shape = varying;
     return v->shape.kind != old.kind;
 }

@@ -36,8 +36,7 @@ static void split_block_copy(const ir *m, LLVMValueRef call, bool is_fill)
 
 void split_block_copies(const ir *m, LLVMValueRef function)
 {
-    FOR_EACH_INSTRUCTION(instruction, function)
-    {
+    FOR_EACH_INSTRUCTION (instruction, function) {
         const bool is_fill = ir_calls(instruction, "llvm.memset.");
         if (is_fill || ir_calls(instruction, "llvm.memcpy.") || ir_calls(instruction, "llvm.memmove."))
             split_block_copy(m, instruction, is_fill);
@@ -105,7 +104,8 @@ static void split_compare_exchange(const ir *m, LLVMValueRef exchange)
         next = LLVMGetNextUse(use);
         LLVMValueRef user = LLVMGetUser(use);
         /* Left in place, for the caller may be about to visit it. */
-        if (LLVMIsAExtractValueInst(user)) LLVMReplaceAllUsesWith(user, *LLVMGetIndices(user) ? swapped : old);
+        if (LLVMIsAExtractValueInst(user))
+            LLVMReplaceAllUsesWith(user, *LLVMGetIndices(user) ? swapped : old);
     }
     ir_replace(exchange, strong);
 }
@@ -113,8 +113,7 @@ static void split_compare_exchange(const ir *m, LLVMValueRef exchange)
 /* Vectors and structs come from the calling convention, even where the source has none. */
 void split_compound_values(const ir *m, LLVMValueRef function)
 {
-    FOR_EACH_INSTRUCTION(instruction, function)
-    {
+    FOR_EACH_INSTRUCTION (instruction, function) {
         LLVMPositionBuilderBefore(m->builder, instruction);
         LLVMValueRef first = LLVMGetNumOperands(instruction) ? LLVMGetOperand(instruction, 0) : NULL;
         if (LLVMIsALoadInst(instruction) && is_vector(instruction))
@@ -151,8 +150,7 @@ static LLVMValueRef flatten_address(const ir *m, LLVMValueRef gep)
 
 void flatten_addresses(const ir *m, LLVMValueRef function)
 {
-    FOR_EACH_INSTRUCTION(instruction, function)
-    {
+    FOR_EACH_INSTRUCTION (instruction, function) {
         if (!LLVMIsAGetElementPtrInst(instruction)) continue;
         LLVMPositionBuilderBefore(m->builder, instruction);
         ir_replace(instruction, flatten_address(m, instruction));

@@ -92,9 +92,9 @@ static void place_private_array(const ir *m, unit *u, LLVMValueRef array)
 
 void place_private_arrays(const ir *m, unit *u)
 {
-    FOR_EACH_INSTRUCTION(instruction, u->function)
-    if (LLVMIsAAllocaInst(instruction) && LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) &&
-        LLVMGetInstructionParent(instruction) == LLVMGetEntryBasicBlock(u->function))
-        place_private_array(m, u, instruction);
+    FOR_EACH_INSTRUCTION (instruction, u->function)
+        if (LLVMIsAAllocaInst(instruction) && LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) &&
+            LLVMGetInstructionParent(instruction) == LLVMGetEntryBasicBlock(u->function))
+            place_private_array(m, u, instruction);
     u->private_bytes = align_up(u->private_bytes, MIN_ARRAY_ALIGNMENT);
 }

@@ -78,14 +78,13 @@ static bool read_pattern(LLVMValueRef sources, unsigned *picks)
 
 void lower_shuffles(const ir *m)
 {
-    FOR_EACH_FUNCTION(function, m->module)
-    FOR_EACH_INSTRUCTION(call, function)
-    {
-        unsigned picks[MAX_LANES];
-        if (!ir_calls(call, SHUFFLE_FUNCTION) || !read_pattern(LLVMGetOperand(call, 1), picks)) continue;
-        LLVMPositionBuilderBefore(m->builder, call);
-        ir_replace(call, ir_shuffle(m, LLVMGetOperand(call, 0), NULL, picks, ir_lane_count(call)));
-    }
+    FOR_EACH_FUNCTION (function, m->module)
+        FOR_EACH_INSTRUCTION (call, function) {
+            unsigned picks[MAX_LANES];
+            if (!ir_calls(call, SHUFFLE_FUNCTION) || !read_pattern(LLVMGetOperand(call, 1), picks)) continue;
+            LLVMPositionBuilderBefore(m->builder, call);
+            ir_replace(call, ir_shuffle(m, LLVMGetOperand(call, 0), NULL, picks, ir_lane_count(call)));
+        }
 }
 
 static LLVMValueRef shuffle(emitter *e, const value *call)

@@ -32,7 +32,7 @@ static LLVMValueRef slot_of(emitter *e, const value *v, unsigned part)
     return *slot;
 }
 
-static bool is_at_hand(const emitter *e, const value *v)
+bool is_at_hand(const emitter *e, const value *v)
 {
     return e->held[v->index].visit == e->visit;
 }
@@ -60,7 +60,7 @@ form stored_form(emitter *e, const value *v)
     if (!is_at_hand(e, v))
         for (unsigned i = 0; i < part_count(e, v); i++) stored.parts[i] = ir_read(e->m, slot_of(e, v, i));
     else if (is_kept_as_mask(e, v))
-        stored.parts[0] = mask_from(e, stored.parts[0]);
+        stored.parts[0] = mask_of(e, v);
     return stored;
 }
 
@@ -135,15 +135,16 @@ form *read_phis(emitter *e, const node *from, const node *to)
     return incoming;
 }
 
-void write_phis(emitter *e, const node *to, const form *incoming, LLVMValueRef mask)
+void write_phis(emitter *e, const node *to, const form *incoming)
 {
     for (unsigned i = 0; i < to->phi_count; i++) {
         const value *phi = &to->values[i];
         form merged = incoming[i];
-        /* Lanes that have left a loop took what they need with them, so a header has nothing to keep. */
-        if (mask && phi->shape.kind == VARYING && !is_header(to))
-            merged.parts[0] = LLVMBuildSelect(e->b, truths_of(e, mask), merged.parts[0],
-                                              ir_read(e->m, slot_of(e, phi, 0)), "");
+        /* Only lanes that came earlier need protecting: any that take another way will write again if they
+         * come. Lanes that have left a loop took what they need with them, so a header has nothing to keep.
+         */
+        if (phi->shape.kind == VARYING && !is_header(to))
+            merged.parts[0] = where_on(e, merged.parts[0], ir_read(e->m, slot_of(e, phi, 0)));
         define_stored(e, phi, merged);
     }
 }

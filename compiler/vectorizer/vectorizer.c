@@ -60,8 +60,9 @@ static bool compile(ir *m, const vectorizer_job *job)
     if (!save_stage(m, job, "emitted") || !ir_verify(m) || !ir_run_passes(m, clean_up_passes)) return false;
 
     lower_shuffles(m);
+    lower_masks(m, true);
     if (!ir_run_passes(m, optimize_passes)) return false;
-    lower_masks(m);
+    lower_masks(m, false);
     return save_stage(m, job, "optimized") && ir_write_object(m, job->object_path);
 }
 

@@ -88,7 +88,7 @@ static LLVMValueRef widen_call(emitter *e, const value *call)
         return ir_intrinsic(e->m, lanewise[i].name, &type, 1, operands, call->operand_count);
     }
     remark(e, call, "remark: a call for each lane");
-    return repeat_for_lanes(e, call);
+    return loop_over_lanes(e, call, copy_for_lane);
 }
 
 static void emit_scalars(emitter *e, const value *v)
