@@ -164,6 +164,7 @@ static void add_vector_code(const options *o, const module *source, const char *
                                 .object_path = workspace_path("vector.o"),
                                 .temps_stem = o->temps_folder ? workspace_path("vector") : NULL,
                                 .isa_mask = o->isa_mask,
+                                .remarks = o->prints_remarks,
                                 .kernels = allocate(source->variant_count, sizeof(vectorizer_kernel)),
                                 .kernel_count = source->variant_count};
     const kernel *const end = source->kernels + source->kernel_count;

@@ -28,6 +28,7 @@ static const char help[] =
     "  --skip-unknown-targets  leave out the GPU targets that no installed compiler knows\n"
     "  --isa LIST              the vector engine's code, of baseline, x86-64-v3 and x86-64-v4\n"
     "  --require-vector        fail where a kernel would fall back to the scalar engine\n"
+    "  --remarks               print, by line, the lanes chosen and what is done lane by lane\n"
     "  --no-vector             build for the scalar engine only\n"
     "  --save-temps DIR        keep generated sources, the vectorizer's IR, and each .cubin and .hsaco\n"
     "  --cc, --cxx, --clang, --nvcc, --hipcc PROGRAM\n"
@@ -49,6 +50,7 @@ enum {
     OPTION_SKIP_UNKNOWN_TARGETS,
     OPTION_ISA,
     OPTION_REQUIRE_VECTOR,
+    OPTION_REMARKS,
     OPTION_NO_VECTOR,
     OPTION_SAVE_TEMPS,
     OPTION_CC,
@@ -69,6 +71,7 @@ static const struct option long_options[] = {
     {"skip-unknown-targets", no_argument, NULL, OPTION_SKIP_UNKNOWN_TARGETS},
     {"isa", required_argument, NULL, OPTION_ISA},
     {"require-vector", no_argument, NULL, OPTION_REQUIRE_VECTOR},
+    {"remarks", no_argument, NULL, OPTION_REMARKS},
     {"no-vector", no_argument, NULL, OPTION_NO_VECTOR},
     {"save-temps", required_argument, NULL, OPTION_SAVE_TEMPS},
     {"cc", required_argument, NULL, OPTION_CC},
@@ -289,6 +292,7 @@ options parse_options(int argc, char **argv)
         case OPTION_SKIP_UNKNOWN_TARGETS: o.skips_unknown_targets = true; break;
         case OPTION_ISA: o.isa_mask = parse_isa_mask(value); break;
         case OPTION_REQUIRE_VECTOR: o.requires_vector = true; break;
+        case OPTION_REMARKS: o.prints_remarks = true; break;
         case OPTION_NO_VECTOR: o.builds_vector = false; break;
         case OPTION_SAVE_TEMPS: o.temps_folder = value; break;
         case OPTION_CC: o.cc = value; break;

@@ -24,7 +24,7 @@ typedef struct options {
     uint32_t isa_mask;
     bool builds_scalar, builds_vector, requires_vector;
     bool skips_unknown_targets;
-    bool debug_info;
+    bool debug_info, prints_remarks;
 } options;
 
 /* Exits for --help, --version and mistakes. */

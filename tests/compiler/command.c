@@ -176,6 +176,15 @@ TEST(a_kernel_that_cannot_be_vectorized_falls_back_at_its_line)
     CHECK_CONTAINS(FAILS(GWCC, "--backends", "cpu", "--require-vector", "k.gw.c"), "k.gw.c:4: error: ");
 }
 
+TEST(remarks_name_the_line_of_a_gather)
+{
+    if (!HAVE_LLVM) test_skip("built without LLVM");
+    put("k.gw.c", KERNEL_H
+        "GW_KERNEL void k(int *p, const int *q)\n{\n    p[gw_global_id(0)] = q[p[gw_global_id(0)]];\n}\n");
+    CHECK_EQ(strlen(SUCCEEDS(GWCC, "--backends", "cpu", "k.gw.c")), 0);
+    CHECK_CONTAINS(SUCCEEDS(GWCC, "--backends", "cpu", "--remarks", "k.gw.c"), "k.gw.c:4: remark: a gather");
+}
+
 TEST(gdb_stops_at_a_line_of_a_kernel)
 {
     need_program("gdb");
