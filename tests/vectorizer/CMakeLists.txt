@@ -6,3 +6,7 @@ add_executable(generate_kernels generate.c)
 add_executable(differential_test differential.c)
 target_link_libraries(differential_test PRIVATE gw_test_support ${CMAKE_DL_LIBS})
 add_test(NAME vectorizer_differential COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/sweep $<TARGET_FILE_DIR:differential_test>)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    gw_add_test(vectorizer_lowering SOURCES lowering.c LIBRARIES gwcc_test_runner)
+endif()

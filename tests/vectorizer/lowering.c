@@ -1,0 +1,102 @@
+/* What the vectorizer makes of common patterns, as its remarks and its code show. Whether the code is right
+ * is for the differential sweep and the conformance suite. */
+#include "runner.h"
+
+#include <stdio.h>
+
+#define BODY_LINE "k.gw.c:5: "
+
+static void put_kernel(const char *attributes, const char *body)
+{
+    char text[1024];
+    snprintf(text, sizeof text,
+             KERNEL_H "GW_KERNEL %s void k(float *out, const float *in, const int *index, int n)\n{\n"
+                      "const int x = (int)gw_global_id(0), y = (int)gw_global_id(1);\n%s\n}\n",
+             attributes, body);
+    put("k.gw.c", text);
+}
+
+static const char *remarks_on(const char *attributes, const char *body)
+{
+    put_kernel(attributes, body);
+    return SUCCEEDS(GWCC, "--backends", "cpu", "--isa", "x86-64-v3", "--require-vector", "--remarks",
+                    "--save-temps", "temps", "k.gw.c");
+}
+
+static const char *optimized_code(void)
+{
+    return SUCCEEDS("cat", "temps/k.vector.optimized.ll");
+}
+
+TEST(regular_accesses_move_whole_vectors)
+{
+    static const char *const bodies[] = {
+        "if (x < n) out[x] = in[x] + in[n];",
+        "if (x > 0) out[y * n + x] = in[(unsigned)x - 1] + in[y];",
+        "out[n - 1 - x] = in[2 * x] + in[4 * x + 1];",
+        "out[x] = in[x / n] * in[x % n];",
+        "for (size_t i = gw_global_id(0); i < (size_t)n; i += gw_global_size(0)) out[i] = sqrt(in[i]);",
+        "float own[40]; for (int i = 0; i < n; i++) own[i] = in[x + i]; out[x] = own[n / 2];",
+        "GW_SHARED float s[99]; s[gw_local_id(0)] = in[x]; gw_barrier(); out[x] = s[gw_local_id(0) + 1];",
+        "gw_atomic_add(out, in[x]);",
+    };
+    for (size_t i = 0; i < sizeof bodies / sizeof *bodies; i++) {
+        const char *remarks = remarks_on(i % 2 ? "GW_GROUP_SIZE(16, 16)" : "", bodies[i]);
+        CHECK_CONTAINS(remarks, "k.gw.c:2: remark: 32 lanes at a time");
+        CHECK_MSG(count_in(remarks, "\n") == 1, "%s\n%s", bodies[i], remarks);
+        CHECK_CONTAINS(optimized_code(), " x float>, ptr");
+    }
+}
+
+TEST(irregular_work_is_remarked_at_its_line)
+{
+    static const char *const cases[][2] = {
+        {"out[x] = in[index[x]];", BODY_LINE "remark: a gather"},
+        {"out[index[x]] = 1;", BODY_LINE "remark: a scatter"},
+        {"out[x] = in[9 * x];", BODY_LINE "remark: a strided load"},
+        {"gw_atomic_add(&out[index[x]], 1);", BODY_LINE "remark: an atomic update for each lane"},
+        {"out[x] = lgamma(in[x]);", BODY_LINE "remark: a call for each lane"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        CHECK_CONTAINS(remarks_on("GW_GROUP_SIZE(64)", cases[i][0]), cases[i][1]);
+}
+
+TEST(a_divergent_loop_computes_in_vectors)
+{
+    remarks_on("GW_GROUP_SIZE(64)", "float v = in[x]; while (v < 100) v *= v; out[x] = v;");
+    CHECK_CONTAINS(optimized_code(), "fmul <32 x float>");
+    CHECK_EQ(count_in(optimized_code(), "fmul float"), 0);
+}
+
+TEST(a_guard_has_an_unmasked_copy)
+{
+    remarks_on("GW_GROUP_SIZE(64)", "if (x < n) out[x] = in[x];");
+    CHECK_CONTAINS(optimized_code(), "store <32 x ");
+    CHECK_CONTAINS(optimized_code(), "call void @llvm.masked.store");
+}
+
+TEST(fixed_shuffles_stay_in_registers_at_both_widths)
+{
+    remarks_on("GW_GROUP_SIZE(256)", "out[x] = gw_reduce(gw_this_subgroup(), in[x], GW_ADD) + "
+                                     "gw_scan_inclusive(gw_fixed_size_group(8), in[x], GW_ADD);");
+    CHECK_CONTAINS(optimized_code(), "shufflevector <32 x ");
+    CHECK_CONTAINS(optimized_code(), "shufflevector <64 x ");
+    CHECK_EQ(count_in(optimized_code(), "gw.shuffle"), 0);
+    CHECK_EQ(count_in(optimized_code(), "alloca"), 0);
+}
+
+TEST(each_listed_construct_falls_back_at_its_line)
+{
+    static const char *const cases[][2] = {
+        {"__asm__ volatile(\"\");", "inline assembly"},
+        {"out[x] = (float)((long double)in[x] / in[n]);", "a long double"},
+        {"int sum; out[x] = __builtin_add_overflow(x, n, &sum);",
+         "a builtin that takes or gives a vector or a pair"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        put_kernel("", cases[i][0]);
+        const char *warning = SUCCEEDS(GWCC, "--backends", "cpu", "k.gw.c");
+        CHECK_CONTAINS(warning, BODY_LINE "warning");
+        CHECK_CONTAINS(warning, cases[i][1]);
+    }
+}
