@@ -9,4 +9,5 @@ add_test(NAME vectorizer_differential COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/sweep 
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     gw_add_test(vectorizer_lowering SOURCES lowering.c LIBRARIES gwcc_test_runner)
+    target_include_directories(vectorizer_lowering_test PRIVATE ../compiler)
 endif()
