@@ -11,15 +11,16 @@ struct gw_backend_module {
     uint32_t image; /* its index in the gw_module */
 };
 
-/* The best image that ranks below `*rank`, which becomes its rank. */
-static const gw_image *next_image(const gw_backend_device *device, const gw_module *module, unsigned *rank)
+/* The index of the best image that ranks below `*rank`, which becomes its rank; else the count of images. */
+static uint32_t next_image(const gw_backend_device *device, const gw_module *module, unsigned *rank)
 {
-    const gw_image *best = NULL;
+    uint32_t best = module->image_count;
     const unsigned ceiling = *rank;
+    *rank = 0;
     for (uint32_t i = 0; i < module->image_count; i++) {
         const unsigned candidate = device->driver->rank_image(&device->description, &module->images[i]);
-        if (candidate == 0 || candidate >= ceiling || (best && candidate <= *rank)) continue;
-        best = &module->images[i];
+        if (candidate >= ceiling || candidate <= *rank) continue;
+        best = i;
         *rank = candidate;
     }
     return best;
@@ -60,17 +61,19 @@ static gw_status load_image(gw_backend_device *device, const gw_image *image, vo
 gw_status gpu_load_module(gw_backend_device *device, const gw_module *module, gw_backend_module **loaded)
 {
     unsigned rank = ~0U;
-    const gw_image *image = next_image(device, module, &rank);
-    if (!image) return fail_missing_image(device, module);
+    uint32_t index = next_image(device, module, &rank);
+    if (index == module->image_count) return fail_missing_image(device, module);
 
     gw_backend_module *const created = calloc(1, sizeof *created);
     if (!created) return gpu_fail_no_memory();
     gw_status status = GW_ERROR_IMAGE;
     /* The driver has the last word: a cubin for an earlier minor version does not run on a Jetson. */
-    for (; image && status == GW_ERROR_IMAGE; image = next_image(device, module, &rank)) {
+    for (; index < module->image_count && status == GW_ERROR_IMAGE;
+         index = next_image(device, module, &rank)) {
+        const gw_image *const image = &module->images[index];
         status = check_image(module, image);
         if (status != GW_OK) break;
-        created->image = (uint32_t)(image - module->images);
+        created->image = index;
         status = load_image(device, image, &created->handle);
         if (status != GW_OK)
             gw_fail(status, "cannot load the %s code of %s: %s", image->target, module->file,

@@ -119,6 +119,7 @@ static void add_ptx(const cuda_target *target, const gw_resources *resources, gp
 
 void build_cuda_images(const gpu_job *job, gpu_images *images)
 {
+    if (job->skip_unknown_targets && !program_exists(job->compiler)) return;
     const string_list known = known_targets(job);
     cuda_target *const targets = allocate(job->archs.count, sizeof *targets);
     cuda_target *end = targets, *oldest = targets;

@@ -108,6 +108,7 @@ static void explain_overflow(const module *source, const hip_target *target)
 
 void build_hip_images(const gpu_job *job, gpu_images *images)
 {
+    if (job->skip_unknown_targets && !program_exists(job->compiler)) return;
     const char *const unit = workspace_path("hip.hip");
     write_gpu_unit(job, "GW_IMPL_TARGET_HIP", unit);
 
@@ -144,13 +145,12 @@ void build_hip_images(const gpu_job *job, gpu_images *images)
         if (was_unknown(target)) {
             refuse_unknown_target(
                 job, target->name,
-                has_second_route
-                    ? format_text("neither %s nor %s with the libraries in %s can build for it",
-                                  job->compiler, job->clang, libraries)
-                    : format_text(
-                          "%s cannot build for it; install a newer ROCm, or clang 19 and newer device "
-                          "libraries with their folder in " DEVICE_LIBRARIES_VARIABLE,
-                          job->compiler));
+                has_second_route ? format_text("neither %s nor %s with the libraries in %s can build for it",
+                                               job->compiler, job->clang, libraries)
+                                 : format_text("%s cannot build for it; install a newer ROCm, or clang 19, "
+                                               "its lld and newer device "
+                                               "libraries with their folder in " DEVICE_LIBRARIES_VARIABLE,
+                                               job->compiler));
             continue;
         }
         explain_overflow(job->source, target);

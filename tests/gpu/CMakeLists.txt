@@ -46,3 +46,9 @@ foreach(backend IN LISTS gpu_backends)
     add_test(NAME gpu_refusals_${backend}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/refusals.sh $<TARGET_FILE:Gridwork::gwcc> ${backend} ${${backend}_targets})
 endforeach()
+
+if("hip" IN_LIST gpu_backends AND GW_HAVE_LLVM)
+    add_test(NAME gpu_newer_amd COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/newer_amd.sh $<TARGET_FILE:Gridwork::gwcc>
+                                        ${CMAKE_CURRENT_SOURCE_DIR}/kernels.gw.c)
+    set_tests_properties(gpu_newer_amd PROPERTIES SKIP_RETURN_CODE 77)
+endif()

@@ -1,6 +1,7 @@
 #include "host_thread.h"
 
 #include <gridwork/kernel/gpu_abi.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 

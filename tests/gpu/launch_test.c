@@ -312,8 +312,10 @@ DOUBLE_TEST(a_failed_assert_fails_its_own_queue_once)
     fake->run_kernel = fail_two_items;
     for (int round = 0; round < 2; round++) {
         CHECK_OK(asserts_launch(queue, launch, NULL));
-        if (round == 1)
-            CHECK(gw_queue_status(queue) == GW_NOT_READY && gw_queue_status(queue) == GW_ERROR_KERNEL);
+        if (round == 1) {
+            CHECK_EQ(gw_queue_status(queue), GW_NOT_READY);
+            CHECK_EQ(gw_queue_status(queue), GW_ERROR_KERNEL);
+        }
         CHECK_FAILS(gw_queue_wait(queue), GW_ERROR_KERNEL, "kernels.gw.c:7");
         CHECK_CONTAINS(gw_last_error(), "data > 0");
         CHECK_CONTAINS(gw_last_error(), "asserts: ");

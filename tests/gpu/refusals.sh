@@ -40,6 +40,7 @@ GW_KERNEL void k(pair p, int *out)
 END
 
 expect 3 "unknown target '$unknown'" -DITEMS=64 "--$backend-arch" "$unknown"
+expect 0 "" -DITEMS=64 --skip-unknown-targets --nvcc ./absent --hipcc ./absent
 expect 1 "k.gw.c.3.*argument p of kernel k has size 8" -DITEMS=64 -DDIFFERS "--$backend-arch" "$good"
 expect 1 "k.gw.c:3.*80256" -DITEMS=20000 "--$backend-arch" "$good"
 for folder in first second; do

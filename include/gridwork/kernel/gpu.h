@@ -14,7 +14,7 @@
 /* ---- The general entry's hidden argument ---- */
 
 #define GW_IMPL_HIDDEN_AT(member, index, words) \
-    (offsetof(gw_impl_gpu_dispatch, member) / 4 + (index) * (words))
+    ((int)(offsetof(gw_impl_gpu_dispatch, member) / 4) + (index) * (words))
 #define GW_IMPL_HIDDEN_32(member, index) gw_impl_hidden_word<GW_IMPL_HIDDEN_AT(member, index, 1)>()
 #define GW_IMPL_HIDDEN_64(member, index) gw_impl_hidden_pair<GW_IMPL_HIDDEN_AT(member, index, 2)>()
 
@@ -165,7 +165,7 @@ template <class Word, class Real> GW_FUNC Real gw_impl_atomic_extreme(Real *p, R
     for (;;) {
         Real old;
         __builtin_memcpy(&old, &seen, sizeof old);
-        if (!(least ? value < old : value > old) && old == old) return old;
+        if (!(least ? value < old : value > old) && !isnan(old)) return old;
         const Word expected = seen;
         seen = gw_impl_atomic_cas((Word *)p, expected, wanted);
         if (seen == expected) return old;
@@ -194,6 +194,7 @@ GW_FUNC void gw_impl_copy_text(char *to, const char *from, unsigned length)
     for (unsigned i = 0; i < length; i++) to[i] = from[i];
 }
 
+/* NOLINTBEGIN(performance-no-int-to-ptr): the hidden argument is read as words */
 GW_FUNC void gw_impl_record_failure(const char *expression, unsigned expression_length, const char *file,
                                     unsigned file_length, unsigned line)
 {
@@ -210,6 +211,7 @@ GW_FUNC void gw_impl_record_failure(const char *expression, unsigned expression_
     gw_impl_copy_text(fault->expression, expression, expression_length > room ? room : expression_length);
     gw_impl_copy_text(fault->file, file + skipped, file_length - skipped);
 }
+/* NOLINTEND(performance-no-int-to-ptr) */
 
 /* A kernel that keeps one of these after optimisation is only ever launched through its general entry. */
 #define gw_impl_assert_failed(expression, file, line)                                               \

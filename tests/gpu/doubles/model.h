@@ -30,18 +30,18 @@ typedef enum memory_kind { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_MANAGED } memory
 int model_allocate(memory_kind kind, size_t bytes, void **pointer);
 int model_free(void *pointer, bool pinned);
 
-int model_create_stream(void **stream, bool non_blocking);
-int model_destroy_stream(void *stream);
-int model_wait_stream(void *stream);
-int model_poll_stream(void *stream);
-int model_copy(void *stream, void *to, const void *from, size_t bytes);
-int model_fill(void *stream, void *to, unsigned char byte, size_t bytes);
+int model_create_stream(void **created, bool non_blocking);
+int model_destroy_stream(void *handle);
+int model_wait_stream(void *handle);
+int model_poll_stream(void *handle);
+int model_copy(void *handle, void *to, const void *from, size_t bytes);
+int model_fill(void *handle, void *to, unsigned char byte, size_t bytes);
 
-int model_create_event(void **event);
-int model_destroy_event(void *event);
-int model_record_event(void *stream, void *event);
-int model_wait_event(void *event);
-int model_stream_wait_event(void *stream, void *event);
+int model_create_event(void **created);
+int model_destroy_event(void *handle);
+int model_record_event(void *queue, void *handle);
+int model_wait_event(void *handle);
+int model_stream_wait_event(void *queue, void *handle);
 int model_elapsed(void *start, void *end, float *milliseconds);
 
 typedef struct model_function {
@@ -49,12 +49,12 @@ typedef struct model_function {
     uint32_t max_dynamic_shared_bytes;
 } model_function;
 
-int model_load_module(const void *image, void **module);
-int model_unload_module(void *module);
-int model_find_function(void *module, const char *name, void **function);
-int model_check_function(const void *function);
+int model_load_module(const void *image, void **loaded);
+int model_unload_module(void *loaded);
+int model_find_function(void *loaded, const char *name, void **found);
+int model_check_function(const void *described);
 /* `shape` lacks its entry and parameters. */
-int model_launch(void *stream, void *function, const double_launch *shape, void *const *parameters);
+int model_launch(void *handle, void *function, const double_launch *shape, void *const *parameters);
 
 /* ---- Each vendor supplies these ---- */
 
