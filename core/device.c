@@ -128,24 +128,29 @@ static gw_status walk(survey *state, bool gpus)
     return GW_OK;
 }
 
-static gw_status walk_all(survey *state)
-{
-    const gw_status status = walk(state, true);
-    if (status != GW_OK) return status;
-    state->reasons.text[0] = '\0';
-    return walk(state, false);
-}
-
 static gw_status open_surveyed(const survey *state, device_name *name, gw_device **found)
 {
     name->index = (uint32_t)(state->wanted - state->passed);
     return open_device(state->owner, name, found);
 }
 
-static gw_status find_best(gw_device **found)
+/* Walks to the GPU whose turn it is. Only a rank past the last needs them all counted. */
+static gw_status walk_gpus_in_turn(survey *state)
 {
-    survey state = {0};
-    gw_status status = walk_all(&state);
+    const gw_status status = walk(state, true);
+    if (status != GW_OK || state->owner || state->passed == 0) return status;
+    *state = (survey){.wanted = state->wanted % state->passed};
+    return walk(state, true);
+}
+
+static gw_status find_best(uint32_t rank, gw_device **found)
+{
+    survey state = {.wanted = rank};
+    gw_status status = walk_gpus_in_turn(&state);
+    if (status == GW_OK && !state.owner) {
+        state = (survey){0};
+        status = walk(&state, false);
+    }
     if (status == GW_OK && !state.owner)
         return gw_fail(GW_ERROR_NO_DEVICE, "no device is present%s", state.reasons.text);
     if (status == GW_OK) status = open_surveyed(&state, &(device_name){0}, found);
@@ -153,10 +158,10 @@ static gw_status find_best(gw_device **found)
                            : gw_fail(status, "%s; set GW_DEVICE to use another device", gw_last_error());
 }
 
-static gw_status find_gpu(device_name *name, gw_device **found)
+static gw_status find_gpu(device_name *name, uint32_t rank, gw_device **found)
 {
-    survey state = {.wanted = name->index};
-    const gw_status status = walk(&state, true);
+    survey state = {.wanted = name->has_index ? name->index : rank};
+    const gw_status status = name->has_index ? walk(&state, true) : walk_gpus_in_turn(&state);
     if (status != GW_OK) return status;
     if (state.owner) return open_surveyed(&state, name, found);
     if (state.passed == 0) return gw_fail(GW_ERROR_NO_DEVICE, "no GPU is present%s", state.reasons.text);
@@ -164,12 +169,12 @@ static gw_status find_gpu(device_name *name, gw_device **found)
                    state.passed - 1);
 }
 
-static gw_status find_named(const char *text, gw_device **found)
+static gw_status find_named(const char *text, uint32_t rank, gw_device **found)
 {
     device_name name;
     gw_status status = gw_core_parse_device_name(text, &name);
     if (status != GW_OK) return status;
-    if (strcmp(name.backend, "gpu") == 0) return find_gpu(&name, found);
+    if (strcmp(name.backend, "gpu") == 0) return find_gpu(&name, rank, found);
 
     backend *owner;
     uint32_t count;
@@ -177,14 +182,19 @@ static gw_status find_named(const char *text, gw_device **found)
     if (status != GW_OK) return status;
     status = gw_core_backend_count_devices(owner, &count);
     if (status != GW_OK) return status;
+    if (!name.has_index) name.index = rank % count;
     if (name.index >= count)
         return gw_fail(GW_ERROR_NO_DEVICE, "there is no device %u; the last is %s:%u", name.index,
                        owner->name, count - 1);
     return open_device(owner, &name, found);
 }
 
-gw_device *gw_device_find(const char *name)
+gw_device *gw_device_find_for_rank(const char *name, int local_rank)
 {
+    if (local_rank < 0) {
+        gw_fail(GW_ERROR_INVALID, "gw_device_find_for_rank: the rank is %d; ranks start at 0", local_rank);
+        return NULL;
+    }
     const bool from_environment = !name || name[0] == '\0';
     if (from_environment) name = getenv("GW_DEVICE");
 
@@ -192,8 +202,8 @@ gw_device *gw_device_find(const char *name)
     gw_core_save_error(&earlier);
     gw_device *device = NULL;
     if (!name || name[0] == '\0') {
-        if (find_best(&device) != GW_OK) return NULL;
-    } else if (find_named(name, &device) != GW_OK) {
+        if (find_best((uint32_t)local_rank, &device) != GW_OK) return NULL;
+    } else if (find_named(name, (uint32_t)local_rank, &device) != GW_OK) {
         gw_fail(GW_ERROR_NO_DEVICE, "%s '%.*s': %s", from_environment ? "GW_DEVICE" : "device",
                 MAX_NAME_BYTES, name, gw_last_error());
         return NULL;
@@ -202,12 +212,18 @@ gw_device *gw_device_find(const char *name)
     return device;
 }
 
+gw_device *gw_device_find(const char *name)
+{
+    return gw_device_find_for_rank(name, 0);
+}
+
 static void list_devices(survey *state)
 {
     message earlier;
     gw_core_save_error(&earlier);
     state->skip_broken = true;
-    walk_all(state);
+    walk(state, true);
+    walk(state, false);
     gw_core_restore_error(&earlier);
 }
 
@@ -236,6 +252,14 @@ gw_status gw_device_get_info_sized(const gw_device *device, gw_device_info *info
     if (!info) return gw_core_null("gw_device_get_info", "the result");
     gw_core_write_struct(info, info_size, &device->info, sizeof device->info);
     return GW_OK;
+}
+
+gw_status gw_device_make_current(gw_device *device)
+{
+    if (!device) return gw_core_null("gw_device_make_current", "the device");
+    const gw_status status = gw_core_device_usable(device);
+    if (status != GW_OK || !device->table->make_current) return status;
+    return gw_core_device_note(device, device->table->make_current(device->handle));
 }
 
 gw_status gw_core_device_note(gw_device *device, gw_status status)

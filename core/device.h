@@ -30,6 +30,12 @@ static inline bool gw_core_acts_as_gpu(const gw_device *device)
     return device->table->is_gpu || gw_core_stands_in(device);
 }
 
+/* Devices that differ only in their options share memory and processors. */
+static inline bool gw_core_same_hardware(const gw_device *a, const gw_device *b)
+{
+    return a->backend == b->backend && a->index == b->index;
+}
+
 /* Fails for a device that was lost, or inherited through a fork. */
 static inline gw_status gw_core_device_usable(const gw_device *device)
 {

@@ -53,6 +53,7 @@ gw_status gw_core_parse_device_name(const char *text, device_name *name)
 
     char *index = strsep(&rest, ",");
     name->backend = trim(strsep(&index, ":"));
+    name->has_index = index != NULL;
     gw_status status = index ? parse_index(trim(index), &name->index) : GW_OK;
     while (status == GW_OK && rest) status = add_option(name, strsep(&rest, ","));
     return status;

@@ -9,6 +9,7 @@ enum { MAX_NAME_BYTES = 256, MAX_DEVICE_OPTIONS = 16 };
 typedef struct device_name {
     const char *backend;
     uint32_t index;
+    bool has_index;
     size_t option_count;
     gw_device_option options[MAX_DEVICE_OPTIONS]; /* sorted by name */
     char storage[MAX_NAME_BYTES];

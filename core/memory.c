@@ -1,4 +1,4 @@
-/* Allocation, copies and fills, checked against the one table of allocated ranges. */
+/* Allocating and freeing, and the one table of allocated ranges. */
 #include "arithmetic.h"
 #include "fork.h"
 #include "queue.h"
@@ -7,13 +7,15 @@
 #include <search.h>
 #include <stdlib.h>
 
-typedef struct allocation {
-    uintptr_t start;
+struct allocation {
+    char *start;
     size_t bytes;
     gw_device *device;
+    allocation *next_held;
     gw_memory_kind kind;
     bool being_freed;
-} allocation;
+    bool used_elsewhere; /* by a queue of other hardware */
+};
 
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 static void *table; /* a tsearch tree of allocations */
@@ -28,15 +30,16 @@ static size_t footprint(size_t bytes)
 static int compare_ranges(const void *left, const void *right)
 {
     const allocation *a = left, *b = right;
-    if (a->start < b->start) return b->start - a->start >= footprint(a->bytes) ? -1 : 0;
-    return a->start - b->start >= footprint(b->bytes) ? 1 : 0;
+    const uintptr_t a_start = (uintptr_t)a->start, b_start = (uintptr_t)b->start;
+    if (a_start < b_start) return b_start - a_start >= footprint(a->bytes) ? -1 : 0;
+    return a_start - b_start >= footprint(b->bytes) ? 1 : 0;
 }
 
 /* The caller holds table_lock. */
 static allocation *find_locked(const void *pointer, size_t bytes)
 {
     allocation *const *node =
-        tfind(&(allocation){(uintptr_t)pointer, bytes, NULL, 0, false}, &table, compare_ranges);
+        tfind(&(allocation){.start = (char *)pointer, .bytes = bytes}, &table, compare_ranges);
     return node ? *node : NULL;
 }
 
@@ -68,11 +71,12 @@ static gw_status allocate(const char *call, gw_device *device, gw_memory_kind ki
                        "%s: cannot allocate %zu bytes on %s, which has memory for at most %" PRIu64, call,
                        bytes, device->name, limit);
 
-    status =
-        gw_core_device_note(device, device->table->allocate(device->handle, kind, footprint(bytes), pointer));
-    if (status != GW_OK) return status;
+    status = device->table->allocate(device->handle, kind, footprint(bytes), pointer);
+    if (status == GW_ERROR_MEMORY && gw_core_drain_holding_queues())
+        status = device->table->allocate(device->handle, kind, footprint(bytes), pointer);
+    if (status != GW_OK) return gw_core_device_note(device, status);
     allocation *entry = malloc(sizeof *entry);
-    if (entry) *entry = (allocation){(uintptr_t)*pointer, bytes, device, kind, false};
+    if (entry) *entry = (allocation){.start = *pointer, .bytes = bytes, .device = device, .kind = kind};
     if (entry && enter(entry)) return GW_OK;
     free(entry);
     device->table->release(device->handle, kind, *pointer, footprint(bytes));
@@ -100,62 +104,109 @@ void *gw_alloc_managed(gw_device *device, size_t bytes)
     return allocate_or_null("gw_alloc_managed", device, GW_MEMORY_MANAGED, bytes);
 }
 
-/* Of two threads that free one pointer, only one gets it. */
-static allocation *claim(const void *pointer)
+/* Of two threads that free one pointer, only one gets it. The caller holds table_lock. */
+static allocation *claim_locked(const char *call, const void *pointer)
 {
-    pthread_mutex_lock(&table_lock);
     allocation *entry = find_locked(pointer, 1);
     if (!entry || entry->being_freed) {
         gw_fail(GW_ERROR_INVALID,
-                "gw_free: %p is no live allocation; it was freed already, or is not from gw_alloc", pointer);
-        entry = NULL;
-    } else if (entry->start != (uintptr_t)pointer) {
-        gw_fail(GW_ERROR_INVALID, "gw_free: %p is %zu bytes into an allocation of %zu; pass its start",
-                pointer, (size_t)((uintptr_t)pointer - entry->start), entry->bytes);
-        entry = NULL;
-    } else {
-        entry->being_freed = true;
+                "%s: %p is no live allocation; it was freed already, or is not from gw_alloc", call, pointer);
+        return NULL;
     }
-    pthread_mutex_unlock(&table_lock);
+    if (entry->start != pointer) {
+        gw_fail(GW_ERROR_INVALID, "%s: %p is %zu bytes into an allocation of %zu; pass its start", call,
+                pointer, (size_t)((const char *)pointer - entry->start), entry->bytes);
+        return NULL;
+    }
+    entry->being_freed = true;
     return entry;
+}
+
+gw_status gw_core_release(allocation *list)
+{
+    gw_status status = GW_OK;
+    while (list) {
+        const allocation freed = *list;
+        pthread_mutex_lock(&table_lock);
+        tdelete(list, &table, compare_ranges);
+        pthread_mutex_unlock(&table_lock);
+        free(list);
+        list = freed.next_held;
+        gw_device *const device = freed.device;
+        if (device->backend->inherited) continue;
+        const gw_status released =
+            device->table->release(device->handle, freed.kind, freed.start, footprint(freed.bytes));
+        if (gw_core_device_note(device, released) != GW_OK) status = released;
+    }
+    return status;
 }
 
 gw_status gw_free(void *pointer)
 {
     if (!pointer) return GW_OK;
-    allocation *entry = claim(pointer);
-    if (!entry) return GW_ERROR_INVALID;
-    const allocation freed = *entry;
-    gw_core_drain_queues(freed.device);
-
     pthread_mutex_lock(&table_lock);
-    tdelete(entry, &table, compare_ranges);
+    allocation *entry = claim_locked("gw_free", pointer);
     pthread_mutex_unlock(&table_lock);
-    free(entry);
-    if (freed.device->backend->inherited) return GW_OK;
-    return gw_core_device_note(freed.device, freed.device->table->release(freed.device->handle, freed.kind,
-                                                                          pointer, footprint(freed.bytes)));
+    if (!entry) return GW_ERROR_INVALID;
+    gw_core_drain_queues(entry->used_elsewhere ? NULL : entry->device);
+    return gw_core_release(entry);
 }
 
-/* Memory from elsewhere passes, unless it runs into an allocation. */
-static gw_status check_range(const char *call, const char *role, const gw_device *user, const void *pointer,
-                             size_t bytes)
+allocation *gw_core_take_held(held_memory *held)
 {
+    if (!held->first) return NULL;
+    pthread_mutex_lock(&table_lock);
+    allocation *const list = atomic_exchange(&held->first, NULL);
+    held->bytes = 0;
+    pthread_mutex_unlock(&table_lock);
+    return list;
+}
+
+gw_status gw_free_after(gw_queue *queue, void *pointer)
+{
+    /* What a small allocation really takes, with its records. */
+    enum { LEAST_BYTES = 4096, SHARE_OF_DEVICE = 8 };
+    if (!queue) return gw_core_null("gw_free_after", "the queue");
+    if (!pointer) return GW_OK;
+    held_memory *const held = &queue->held;
+    pthread_mutex_lock(&table_lock);
+    const bool holds_too_much = held->bytes >= queue->device->info.memory_bytes / SHARE_OF_DEVICE;
+    allocation *const entry = claim_locked("gw_free_after", pointer);
+    if (entry) {
+        entry->next_held = atomic_exchange(&held->first, entry);
+        held->bytes += max64(entry->bytes, LEAST_BYTES);
+    }
+    pthread_mutex_unlock(&table_lock);
+    if (!entry) return gw_core_queue_refuse(queue, GW_ERROR_INVALID);
+
+    /* A GPU's stream is not asked whether it is idle: that would break a graph capture. */
+    if (holds_too_much || (!queue->device->table->is_gpu && gw_queue_status(queue) == GW_OK))
+        gw_core_drain_queue(queue);
+    return GW_OK;
+}
+
+gw_status gw_core_check_range(const char *call, const char *role, const gw_device *user, const void *pointer,
+                              size_t bytes, gw_device **other_gpu)
+{
+    *other_gpu = NULL;
     if (!pointer) return gw_core_null(call, role);
     const uintptr_t start = (uintptr_t)pointer;
     pthread_mutex_lock(&table_lock);
-    const allocation *entry = find_locked(pointer, 1);
+    allocation *entry = find_locked(pointer, 1);
     if (!entry) entry = find_locked(pointer, bytes);
+    if (entry && !entry->being_freed && !gw_core_same_hardware(entry->device, user))
+        entry->used_elsewhere = true;
     const allocation found = entry ? *entry : (allocation){0};
     pthread_mutex_unlock(&table_lock);
 
     if (!found.device && bytes <= min64(PTRDIFF_MAX, UINTPTR_MAX - start)) return GW_OK;
     if (!found.device)
         return gw_fail(GW_ERROR_INVALID, "%s: %zu bytes is more than the address space holds", call, bytes);
-    if (start < found.start)
+    if (start < (uintptr_t)found.start)
         return gw_fail(GW_ERROR_INVALID, "%s: %s is outside every allocation, but its %zu bytes run into one",
                        call, role, bytes);
-    const size_t offset = start - found.start;
+    if (found.being_freed) return gw_fail(GW_ERROR_INVALID, "%s: %s was freed already", call, role);
+    const size_t offset = start - (uintptr_t)found.start;
     if (bytes > found.bytes - offset)
         return gw_fail(
             GW_ERROR_INVALID,
@@ -163,44 +214,8 @@ static gw_status check_range(const char *call, const char *role, const gw_device
             call, bytes, offset, role, found.bytes, found.bytes - offset);
     if (found.kind == GW_MEMORY_DEVICE && found.device->table->is_gpu &&
         found.device->backend != user->backend)
-        return gw_fail(GW_ERROR_INVALID, "%s: %s is memory of %s, which a queue of %s cannot reach", call,
-                       role, found.device->name, user->name);
+        *other_gpu = found.device;
     return GW_OK;
-}
-
-static gw_status copy(gw_queue *queue, void *to, const void *from, size_t bytes)
-{
-    if (bytes == 0) return GW_OK;
-    gw_status status = check_range("gw_copy", "the destination", queue->device, to, bytes);
-    if (status == GW_OK) status = check_range("gw_copy", "the source", queue->device, from, bytes);
-    if (status != GW_OK) return status;
-    const uint64_t distance = max64((uintptr_t)to, (uintptr_t)from) - min64((uintptr_t)to, (uintptr_t)from);
-    if (distance < bytes)
-        return gw_fail(GW_ERROR_INVALID,
-                       "gw_copy: the ranges overlap; they are %zu bytes long and %" PRIu64 " apart", bytes,
-                       distance);
-    return queue->device->table->copy(queue->handle, to, from, bytes);
-}
-
-gw_status gw_copy(gw_queue *queue, void *to, const void *from, size_t bytes)
-{
-    if (!queue) return gw_core_null("gw_copy", "the queue");
-    const gw_status status = gw_core_queue_begin(queue);
-    return status != GW_OK ? status : gw_core_queue_end(queue, copy(queue, to, from, bytes));
-}
-
-static gw_status fill(gw_queue *queue, void *pointer, unsigned char byte, size_t bytes)
-{
-    if (bytes == 0) return GW_OK;
-    const gw_status status = check_range("gw_fill", "the destination", queue->device, pointer, bytes);
-    return status != GW_OK ? status : queue->device->table->fill(queue->handle, pointer, byte, bytes);
-}
-
-gw_status gw_fill(gw_queue *queue, void *pointer, unsigned char byte, size_t bytes)
-{
-    if (!queue) return gw_core_null("gw_fill", "the queue");
-    const gw_status status = gw_core_queue_begin(queue);
-    return status != GW_OK ? status : gw_core_queue_end(queue, fill(queue, pointer, byte, bytes));
 }
 
 void gw_core_memory_on_fork(fork_stage stage)

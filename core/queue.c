@@ -33,6 +33,27 @@ static void delist(gw_queue *queue)
     pthread_mutex_unlock(&list_lock);
 }
 
+/* `options` is NULL to wrap `stream`. */
+static gw_queue *create(gw_device *device, const gw_queue_options *options, void *stream)
+{
+    if (gw_core_device_usable(device) != GW_OK) return NULL;
+    gw_queue *queue = calloc(1, sizeof *queue);
+    if (!queue) {
+        gw_fail(GW_ERROR_MEMORY, "out of host memory while creating a queue");
+        return NULL;
+    }
+    const gw_status status = options ? device->table->create_queue(device->handle, options, &queue->handle)
+                                     : device->table->wrap_queue(device->handle, stream, &queue->handle);
+    if (gw_core_device_note(device, status) != GW_OK) {
+        free(queue);
+        return NULL;
+    }
+    queue->device = device;
+    init_locks(queue);
+    enlist(queue);
+    return queue;
+}
+
 gw_queue *gw_queue_create_sized(gw_device *device, const gw_queue_options *options, size_t options_size)
 {
     if (!device) {
@@ -43,22 +64,26 @@ gw_queue *gw_queue_create_sized(gw_device *device, const gw_queue_options *optio
     if (options &&
         gw_core_read_struct("gw_queue_options", &known, sizeof known, options, options_size) != GW_OK)
         return NULL;
-    if (gw_core_device_usable(device) != GW_OK) return NULL;
+    return create(device, &known, NULL);
+}
 
-    gw_queue *queue = calloc(1, sizeof *queue);
-    if (!queue) {
-        gw_fail(GW_ERROR_MEMORY, "gw_queue_create: out of host memory");
+gw_queue *gw_queue_wrap(gw_device *device, void *stream)
+{
+    if (!device) {
+        gw_core_null("gw_queue_wrap", "the device");
         return NULL;
     }
-    if (gw_core_device_note(device, device->table->create_queue(device->handle, &known, &queue->handle)) !=
-        GW_OK) {
-        free(queue);
-        return NULL;
-    }
-    queue->device = device;
-    init_locks(queue);
-    enlist(queue);
-    return queue;
+    if (device->table->wrap_queue) return create(device, NULL, stream);
+    if (!stream) return create(device, &(gw_queue_options){0}, NULL);
+    gw_fail(GW_ERROR_INVALID, "gw_queue_wrap: %s has no streams but NULL, the default one", device->name);
+    return NULL;
+}
+
+void *gw_queue_native(const gw_queue *queue)
+{
+    if (!queue) gw_core_null("gw_queue_native", "the queue");
+    return queue && queue->device->table->native_queue ? queue->device->table->native_queue(queue->handle)
+                                                       : NULL;
 }
 
 /* The caller holds failure_lock. */
@@ -95,7 +120,16 @@ static bool reachable(const gw_queue *queue)
 /* The caller holds wait_lock. */
 static void drain_locked(gw_queue *queue)
 {
+    allocation *const done_with = gw_core_take_held(&queue->held);
     if (reachable(queue)) keep(queue, queue->device->table->wait(queue->handle));
+    if (done_with) keep(queue, gw_core_release(done_with));
+}
+
+void gw_core_drain_queue(gw_queue *queue)
+{
+    pthread_mutex_lock(&queue->wait_lock);
+    drain_locked(queue);
+    pthread_mutex_unlock(&queue->wait_lock);
 }
 
 gw_status gw_queue_wait(gw_queue *queue)
@@ -173,23 +207,41 @@ gw_status gw_core_queue_end(gw_queue *queue, gw_status status)
     return status;
 }
 
-void gw_core_drain_queues(const gw_device *device)
+gw_status gw_core_queue_refuse(gw_queue *queue, gw_status status)
 {
+    keep(queue, status);
+    return status;
+}
+
+static bool drain_some(const gw_device *device, bool only_holding)
+{
+    bool drained = false;
     message earlier;
     gw_core_save_error(&earlier);
     pthread_mutex_lock(&list_lock);
     for (gw_queue *queue = queues; queue; queue = queue->next) {
-        if (queue->device->backend != device->backend || queue->device->index != device->index) continue;
+        if (device && !gw_core_same_hardware(queue->device, device)) continue;
+        if (only_holding && !queue->held.first) continue;
+        drained = true;
         queue->visitors++;
         pthread_mutex_unlock(&list_lock);
-        pthread_mutex_lock(&queue->wait_lock);
-        drain_locked(queue);
-        pthread_mutex_unlock(&queue->wait_lock);
+        gw_core_drain_queue(queue);
         pthread_mutex_lock(&list_lock);
         if (--queue->visitors == 0) pthread_cond_broadcast(&visitor_left);
     }
     pthread_mutex_unlock(&list_lock);
     gw_core_restore_error(&earlier);
+    return drained;
+}
+
+void gw_core_drain_queues(const gw_device *device)
+{
+    drain_some(device, false);
+}
+
+bool gw_core_drain_holding_queues(void)
+{
+    return drain_some(NULL, true);
 }
 
 void gw_core_queues_on_fork(fork_stage stage)

@@ -1,7 +1,7 @@
 #ifndef GW_CORE_QUEUE_H
 #define GW_CORE_QUEUE_H
 
-#include "device.h"
+#include "allocations.h"
 
 #include <pthread.h>
 
@@ -16,6 +16,8 @@ struct gw_queue {
     _Atomic gw_status failure;
     message failure_text;
 
+    held_memory held;
+
     /* Under the lock of the list of queues. */
     gw_queue *previous, *next;
     uint32_t visitors;
@@ -25,7 +27,13 @@ struct gw_queue {
 gw_status gw_core_queue_begin(gw_queue *queue);
 /* Ends a call that began. Keeps `status` if it is the queue's first failure, and passes it on. */
 gw_status gw_core_queue_end(gw_queue *queue, gw_status status);
-/* Waits for every queue on the device's hardware, whatever its options. Failures stay with their queues. */
+/* Keeps a failure of a call that did not begin, and passes it on. */
+gw_status gw_core_queue_refuse(gw_queue *queue, gw_status status);
+/* Waits for the queue. A failure stays with it. */
+void gw_core_drain_queue(gw_queue *queue);
+/* The same for every queue on the device's hardware, or on any where `device` is NULL. */
 void gw_core_drain_queues(const gw_device *device);
+/* The same for every queue that holds memory back. False where there is none. */
+bool gw_core_drain_holding_queues(void);
 
 #endif

@@ -192,4 +192,5 @@ GW_DEFINE_BACKEND(cpu) = {
     .wait_event = gw_cpu_wait_event,
     .queue_wait_event = gw_cpu_queue_wait_event,
     .elapsed = gw_cpu_elapsed,
+    .copy_rows = gw_cpu_copy_rows,
 };

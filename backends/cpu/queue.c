@@ -17,12 +17,12 @@ typedef enum task_kind { COPY, FILL, LAUNCH, REACH_MARK, AWAIT_MARK } task_kind;
 typedef struct task {
     task_kind kind;
     union {
+        gw_rows copy;
         struct {
             void *to;
-            const void *from;
             size_t bytes;
             unsigned char byte;
-        } memory;
+        } fill;
         struct {
             const gw_backend_kernel *kernel;
             const gw_geometry *geometry;
@@ -60,11 +60,18 @@ static gw_backend_queue *queues;
 
 /* ---- Running tasks ---- */
 
+static void copy(const gw_rows *rows)
+{
+    for (size_t row = 0; row < rows->count; row++)
+        memcpy((char *)rows->to + row * rows->to_pitch, (const char *)rows->from + row * rows->from_pitch,
+               rows->bytes);
+}
+
 static gw_status run(const task *work)
 {
     switch (work->kind) {
-    case COPY: memcpy(work->memory.to, work->memory.from, work->memory.bytes); break;
-    case FILL: memset(work->memory.to, work->memory.byte, work->memory.bytes); break;
+    case COPY: copy(&work->copy); break;
+    case FILL: memset(work->fill.to, work->fill.byte, work->fill.bytes); break;
     case LAUNCH:
         return gw_cpu_run_kernel(work->launch.kernel, work->launch.geometry, work->launch.arguments,
                                  work->launch.threads);
@@ -157,12 +164,17 @@ static gw_status submit(gw_backend_queue *queue, const task *work)
 
 gw_status gw_cpu_copy(gw_backend_queue *queue, void *to, const void *from, size_t bytes)
 {
-    return submit(queue, &(task){.kind = COPY, .memory = {.to = to, .from = from, .bytes = bytes}});
+    return gw_cpu_copy_rows(queue, &(gw_rows){.to = to, .from = from, .bytes = bytes, .count = 1});
+}
+
+gw_status gw_cpu_copy_rows(gw_backend_queue *queue, const gw_rows *rows)
+{
+    return submit(queue, &(task){.kind = COPY, .copy = *rows});
 }
 
 gw_status gw_cpu_fill(gw_backend_queue *queue, void *pointer, unsigned char byte, size_t bytes)
 {
-    return submit(queue, &(task){.kind = FILL, .memory = {.to = pointer, .byte = byte, .bytes = bytes}});
+    return submit(queue, &(task){.kind = FILL, .fill = {.to = pointer, .byte = byte, .bytes = bytes}});
 }
 
 gw_status gw_cpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,

@@ -11,6 +11,7 @@ gw_status gw_cpu_destroy_queue(gw_backend_queue *queue);
 gw_status gw_cpu_wait(gw_backend_queue *queue);
 gw_status gw_cpu_poll(gw_backend_queue *queue);
 gw_status gw_cpu_copy(gw_backend_queue *queue, void *to, const void *from, size_t bytes);
+gw_status gw_cpu_copy_rows(gw_backend_queue *queue, const gw_rows *rows);
 gw_status gw_cpu_fill(gw_backend_queue *queue, void *pointer, unsigned char byte, size_t bytes);
 gw_status gw_cpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
                           const void *arguments);

@@ -34,6 +34,14 @@ typedef struct gw_device_option {
 
 typedef enum gw_memory_kind { GW_MEMORY_DEVICE, GW_MEMORY_HOST, GW_MEMORY_MANAGED } gw_memory_kind;
 
+/* Rows of a pitched copy. A pitch is at least `bytes`, and at most INT32_MAX. */
+typedef struct gw_rows {
+    void *to;
+    const void *from;
+    size_t to_pitch, from_pitch;
+    size_t bytes, count;
+} gw_rows;
+
 /* A variant, ready to launch on one device. */
 typedef struct gw_loaded_kernel {
     gw_backend_kernel *handle;
@@ -89,6 +97,13 @@ typedef struct gw_backend {
     gw_status (*wait_event)(gw_backend_event *event);
     gw_status (*queue_wait_event)(gw_backend_queue *queue, gw_backend_event *event);
     gw_status (*elapsed)(gw_backend_event *start, gw_backend_event *end, double *seconds);
+
+    /* The rest may be NULL. Without copy_rows, the core copies a row at a time. */
+    gw_status (*copy_rows)(gw_backend_queue *queue, const gw_rows *rows);
+    gw_status (*make_current)(gw_backend_device *device);
+    /* As create_queue, on a stream that destroy_queue leaves alone. */
+    gw_status (*wrap_queue)(gw_backend_device *device, void *stream, gw_backend_queue **queue);
+    void *(*native_queue)(gw_backend_queue *queue);
 } gw_backend;
 
 /* A module is a file gw_backend_NAME.so, in the folder gridwork/ beside the library or in one of the absolute

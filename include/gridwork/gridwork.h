@@ -44,6 +44,28 @@ typedef enum gw_status {
 /* One sentence on the calling thread's latest failure, or "". Valid until that thread's next failure. */
 GW_API const char *gw_last_error(void);
 
+/* ---- Extents ---- */
+
+/* An extent in three axes. Make one with GW_DIM: bare braces and negative values are refused. */
+typedef struct gw_dim {
+    int64_t x, y, z;
+    uint64_t mark; /* tells a computed zero from "not set" */
+} gw_dim;
+
+/* GW_DIM(x), GW_DIM(x, y) or GW_DIM(x, y, z). Missing axes are 1. A zero makes the launch empty. */
+#define GW_DIM(...) GW_IMPL_DIM(__VA_ARGS__, 1, 1, 1)
+#define GW_IMPL_DIM_MARK UINT64_C(0x6777646d)
+#ifdef __cplusplus
+#define GW_IMPL_ZEROED \
+    {                  \
+    }
+#define GW_IMPL_DIM(x, y, z, ...) \
+    (gw_dim{static_cast<int64_t>(x), static_cast<int64_t>(y), static_cast<int64_t>(z), GW_IMPL_DIM_MARK})
+#else
+#define GW_IMPL_ZEROED {0}
+#define GW_IMPL_DIM(x, y, z, ...) ((gw_dim){(int64_t)(x), (int64_t)(y), (int64_t)(z), GW_IMPL_DIM_MARK})
+#endif
+
 /* ---- Devices ---- */
 
 /* Finds a device by name: backend[:index][,option=value]..., such as "cuda:1", "hip", "gpu" (either vendor,
@@ -51,6 +73,13 @@ GW_API const char *gw_last_error(void);
  * environment variable, else the best device present; that is the CPU only where there is no GPU, not where
  * one is broken. Devices live until the process ends, and equal names give the same device. */
 GW_API gw_device *gw_device_find(const char *name);
+/* As gw_device_find, for one of several processes on a machine, counted from 0. They take the devices that
+ * the name covers in turn: "cuda" gives rank 5 cuda:1 where there are four. A name with an index gives that
+ * device to every rank. */
+GW_API gw_device *gw_device_find_for_rank(const char *name, int local_rank);
+/* Makes a GPU the calling thread's current one for the vendor's own calls and libraries. No other Gridwork
+ * call needs or changes that. For a CPU it does nothing. */
+GW_API gw_status gw_device_make_current(gw_device *device);
 
 /* The devices present, GPUs first. Counting starts the GPU drivers. */
 GW_API size_t gw_device_count(void);
@@ -108,6 +137,13 @@ static inline gw_queue *gw_queue_create(gw_device *device, const gw_queue_option
     return gw_queue_create_sized(device, options, sizeof *options);
 }
 
+/* Makes a queue of the caller's cudaStream_t or hipStream_t, which belongs to `device` and outlives the
+ * queue. NULL is the default stream, and the only one that a CPU has. */
+GW_API gw_queue *gw_queue_wrap(gw_device *device, void *stream);
+/* The queue's cudaStream_t or hipStream_t; NULL on a CPU. Work put on it is ordered with the queue's own, and
+ * a wait covers both. */
+GW_API void *gw_queue_native(const gw_queue *queue);
+
 /* Waits, then frees the queue. Returns what gw_queue_wait would. Takes NULL. */
 GW_API gw_status gw_queue_destroy(gw_queue *queue);
 /* Blocks until all work so far has ended, and hands over the queue's first failure, if any. */
@@ -144,32 +180,34 @@ GW_API void *gw_alloc_managed(gw_device *device, size_t bytes);
 /* Waits for the device's queues, then frees. Takes NULL or the start of a live allocation, and refuses the
  * rest. */
 GW_API gw_status gw_free(void *pointer);
+/* Frees once the queue's work so far has ended, even if it fails; no other queue may still be using the
+ * memory. It does not wait, unless the queue already holds back an eighth of the device's memory. The memory
+ * returns at the queue's next wait, or when an allocation would fail without it. */
+GW_API gw_status gw_free_after(gw_queue *queue, void *pointer);
 
-/* Copies in any direction. Host memory belongs to the queue until a wait. The ranges must not overlap. */
+/* Copies in any direction, between devices too. Host memory belongs to the queue until a wait. The ranges
+ * must not overlap. A copy to or from a GPU of another backend than the queue's goes through the host, and
+ * blocks. */
 GW_API gw_status gw_copy(gw_queue *queue, void *to, const void *from, size_t bytes);
 GW_API gw_status gw_fill(gw_queue *queue, void *pointer, unsigned char byte, size_t bytes);
 
+/* A rectangle or box within a larger array on each side. A pitch is the bytes from the start of one row, or
+ * layer, to the start of the next. Unset, there is no gap between them. */
+typedef struct gw_pitched {
+    gw_dim size; /* GW_DIM(bytes in a row, rows) or GW_DIM(bytes in a row, rows, layers) */
+    size_t to_row_pitch, from_row_pitch;
+    size_t to_layer_pitch, from_layer_pitch;
+} gw_pitched;
+
+GW_API gw_status gw_copy_pitched_sized(gw_queue *queue, void *to, const void *from, const gw_pitched *pitched,
+                                       size_t pitched_size);
+/* As gw_copy, for a box. The two sides may interleave, as two columns of one array do, but share no byte. */
+static inline gw_status gw_copy_pitched(gw_queue *queue, void *to, const void *from, gw_pitched pitched)
+{
+    return gw_copy_pitched_sized(queue, to, from, &pitched, sizeof pitched);
+}
+
 /* ---- Launches ---- */
-
-/* An extent in three axes. Make one with GW_DIM: bare braces and negative values are refused. */
-typedef struct gw_dim {
-    int64_t x, y, z;
-    uint64_t mark; /* tells a computed zero from "not set" */
-} gw_dim;
-
-/* GW_DIM(x), GW_DIM(x, y) or GW_DIM(x, y, z). Missing axes are 1. A zero makes the launch empty. */
-#define GW_DIM(...) GW_IMPL_DIM(__VA_ARGS__, 1, 1, 1)
-#define GW_IMPL_DIM_MARK UINT64_C(0x6777646d)
-#ifdef __cplusplus
-#define GW_IMPL_ZEROED \
-    {                  \
-    }
-#define GW_IMPL_DIM(x, y, z, ...) \
-    (gw_dim{static_cast<int64_t>(x), static_cast<int64_t>(y), static_cast<int64_t>(z), GW_IMPL_DIM_MARK})
-#else
-#define GW_IMPL_ZEROED {0}
-#define GW_IMPL_DIM(x, y, z, ...) ((gw_dim){(int64_t)(x), (int64_t)(y), (int64_t)(z), GW_IMPL_DIM_MARK})
-#endif
 
 /* For gw_launch.flags. */
 enum {

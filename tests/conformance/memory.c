@@ -74,6 +74,74 @@ TEST(copies_in_every_direction_move_exactly_their_range)
     }
 }
 
+typedef struct side {
+    size_t start, row_pitch, layer_pitch;
+} side;
+
+/* Often with no gaps, which takes other paths. */
+static side random_side(uint64_t *seed, const size_t size[3])
+{
+    const size_t row_pitch = size[0] + (size_t)random_between(seed, 0, 1) * random_between(seed, 0, 20);
+    const size_t layer_pitch =
+        row_pitch * size[1] + (size_t)random_between(seed, 0, 1) * random_between(seed, 0, 40);
+    return (side){random_between(seed, 0, 40), row_pitch, layer_pitch};
+}
+
+static size_t place_of(side where, const size_t size[3], size_t byte)
+{
+    const size_t row = byte / size[0];
+    return where.start + row / size[1] * where.layer_pitch + row % size[1] * where.row_pitch + byte % size[0];
+}
+
+static gw_status copy_box(unsigned char *to, side into, const unsigned char *from, side out_of,
+                          const size_t size[3])
+{
+    return gw_copy_pitched(queue, to + into.start, from + out_of.start,
+                           (gw_pitched){GW_DIM(size[0], size[1], size[2]), into.row_pitch, out_of.row_pitch,
+                                        into.layer_pitch, out_of.layer_pitch});
+}
+
+TEST(pitched_copies_move_exactly_their_box_and_refuse_only_shared_bytes)
+{
+    enum { BYTES = 1024 };
+    uint64_t seed = 7;
+    size_t overlaps = 0, interleavings = 0;
+    for (int round = 0; round < 300; round++) {
+        const size_t size[3] = {random_between(&seed, 1, 9), random_between(&seed, 1, 4),
+                                random_between(&seed, 1, 4)};
+        const side host = random_side(&seed, size), first = random_side(&seed, size),
+                   second = random_side(&seed, size);
+        const size_t volume = size[0] * size[1] * size[2];
+        const unsigned char *const source = (unsigned char *)host_random(BYTES / 4, seed);
+        unsigned char *const array = device_unwritten(BYTES), *const back = host_unwritten(BYTES);
+        unsigned char *const want = host_unwritten(BYTES), *const want_back = host_unwritten(BYTES);
+        set_case("round %d", round);
+
+        bool in_first[BYTES] = {0}, overlap = false;
+        for (size_t i = 0; i < volume; i++) {
+            want[place_of(first, size, i)] = want_back[place_of(host, size, i)] =
+                source[place_of(host, size, i)];
+            in_first[place_of(first, size, i)] = true;
+        }
+        for (size_t i = 0; i < volume; i++) overlap |= in_first[place_of(second, size, i)];
+        CHECK_OK(copy_box(array, first, source, host, size));
+        CHECK_OK(copy_box(back, host, array, first, size));
+        if (overlap) {
+            CHECK_REFUSED(copy_box(array, second, array, first, size), GW_ERROR_INVALID, "overlap");
+            overlaps++;
+        } else {
+            CHECK_OK(copy_box(array, second, array, first, size));
+            for (size_t i = 0; i < volume; i++)
+                want[place_of(second, size, i)] = want[place_of(first, size, i)];
+            interleavings += first.start < second.start && second.start < place_of(first, size, volume - 1);
+        }
+        CHECK_ARRAY(array, want);
+        CHECK(memcmp(back, want_back, BYTES) == 0);
+        release_all();
+    }
+    CHECK(overlaps > 0 && interleavings > 0);
+}
+
 TEST(ranges_past_the_end_of_an_allocation_are_refused)
 {
     char *const pointer = gw_alloc(device, 1000), *const host = host_zeros(1001);

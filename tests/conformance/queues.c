@@ -110,6 +110,21 @@ TEST(freeing_waits_for_the_work_that_uses_the_memory)
     check_all_are(kept, 5);
 }
 
+TEST(memory_freed_after_a_queues_work_lasts_for_that_work)
+{
+    gw_queue *const own = new_queue(true);
+    uint32_t *const kept = device_zeros(BYTES);
+    for (uint32_t digit = 1; digit <= 4; digit++) {
+        uint32_t *const scratch = gw_alloc(device, BYTES);
+        CHECK_OK(gw_copy(own, scratch, kept, BYTES));
+        CHECK_OK(append(own, digit, scratch));
+        CHECK_OK(gw_copy(own, kept, scratch, BYTES));
+        CHECK_OK(gw_free_after(own, scratch));
+    }
+    CHECK_OK(gw_queue_wait(own));
+    check_all_are(kept, 1234);
+}
+
 TEST(a_queue_keeps_its_first_failure_and_skips_work_until_the_wait)
 {
     for (int async = 0; async < 2; async++) {

@@ -176,3 +176,30 @@ TEST(profiles_have_their_gpus_limits)
         CHECK_TEXT(info_of(like(gw_profile_name_at(count))).like, gw_profile_name_at(count));
     CHECK_EQ(count, 15);
 }
+
+TEST(ranks_take_the_devices_that_a_name_covers_in_turn)
+{
+    static const char *const names[] = {NULL, "gpu", "mockgpu"};
+    for (int rank = 0; rank < 5; rank++) {
+        for (size_t i = 0; i < COUNT(names); i++)
+            CHECK(gw_device_find_for_rank(names[i], rank) ==
+                  device_named(rank % 2 ? "mockgpu:1" : "mockgpu:0"));
+        CHECK(gw_device_find_for_rank("gpu:0", rank) == device_named("mockgpu:0"));
+        CHECK(gw_device_find_for_rank("mockgpu:1", rank) == device_named("mockgpu:1"));
+        CHECK(gw_device_find_for_rank("mock,a=1", rank) == device_named("mock,a=1"));
+    }
+    CHECK_NULL(gw_device_find_for_rank(NULL, -1), "the rank is -1; ranks start at 0");
+    mock.gpu_start_status = GW_ERROR_NO_DEVICE;
+    CHECK(gw_device_find_for_rank(NULL, 3) == gw_device_find(NULL));
+    CHECK_NULL(gw_device_find_for_rank("gpu", 3), "no GPU is present");
+}
+
+TEST(a_host_has_only_the_default_stream)
+{
+    gw_device *device = device_named("mock");
+    CHECK_OK(gw_device_make_current(device));
+    gw_queue *queue = gw_queue_wrap(device, NULL);
+    CHECK(gw_queue_device(queue) == device && !gw_queue_native(queue));
+    CHECK_OK(gw_queue_destroy(queue));
+    CHECK_NULL(gw_queue_wrap(device, device), "mock has no streams but NULL");
+}

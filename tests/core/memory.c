@@ -67,16 +67,94 @@ TEST(copies_and_fills_stay_inside_their_allocations)
     CHECK_EQ(mock.transfers, 3);
 }
 
-TEST(a_host_queue_cannot_reach_gpu_memory)
+TEST(a_host_queue_copies_gpu_memory_but_cannot_fill_it)
 {
     gw_queue *queue = queue_on(device_named("mock"));
-    void *on_gpu = gw_alloc(device_named("mockgpu"), 8), *pinned = gw_alloc_host(device_named("mockgpu"), 8);
-    CHECK_OK(gw_fill(queue, pinned, 0, 8));
-    CHECK_REFUSED(queue, gw_copy(queue, pinned, on_gpu, 8),
-                  "the source is memory of mockgpu:0, which a queue of mock");
-    CHECK_OK(gw_copy(queue_on(device_named("mockgpu:1")), on_gpu, pinned, 8));
+    char *on_gpu = gw_alloc(device_named("mockgpu"), 8), *pinned = gw_alloc_host(device_named("mockgpu"), 8);
+    char back[8] = {0};
+    CHECK_OK(gw_fill(queue, pinned, 5, 8));
+    CHECK_REFUSED(queue, gw_fill(queue, on_gpu, 0, 8),
+                  "the destination is memory of mockgpu:0, which a queue of mock cannot reach");
+    CHECK_OK(gw_copy(queue, on_gpu, pinned, 8));
+    CHECK_OK(gw_copy(queue, back, on_gpu, 8));
+    CHECK(back[0] == 5 && back[7] == 5);
     CHECK_OK(gw_free(on_gpu));
     CHECK_OK(gw_free(pinned));
+}
+
+TEST(free_waits_for_other_hardware_that_copied_the_memory)
+{
+    gw_queue *other = queue_on(device_named("mockgpu:1"));
+    void *block = gw_alloc(device_named("mockgpu:0"), 8);
+    CHECK_OK(gw_copy(other, block, "1234567", 8));
+    CHECK_OK(gw_free(block));
+    CHECK_EQ(mock.waits_before_release, 1);
+}
+
+TEST(free_after_neither_waits_nor_releases_until_the_queue_is_waited_for)
+{
+    gw_device *device = device_named("mockgpu");
+    gw_queue *queue = queue_on(device);
+    char *first = gw_alloc(device, 8), *second = gw_alloc(device, 8);
+    CHECK_OK(gw_free_after(queue, NULL));
+    CHECK_OK(gw_free_after(queue, first));
+    CHECK_FAILS(gw_fill(queue, first, 0, 8), GW_ERROR_INVALID, "the destination was freed already");
+    CHECK_FAILS(gw_free(first), GW_ERROR_INVALID, "freed already");
+    CHECK_OK(gw_free_after(queue, second));
+    CHECK(mock.waits == 0 && mock.releases == 0);
+    CHECK_FAILS(gw_queue_wait(queue), GW_ERROR_INVALID, "gw_fill");
+    CHECK(mock.waits_before_release == 1 && mock.releases == 2);
+    CHECK_REFUSED(queue, gw_free_after(queue, first), "gw_free_after: 0x");
+}
+
+TEST(free_after_holds_back_a_bounded_share_of_the_device)
+{
+    enum { ROUNDS = 100, SIXTEENTH = 1 << 16 };
+    gw_device *device = device_named("mockgpu");
+    gw_queue *queue = queue_on(device);
+    for (unsigned round = 1; round <= ROUNDS; round++) {
+        CHECK_OK(gw_free_after(queue, gw_alloc(device, SIXTEENTH)));
+        CHECK_EQ(round - mock.releases, round % 3);
+    }
+}
+
+TEST(free_after_on_an_idle_host_queue_releases_at_once)
+{
+    gw_queue *queue = queue_on(device_named("mock"));
+    mock.busy = true;
+    CHECK_OK(gw_free_after(queue, gw_alloc(device_named("mock"), 8)));
+    CHECK_EQ(mock.releases, 0);
+    mock.busy = false;
+    CHECK_OK(gw_free_after(queue, gw_alloc(device_named("mock"), 8)));
+    CHECK_EQ(mock.releases, 2);
+}
+
+#define BOX(...) ((gw_pitched){__VA_ARGS__})
+
+TEST(a_bad_box_is_refused_with_the_field_at_fault)
+{
+    gw_queue *queue = queue_on(device_named("mock"));
+    char *block = gw_alloc(device_named("mock"), 100), host[200] = {0};
+    const struct {
+        gw_pitched box;
+        const char *says;
+    } cases[] = {
+        {{.size = {4, 4, 1, 0}}, "size was not made by GW_DIM"},
+        {{.size = GW_DIM(4, -1)}, "size (4, -1, 1) is negative"},
+        {{.size = GW_DIM(8, 2), .to_row_pitch = 7}, "to_row_pitch is 7, less than the 8 bytes of a row"},
+        {{.size = GW_DIM(8, 2, 2), .from_row_pitch = 10, .from_layer_pitch = 17},
+         "from_layer_pitch is 17, less than the 18 bytes of a layer"},
+        {{.size = GW_DIM(11, 10), .from_row_pitch = 11},
+         "110 bytes at offset 0 run past the end of the destination"},
+        {{.size = GW_DIM(1, 3), .to_row_pitch = SIZE_MAX / 2 + 1}, "run past the end of the destination"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++)
+        CHECK_REFUSED(queue, gw_copy_pitched(queue, block, host, cases[i].box), cases[i].says);
+    CHECK_OK(gw_copy_pitched(queue, NULL, NULL, BOX(.size = GW_DIM(8, 0))));
+    CHECK_EQ(mock.transfers, 0);
+    CHECK_OK(gw_copy_pitched(queue, block, host, BOX(.size = GW_DIM(5, 5, 4))));
+    CHECK_EQ(mock.transfers, 1);
+    CHECK_OK(gw_free(block));
 }
 
 TEST(free_waits_for_the_hardwares_queues_and_leaves_them_their_failures)

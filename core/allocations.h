@@ -1,0 +1,24 @@
+/* The table of allocated ranges. */
+#ifndef GW_CORE_ALLOCATIONS_H
+#define GW_CORE_ALLOCATIONS_H
+
+#include "device.h"
+
+typedef struct allocation allocation;
+
+/* What gw_free_after has handed to a queue. It changes under the table's lock. */
+typedef struct held_memory {
+    allocation *_Atomic first;
+    uint64_t bytes;
+} held_memory;
+
+/* Take the list before waiting for the queue, and release it afterwards. */
+allocation *gw_core_take_held(held_memory *held);
+gw_status gw_core_release(allocation *list);
+
+/* Checks a range that a queue of `user` is about to touch. Memory from elsewhere passes, unless it runs into
+ * an allocation. `other_gpu` gets the range's device where that queue cannot reach it, else NULL. */
+gw_status gw_core_check_range(const char *call, const char *role, const gw_device *user, const void *pointer,
+                              size_t bytes, gw_device **other_gpu);
+
+#endif
