@@ -33,7 +33,7 @@ static void wait_for_a_processor(void)
     if (oldest && running >= limit) process_wait(oldest);
 }
 
-static string_list environment_with(const string_list *additions)
+string_list environment_with(const string_list *additions)
 {
     string_list all = {0};
     if (additions) list_extend(&all, additions);

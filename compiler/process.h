@@ -23,6 +23,8 @@ const char *process_finish(process *child);
 /* Ends the commands that still run. Safe in a signal handler. */
 void process_stop_all(void);
 
+/* This environment, with the NAME=VALUE `additions` (or NULL) in place of their namesakes. */
+string_list environment_with(const string_list *additions);
 /* Whether `program` names an executable, by its path or in PATH. */
 bool program_exists(const char *program);
 

@@ -8,7 +8,7 @@ add_library(gw_cjson INTERFACE)
 target_include_directories(gw_cjson SYSTEM INTERFACE ${GW_CJSON_INCLUDE_DIR})
 target_link_libraries(gw_cjson INTERFACE ${GW_CJSON_LIBRARY})
 
-add_executable(gw_tool main.c devices.c kernel_file.c plan.c plan_report.c)
+add_executable(gw_tool main.c child.c devices.c kernel_file.c plan.c plan_report.c terminal.c)
 target_link_libraries(gw_tool PRIVATE Gridwork::gridwork gwcc_support gw_cjson ${CMAKE_DL_LIBS})
 if(TARGET gwcc)
     add_dependencies(gw_tool gwcc)
