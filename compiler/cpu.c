@@ -173,7 +173,8 @@ static void add_vector_code(const options *o, const module *source, const char *
             job.kernels[k->first_variant + i] =
                 (vectorizer_kernel){.item_function = item_function(&k->variants[i]),
                                     .code_symbol = code_symbol(source, &k->variants[i], "vector"),
-                                    .limits = k->variants[i].limits};
+                                    .limits = k->variants[i].limits,
+                                    .place = format_text("%s:%u", k->where.file, k->where.line)};
     if (!run_vectorizer(&job)) exit(EXIT_FAILURE);
     list_add(&code->objects, job.object_path);
 

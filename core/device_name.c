@@ -24,9 +24,9 @@ static gw_status parse_index(const char *text, uint32_t *index)
 
 static gw_status add_option(device_name *name, char *text)
 {
-    char *rest = text;
-    strsep(&rest, "=");
-    const char *key = trim(text), *value = rest ? trim(rest) : "";
+    char *rest = text + strcspn(text, "=");
+    if (*rest) *rest++ = '\0';
+    const char *key = trim(text), *value = trim(rest);
     if (key[0] == '\0' || value[0] == '\0')
         return gw_fail(GW_ERROR_INVALID, "the option '%s' is not of the form name=value", key);
     if (name->option_count == MAX_DEVICE_OPTIONS)

@@ -22,11 +22,11 @@ typedef struct gw_cpu_scalar_engine gw_cpu_scalar_engine;
 /* NULL where memory ran out. */
 gw_cpu_scalar_engine *gw_cpu_scalar_engine_create(void);
 /* Takes NULL. */
-void gw_cpu_scalar_engine_destroy(gw_cpu_scalar_engine *engine);
+void gw_cpu_scalar_engine_destroy(gw_cpu_scalar_engine *self);
 
 /* Runs groups [first, end) of a dispatch, counted x fastest. Stops at the first group that cannot finish; the
  * message does not name the kernel. A failed assert only fills the job's fault record. */
-gw_status gw_cpu_scalar_engine_run(gw_cpu_scalar_engine *engine, const gw_cpu_scalar_job *job, uint64_t first,
+gw_status gw_cpu_scalar_engine_run(gw_cpu_scalar_engine *self, const gw_cpu_scalar_job *job, uint64_t first,
                                    uint64_t end);
 
 #endif

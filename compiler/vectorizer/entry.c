@@ -2,7 +2,6 @@
 #include "emit.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 /* The parameters of a gw_vector_function. */
 enum {
@@ -47,14 +46,10 @@ static LLVMValueRef add_group_function(const ir *m, const flow *f, const machine
     return function;
 }
 
-static void remark_on_layout(const ir *m, const flow *f, const machine *target, const layout *l)
+static void remark_on_layout(const flow *f, const machine *target, const layout *l)
 {
-    char text[MAX_NAME];
-    snprintf(text, sizeof text, "remark: %u lanes at a time on %s, in %u %s", lanes_of(l), target->name,
-             l->rows, l->rows == 1 ? "row" : "rows");
-    char *description = ir_describe(m, ir_first_instruction(f->unit->function), text);
-    fprintf(stderr, "%s\n", description);
-    free(description);
+    fprintf(stderr, "%s: remark: %u lanes at a time on %s, in %u %s\n", f->unit->kernel->place, lanes_of(l),
+            target->name, l->rows, l->rows == 1 ? "row" : "rows");
 }
 
 static versions emit_versions(ir *m, flow *f, const machine *target, bool remarks)
@@ -76,7 +71,7 @@ static versions emit_versions(ir *m, flow *f, const machine *target, bool remark
                      remarks && i == 0,
                      all.functions[i],
                      .held = IR_NEW(m, holding, f->value_count)};
-        if (e.remarks) remark_on_layout(m, f, target, l);
+        if (e.remarks) remark_on_layout(f, target, l);
         const uint64_t context = emit_regions(&e);
         const uint64_t private_arrays =
             f->unit->private_bytes * e.lanes * (f->has_barriers ? l->max_vectors : 1);

@@ -42,9 +42,10 @@ static bool comes_before(const stop *a, const stop *b)
 static waiting *with(const stretch *s, waiting *list, stop *added)
 {
     if (!added || (list && list->stop == added)) return list;
-    waiting *head = IR_NEW(s->e->m, waiting, 1);
-    *head = !list || comes_before(added, list->stop) ? (waiting){added, list}
-                                                     : (waiting){list->stop, with(s, list->next, added)};
+    const bool leads = !list || comes_before(added, list->stop);
+    waiting *const rest = leads ? list : with(s, list->next, added), *head = IR_NEW(s->e->m, waiting, 1);
+    head->stop = leads ? added : list->stop;
+    head->next = rest;
     return head;
 }
 

@@ -19,7 +19,7 @@ unsigned list_machines(const ir *m, const unit *u, uint32_t isa_mask, const mach
         return 1;
     }
     /* A sub-group fills all of SSE2's registers with one value, and that code would double the build time. */
-    if (!isa_mask) isa_mask = 1U << GW_ISA_X86_64_V3 | (u->subgroup_size ? 0 : 1U << GW_ISA_BASELINE);
+    if (!isa_mask) isa_mask = u->subgroup_size ? ~(1U << GW_ISA_BASELINE) : ~0U;
     unsigned count = 0;
     for (size_t i = 0; i < COUNT_OF(x86_machines); i++)
         if (isa_mask >> x86_machines[i].isa & 1) machines[count++] = &x86_machines[i];

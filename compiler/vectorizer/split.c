@@ -17,8 +17,8 @@ static void split_block_copy(const ir *m, LLVMValueRef call, bool is_fill)
     if (!LLVMIsAConstantInt(size)) return;
     const uint64_t bytes = LLVMConstIntGetZExtValue(size);
     unsigned piece = 4;
-    while (bytes % piece || pointer_alignment(call, 0) < piece ||
-           (!is_fill && pointer_alignment(call, 1) < piece))
+    while (piece > 1 && (bytes % piece || pointer_alignment(call, 0) < piece ||
+                         (!is_fill && pointer_alignment(call, 1) < piece)))
         piece /= 2;
     if (bytes / piece > MAX_COPY_PIECES) return;
 

@@ -27,7 +27,7 @@ static LLVMValueRef permute_registers(const emitter *e, LLVMValueRef values, LLV
     const char *permute = width == 8 ? "llvm.x86.avx2.permd" : "llvm.x86.avx512.permvar.si.512";
     LLVMValueRef results[MAX_LANES];
     for (unsigned to = 0; to < count; to++) {
-        LLVMValueRef wanted = ir_slice(e->m, sources, to * width, width), choices[MAX_LANES];
+        LLVMValueRef wanted = ir_slice(e->m, sources, to * width, width), choices[MAX_LANES] = {0};
         for (unsigned from = 0; from < count; from++)
             choices[from] =
                 ir_intrinsic(e->m, permute, NULL, 0,

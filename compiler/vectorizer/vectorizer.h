@@ -15,6 +15,7 @@ typedef struct vectorizer_kernel {
     const char *item_function; /* external, of type void (const void *arguments) */
     const char *code_symbol;   /* the hidden gw_vector_code table to define */
     gw_declared_limits limits;
+    const char *place; /* "file:line" */
 
     /* Set by vectorize(). Where it is NULL the table is defined. Otherwise the kernel is left to the scalar
      * engine, and this says why as "file:line: reason"; the caller frees it. */

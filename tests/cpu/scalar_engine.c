@@ -10,6 +10,7 @@ static void check_recovers(gw_queue *queue)
     CHECK_EQ(gw_queue_wait(queue), GW_ERROR_KERNEL);
     unsigned *counts = zeros(4 * sizeof *counts);
     CHECK_OK(count_items_launch(queue, GROUPS(4, 100), counts));
+    CHECK_OK(gw_queue_wait(queue));
     for (int i = 0; i < 4; i++) CHECK_EQ(counts[i], 100);
 }
 

@@ -1,7 +1,5 @@
 add_test(NAME setup COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/setup.sh ${PROJECT_SOURCE_DIR})
-if(EXISTS ${PROJECT_SOURCE_DIR}/README.md)
-    add_test(NAME readme COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/readme.cmake)
-endif()
+add_test(NAME readme COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/readme.cmake)
 
 if(TARGET gw_bench)
     gw_add_test(benchmark SOURCES benchmark_test.c LIBRARIES gw_bench)
