@@ -139,6 +139,24 @@ gw_status gw_core_load_uncached(gw_device *device, const gw_kernel *kernel, cons
     return gw_core_device_note(device, status);
 }
 
+gw_status gw_core_locate_variable(gw_device *device, const gw_module *module, const gw_variable *variable,
+                                  void **address)
+{
+    gw_backend_module *handle = NULL;
+    gw_status status = gw_core_device_usable(device);
+    if (status != GW_OK) return status;
+    pthread_mutex_lock(&load_lock);
+    status = load_module(device, module, &handle);
+    pthread_mutex_unlock(&load_lock);
+    *address = variable->on_host;
+    if (status == GW_OK && device->table->find_variable)
+        status = device->table->find_variable(device->handle, handle, variable, address);
+    if (status == GW_OK && !*address)
+        return gw_fail(GW_ERROR_IMAGE, "%s has no code for %s; add cpu to gwcc's --backends", module->file,
+                       device->name);
+    return gw_core_device_note(device, status);
+}
+
 void gw_core_loaded_on_fork(fork_stage stage)
 {
     if (stage == FORK_CHILD) pthread_mutex_init(&load_lock, NULL);

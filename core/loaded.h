@@ -46,4 +46,8 @@ static inline gw_status gw_core_load(gw_device *device, const gw_kernel *kernel,
     return *loaded ? GW_OK : gw_core_load_uncached(device, kernel, variant, loaded);
 }
 
+/* Loads the module where that is still to do. */
+gw_status gw_core_locate_variable(gw_device *device, const gw_module *module, const gw_variable *variable,
+                                  void **address);
+
 #endif

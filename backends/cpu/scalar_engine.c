@@ -109,9 +109,42 @@ static bool has_ready_item(const engine *self)
     return self->ready_head != self->ready_tail;
 }
 
+static void release(engine *self, unsigned subgroup, uint64_t lanes)
+{
+    item_state *items = &self->group.items[subgroup << self->group.width_log2];
+    for (; lanes != 0; lanes &= lanes - 1)
+        self->ready[self->ready_tail++ % GW_CPU_MAX_GROUP_ITEMS] = &items[__builtin_ctzll(lanes)];
+}
+
+static const gw_scalar_place *place_of(const item_state *item)
+{
+    return (const gw_scalar_place *)(uintptr_t)item->members; // NOLINT(performance-no-int-to-ptr): the ABI
+}
+
+static void release_earliest_place(engine *self, unsigned subgroup)
+{
+    subgroup_state *lanes = &self->group.subgroups[subgroup];
+    item_state *items = &self->group.items[subgroup << self->group.width_log2];
+    uint64_t earliest = 0;
+    for (uint64_t rest = lanes->at_place; rest != 0; rest &= rest - 1) {
+        const int order = earliest ? gw_scalar_compare_places(place_of(&items[__builtin_ctzll(rest)]),
+                                                              place_of(&items[__builtin_ctzll(earliest)]))
+                                   : -1;
+        if (order <= 0) earliest = (order == 0 ? earliest : 0) | (rest & -rest);
+    }
+    for (uint64_t rest = earliest; rest != 0; rest &= rest - 1)
+        items[__builtin_ctzll(rest)].result = earliest;
+    lanes->at_place &= ~earliest;
+    release(self, subgroup, earliest);
+}
+
 /* Released items go before new ones, so that sub-group collectives need only one sub-group's stacks. */
 static gw_cpu_fiber *choose_next(engine *self)
 {
+    if (!has_ready_item(self) && self->group.started == self->group.item_count)
+        for (unsigned subgroup = 0; subgroup <= subgroup_of(&self->group, self->group.started - 1);
+             subgroup++)
+            release_earliest_place(self, subgroup);
     if (has_ready_item(self)) {
         self->running = self->ready[self->ready_head++ % GW_CPU_MAX_GROUP_ITEMS];
         return self->running->fiber;
@@ -121,13 +154,6 @@ static gw_cpu_fiber *choose_next(engine *self)
 }
 
 /* ---- Meetings ---- */
-
-static void release(engine *self, unsigned subgroup, uint64_t lanes)
-{
-    item_state *items = &self->group.items[subgroup << self->group.width_log2];
-    for (; lanes != 0; lanes &= lanes - 1)
-        self->ready[self->ready_tail++ % GW_CPU_MAX_GROUP_ITEMS] = &items[__builtin_ctzll(lanes)];
-}
 
 static void release_barrier_if_met(engine *self)
 {
@@ -145,10 +171,12 @@ static void release_collective_if_met(engine *self, const item_state *caller)
 {
     const unsigned subgroup = subgroup_of(&self->group, caller->ids.rank);
     subgroup_state *lanes = &self->group.subgroups[subgroup];
-    const uint64_t needed = caller->members & ~(caller->meeting == GW_MEET_SYNC ? lanes->returned : 0);
+    const uint64_t needed =
+        caller->members & ~(gw_scalar_skips_returned(caller->meeting) ? lanes->returned : 0);
     if (needed & ~lanes->at_collective) return;
 
     item_state *items = &self->group.items[subgroup << self->group.width_log2];
+    const bool is_shuffle = caller->meeting == GW_MEET_SHUFFLE || caller->meeting == GW_MEET_LIVE_SHUFFLE;
     uint64_t votes = 0;
     for (uint64_t rest = needed; rest != 0; rest &= rest - 1) {
         const item_state *member = &items[__builtin_ctzll(rest)];
@@ -158,9 +186,7 @@ static void release_collective_if_met(engine *self, const item_state *caller)
     for (uint64_t rest = needed; rest != 0; rest &= rest - 1) {
         item_state *member = &items[__builtin_ctzll(rest)];
         const bool has_source = needed >> member->lane & 1;
-        member->result = caller->meeting != GW_MEET_SHUFFLE ? votes
-                         : has_source                       ? items[member->lane].value
-                                                            : 0;
+        member->result = !is_shuffle ? votes : has_source ? items[member->lane].value : 0;
     }
     lanes->at_collective &= ~needed;
     release(self, subgroup, needed);
@@ -183,6 +209,8 @@ static uint64_t meet(const gw_scalar_item *ids, gw_scalar_meeting meeting, uint6
         group->at_barrier++;
         group->at_full_barrier += meeting == GW_MEET_FULL_BARRIER;
         release_barrier_if_met(self);
+    } else if (meeting == GW_MEET_ACTIVE) {
+        lanes->at_place |= lane_bit(group, ids->rank);
     } else {
         lanes->at_collective |= lane_bit(group, ids->rank);
         release_collective_if_met(self, item);

@@ -18,7 +18,7 @@ static absence absence_from(const group_state *group, const item_state *waiter, 
                            (subgroup_of(group, rank) == subgroup_of(group, waiter->ids.rank) &&
                             (waiter->members & lane_bit(group, rank)));
     if (!is_member) return NOT_ABSENT;
-    if (has_returned(group, rank)) return waiter->meeting == GW_MEET_SYNC ? NOT_ABSENT : RETURNED;
+    if (has_returned(group, rank)) return gw_scalar_skips_returned(waiter->meeting) ? NOT_ABSENT : RETURNED;
     return same_meeting(&group->items[rank], waiter) ? NOT_ABSENT : ELSEWHERE;
 }
 

@@ -20,6 +20,7 @@ typedef struct item_state {
 typedef struct subgroup_state {
     uint64_t at_barrier;
     uint64_t at_collective; /* waiting for members of this sub-group */
+    uint64_t at_place;      /* waiting at GW_MEET_ACTIVE */
     uint64_t returned;
 } subgroup_state;
 

@@ -104,6 +104,9 @@ typedef struct gw_backend {
     /* As create_queue, on a stream that destroy_queue leaves alone. */
     gw_status (*wrap_queue)(gw_backend_device *device, void *stream, gw_backend_queue **queue);
     void *(*native_queue)(gw_backend_queue *queue);
+    /* Without it, a variable is at its `on_host`. */
+    gw_status (*find_variable)(gw_backend_device *device, gw_backend_module *module,
+                               const gw_variable *variable, void **address);
 } gw_backend;
 
 /* A module is a file gw_backend_NAME.so, in the folder gridwork/ beside the library or in one of the absolute

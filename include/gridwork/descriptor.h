@@ -125,6 +125,14 @@ typedef struct gw_argument {
     uint32_t flags;
 } gw_argument;
 
+/* A __constant__ or __device__ variable that is not const. */
+typedef struct gw_variable {
+    const char *name;   /* "weights", "physics::gravity" */
+    const char *symbol; /* in the module's images */
+    void *on_host;      /* where CPU code keeps it; NULL where the CPU was not a target */
+    uint64_t bytes;
+} gw_variable;
+
 /* One kernel file. */
 typedef struct gw_module {
     const char *file;
@@ -133,6 +141,8 @@ typedef struct gw_module {
     void **cache; /* as in gw_variant */
     uint32_t kernel_count;
     uint32_t image_count;
+    const gw_variable *variables;
+    uint64_t variable_count;
 } gw_module;
 
 struct gw_kernel {

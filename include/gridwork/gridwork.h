@@ -207,6 +207,19 @@ static inline gw_status gw_copy_pitched(gw_queue *queue, void *to, const void *f
     return gw_copy_pitched_sized(queue, to, from, &pitched, sizeof pitched);
 }
 
+/* ---- The __constant__ and __device__ variables of a .cu or .hip file ----
+ *
+ * `kernel` is any kernel of that file, and `name` is as the file spells it: "weights" or "physics::gravity".
+ * Each GPU has its own copy of a variable, and the CPU's devices share one. Const ones cannot be named. */
+
+/* As gw_copy, to or from the first `bytes` of the variable. */
+GW_API gw_status gw_write_variable(gw_queue *queue, const gw_kernel *kernel, const char *name,
+                                   const void *from, size_t bytes);
+GW_API gw_status gw_read_variable(gw_queue *queue, const gw_kernel *kernel, const char *name, void *to,
+                                  size_t bytes);
+/* The variable as device memory, for copies and fills at an offset. Gives its size unless `bytes` is NULL. */
+GW_API void *gw_variable_address(gw_device *device, const gw_kernel *kernel, const char *name, size_t *bytes);
+
 /* ---- Launches ---- */
 
 /* For gw_launch.flags. */

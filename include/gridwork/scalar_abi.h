@@ -7,6 +7,7 @@
 #define GRIDWORK_SCALAR_ABI_H
 
 #include <gridwork/descriptor.h>
+#include <stdbool.h>
 
 typedef struct gw_scalar_item gw_scalar_item;
 
@@ -15,8 +16,38 @@ typedef enum gw_scalar_meeting {
     GW_MEET_FULL_BARRIER, /* all of the group's items */
     GW_MEET_SYNC,         /* the members that have not returned */
     GW_MEET_BALLOT,       /* all members; gives the mask of those whose `value` is not zero */
-    GW_MEET_SHUFFLE       /* all members; gives the `value` of `lane`, or anything if that is no member */
+    GW_MEET_SHUFFLE,      /* all members; gives the `value` of `lane`, or anything if that is no member */
+    /* CUDA's rule for those two: the members that have not returned. */
+    GW_MEET_LIVE_BALLOT,
+    GW_MEET_LIVE_SHUFFLE,
+    /* `members` is the address of a gw_scalar_place. Waits until no other item of the sub-group can go on.
+     * Of those that then wait here, the ones at the earliest place go on, and each gets their mask. */
+    GW_MEET_ACTIVE
 } gw_scalar_meeting;
+
+static inline bool gw_scalar_skips_returned(gw_scalar_meeting meeting)
+{
+    return meeting == GW_MEET_SYNC || meeting == GW_MEET_LIVE_BALLOT || meeting == GW_MEET_LIVE_SHUFFLE;
+}
+
+/* How far an item has come: its step in each call, branch and loop that it is inside, the innermost first.
+ * Items that a GPU would run together have equal places. */
+typedef struct gw_scalar_place {
+    struct gw_scalar_place *outer;
+    uint64_t step;
+    uint32_t depth;
+} gw_scalar_place;
+
+/* Negative where `a` is the earlier. */
+static inline int gw_scalar_compare_places(const gw_scalar_place *a, const gw_scalar_place *b)
+{
+    int order = (a->depth > b->depth) - (a->depth < b->depth);
+    while (a->depth > b->depth) a = a->outer;
+    while (b->depth > a->depth) b = b->outer;
+    for (; a; a = a->outer, b = b->outer)
+        if (a->step != b->step) order = a->step < b->step ? -1 : 1;
+    return order;
+}
 
 typedef struct gw_scalar_group {
     const gw_geometry *geometry;
