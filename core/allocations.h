@@ -16,9 +16,14 @@ typedef struct held_memory {
 allocation *gw_core_take_held(held_memory *held);
 gw_status gw_core_release(allocation *list);
 
+typedef struct range_owner {
+    gw_device *device;    /* NULL for memory from elsewhere */
+    bool is_out_of_reach; /* it is on a GPU of another backend than the queue's */
+} range_owner;
+
 /* Checks a range that a queue of `user` is about to touch. Memory from elsewhere passes, unless it runs into
- * an allocation. `other_gpu` gets the range's device where that queue cannot reach it, else NULL. */
+ * an allocation. */
 gw_status gw_core_check_range(const char *call, const char *role, const gw_device *user, const void *pointer,
-                              size_t bytes, gw_device **other_gpu);
+                              size_t bytes, range_owner *owner);
 
 #endif

@@ -9,7 +9,7 @@
 typedef struct side {
     char *start;
     size_t row_pitch, layer_pitch;
-    gw_device *other_gpu; /* its owner, where the queue cannot reach it */
+    range_owner owner;
 } side;
 
 typedef struct box {
@@ -68,15 +68,21 @@ static gw_status submit_rows(const gw_queue *queue, const gw_rows *rows)
     return status;
 }
 
+static bool shares_backend(const gw_queue *queue, const side *where)
+{
+    return where->owner.device && where->owner.device->backend == queue->device->backend;
+}
+
 static gw_status submit(const gw_queue *queue, box shape)
 {
+    const bool is_own = shares_backend(queue, &shape.to) || shares_backend(queue, &shape.from);
     merge(&shape);
     gw_status status = GW_OK;
     for (size_t layer = 0; layer < shape.layers && status == GW_OK; layer++)
         status = submit_rows(queue,
                              &(gw_rows){shape.to.start + layer * shape.to.layer_pitch,
                                         shape.from.start + layer * shape.from.layer_pitch, shape.to.row_pitch,
-                                        shape.from.row_pitch, shape.row_bytes, shape.rows});
+                                        shape.from.row_pitch, shape.row_bytes, shape.rows, is_own});
     return status;
 }
 
@@ -96,10 +102,12 @@ static gw_status stage_piece(gw_device *own, const box *piece)
 {
     const size_t layer_bytes = piece->row_bytes * piece->rows;
     box down = *piece, up = *piece;
-    down.to = up.from = (side){malloc(layer_bytes * piece->layers), piece->row_bytes, layer_bytes, NULL};
+    down.to = up.from = (side){malloc(layer_bytes * piece->layers), piece->row_bytes, layer_bytes, {0}};
     if (!down.to.start) return gw_fail(GW_ERROR_MEMORY, "out of host memory while copying between devices");
-    gw_status status = copy_and_wait(piece->from.other_gpu ? piece->from.other_gpu : own, &down);
-    if (status == GW_OK) status = copy_and_wait(piece->to.other_gpu ? piece->to.other_gpu : own, &up);
+    gw_status status =
+        copy_and_wait(piece->from.owner.is_out_of_reach ? piece->from.owner.device : own, &down);
+    if (status == GW_OK)
+        status = copy_and_wait(piece->to.owner.is_out_of_reach ? piece->to.owner.device : own, &up);
     free(down.to.start);
     return status;
 }
@@ -153,14 +161,14 @@ static gw_status check_apart(const char *call, const box *shape)
 static gw_status copy(const char *call, gw_queue *queue, box *shape)
 {
     side *const to = &shape->to, *const from = &shape->from;
-    gw_status status = gw_core_check_range(call, "the destination", queue->device, to->start, span(shape, to),
-                                           &to->other_gpu);
+    gw_status status =
+        gw_core_check_range(call, "the destination", queue->device, to->start, span(shape, to), &to->owner);
     if (status == GW_OK)
         status = gw_core_check_range(call, "the source", queue->device, from->start, span(shape, from),
-                                     &from->other_gpu);
+                                     &from->owner);
     if (status == GW_OK) status = check_apart(call, shape);
     if (status != GW_OK) return status;
-    if (!to->other_gpu && !from->other_gpu) return submit(queue, *shape);
+    if (!to->owner.is_out_of_reach && !from->owner.is_out_of_reach) return submit(queue, *shape);
 
     gw_core_drain_queue(queue);
     status = queue->failure == GW_OK ? GW_OK : gw_queue_status(queue);
@@ -172,7 +180,7 @@ gw_status gw_copy(gw_queue *queue, void *to, const void *from, size_t bytes)
     if (!queue) return gw_core_null("gw_copy", "the queue");
     const gw_status status = gw_core_queue_begin(queue);
     if (status != GW_OK) return status;
-    box shape = {{to, bytes, bytes, NULL}, {(char *)from, bytes, bytes, NULL}, bytes, 1, 1};
+    box shape = {{to, bytes, bytes, {0}}, {(char *)from, bytes, bytes, {0}}, bytes, 1, 1};
     return gw_core_queue_end(queue, bytes > 0 ? copy("gw_copy", queue, &shape) : GW_OK);
 }
 
@@ -211,8 +219,8 @@ static gw_status copy_pitched(gw_queue *queue, void *to, const void *from, const
                        extent.x, extent.y, extent.z);
     if (!extent.x || !extent.y || !extent.z) return GW_OK;
 
-    box shape = {.to = {to, asked.to_row_pitch, asked.to_layer_pitch, NULL},
-                 .from = {(char *)from, asked.from_row_pitch, asked.from_layer_pitch, NULL},
+    box shape = {.to = {to, asked.to_row_pitch, asked.to_layer_pitch, {0}},
+                 .from = {(char *)from, asked.from_row_pitch, asked.from_layer_pitch, {0}},
                  .row_bytes = (size_t)extent.x,
                  .rows = (size_t)extent.y,
                  .layers = (size_t)extent.z};
@@ -233,14 +241,14 @@ gw_status gw_copy_pitched_sized(gw_queue *queue, void *to, const void *from, con
 static gw_status fill(gw_queue *queue, void *pointer, unsigned char byte, size_t bytes)
 {
     if (bytes == 0) return GW_OK;
-    gw_device *other_gpu;
+    range_owner owner;
     const gw_status status =
-        gw_core_check_range("gw_fill", "the destination", queue->device, pointer, bytes, &other_gpu);
+        gw_core_check_range("gw_fill", "the destination", queue->device, pointer, bytes, &owner);
     if (status != GW_OK) return status;
-    if (other_gpu)
+    if (owner.is_out_of_reach)
         return gw_fail(GW_ERROR_INVALID,
                        "gw_fill: the destination is memory of %s, which a queue of %s cannot reach",
-                       other_gpu->name, queue->device->name);
+                       owner.device->name, queue->device->name);
     return queue->device->table->fill(queue->handle, pointer, byte, bytes);
 }
 

@@ -186,9 +186,9 @@ gw_status gw_free_after(gw_queue *queue, void *pointer)
 }
 
 gw_status gw_core_check_range(const char *call, const char *role, const gw_device *user, const void *pointer,
-                              size_t bytes, gw_device **other_gpu)
+                              size_t bytes, range_owner *owner)
 {
-    *other_gpu = NULL;
+    *owner = (range_owner){0};
     if (!pointer) return gw_core_null(call, role);
     const uintptr_t start = (uintptr_t)pointer;
     pthread_mutex_lock(&table_lock);
@@ -212,9 +212,9 @@ gw_status gw_core_check_range(const char *call, const char *role, const gw_devic
             GW_ERROR_INVALID,
             "%s: %zu bytes at offset %zu run past the end of %s, an allocation of %zu bytes; %zu would fit",
             call, bytes, offset, role, found.bytes, found.bytes - offset);
-    if (found.kind == GW_MEMORY_DEVICE && found.device->table->is_gpu &&
-        found.device->backend != user->backend)
-        *other_gpu = found.device;
+    owner->device = found.device;
+    owner->is_out_of_reach = found.kind == GW_MEMORY_DEVICE && found.device->table->is_gpu &&
+                             found.device->backend != user->backend;
     return GW_OK;
 }
 

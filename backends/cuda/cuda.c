@@ -14,7 +14,8 @@
     X(cuMemFreeHost) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncGetAttribute) \
     X(cuFuncSetAttribute) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamQuery) \
     X(cuStreamWaitEvent) X(cuMemcpyAsync) X(cuMemsetD8Async) X(cuLaunchKernel) X(cuEventCreate) \
-    X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize)
+    X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize) X(cuCtxGetCurrent) X(cuCtxSetCurrent) \
+    X(cuStreamGetCtx) X(cuMemcpy3DAsync)
 /* clang-format on */
 
 static struct {
@@ -149,17 +150,26 @@ static gpu_result retain_context(int index, void **context)
     return result;
 }
 
-static gpu_result enter(int index, void *context, int *saved)
+static gpu_result enter(int index, void *context, int *pushed)
 {
-    *saved = index;
-    return GPU_CALL(cuCtxPushCurrent, context);
+    (void)index;
+    CUcontext current = NULL;
+    const gpu_result result = GPU_CALL(cuCtxGetCurrent, &current);
+    *pushed = current != context;
+    return result.code != 0 || !*pushed ? result : GPU_CALL(cuCtxPushCurrent, context);
 }
 
-static gpu_result leave(int index, int saved)
+static gpu_result leave(int index, int pushed)
 {
-    (void)index, (void)saved;
+    (void)index;
     CUcontext popped = NULL;
-    return GPU_CALL(cuCtxPopCurrent, &popped);
+    return pushed ? GPU_CALL(cuCtxPopCurrent, &popped) : GPU_SUCCESS;
+}
+
+static gpu_result make_current(int index, void *context)
+{
+    (void)index;
+    return GPU_CALL(cuCtxSetCurrent, context);
 }
 
 /* 64-bit hosts have unified addressing, so a device address is a pointer. */
@@ -244,6 +254,15 @@ static gpu_result destroy_stream(void *stream)
     return GPU_CALL(cuStreamDestroy, stream);
 }
 
+static gpu_result owns_stream(void *stream, bool *is_own)
+{
+    CUcontext current = NULL, owner = NULL;
+    gpu_result result = GPU_CALL(cuCtxGetCurrent, &current);
+    if (result.code == 0) result = GPU_CALL(cuStreamGetCtx, stream, &owner);
+    *is_own = owner == current;
+    return result;
+}
+
 static gpu_result wait_stream(void *stream)
 {
     return GPU_CALL(cuStreamSynchronize, stream);
@@ -257,6 +276,23 @@ static gpu_result poll_stream(void *stream)
 static gpu_result copy(void *stream, void *to, const void *from, size_t bytes)
 {
     return GPU_CALL(cuMemcpyAsync, (CUdeviceptr)to, (CUdeviceptr)from, bytes, stream);
+}
+
+/* Not cuMemcpy2DAsync, which may refuse pitches that cuMemAllocPitch did not choose. */
+static gpu_result copy_rows(void *stream, const gw_rows *rows)
+{
+    const CUDA_MEMCPY3D box = {.srcMemoryType = CU_MEMORYTYPE_UNIFIED,
+                               .srcDevice = (CUdeviceptr)rows->from,
+                               .srcPitch = rows->from_pitch,
+                               .srcHeight = rows->count,
+                               .dstMemoryType = CU_MEMORYTYPE_UNIFIED,
+                               .dstDevice = (CUdeviceptr)rows->to,
+                               .dstPitch = rows->to_pitch,
+                               .dstHeight = rows->count,
+                               .WidthInBytes = rows->bytes,
+                               .Height = rows->count,
+                               .Depth = 1};
+    return GPU_CALL(cuMemcpy3DAsync, &box, stream);
 }
 
 static gpu_result fill(void *stream, void *pointer, unsigned char byte, size_t bytes)
@@ -316,6 +352,7 @@ static const gpu_driver driver = {
     .retain_context = retain_context,
     .enter = enter,
     .leave = leave,
+    .make_current = make_current,
     .allocate = allocate,
     .release = release,
     .release_host = release_host,
@@ -326,9 +363,11 @@ static const gpu_driver driver = {
     .allow_dynamic_shared = allow_dynamic_shared,
     .create_stream = create_stream,
     .destroy_stream = destroy_stream,
+    .owns_stream = owns_stream,
     .wait_stream = wait_stream,
     .poll_stream = poll_stream,
     .copy = copy,
+    .copy_rows = copy_rows,
     .fill = fill,
     .launch = launch,
     .create_event = create_event,

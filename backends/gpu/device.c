@@ -52,7 +52,7 @@ static gw_status report(gw_backend_device *device, gpu_result result)
 static gpu_result get_context(gw_backend_device *device, void **context)
 {
     *context = atomic_load_explicit(&device->context, memory_order_acquire);
-    if (*context) return GPU_SUCCESS;
+    if (*context || !device->driver->retain_context) return GPU_SUCCESS;
     const gpu_result result = device->driver->retain_context(device->index, context);
     if (result.code == 0) device->context = *context;
     return result;
@@ -63,10 +63,19 @@ gpu_scope gpu_enter(gw_backend_device *device)
     gpu_scope scope = {.device = device, .status = gpu_check_running(device->runtime)};
     if (scope.status != GW_OK) return scope;
     void *context = NULL;
-    gpu_result result = device->driver->retain_context ? get_context(device, &context) : GPU_SUCCESS;
+    gpu_result result = get_context(device, &context);
     if (result.code == 0) result = device->driver->enter(device->index, context, &scope.saved);
     scope.status = report(device, result);
     return scope;
+}
+
+gw_status gpu_make_current(gw_backend_device *device)
+{
+    const gw_status status = gpu_check_running(device->runtime);
+    if (status != GW_OK) return status;
+    void *context = NULL;
+    const gpu_result result = get_context(device, &context);
+    return report(device, result.code != 0 ? result : device->driver->make_current(device->index, context));
 }
 
 gw_status gpu_leave(const gpu_scope *scope, gpu_result result)

@@ -60,6 +60,8 @@ typedef struct gpu_driver {
     /* Makes a device current on this thread. `saved` is for leave, which restores what was current. */
     gpu_result (*enter)(int index, void *context, int *saved);
     gpu_result (*leave)(int index, int saved);
+    /* As enter, for good. */
+    gpu_result (*make_current)(int index, void *context);
 
     /* The rest run between enter and leave. */
     gpu_result (*allocate)(gw_memory_kind kind, size_t bytes, void **pointer);
@@ -75,9 +77,12 @@ typedef struct gpu_driver {
 
     gpu_result (*create_stream)(void **stream);
     gpu_destructor *destroy_stream;
+    /* Whether a stream belongs to the current device and context. */
+    gpu_result (*owns_stream)(void *stream, bool *is_own);
     gpu_result (*wait_stream)(void *stream);
     gpu_result (*poll_stream)(void *stream);
     gpu_result (*copy)(void *stream, void *to, const void *from, size_t bytes);
+    gpu_result (*copy_rows)(void *stream, const gw_rows *rows);
     gpu_result (*fill)(void *stream, void *pointer, unsigned char byte, size_t bytes);
     gpu_result (*launch)(void *stream, void *function, const gpu_launch *launch);
 

@@ -19,6 +19,7 @@ typedef struct gpu_runtime {
 gw_status gpu_count_devices(gpu_runtime *runtime, uint32_t *count);
 gw_status gpu_open_device(gpu_runtime *runtime, uint32_t index, const gw_device_option *options,
                           size_t option_count, gw_backend_device **device, gw_device_info *info);
+gw_status gpu_make_current(gw_backend_device *device);
 gw_status gpu_allocate(gw_backend_device *device, gw_memory_kind kind, size_t bytes, void **pointer);
 gw_status gpu_release(gw_backend_device *device, gw_memory_kind kind, void *pointer, size_t bytes);
 gw_status gpu_load_module(gw_backend_device *device, const gw_module *module, gw_backend_module **loaded);
@@ -26,10 +27,13 @@ gw_status gpu_load_kernel(gw_backend_device *device, gw_backend_module *module, 
                           const gw_variant *variant, gw_loaded_kernel *loaded);
 gw_status gpu_create_queue(gw_backend_device *device, const gw_queue_options *options,
                            gw_backend_queue **queue);
+gw_status gpu_wrap_queue(gw_backend_device *device, void *stream, gw_backend_queue **queue);
+void *gpu_native_queue(gw_backend_queue *queue);
 gw_status gpu_destroy_queue(gw_backend_queue *queue);
 gw_status gpu_wait(gw_backend_queue *queue);
 gw_status gpu_poll(gw_backend_queue *queue);
 gw_status gpu_copy(gw_backend_queue *queue, void *to, const void *from, size_t bytes);
+gw_status gpu_copy_rows(gw_backend_queue *queue, const gw_rows *rows);
 gw_status gpu_fill(gw_backend_queue *queue, void *pointer, unsigned char byte, size_t bytes);
 gw_status gpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
                        const void *arguments);
@@ -74,6 +78,10 @@ gw_status gpu_elapsed(gw_backend_event *start, gw_backend_event *end, double *se
         .wait_event = gpu_wait_event,                                                                  \
         .queue_wait_event = gpu_queue_wait_event,                                                      \
         .elapsed = gpu_elapsed,                                                                        \
+        .copy_rows = gpu_copy_rows,                                                                    \
+        .make_current = gpu_make_current,                                                              \
+        .wrap_queue = gpu_wrap_queue,                                                                  \
+        .native_queue = gpu_native_queue,                                                              \
     }
 
 #endif

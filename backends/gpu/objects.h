@@ -30,6 +30,7 @@ struct gw_backend_kernel {
 struct gw_backend_queue {
     gw_backend_device *device;
     void *stream;
+    bool owns_stream;
     atomic_bool has_work; /* since the last wait */
     /* A gw_impl_gpu_fault on the device, from the first launch that may assert. */
     _Atomic(void *) fault;

@@ -17,22 +17,45 @@ static gw_status create(gw_backend_device *device, void **object, gpu_result (*c
                                  : gpu_leave_or_destroy(&scope, construct(object), object, destroy);
 }
 
+static gw_status adopt(gw_backend_device *device, void *stream, bool owns_stream, gw_backend_queue **queue)
+{
+    *queue = calloc(1, sizeof **queue);
+    if (!*queue) return gpu_fail_no_memory();
+    (*queue)->device = device;
+    (*queue)->stream = stream;
+    (*queue)->owns_stream = owns_stream;
+    pthread_mutex_init(&(*queue)->fault_lock, NULL);
+    return GW_OK;
+}
+
 gw_status gpu_create_queue(gw_backend_device *device, const gw_queue_options *options,
                            gw_backend_queue **queue)
 {
     (void)options;
-    gw_backend_queue *const created = calloc(1, sizeof *created);
-    if (!created) return gpu_fail_no_memory();
-    const gw_status status =
-        create(device, &created->stream, device->driver->create_stream, device->driver->destroy_stream);
-    if (status != GW_OK) {
-        free(created);
-        return status;
-    }
-    created->device = device;
-    pthread_mutex_init(&created->fault_lock, NULL);
-    *queue = created;
-    return GW_OK;
+    void *stream = NULL;
+    gw_status status = create(device, &stream, device->driver->create_stream, device->driver->destroy_stream);
+    if (status == GW_OK) status = adopt(device, stream, true, queue);
+    if (status != GW_OK && stream) gpu_destroy(device, stream, device->driver->destroy_stream);
+    return status;
+}
+
+gw_status gpu_wrap_queue(gw_backend_device *device, void *stream, gw_backend_queue **queue)
+{
+    const gpu_scope scope = gpu_enter(device);
+    if (scope.status != GW_OK) return scope.status;
+    bool is_own = false;
+    const gw_status status = gpu_leave(&scope, device->driver->owns_stream(stream, &is_own));
+    if (status != GW_OK) return status;
+    if (is_own) return adopt(device, stream, false, queue);
+    return gw_fail(
+        GW_ERROR_INVALID,
+        "gw_queue_wrap: the stream is not one of %s; call gw_device_make_current before creating it",
+        device->name);
+}
+
+void *gpu_native_queue(gw_backend_queue *queue)
+{
+    return queue->stream;
 }
 
 gw_status gpu_destroy_queue(gw_backend_queue *queue)
@@ -40,7 +63,8 @@ gw_status gpu_destroy_queue(gw_backend_queue *queue)
     gw_backend_device *const device = queue->device;
     const gw_status released =
         queue->fault ? gpu_destroy(device, queue->fault, device->driver->release) : GW_OK;
-    const gw_status destroyed = gpu_destroy(device, queue->stream, device->driver->destroy_stream);
+    const gw_status destroyed =
+        queue->owns_stream ? gpu_destroy(device, queue->stream, device->driver->destroy_stream) : GW_OK;
     pthread_mutex_destroy(&queue->fault_lock);
     free(queue);
     return destroyed != GW_OK ? destroyed : released;
@@ -130,6 +154,13 @@ gw_status gpu_copy(gw_backend_queue *queue, void *to, const void *from, size_t b
     const gpu_scope scope = gpu_enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
     return gpu_leave(&scope, queue->device->driver->copy(queue->stream, to, from, bytes));
+}
+
+gw_status gpu_copy_rows(gw_backend_queue *queue, const gw_rows *rows)
+{
+    const gpu_scope scope = gpu_enter_queue(queue);
+    if (scope.status != GW_OK) return scope.status;
+    return gpu_leave(&scope, queue->device->driver->copy_rows(queue->stream, rows));
 }
 
 gw_status gpu_fill(gw_backend_queue *queue, void *pointer, unsigned char byte, size_t bytes)

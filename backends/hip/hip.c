@@ -17,7 +17,7 @@
     X(hipModuleGetFunction) X(hipFuncGetAttribute) X(hipStreamCreateWithFlags) X(hipStreamDestroy) \
     X(hipStreamSynchronize) X(hipStreamQuery) X(hipStreamWaitEvent) X(hipMemcpyAsync) X(hipMemsetAsync) \
     X(hipModuleLaunchKernel) X(hipEventCreate) X(hipEventDestroy) X(hipEventRecord) \
-    X(hipEventSynchronize) X(hipEventElapsedTime)
+    X(hipEventSynchronize) X(hipEventElapsedTime) X(hipGetStreamDeviceId) X(hipMemcpy2DAsync)
 /* clang-format on */
 
 static struct {
@@ -168,6 +168,12 @@ static gpu_result leave(int index, int saved)
     return saved == index ? GPU_SUCCESS : GPU_CALL(hipSetDevice, saved);
 }
 
+static gpu_result make_current(int index, void *context)
+{
+    (void)context;
+    return GPU_CALL(hipSetDevice, index);
+}
+
 static gpu_result allocate(gw_memory_kind kind, size_t bytes, void **pointer)
 {
     switch (kind) {
@@ -230,6 +236,15 @@ static gpu_result destroy_stream(void *stream)
     return GPU_CALL(hipStreamDestroy, stream);
 }
 
+/* hipStreamGetDevice is not in early ROCm 5. */
+static gpu_result owns_stream(void *stream, bool *is_own)
+{
+    int current = 0;
+    const gpu_result result = GPU_CALL(hipGetDevice, &current);
+    *is_own = api.hipGetStreamDeviceId(stream) == current;
+    return result;
+}
+
 static gpu_result wait_stream(void *stream)
 {
     return GPU_CALL(hipStreamSynchronize, stream);
@@ -243,6 +258,15 @@ static gpu_result poll_stream(void *stream)
 static gpu_result copy(void *stream, void *to, const void *from, size_t bytes)
 {
     return GPU_CALL(hipMemcpyAsync, to, from, bytes, hipMemcpyDefault, stream);
+}
+
+/* Between two ranges that it does not know, ROCm 5 copies at once, ahead of the stream's work. */
+static gpu_result copy_rows(void *stream, const gw_rows *rows)
+{
+    const gpu_result result = rows->is_own ? GPU_SUCCESS : wait_stream(stream);
+    return result.code != 0 ? result
+                            : GPU_CALL(hipMemcpy2DAsync, rows->to, rows->to_pitch, rows->from,
+                                       rows->from_pitch, rows->bytes, rows->count, hipMemcpyDefault, stream);
 }
 
 static gpu_result fill(void *stream, void *pointer, unsigned char byte, size_t bytes)
@@ -303,6 +327,7 @@ static const gpu_driver driver = {
     .describe = describe,
     .enter = enter,
     .leave = leave,
+    .make_current = make_current,
     .allocate = allocate,
     .release = release,
     .release_host = release_host,
@@ -312,9 +337,11 @@ static const gpu_driver driver = {
     .measure_function = measure_function,
     .create_stream = create_stream,
     .destroy_stream = destroy_stream,
+    .owns_stream = owns_stream,
     .wait_stream = wait_stream,
     .poll_stream = poll_stream,
     .copy = copy,
+    .copy_rows = copy_rows,
     .fill = fill,
     .launch = launch,
     .create_event = create_event,

@@ -7,9 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const gw_launch one_group = {.num_groups = {1, 1, 1, GW_IMPL_DIM_MARK},
-                                    .group_size = {64, 1, 1, GW_IMPL_DIM_MARK}};
-
 DOUBLE_TEST(devices_are_described_without_a_context)
 {
     gw_device_info first, second;
@@ -219,6 +216,7 @@ static void use_everything(void)
     fake->failing_call = call_to_fail;
     gw_device *const device = noted(gw_device_find(tested->second_device));
     gw_queue *const queue = noted(gw_queue_create(device, NULL));
+    gw_queue *const wrapped = noted(gw_queue_wrap(device, NULL));
     gw_event *const event = noted(gw_event_create(device));
     void *const data = noted(gw_alloc(device, 512)), *const pinned = noted(gw_alloc_host(device, 512));
     void *const managed = noted(gw_alloc_managed(device, 512));
@@ -227,6 +225,9 @@ static void use_everything(void)
     note(plain_launch(queue, one_group, data) == GW_OK);
     note(asserts_launch(queue, one_group, data) == GW_OK);
     note(gw_copy(queue, pinned, data, 512) == GW_OK);
+    note(gw_copy_pitched(queue, pinned, data, (gw_pitched){.size = GW_DIM(8, 8), .to_row_pitch = 9}) ==
+         GW_OK);
+    note(gw_device_make_current(gw_device_find(tested->backend)) == GW_OK);
     note(gw_event_record(queue, event) == GW_OK);
     note(gw_queue_wait_event(queue, event) == GW_OK);
     note(gw_queue_status(queue) <= GW_NOT_READY);
@@ -237,7 +238,8 @@ static void use_everything(void)
     note(gw_event_destroy(event) == GW_OK);
     note(gw_free(data) == GW_OK);
     note(gw_free(pinned) == GW_OK);
-    note(gw_free(managed) == GW_OK);
+    note(gw_queue_destroy(wrapped) == GW_OK);
+    note((queue ? gw_free_after(queue, managed) : gw_free(managed)) == GW_OK);
     note(gw_queue_destroy(queue) == GW_OK);
 
     CHECK_MSG(was_reported == (fake->failed_call != NULL), "call %zu, %s", call_to_fail, fake->failed_call);

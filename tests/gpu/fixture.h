@@ -31,6 +31,9 @@ int in_child(void (*body)(void));
     }                                \
     static void name(void)
 
+static const gw_launch one_group = {.num_groups = {1, 1, 1, GW_IMPL_DIM_MARK},
+                                    .group_size = {64, 1, 1, GW_IMPL_DIM_MARK}};
+
 gw_queue *open_queue(const char *device_name);
 
 /* A kernel of one variant with a module of its own, which a test may edit. */

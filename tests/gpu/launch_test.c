@@ -178,7 +178,7 @@ DOUBLE_TEST(a_warm_launch_neither_allocates_nor_synchronises)
     CHECK_OK(plain_launch(queue, launch, NULL));
     CHECK_EQ(fake->allocations, before.allocations);
     CHECK_EQ(fake->synchronisations, before.synchronisations);
-    CHECK_EQ(fake->calls - before.calls, 3 * (tested->is_cuda ? 3 : 2));
+    CHECK_EQ(fake->calls - before.calls, 3 * (tested->is_cuda ? 4 : 2));
 }
 
 /* ---- Ids ---- */

@@ -1,4 +1,5 @@
-add_library(gw_double_model OBJECT runtime.c streams.c)
+add_library(gw_double_model OBJECT memory.c runtime.c streams.c)
+target_include_directories(gw_double_model PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(gw_double_model PUBLIC gwcc_code_object Threads::Threads)
 
 # A double has the real library's name, so it lives in a folder where no loader looks.

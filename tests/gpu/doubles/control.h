@@ -1,6 +1,6 @@
 /* Test doubles of libcuda and libamdhip64. They are models, not hardware: they check calls and images as the
- * vendors document, and run no device code. A test opens one before the backend looks for the real library,
- * and steers it through the one symbol that is not the vendor's. */
+ * vendors document. The running ones also execute kernels on the CPU; see lanes.h. A test opens one before
+ * the backend looks for the real library, and steers it through the one symbol that is not the vendor's. */
 #ifndef GW_TEST_DOUBLE_CONTROL_H
 #define GW_TEST_DOUBLE_CONTROL_H
 
@@ -29,11 +29,14 @@ typedef enum double_error {
     DOUBLE_NOT_READY = 600,
     DOUBLE_ILLEGAL_ADDRESS = 700,
     DOUBLE_OUT_OF_RESOURCES = 701,
+    DOUBLE_LAUNCH_FAILED = 719,
+    DOUBLE_CAPTURE_UNSUPPORTED = 900,
     DOUBLE_UNKNOWN = 999
 } double_error;
 
 /* An entry, as its image describes it. */
 typedef struct double_entry {
+    struct model_module *module;
     char name[256];
     char target[64]; /* the image's: "sm_80", "compute_80", "gfx90a" */
     uint32_t static_shared_bytes;
@@ -48,6 +51,7 @@ typedef struct double_launch {
     unsigned blocks[3];
     unsigned threads[3];
     unsigned shared_bytes;
+    int device;
     unsigned char parameters[DOUBLE_MAX_PARAMETER_BYTES]; /* laid out as the image says */
 } double_launch;
 
@@ -55,14 +59,21 @@ typedef struct double_control {
     /* Set these before the runtime starts. A device is "sm_90", or "gfx90a:sramecc+:xnack-"; NULL is none. */
     const char *devices[DOUBLE_MAX_DEVICES];
     int start_error;
+    size_t memory_bytes; /* of all devices together */
 
     /* The call of this number, counted from 1, does nothing and returns `failure`. */
     size_t failing_call;
     int failure;
-    /* Images for this target do not load, whatever the device. */
+    /* Images whose target starts with this do not load, whatever the device. */
     const char *refused_target;
+    /* As during a graph capture, whatever allocates, frees, loads, waits or polls is refused. */
+    bool is_capturing;
+    /* Launches are checked and then dropped, for timing their callers. */
+    bool drops_launches;
     /* Stands in for device code, when a launch's turn comes. Any result but 0 is a sticky fault. */
     int (*run_kernel)(const double_launch *launch);
+    /* The address of a module's variable, or NULL. */
+    void *(*find_variable)(struct model_module *module, const char *name);
 
     /* What the double has seen. */
     const char *failed_call;
@@ -75,6 +86,8 @@ typedef struct double_control {
     /* The calling thread's device, as an application would get and set it. -1 is none, on CUDA. */
     int (*current_device)(void);
     void (*set_current_device)(int device);
+    /* Puts a library's work on a stream of the calling thread's device. */
+    int (*enqueue)(void *stream, void (*work)(void *context), void *context);
 } double_control;
 
 #endif

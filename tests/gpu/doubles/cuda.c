@@ -33,7 +33,7 @@ void vendor_set_current_device(int device)
     if (device >= 0) context_stack[context_depth++] = &primary_contexts[device];
 }
 
-int vendor_check_launch(const double_launch *shape)
+int vendor_check_launch(const launch_shape *shape)
 {
     for (int axis = 0; axis < 3; axis++)
         if (shape->threads[axis] > max_threads[axis] || shape->blocks[axis] > max_blocks[axis])
@@ -101,6 +101,27 @@ static int pop(CUcontext *context)
     return CUDA_SUCCESS;
 }
 
+static int get_current(CUcontext *context)
+{
+    *context = context_depth > 0 ? context_stack[context_depth - 1] : NULL;
+    return CUDA_SUCCESS;
+}
+
+/* It replaces the top of the stack. */
+static int set_current(CUcontext context)
+{
+    context_depth -= context_depth > 0;
+    return context ? push(context) : CUDA_SUCCESS;
+}
+
+static int stream_context(CUstream stream, CUcontext *context)
+{
+    const int device = model_stream_device(stream);
+    if (device < 0) return CUDA_ERROR_INVALID_HANDLE;
+    *context = &primary_contexts[device];
+    return CUDA_SUCCESS;
+}
+
 static int allocate(memory_kind kind, size_t bytes, CUdeviceptr *address)
 {
     void *pointer = NULL;
@@ -112,6 +133,21 @@ static int allocate(memory_kind kind, size_t bytes, CUdeviceptr *address)
 static void *pointer_to(CUdeviceptr address)
 {
     return (void *)address; /* NOLINT(performance-no-int-to-ptr): the API's addresses are integers */
+}
+
+static int copy_box(const CUDA_MEMCPY3D *box, CUstream stream)
+{
+    if (box->srcMemoryType != CU_MEMORYTYPE_UNIFIED || box->dstMemoryType != CU_MEMORYTYPE_UNIFIED ||
+        box->Depth != 1)
+        return CUDA_ERROR_INVALID_VALUE;
+    const gw_rows rows = {pointer_to(box->dstDevice),
+                          pointer_to(box->srcDevice),
+                          box->dstPitch,
+                          box->srcPitch,
+                          box->WidthInBytes,
+                          box->Height,
+                          false};
+    return model_copy_rows(stream, &rows, false);
 }
 
 static int get_function_attribute(int *value, CUfunction_attribute attribute, const model_function *function)
@@ -159,6 +195,8 @@ CUresult cuGetErrorName(CUresult error, const char **pStr)
         NAMED(CUDA_ERROR_NOT_FOUND);
         NAMED(CUDA_ERROR_ILLEGAL_ADDRESS);
         NAMED(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
+        NAMED(CUDA_ERROR_LAUNCH_FAILED);
+        NAMED(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
         NAMED(CUDA_ERROR_UNKNOWN);
     default: *pStr = NULL; return CUDA_ERROR_INVALID_VALUE;
     }
@@ -186,7 +224,7 @@ CUresult cuDeviceGetName(char *name, int len, CUdevice dev)
 
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev)
 {
-    MODEL_CALL(CUresult, ON_DEVICE(dev, (*bytes = DOUBLE_MEMORY_BYTES, CUDA_SUCCESS)));
+    MODEL_CALL(CUresult, ON_DEVICE(dev, (*bytes = gw_double_control.memory_bytes, CUDA_SUCCESS)));
 }
 
 CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
@@ -207,6 +245,16 @@ CUresult cuCtxPushCurrent(CUcontext ctx)
 CUresult cuCtxPopCurrent(CUcontext *pctx)
 {
     MODEL_CALL(CUresult, pop(pctx));
+}
+
+CUresult cuCtxGetCurrent(CUcontext *pctx)
+{
+    MODEL_CALL(CUresult, get_current(pctx));
+}
+
+CUresult cuCtxSetCurrent(CUcontext ctx)
+{
+    MODEL_CALL(CUresult, set_current(ctx));
 }
 
 CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
@@ -252,6 +300,11 @@ CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
     MODEL_DEVICE_CALL(CUresult, model_find_function(hmod, name, (void **)hfunc));
 }
 
+CUresult cuModuleGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, const char *name)
+{
+    MODEL_DEVICE_CALL(CUresult, model_find_variable(hmod, name, (void **)dptr, bytes));
+}
+
 CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfunc)
 {
     MODEL_DEVICE_CALL(CUresult, get_function_attribute(pi, attrib, (model_function *)hfunc));
@@ -270,6 +323,11 @@ CUresult cuStreamCreate(CUstream *phStream, unsigned int Flags)
 CUresult cuStreamDestroy(CUstream hStream)
 {
     MODEL_DEVICE_CALL(CUresult, model_destroy_stream(hStream));
+}
+
+CUresult cuStreamGetCtx(CUstream hStream, CUcontext *pctx)
+{
+    MODEL_DEVICE_CALL(CUresult, stream_context(hStream, pctx));
 }
 
 CUresult cuStreamSynchronize(CUstream hStream)
@@ -291,6 +349,11 @@ CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned int Flags)
 CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t ByteCount, CUstream hStream)
 {
     MODEL_DEVICE_CALL(CUresult, model_copy(hStream, pointer_to(dst), pointer_to(src), ByteCount));
+}
+
+CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *pCopy, CUstream hStream)
+{
+    MODEL_DEVICE_CALL(CUresult, copy_box(pCopy, hStream));
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream)
@@ -328,9 +391,9 @@ CUresult cuLaunchKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDi
                         unsigned int blockDimX, unsigned int blockDimY, unsigned int blockDimZ,
                         unsigned int sharedMemBytes, CUstream hStream, void **kernelParams, void **extra)
 {
-    const double_launch shape = {.blocks = {gridDimX, gridDimY, gridDimZ},
-                                 .threads = {blockDimX, blockDimY, blockDimZ},
-                                 .shared_bytes = sharedMemBytes};
+    const launch_shape shape = {.blocks = {gridDimX, gridDimY, gridDimZ},
+                                .threads = {blockDimX, blockDimY, blockDimZ},
+                                .shared_bytes = sharedMemBytes};
     MODEL_DEVICE_CALL(CUresult,
                       extra ? CUDA_ERROR_INVALID_VALUE : model_launch(hStream, f, &shape, kernelParams));
 }

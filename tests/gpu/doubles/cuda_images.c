@@ -74,7 +74,25 @@ static int read_cubin_entry(byte_span image, const char *name, double_entry *ent
     return DOUBLE_OK;
 }
 
-/* A parameter is ".param .u32 name" or ".param .align 8 .b8 name[24]". Shared memory is not added up. */
+/* Adds up each ".shared .align 4 .b8 name[64];" and ".shared .align 4 .u32 name;" that the entry's body
+ * names. */
+static uint32_t ptx_shared_bytes(const char *text, const char *body)
+{
+    const char *const end = strstr(body, "\n}\n");
+    uint32_t total = 0;
+    for (const char *line = text; (line = strstr(line, ".shared .align ")) && line < end; line++) {
+        char *rest = NULL;
+        const uint32_t alignment = (uint32_t)strtoul(line + strlen(".shared .align "), &rest, 10);
+        const uint32_t element = (uint32_t)strtoul(rest + strlen(" .b"), &rest, 10) / 8;
+        const size_t length = strcspn(++rest, "[;");
+        if (!memmem(body, (size_t)(end - body), rest, length)) continue;
+        const uint32_t count = rest[length] == '[' ? (uint32_t)strtoul(rest + length + 1, NULL, 10) : 1;
+        total = (total + alignment - 1) / alignment * alignment + element * count;
+    }
+    return total;
+}
+
+/* A parameter is ".param .u32 name" or ".param .align 8 .b8 name[24]". */
 static int read_ptx_entry(const char *text, const char *name, double_entry *entry)
 {
     char opening[512];
@@ -84,6 +102,7 @@ static int read_ptx_entry(const char *text, const char *name, double_entry *entr
     const char *const body = strchr(line, '{');
     if (number_after(line, body, ".maxntid ") != 0)
         entry->max_threads = number_after(line, body, ".maxntid ");
+    entry->static_shared_bytes = ptx_shared_bytes(text, body);
 
     uint32_t offset = 0;
     while ((line = strstr(line, ".param .")) && line < body &&

@@ -60,7 +60,7 @@ int vendor_read_function(byte_span image, const char *name, model_function *func
 }
 
 /* The real runtime checks the 32-bit item count on x, and on y and z silently runs too few. */
-int vendor_check_launch(const double_launch *shape)
+int vendor_check_launch(const launch_shape *shape)
 {
     for (int axis = 0; axis < 3; axis++)
         if ((uint64_t)shape->blocks[axis] * shape->threads[axis] > UINT32_MAX ||
@@ -158,6 +158,8 @@ const char *hipGetErrorName(hipError_t hip_error)
         NAMED(hipErrorNotFound);
         NAMED(hipErrorIllegalAddress);
         NAMED(hipErrorLaunchOutOfResources);
+        NAMED(hipErrorLaunchFailure);
+        NAMED(hipErrorStreamCaptureUnsupported);
     default: return "hipErrorUnknown";
     }
 }
@@ -174,7 +176,7 @@ hipError_t hipDeviceGetName(char *name, int len, hipDevice_t device)
 
 hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t device)
 {
-    MODEL_CALL(hipError_t, ON_DEVICE(device, (*bytes = DOUBLE_MEMORY_BYTES, hipSuccess)));
+    MODEL_CALL(hipError_t, ON_DEVICE(device, (*bytes = gw_double_control.memory_bytes, hipSuccess)));
 }
 
 hipError_t hipDeviceGetAttribute(int *pi, hipDeviceAttribute_t attr, int deviceId)
@@ -235,6 +237,11 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, con
     MODEL_DEVICE_CALL(hipError_t, model_find_function(module, kname, (void **)function));
 }
 
+hipError_t hipModuleGetGlobal(hipDeviceptr_t *dptr, size_t *bytes, hipModule_t hmod, const char *name)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_find_variable(hmod, name, dptr, bytes));
+}
+
 hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attrib, hipFunction_t hfunc)
 {
     MODEL_DEVICE_CALL(hipError_t, function_attribute(value, attrib, (model_function *)hfunc));
@@ -248,6 +255,11 @@ hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned int flags)
 hipError_t hipStreamDestroy(hipStream_t stream)
 {
     MODEL_DEVICE_CALL(hipError_t, model_destroy_stream(stream));
+}
+
+int hipGetStreamDeviceId(hipStream_t stream)
+{
+    return model_stream_device(stream);
 }
 
 hipError_t hipStreamSynchronize(hipStream_t stream)
@@ -270,6 +282,14 @@ hipError_t hipMemcpyAsync(void *dst, const void *src, size_t sizeBytes, hipMemcp
 {
     MODEL_DEVICE_CALL(hipError_t, kind != hipMemcpyDefault ? hipErrorInvalidValue
                                                            : model_copy(stream, dst, src, sizeBytes));
+}
+
+hipError_t hipMemcpy2DAsync(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
+                            size_t height, hipMemcpyKind kind, hipStream_t stream)
+{
+    const gw_rows rows = {dst, src, dpitch, spitch, width, height, false};
+    MODEL_DEVICE_CALL(hipError_t, kind != hipMemcpyDefault ? hipErrorInvalidValue
+                                                           : model_copy_rows(stream, &rows, ROCM_MAJOR == 5));
 }
 
 hipError_t hipMemsetAsync(void *dst, int value, size_t sizeBytes, hipStream_t stream)
@@ -307,9 +327,9 @@ hipError_t hipModuleLaunchKernel(hipFunction_t f, unsigned int gridDimX, unsigne
                                  unsigned int blockDimZ, unsigned int sharedMemBytes, hipStream_t stream,
                                  void **kernelParams, void **extra)
 {
-    const double_launch shape = {.blocks = {gridDimX, gridDimY, gridDimZ},
-                                 .threads = {blockDimX, blockDimY, blockDimZ},
-                                 .shared_bytes = sharedMemBytes};
+    const launch_shape shape = {.blocks = {gridDimX, gridDimY, gridDimZ},
+                                .threads = {blockDimX, blockDimY, blockDimZ},
+                                .shared_bytes = sharedMemBytes};
     MODEL_DEVICE_CALL(hipError_t,
                       extra ? hipErrorInvalidValue : model_launch(stream, f, &shape, kernelParams));
 }

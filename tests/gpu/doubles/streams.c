@@ -4,18 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum work_kind { COPY, FILL, LAUNCH, MARK, WAIT } work_kind;
+typedef enum work_kind { COPY, FILL, LAUNCH, CALL, MARK, WAIT } work_kind;
 
 typedef struct work {
     struct work *next;
     work_kind kind;
     bool is_done;
     struct stream *owner;
-    void *to;
-    const void *from;
-    size_t bytes;
+    gw_rows rows; /* a fill has one */
     unsigned char byte;
     double_launch *launch;
+    void (*call)(void *context);
+    void *context;
     struct work *awaited;
     size_t time; /* of a mark: one millisecond passes with each copy, fill or launch */
 } work;
@@ -32,6 +32,24 @@ typedef struct event {
 } event;
 
 static size_t now;
+static object *newest_stream, *newest_event;
+
+/* NULL unless the handle is a stream of the calling thread's device. The default stream's handle is NULL. */
+static stream *stream_of(void *handle)
+{
+    static stream *defaults[DOUBLE_MAX_DEVICES];
+    if (handle) return object_is_here(handle, STREAM) ? handle : NULL;
+    stream **const own = &defaults[vendor_current_device()];
+    if (!*own) *own = object_create(STREAM, sizeof(stream), &newest_stream);
+    return *own;
+}
+
+static void copy(const gw_rows *rows)
+{
+    for (size_t row = 0; row < rows->count; row++)
+        memcpy((char *)rows->to + row * rows->to_pitch, (const char *)rows->from + row * rows->from_pitch,
+               rows->bytes);
+}
 
 static work *submit(stream *queue, work_kind kind)
 {
@@ -47,8 +65,9 @@ static work *submit(stream *queue, work_kind kind)
 
 static void perform(work *item, int *fault)
 {
-    if (item->kind == COPY) memcpy(item->to, item->from, item->bytes);
-    if (item->kind == FILL) memset(item->to, item->byte, item->bytes);
+    if (item->kind == COPY) copy(&item->rows);
+    if (item->kind == FILL) memset(item->rows.to, item->byte, item->rows.bytes);
+    if (item->kind == CALL) item->call(item->context);
     if (item->kind == LAUNCH && gw_double_control.run_kernel)
         *fault = gw_double_control.run_kernel(item->launch);
     if (item->kind != MARK && item->kind != WAIT) now++;
@@ -73,16 +92,16 @@ static void run_through(const work *goal)
 void finish_device(void)
 {
     gw_double_control.synchronisations++;
-    for (const object *known = newest_object; known; known = known->older)
+    for (const object *known = newest_stream; known; known = known->older)
         if (known->kind == STREAM && known->device == vendor_current_device())
             run_through(((const stream *)known)->last);
 }
 
-/* The legacy stream is not modelled, so a stream that would synchronise with it is refused. */
+/* Waiting for the default stream is not modelled, so a stream that would is refused. */
 int model_create_stream(void **created, bool non_blocking)
 {
     if (!non_blocking) return DOUBLE_INVALID_VALUE;
-    *created = object_create(STREAM, sizeof(stream));
+    *created = object_create(STREAM, sizeof(stream), &newest_stream);
     gw_double_control.live_streams++;
     return DOUBLE_OK;
 }
@@ -96,19 +115,28 @@ int model_destroy_stream(void *handle)
     return DOUBLE_OK;
 }
 
+int model_stream_device(void *handle)
+{
+    if (!handle) return vendor_current_device();
+    return object_is(handle, STREAM) ? ((object *)handle)->device : -1;
+}
+
 int model_wait_stream(void *handle)
 {
-    if (!object_is_here(handle, STREAM)) return DOUBLE_INVALID_HANDLE;
+    const stream *const queue = stream_of(handle);
+    if (!queue) return DOUBLE_INVALID_HANDLE;
+    if (gw_double_control.is_capturing) return DOUBLE_CAPTURE_UNSUPPORTED;
     gw_double_control.synchronisations++;
-    run_through(((stream *)handle)->last);
+    run_through(queue->last);
     return model_check_device();
 }
 
 /* New work is never ready at the first poll, and always at the second. */
 int model_poll_stream(void *handle)
 {
-    if (!object_is_here(handle, STREAM)) return DOUBLE_INVALID_HANDLE;
-    stream *const queue = handle;
+    stream *const queue = stream_of(handle);
+    if (!queue) return DOUBLE_INVALID_HANDLE;
+    if (gw_double_control.is_capturing) return DOUBLE_CAPTURE_UNSUPPORTED;
     if (queue->pending && !queue->was_polled) {
         queue->was_polled = true;
         return DOUBLE_NOT_READY;
@@ -117,34 +145,59 @@ int model_poll_stream(void *handle)
     return model_check_device();
 }
 
+int model_copy_rows(void *handle, const gw_rows *rows, bool may_overtake)
+{
+    stream *const queue = stream_of(handle);
+    if (!queue) return DOUBLE_INVALID_HANDLE;
+    if (rows->to_pitch < rows->bytes || rows->from_pitch < rows->bytes ||
+        (rows->count > 1 && (rows->to_pitch > INT32_MAX || rows->from_pitch > INT32_MAX)))
+        return DOUBLE_INVALID_VALUE;
+    const bool knows_to = region_at((uintptr_t)rows->to), knows_from = region_at((uintptr_t)rows->from);
+    gw_rows resolved = *rows;
+    if (knows_to) resolved.to = resolve(rows->to, (rows->count - 1) * rows->to_pitch + rows->bytes);
+    if (knows_from) resolved.from = resolve(rows->from, (rows->count - 1) * rows->from_pitch + rows->bytes);
+    if (!resolved.to || !resolved.from) return DOUBLE_INVALID_VALUE;
+    if (may_overtake && !knows_to && !knows_from)
+        copy(&resolved);
+    else
+        submit(queue, COPY)->rows = resolved;
+    return DOUBLE_OK;
+}
+
 int model_copy(void *handle, void *to, const void *from, size_t bytes)
 {
-    if (!object_is_here(handle, STREAM)) return DOUBLE_INVALID_HANDLE;
-    void *const target = is_allocated(to) ? resolve(to, bytes) : to;
-    const void *const source = is_allocated(from) ? resolve(from, bytes) : from;
-    if (!target || !source) return DOUBLE_INVALID_VALUE;
-    work *const copy = submit(handle, COPY);
-    copy->to = target;
-    copy->from = source;
-    copy->bytes = bytes;
-    return DOUBLE_OK;
+    return model_copy_rows(handle, &(gw_rows){to, from, bytes, bytes, bytes, 1, false}, false);
 }
 
 int model_fill(void *handle, void *to, unsigned char byte, size_t bytes)
 {
-    if (!object_is_here(handle, STREAM)) return DOUBLE_INVALID_HANDLE;
+    stream *const queue = stream_of(handle);
+    if (!queue) return DOUBLE_INVALID_HANDLE;
     if (!resolve(to, bytes)) return DOUBLE_INVALID_VALUE;
-    work *const fill = submit(handle, FILL);
-    fill->to = resolve(to, bytes);
+    work *const fill = submit(queue, FILL);
+    fill->rows = (gw_rows){.to = resolve(to, bytes), .bytes = bytes};
     fill->byte = byte;
-    fill->bytes = bytes;
     return DOUBLE_OK;
 }
 
-int model_launch(void *handle, void *function, const double_launch *shape, void *const *parameters)
+static int submit_call(stream *queue, void (*call)(void *context), void *context)
 {
-    if (!object_is_here(handle, STREAM) || model_check_function(function) != DOUBLE_OK)
-        return DOUBLE_INVALID_HANDLE;
+    if (!queue) return DOUBLE_INVALID_HANDLE;
+    work *const added = submit(queue, CALL);
+    added->call = call;
+    added->context = context;
+    return DOUBLE_OK;
+}
+
+int enqueue(void *handle, void (*call)(void *context), void *context)
+{
+    MODEL_DEVICE_CALL(int, submit_call(stream_of(handle), call, context));
+}
+
+int model_launch(void *handle, void *function, const launch_shape *shape, void *const *parameters)
+{
+    stream *const queue = stream_of(handle);
+    if (!queue || model_check_function(function) != DOUBLE_OK) return DOUBLE_INVALID_HANDLE;
     const model_function *const called = function;
     const double_entry *const entry = &called->entry;
     uint64_t threads = 1;
@@ -159,19 +212,23 @@ int model_launch(void *handle, void *function, const double_launch *shape, void 
     if (code != DOUBLE_OK) return code;
     for (uint32_t i = 0; i < entry->parameter_count; i++)
         if (entry->offsets[i] + entry->sizes[i] > DOUBLE_MAX_PARAMETER_BYTES) return DOUBLE_INVALID_VALUE;
+    if (gw_double_control.drops_launches) return DOUBLE_OK;
 
     double_launch *const launch = must_allocate(sizeof *launch);
-    *launch = *shape;
+    memcpy(launch->blocks, shape->blocks, sizeof launch->blocks);
+    memcpy(launch->threads, shape->threads, sizeof launch->threads);
+    launch->shared_bytes = shape->shared_bytes;
+    launch->device = queue->head.device;
     launch->entry = entry;
     for (uint32_t i = 0; i < entry->parameter_count; i++)
         memcpy(launch->parameters + entry->offsets[i], parameters[i], entry->sizes[i]);
-    submit(handle, LAUNCH)->launch = launch;
+    submit(queue, LAUNCH)->launch = launch;
     return DOUBLE_OK;
 }
 
 int model_create_event(void **created)
 {
-    *created = object_create(EVENT, sizeof(event));
+    *created = object_create(EVENT, sizeof(event), &newest_event);
     gw_double_control.live_events++;
     return DOUBLE_OK;
 }
@@ -186,14 +243,15 @@ int model_destroy_event(void *handle)
 
 int model_record_event(void *queue, void *handle)
 {
-    if (!object_is_here(queue, STREAM) || !object_is_here(handle, EVENT)) return DOUBLE_INVALID_HANDLE;
-    ((event *)handle)->mark = submit(queue, MARK);
+    if (!stream_of(queue) || !object_is_here(handle, EVENT)) return DOUBLE_INVALID_HANDLE;
+    ((event *)handle)->mark = submit(stream_of(queue), MARK);
     return DOUBLE_OK;
 }
 
 int model_wait_event(void *handle)
 {
     if (!object_is(handle, EVENT)) return DOUBLE_INVALID_HANDLE;
+    if (gw_double_control.is_capturing) return DOUBLE_CAPTURE_UNSUPPORTED;
     gw_double_control.synchronisations++;
     run_through(((event *)handle)->mark);
     return model_check_device();
@@ -202,9 +260,9 @@ int model_wait_event(void *handle)
 /* The event may belong to another device. */
 int model_stream_wait_event(void *queue, void *handle)
 {
-    if (!object_is_here(queue, STREAM) || !object_is(handle, EVENT)) return DOUBLE_INVALID_HANDLE;
+    if (!stream_of(queue) || !object_is(handle, EVENT)) return DOUBLE_INVALID_HANDLE;
     work *const mark = ((event *)handle)->mark;
-    if (mark) submit(queue, WAIT)->awaited = mark;
+    if (mark) submit(stream_of(queue), WAIT)->awaited = mark;
     return DOUBLE_OK;
 }
 
