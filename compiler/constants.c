@@ -2,6 +2,7 @@
 
 #include "host.h"
 #include "object.h"
+#include "values.h"
 #include "variants.h"
 #include "workspace.h"
 
@@ -19,8 +20,13 @@ static void write_line_marker(FILE *out, location where)
     fprintf(out, "\n# %u %s\n", where.line, quoted(where.file));
 }
 
+static const char *value_table(size_t kernel_index, size_t argument_index)
+{
+    return format_text("gw_impl_described_%zu_%zu", kernel_index, argument_index);
+}
+
 /* The first layout is that of the whole struct. */
-static void write_layout_probe(FILE *out, const kernel *k, size_t index)
+static void write_layout_probe(FILE *out, const scan *file, const kernel *k, size_t index)
 {
     const char *const tag = format_text("gw_impl_arguments_%zu", index);
     write_line_marker(out, k->where);
@@ -43,6 +49,9 @@ static void write_layout_probe(FILE *out, const kernel *k, size_t index)
                 is_pointer, member);
     }
     fputs("};", out);
+    for (size_t i = 0; i < k->argument_count; i++)
+        write_value_probe(out, file, &k->arguments[i], format_text("((struct %s *)0)->gw_impl_%zu", tag, i),
+                          value_table(index, i));
 }
 
 static void write_constant(FILE *out, token_range expression)
@@ -81,7 +90,7 @@ static object *compile_probe(const options *o, const scan *file)
     for (size_t i = 0; i < file->kernel_count; i++) {
         const kernel *const k = &file->kernels[i];
         const size_t combinations = count_combinations(k);
-        if (k->argument_count) write_layout_probe(out, k, i);
+        if (k->argument_count) write_layout_probe(out, file, k, i);
         fprintf(out, "\nvoid gw_impl_probe_%zu(void) {", i);
         for (size_t c = 0; c < combinations; c++) write_combination_probe(out, k, i, c);
         fputs("}\n", out);
@@ -117,6 +126,7 @@ static void read_layout(const object *probe, kernel *k, size_t index)
         a->alignment = (uint32_t)layout->alignment;
         if (layout->is_pointer) a->flags |= GW_ARGUMENT_POINTER;
         if (layout->is_const) a->flags |= GW_ARGUMENT_CONST;
+        read_values(probe, a, value_table(index, i));
     }
 }
 

@@ -113,29 +113,39 @@ static const char shared_definitions[] =
     "    })\n"
     "#endif\n";
 
-static void write_launch_function(FILE *out, const kernel *k, const char *name)
+/* NAME_VERB takes a queue, a launch, `more_parameters` and the kernel's arguments. `call` lacks only the last
+ * two of its own. */
+static void write_function(FILE *out, const kernel *k, const char *name, const char *verb,
+                           const char *more_parameters, const char *call)
 {
-    const char *const tag = format_text("gw_impl_arguments_%s", name);
     /* Argument names get a prefix, so that none can meet a macro, a keyword or a type of the host's. */
-    fprintf(out, "static inline gw_status %s_launch(gw_queue *gw_impl_queue, gw_launch gw_impl_launch", name);
+    fprintf(out, "static inline gw_status %s_%s(gw_queue *gw_impl_queue, gw_launch gw_impl_launch%s", name,
+            verb, more_parameters);
     for (const argument *a = k->arguments; a < k->arguments + k->argument_count; a++)
         fprintf(out, ",\n    %sgw_arg_%s%s", a->type_before, a->name, a->type_after);
     fputs(")\n{\n", out);
     if (k->argument_count) {
-        fprintf(out, "    const struct %s gw_impl_arguments = {", tag);
+        fprintf(out, "    const struct gw_impl_arguments_%s gw_impl_arguments = {", name);
         for (size_t i = 0; i < k->argument_count; i++)
             fprintf(out, "%sgw_arg_%s", i ? ", " : "", k->arguments[i].name);
         fputs("};\n", out);
     }
-    fprintf(out,
-            "    return gw_launch_kernel_sized(gw_impl_queue, &%s_kernel, &gw_impl_launch, sizeof "
-            "gw_impl_launch,\n"
-            "                                  %s);\n}\n",
-            name, k->argument_count ? "&gw_impl_arguments, sizeof gw_impl_arguments" : "\"\", 0");
-    fprintf(
-        out,
-        "#ifndef __cplusplus\n#define %s_launch(...) GW_IMPL_STRICT_CALL(%s_launch, __VA_ARGS__)\n#endif\n",
-        name, name);
+    fprintf(out, "    return %s,\n        %s);\n}\n", call,
+            k->argument_count ? "&gw_impl_arguments, sizeof gw_impl_arguments" : "\"\", 0");
+    fprintf(out, "#ifndef __cplusplus\n#define %s_%s(...) GW_IMPL_STRICT_CALL(%s_%s, __VA_ARGS__)\n#endif\n",
+            name, verb, name, verb);
+}
+
+static void write_functions(FILE *out, const kernel *k, const char *name)
+{
+    const char *const common = format_text("gw_impl_queue, &%s_kernel, &gw_impl_launch", name);
+    write_function(out, k, name, "launch", "",
+                   format_text("gw_launch_kernel_sized(%s, sizeof gw_impl_launch", common));
+    write_function(out, k, name, "tune",
+                   ",\n    const gw_tune_options *gw_impl_options, gw_launch *gw_impl_best",
+                   format_text("gw_tune_kernel_sized(%s, gw_impl_best, sizeof gw_impl_launch,\n"
+                               "        gw_impl_options, sizeof *gw_impl_options",
+                               common));
 }
 
 static void write_kernel(FILE *out, const module *source, const kernel *k, const char *prefix)
@@ -157,7 +167,7 @@ static void write_kernel(FILE *out, const module *source, const kernel *k, const
                 "same macros?\");\n",
                 k->name);
     }
-    write_launch_function(out, k, name);
+    write_functions(out, k, name);
 }
 
 void write_header(const char *path, const module *source, const string_list *type_headers, const char *prefix)

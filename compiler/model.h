@@ -12,6 +12,8 @@ typedef struct argument {
     const char *type_before, *type_after; /* declare one as: type_before, a name, type_after */
     uint32_t offset, bytes, alignment;    /* in the struct of all arguments, by the host compiler */
     uint32_t flags;                       /* GW_ARGUMENT_POINTER and kin */
+    gw_value *values;
+    size_t value_count;
 } argument;
 
 typedef struct variant {

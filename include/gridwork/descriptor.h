@@ -115,6 +115,30 @@ enum {
     GW_ARGUMENT_RESTRICT = 4
 };
 
+typedef enum gw_value_kind {
+    GW_VALUE_BYTES, /* a union, or a type not named here */
+    GW_VALUE_SIGNED,
+    GW_VALUE_UNSIGNED,
+    GW_VALUE_FLOAT, /* or double */
+    GW_VALUE_HALF,
+    GW_VALUE_BFLOAT16,
+    GW_VALUE_POINTER,
+    GW_VALUE_STRUCT
+} gw_value_kind;
+
+/* An argument, a member of a struct, or what a pointer points to. In a table, a struct is followed by its
+ * members other than bit-fields, and a pointer by its target, unless that is unknown or many pointers deep.
+ */
+typedef struct gw_value {
+    const char *name; /* "" for a target */
+    uint64_t offset;  /* in its struct */
+    uint64_t bytes;   /* of one element, where it is an array */
+    uint64_t count;   /* of an array's elements, over all its dimensions; else 1 */
+    uint32_t parts;   /* how many of the entries that follow describe it */
+    uint16_t kind;    /* a gw_value_kind */
+    uint16_t points_to_const;
+} gw_value;
+
 /* Arguments travel as one C struct with a member for each. */
 typedef struct gw_argument {
     const char *name;
@@ -123,6 +147,7 @@ typedef struct gw_argument {
     uint32_t bytes;
     uint32_t alignment;
     uint32_t flags;
+    const gw_value *values; /* the argument's own entry comes first; NULL where it is not described */
 } gw_argument;
 
 /* A __constant__ or __device__ variable that is not const. */

@@ -298,6 +298,38 @@ static inline gw_status gw_nearest_launch(const gw_kernel *kernel, gw_device *de
 GW_API gw_status gw_launch_kernel_sized(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,
                                         size_t launch_size, const void *arguments, size_t argument_bytes);
 
+/* ---- Tuning ----
+ *
+ * NAME_tune(queue, launch, options, &best, arguments...) times what `launch` leaves open, and gives it back
+ * with the fastest group_size and params. It waits for the queue, and tries only launches that the planner
+ * accepts, so the kernel must be right at every group size that its limits allow; a trial that fails an
+ * assert is left out. After a failure `best` is `launch`.
+ *
+ * Each trial starts from the memory as it was, and so it is left. That covers every allocation that a pointer
+ * to non-const leads to, from the arguments, from structs or from tables of pointers. Other work must leave
+ * those allocations alone meanwhile, and the host needs room for a copy of them. */
+
+typedef struct gw_memory_range {
+    void *start;
+    size_t bytes;
+} gw_memory_range;
+
+typedef struct gw_tune_options {
+    /* Past this, no further trial starts, and the best so far wins. Unset: until the times are clear. */
+    double max_seconds;
+    /* More memory to restore. A pointer to non-const memory from elsewhere is refused unless it is listed. */
+    const gw_memory_range *other_memory;
+    size_t other_memory_count;
+    /* Called at the end for each launch that was timed, with its least time on the device. */
+    void (*report)(void *context, const gw_launch *tried, double seconds);
+    void *context;
+} gw_tune_options;
+
+/* What a generated NAME_tune() calls. `options` may be NULL. */
+GW_API gw_status gw_tune_kernel_sized(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,
+                                      gw_launch *best, size_t launch_size, const gw_tune_options *options,
+                                      size_t options_size, const void *arguments, size_t argument_bytes);
+
 /* ---- Kernels ---- */
 
 GW_API const char *gw_kernel_name(const gw_kernel *kernel);

@@ -1,0 +1,15 @@
+/* Describes the values in a kernel's arguments, and those that they point to, as gw_value tables. The scan
+ * gives the members' names, and the compiler the rest. */
+#ifndef GWCC_VALUES_H
+#define GWCC_VALUES_H
+
+#include "object.h"
+#include "scan.h"
+
+/* Fills in the shape of the argument's values, and writes C that defines `table` with their figures.
+ * `expression` has the argument's type. */
+void write_value_probe(FILE *out, const scan *file, argument *described, const char *expression,
+                       const char *table);
+void read_values(const object *probe, argument *described, const char *table);
+
+#endif
