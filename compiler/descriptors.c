@@ -114,6 +114,21 @@ static void write_kernel(FILE *out, const kernel *k, const char *prefix, const c
     fputs("0}};\n", out);
 }
 
+static void write_variables(FILE *out, const options *o, const module *source)
+{
+    for (size_t i = 0; o->builds_scalar && i < source->variable_count; i++)
+        fprintf(out, "extern __attribute__((visibility(\"hidden\"))) char %s[];\n",
+                variable_on_host(source, source->variables[i].symbol));
+    fputs("static const gw_variable gw_impl_variables[] = {\n", out);
+    for (size_t i = 0; i < source->variable_count; i++) {
+        const gw_variable *const v = &source->variables[i];
+        fprintf(out, "    {.name = %s, .symbol = %s, .on_host = %s, .bytes = %" PRIu64 "},\n",
+                quoted(v->name), quoted(v->symbol),
+                o->builds_scalar ? variable_on_host(source, v->symbol) : "0", v->bytes);
+    }
+    fputs(END_OF_TABLE, out);
+}
+
 static void write_module(FILE *out, const options *o, const module *source, size_t image_count)
 {
     fprintf(out, "static void *gw_impl_caches[%zu];\n", 1 + source->variant_count);
@@ -123,8 +138,9 @@ static void write_module(FILE *out, const options *o, const module *source, size
     fprintf(out,
             "0};\nstatic const gw_module gw_impl_module = {\n"
             "    .file = %s, .kernels = gw_impl_kernels, .kernel_count = %zu,\n"
-            "    .images = gw_impl_images, .image_count = %zu, .cache = gw_impl_caches};\n",
-            quoted(source->path), source->kernel_count, image_count);
+            "    .images = gw_impl_images, .image_count = %zu, .cache = gw_impl_caches,\n"
+            "    .variables = gw_impl_variables, .variable_count = %zu};\n",
+            quoted(source->path), source->kernel_count, image_count, source->variable_count);
     if (o->exported_module)
         fprintf(out, "GW_API const gw_module *const %s = &gw_impl_module;\n", o->exported_module);
 }
@@ -137,6 +153,7 @@ const char *link_module(const options *o, const module *source, const char *head
     /* The header comes first and alone, which shows that it stands on its own. */
     fprintf(out, "#include \"%s\"\n#include <gridwork/descriptor.h>\n", header);
     write_images(out, source, images);
+    write_variables(out, o, source);
     write_module(out, o, source, images->count);
     for (size_t i = 0; i < source->kernel_count; i++) write_kernel(out, &source->kernels[i], o->prefix, cpu);
     close_file(out, path);

@@ -56,7 +56,7 @@ static const char *skip_token(const char *at, bool starts_line, token_kind *kind
     *kind = TOKEN_LITERAL;
     if (*at == '"' || *at == '\'') return skip_quoted(at);
     if (isdigit((unsigned char)at[*at == '.'])) {
-        while (is_word_character(at) || *at == '.') at++;
+        while (is_word_character(at) || *at == '.' || (*at == '\'' && isxdigit((unsigned char)at[1]))) at++;
         return at;
     }
     *kind = TOKEN_DIRECTIVE;

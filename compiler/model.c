@@ -1,5 +1,10 @@
 #include "model.h"
 
+const char *variable_on_host(const module *source, const char *symbol)
+{
+    return format_text("gw_impl_%s_variable_%s", source->id, symbol);
+}
+
 void write_argument_struct(FILE *out, const kernel *owner, const char *tag)
 {
     fprintf(out, "struct %s {\n", tag);

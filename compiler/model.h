@@ -45,9 +45,13 @@ typedef struct module {
     const char *text;
     kernel *kernels; /* never NULL */
     size_t kernel_count;
-    size_t variant_count; /* of all kernels */
+    size_t variant_count;   /* of all kernels */
+    gw_variable *variables; /* without their `on_host` */
+    size_t variable_count;
 } module;
 
+/* What the CPU's code calls the variable that a ported file calls `symbol`. */
+const char *variable_on_host(const module *source, const char *symbol);
 /* Writes `struct TAG { T0 gw_impl_0; T1 gw_impl_1; ... };` for a kernel that has arguments. */
 void write_argument_struct(FILE *out, const kernel *owner, const char *tag);
 

@@ -47,15 +47,18 @@ static const inclusion *enter_file(scan *file, inclusion entered)
     return kept;
 }
 
-/* Drops the directives, and gives each token the place that the markers (# LINE "FILE" FLAGS) say. */
-static void follow_line_markers(scan *file, token *tokens, const char *path, const char *include_folder)
+/* Gives each token the place that the markers (# LINE "FILE" FLAGS) say, and drops those. */
+static void follow_line_markers(scan *file, const char *text, const char *path, const char *include_folder,
+                                bool keeps_directives)
 {
+    token *const tokens = split_tokens(text, path);
+    file->tokens = tokens;
     const char *const gridwork_folder = format_text("%s/gridwork/", include_folder);
     const inclusion *current = enter_file(file, (inclusion){.path = path});
     unsigned line_shift = 0;
     token *kept = tokens;
     for (const token *t = tokens;; t++) {
-        if (t->kind != TOKEN_DIRECTIVE) {
+        if (t->kind != TOKEN_DIRECTIVE || (keeps_directives && t->text[1] != ' ')) {
             *kept = *t;
             kept->where = (location){path, t->where.line + line_shift};
             kept->origin = current;
@@ -74,6 +77,13 @@ static void follow_line_markers(scan *file, token *tokens, const char *path, con
             current = current->parent;
         }
     }
+}
+
+scan split_preprocessed(const char *text, const char *path, const char *include_folder)
+{
+    scan file = {0};
+    follow_line_markers(&file, text, path, include_folder, true);
+    return file;
 }
 
 /* ---- Symbols ---- */
@@ -349,11 +359,9 @@ static void check_prototype(const scan *file, const kernel_syntax *prototype)
 scan scan_preprocessed(const char *text, const char *path, const char *include_folder)
 {
     scanner s = {.text = text, .result.declarations = copy_text(text, strlen(text))};
-    token *const tokens = split_tokens(text, path);
-    follow_line_markers(&s.result, tokens, path, include_folder);
-    s.result.tokens = tokens;
+    follow_line_markers(&s.result, text, path, include_folder, false);
     s.result.kernels = allocate(0, sizeof(kernel));
-    for (const token *t = tokens; t->kind != TOKEN_END;) t = scan_declaration(&s, t);
+    for (const token *t = s.result.tokens; t->kind != TOKEN_END;) t = scan_declaration(&s, t);
     for (size_t i = 0; i < s.prototype_count; i++) check_prototype(&s.result, &s.prototypes[i]);
     return s.result;
 }

@@ -58,6 +58,8 @@ typedef struct scan {
 
 /* `include_folder` is the one that holds gridwork/. */
 scan scan_preprocessed(const char *text, const char *path, const char *include_folder);
+/* Gives only the inclusions and the tokens, with the directives that are no line markers among them. */
+scan split_preprocessed(const char *text, const char *path, const char *include_folder);
 const symbol *find_symbol(const scan *file, const char *name);
 /* What the word stands for at file scope, as a tag where it follows struct, union or enum. */
 const symbol *symbol_at(const scan *file, const token *word);

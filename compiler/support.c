@@ -81,6 +81,12 @@ bool ends_with(const char *text, const char *end)
     return length >= end_length && strcmp(text + length - end_length, end) == 0;
 }
 
+const char *replace_first(const char *text, const char *part, const char *replacement)
+{
+    const char *const at = strstr(text, part);
+    return at ? format_text("%.*s%s%s", (int)(at - text), text, replacement, at + strlen(part)) : text;
+}
+
 bool is_one_of(const char *word, const char *words)
 {
     const size_t length = strlen(word);

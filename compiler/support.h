@@ -32,6 +32,8 @@ char *copy_text(const char *text, size_t length);
 char *quoted(const char *text);
 bool starts_with(const char *text, const char *start);
 bool ends_with(const char *text, const char *end);
+/* `text` with `replacement` for the first `part` in it, if any. */
+const char *replace_first(const char *text, const char *part, const char *replacement);
 /* Whether `word` is one of the space-separated `words`. */
 bool is_one_of(const char *word, const char *words);
 

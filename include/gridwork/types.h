@@ -121,30 +121,33 @@ GW_IMPL_ANYWHERE float gw_to_float(gw_bfloat16 value)
 
 /* ---- Vectors ----
  *
- * Structs of x and y, or x, y, z and w, with no operators. Each is aligned to its size, up to 16 bytes, so
- * that a GPU moves it in wide accesses. */
+ * Structs of x, y, z and w, or the first two or three of those, with no operators. Those of two and four are
+ * aligned to their size, up to 16 bytes, so that a GPU moves them in wide accesses. */
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
-#define GW_IMPL_VECTORS(pair, quad, element)                                       \
+#define GW_IMPL_VECTORS(pair, triple, quad, element)                               \
     typedef struct GW_ALIGN(2 * sizeof(element)) pair {                            \
         element x, y;                                                              \
     } pair;                                                                        \
+    typedef struct triple {                                                        \
+        element x, y, z;                                                           \
+    } triple;                                                                      \
     typedef struct GW_ALIGN(sizeof(element) < 4 ? 4 * sizeof(element) : 16) quad { \
         element x, y, z, w;                                                        \
     } quad
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-GW_IMPL_VECTORS(gw_char2, gw_char4, int8_t);
-GW_IMPL_VECTORS(gw_uchar2, gw_uchar4, uint8_t);
-GW_IMPL_VECTORS(gw_short2, gw_short4, int16_t);
-GW_IMPL_VECTORS(gw_ushort2, gw_ushort4, uint16_t);
-GW_IMPL_VECTORS(gw_int2, gw_int4, int32_t);
-GW_IMPL_VECTORS(gw_uint2, gw_uint4, uint32_t);
-GW_IMPL_VECTORS(gw_long2, gw_long4, int64_t);
-GW_IMPL_VECTORS(gw_ulong2, gw_ulong4, uint64_t);
-GW_IMPL_VECTORS(gw_half2, gw_half4, gw_half);
-GW_IMPL_VECTORS(gw_bfloat16x2, gw_bfloat16x4, gw_bfloat16);
-GW_IMPL_VECTORS(gw_float2, gw_float4, float);
-GW_IMPL_VECTORS(gw_double2, gw_double4, double);
+GW_IMPL_VECTORS(gw_char2, gw_char3, gw_char4, int8_t);
+GW_IMPL_VECTORS(gw_uchar2, gw_uchar3, gw_uchar4, uint8_t);
+GW_IMPL_VECTORS(gw_short2, gw_short3, gw_short4, int16_t);
+GW_IMPL_VECTORS(gw_ushort2, gw_ushort3, gw_ushort4, uint16_t);
+GW_IMPL_VECTORS(gw_int2, gw_int3, gw_int4, int32_t);
+GW_IMPL_VECTORS(gw_uint2, gw_uint3, gw_uint4, uint32_t);
+GW_IMPL_VECTORS(gw_long2, gw_long3, gw_long4, int64_t);
+GW_IMPL_VECTORS(gw_ulong2, gw_ulong3, gw_ulong4, uint64_t);
+GW_IMPL_VECTORS(gw_half2, gw_half3, gw_half4, gw_half);
+GW_IMPL_VECTORS(gw_bfloat16x2, gw_bfloat16x3, gw_bfloat16x4, gw_bfloat16);
+GW_IMPL_VECTORS(gw_float2, gw_float3, gw_float4, float);
+GW_IMPL_VECTORS(gw_double2, gw_double3, gw_double4, double);
 
 #endif

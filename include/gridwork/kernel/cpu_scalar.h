@@ -54,8 +54,14 @@ GW_FUNC uint64_t gw_impl_meet(gw_scalar_meeting meeting, uint64_t members, uint3
 #define gw_impl_barrier() ((void)gw_impl_meet(GW_MEET_BARRIER, 0, 0, 0))
 #define gw_impl_full_barrier() ((void)gw_impl_meet(GW_MEET_FULL_BARRIER, 0, 0, 0))
 #define gw_impl_sync_lanes(members) ((void)gw_impl_meet(GW_MEET_SYNC, members, 0, 0))
-#define gw_impl_ballot(members, predicate) gw_impl_meet(GW_MEET_BALLOT, members, predicate, 0)
-#define gw_impl_shuffle(members, value, lane) ((uint32_t)gw_impl_meet(GW_MEET_SHUFFLE, members, value, lane))
+#ifdef GW_IMPL_PORTED
+#define GW_IMPL_MEET_FOR(collective) GW_MEET_LIVE_##collective
+#else
+#define GW_IMPL_MEET_FOR(collective) GW_MEET_##collective
+#endif
+#define gw_impl_ballot(members, predicate) gw_impl_meet(GW_IMPL_MEET_FOR(BALLOT), members, predicate, 0)
+#define gw_impl_shuffle(members, value, lane) \
+    ((uint32_t)gw_impl_meet(GW_IMPL_MEET_FOR(SHUFFLE), members, value, lane))
 
 GW_FUNC __attribute__((noreturn)) void gw_impl_exit_item(void)
 {
