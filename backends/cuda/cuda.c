@@ -11,7 +11,8 @@
     X(cuInit) X(cuGetErrorName) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) \
     X(cuDeviceGetAttribute) X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) X(cuCtxPushCurrent) \
     X(cuCtxPopCurrent) X(cuMemAlloc) X(cuMemHostAlloc) X(cuMemAllocManaged) X(cuMemFree) \
-    X(cuMemFreeHost) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncGetAttribute) \
+    X(cuMemFreeHost) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuModuleGetGlobal) \
+    X(cuFuncGetAttribute) \
     X(cuFuncSetAttribute) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamQuery) \
     X(cuStreamWaitEvent) X(cuMemcpyAsync) X(cuMemsetD8Async) X(cuLaunchKernel) X(cuEventCreate) \
     X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize) X(cuCtxGetCurrent) X(cuCtxSetCurrent) \
@@ -209,6 +210,14 @@ static gpu_result unload_module(void *module)
     return GPU_CALL(cuModuleUnload, module);
 }
 
+static gpu_result find_variable(void *module, const char *name, void **address, size_t *bytes)
+{
+    CUdeviceptr found = 0;
+    const gpu_result result = GPU_CALL(cuModuleGetGlobal, &found, bytes, module, name);
+    *address = (void *)(uintptr_t)found; // NOLINT(performance-no-int-to-ptr): the driver's form of a pointer
+    return result;
+}
+
 static gpu_result find_function(void *module, const char *name, void **function)
 {
     CUfunction found = NULL;
@@ -359,6 +368,7 @@ static const gpu_driver driver = {
     .load_module = load_module,
     .unload_module = unload_module,
     .find_function = find_function,
+    .find_variable = find_variable,
     .measure_function = measure_function,
     .allow_dynamic_shared = allow_dynamic_shared,
     .create_stream = create_stream,

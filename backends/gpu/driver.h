@@ -71,6 +71,7 @@ typedef struct gpu_driver {
     gpu_result (*load_module)(const void *image, void **module);
     gpu_destructor *unload_module;
     gpu_result (*find_function)(void *module, const char *name, void **function);
+    gpu_result (*find_variable)(void *module, const char *name, void **address, size_t *bytes);
     gpu_result (*measure_function)(void *function, gw_resources *resources);
     /* Optional, for vendors whose larger shared memory needs an opt-in. */
     gpu_result (*allow_dynamic_shared)(void *function, uint32_t bytes);

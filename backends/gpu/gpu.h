@@ -25,6 +25,8 @@ gw_status gpu_release(gw_backend_device *device, gw_memory_kind kind, void *poin
 gw_status gpu_load_module(gw_backend_device *device, const gw_module *module, gw_backend_module **loaded);
 gw_status gpu_load_kernel(gw_backend_device *device, gw_backend_module *module, const gw_kernel *kernel,
                           const gw_variant *variant, gw_loaded_kernel *loaded);
+gw_status gpu_find_variable(gw_backend_device *device, gw_backend_module *module, const gw_variable *variable,
+                            void **address);
 gw_status gpu_create_queue(gw_backend_device *device, const gw_queue_options *options,
                            gw_backend_queue **queue);
 gw_status gpu_wrap_queue(gw_backend_device *device, void *stream, gw_backend_queue **queue);
@@ -82,6 +84,7 @@ gw_status gpu_elapsed(gw_backend_event *start, gw_backend_event *end, double *se
         .make_current = gpu_make_current,                                                              \
         .wrap_queue = gpu_wrap_queue,                                                                  \
         .native_queue = gpu_native_queue,                                                              \
+        .find_variable = gpu_find_variable,                                                            \
     }
 
 #endif

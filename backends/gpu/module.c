@@ -166,3 +166,19 @@ gw_status gpu_load_kernel(gw_backend_device *device, gw_backend_module *module, 
     loaded->engine = "native";
     return GW_OK;
 }
+
+gw_status gpu_find_variable(gw_backend_device *device, gw_backend_module *module, const gw_variable *variable,
+                            void **address)
+{
+    size_t bytes = 0;
+    const gpu_scope scope = gpu_enter(device);
+    if (scope.status != GW_OK) return scope.status;
+    const gw_status status =
+        gpu_leave(&scope, device->driver->find_variable(module->handle, variable->symbol, address, &bytes));
+    if (status != GW_OK)
+        return gw_fail(status, "cannot find variable '%s': %s", variable->name, gw_last_error());
+    if (bytes != variable->bytes)
+        return gw_fail(GW_ERROR_IMAGE, "variable '%s' has %" PRIu64 " bytes on the host, but %zu on %s",
+                       variable->name, variable->bytes, bytes, device->name);
+    return GW_OK;
+}

@@ -17,7 +17,8 @@
     X(hipModuleGetFunction) X(hipFuncGetAttribute) X(hipStreamCreateWithFlags) X(hipStreamDestroy) \
     X(hipStreamSynchronize) X(hipStreamQuery) X(hipStreamWaitEvent) X(hipMemcpyAsync) X(hipMemsetAsync) \
     X(hipModuleLaunchKernel) X(hipEventCreate) X(hipEventDestroy) X(hipEventRecord) \
-    X(hipEventSynchronize) X(hipEventElapsedTime) X(hipGetStreamDeviceId) X(hipMemcpy2DAsync)
+    X(hipEventSynchronize) X(hipEventElapsedTime) X(hipGetStreamDeviceId) X(hipMemcpy2DAsync) \
+    X(hipModuleGetGlobal)
 /* clang-format on */
 
 static struct {
@@ -208,6 +209,11 @@ static gpu_result unload_module(void *module)
     return GPU_CALL(hipModuleUnload, module);
 }
 
+static gpu_result find_variable(void *module, const char *name, void **address, size_t *bytes)
+{
+    return GPU_CALL(hipModuleGetGlobal, address, bytes, module, name);
+}
+
 static gpu_result find_function(void *module, const char *name, void **function)
 {
     hipFunction_t found = NULL;
@@ -334,6 +340,7 @@ static const gpu_driver driver = {
     .load_module = load_module,
     .unload_module = unload_module,
     .find_function = find_function,
+    .find_variable = find_variable,
     .measure_function = measure_function,
     .create_stream = create_stream,
     .destroy_stream = destroy_stream,

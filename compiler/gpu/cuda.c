@@ -81,7 +81,7 @@ static const char *known_capability(const char *name, const string_list *known)
 static process *start_front_end(const gpu_job *job, const cuda_target *target, const char *unit)
 {
     string_list command = {0};
-    LIST_ADD(&command, job->compiler, "-ptx", "-std=c++17", "-w",
+    LIST_ADD(&command, job->compiler, "-ptx", "-std=c++17", "--expt-relaxed-constexpr", "-w",
              format_text("-arch=compute_%s", target->capability), unit, "-o", target->ptx_path);
     if (job->debug_info) list_add(&command, "-lineinfo");
     return start_gpu_compiler(job, &command);
