@@ -2,8 +2,8 @@ option(BUILD_SHARED_LIBS "Build Gridwork as a shared library" ON)
 find_package(Threads REQUIRED)
 
 add_library(gridwork backends.c copy.c device.c device_name.c error.c event.c fork.c group_size.c kernel.c
-                     launch.c loaded.c memory.c nearest.c occupancy.c params.c plan.c profiles.c queue.c refusal.c
-                     variable.c)
+                     launch.c loaded.c memory.c nearest.c occupancy.c params.c plan.c profiles.c queue.c reach.c
+                     refusal.c snapshot.c trace_events.c trace_file.c trace_queue.c tune.c variable.c)
 add_library(Gridwork::gridwork ALIAS gridwork)
 target_include_directories(gridwork PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -158,6 +158,32 @@ static gw_status check_apart(const char *call, const box *shape)
     return GW_OK;
 }
 
+static trace_subject copy_subject(const gw_queue *queue, const box *shape)
+{
+    static const char *const names[2][2] = {{"copy on host", "copy to device"},
+                                            {"copy to host", "copy on device"}};
+    return (trace_subject){.category = TRACE_COPY,
+                           .name = names[shape->from.owner.is_on_device][shape->to.owner.is_on_device],
+                           .device = queue->device,
+                           .bytes = shape->row_bytes * shape->rows * shape->layers};
+}
+
+static gw_status submit_traced(gw_queue *queue, const box *shape)
+{
+    const trace_subject subject = copy_subject(queue, shape);
+    gw_core_trace_submit(queue->trace, &subject);
+    return gw_core_trace_submitted(queue->trace, submit(queue, *shape));
+}
+
+static gw_status stage_traced(const gw_queue *queue, const box *shape)
+{
+    const trace_subject subject = copy_subject(queue, shape);
+    const trace_span span = gw_core_trace_begin(NULL, &subject);
+    const gw_status status = stage(queue->device, shape);
+    gw_core_trace_end(&span, gw_core_now());
+    return status;
+}
+
 static gw_status copy(const char *call, gw_queue *queue, box *shape)
 {
     side *const to = &shape->to, *const from = &shape->from;
@@ -168,11 +194,13 @@ static gw_status copy(const char *call, gw_queue *queue, box *shape)
                                      &from->owner);
     if (status == GW_OK) status = check_apart(call, shape);
     if (status != GW_OK) return status;
-    if (!to->owner.is_out_of_reach && !from->owner.is_out_of_reach) return submit(queue, *shape);
+    if (!to->owner.is_out_of_reach && !from->owner.is_out_of_reach)
+        return queue->trace ? submit_traced(queue, shape) : submit(queue, *shape);
 
     gw_core_drain_queue(queue);
     status = queue->failure == GW_OK ? GW_OK : gw_queue_status(queue);
-    return status != GW_OK ? status : stage(queue->device, shape);
+    if (status != GW_OK) return status;
+    return queue->trace ? stage_traced(queue, shape) : stage(queue->device, shape);
 }
 
 gw_status gw_copy(gw_queue *queue, void *to, const void *from, size_t bytes)
@@ -249,7 +277,12 @@ static gw_status fill(gw_queue *queue, void *pointer, unsigned char byte, size_t
         return gw_fail(GW_ERROR_INVALID,
                        "gw_fill: the destination is memory of %s, which a queue of %s cannot reach",
                        owner.device->name, queue->device->name);
-    return queue->device->table->fill(queue->handle, pointer, byte, bytes);
+    const gw_backend *const table = queue->device->table;
+    if (!queue->trace) return table->fill(queue->handle, pointer, byte, bytes);
+    gw_core_trace_submit(
+        queue->trace,
+        &(trace_subject){.category = TRACE_FILL, .name = "fill", .device = queue->device, .bytes = bytes});
+    return gw_core_trace_submitted(queue->trace, table->fill(queue->handle, pointer, byte, bytes));
 }
 
 gw_status gw_fill(gw_queue *queue, void *pointer, unsigned char byte, size_t bytes)

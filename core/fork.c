@@ -9,6 +9,9 @@ static void announce(fork_stage stage)
     gw_core_loaded_on_fork(stage);
     gw_core_memory_on_fork(stage);
     gw_core_queues_on_fork(stage);
+    gw_core_snapshots_on_fork(stage);
+    gw_core_trace_events_on_fork(stage);
+    gw_core_trace_queues_on_fork(stage);
 }
 
 static void before(void)

@@ -15,5 +15,8 @@ void gw_core_devices_on_fork(fork_stage stage);
 void gw_core_loaded_on_fork(fork_stage stage);
 void gw_core_memory_on_fork(fork_stage stage);
 void gw_core_queues_on_fork(fork_stage stage);
+void gw_core_snapshots_on_fork(fork_stage stage);
+void gw_core_trace_events_on_fork(fork_stage stage);
+void gw_core_trace_queues_on_fork(fork_stage stage);
 
 #endif

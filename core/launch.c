@@ -1,8 +1,8 @@
 /* Reports a plan, or carries it out in as many dispatches as the device needs. */
+#include "launch.h"
+
 #include "arithmetic.h"
 #include "occupancy.h"
-#include "plan.h"
-#include "queue.h"
 
 /* The largest box of groups that one dispatch takes. Returns how many cover the grid. */
 static uint64_t split(const gw_device_info *info, const attempt *chosen, uint64_t box[3])
@@ -79,9 +79,9 @@ static void advance(gw_geometry *geometry)
     }
 }
 
-static gw_status dispatch(gw_queue *queue, const attempt *chosen, const void *arguments)
+gw_status gw_core_dispatch(const gw_device *device, gw_backend_queue *queue, const attempt *chosen,
+                           const void *arguments)
 {
-    const gw_device *device = queue->device;
     gw_geometry geometry;
     for (int axis = 0; axis < 3; axis++) {
         geometry.global_size[axis] = chosen->total[axis];
@@ -97,12 +97,41 @@ static gw_status dispatch(gw_queue *queue, const attempt *chosen, const void *ar
         for (int axis = 0; axis < 3; axis++)
             geometry.dispatch_groups[axis] =
                 (uint32_t)min64(box[axis], geometry.num_groups[axis] - geometry.first_group[axis]);
-        const gw_status status =
-            device->table->dispatch(queue->handle, chosen->loaded->handle, &geometry, arguments);
+        const gw_status status = device->table->dispatch(queue, chosen->loaded->handle, &geometry, arguments);
         if (status != GW_OK) return status;
         advance(&geometry);
     }
     return GW_OK;
+}
+
+static gw_status dispatch_watched(gw_queue *queue, const gw_kernel *kernel, const attempt *chosen,
+                                  const void *arguments)
+{
+    if (queue->snapshots.is_wanted) return gw_core_snapshot_launch(queue, kernel, chosen, arguments);
+    if (!queue->trace) return gw_core_dispatch(queue->device, queue->handle, chosen, arguments);
+    const uint64_t *const total = chosen->total, *const groups = chosen->groups, *const size = chosen->size;
+    gw_core_trace_submit(queue->trace, &(trace_subject){.category = TRACE_LAUNCH,
+                                                        .name = kernel->name,
+                                                        .device = queue->device,
+                                                        .kernel = kernel,
+                                                        .variant = chosen->variant,
+                                                        .loaded = chosen->loaded,
+                                                        .global_size = {total[0], total[1], total[2]},
+                                                        .num_groups = {groups[0], groups[1], groups[2]},
+                                                        .group_size = {size[0], size[1], size[2]},
+                                                        .bytes = chosen->shared_bytes});
+    return gw_core_trace_submitted(queue->trace,
+                                   gw_core_dispatch(queue->device, queue->handle, chosen, arguments));
+}
+
+gw_status gw_core_check_arguments(const gw_kernel *kernel, const void *arguments, size_t argument_bytes)
+{
+    if (argument_bytes != kernel->argument_bytes)
+        return gw_fail(GW_ERROR_INVALID,
+                       "%s: the caller passed %zu bytes of arguments, but the kernel was built for %u; "
+                       "rebuild both with the same types and definitions",
+                       kernel->name, argument_bytes, kernel->argument_bytes);
+    return argument_bytes > 0 && !arguments ? gw_core_null(kernel->name, "the argument block") : GW_OK;
 }
 
 static gw_status submit(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch, size_t launch_size,
@@ -111,16 +140,11 @@ static gw_status submit(gw_queue *queue, const gw_kernel *kernel, const gw_launc
     request asked;
     attempt chosen;
     gw_status status = gw_core_read_request("a launch", kernel, queue->device, launch, launch_size, &asked);
+    if (status == GW_OK) status = gw_core_check_arguments(kernel, arguments, argument_bytes);
+    if (status == GW_OK) status = gw_core_plan(&asked, &chosen);
     if (status != GW_OK) return status;
-    if (argument_bytes != kernel->argument_bytes)
-        return gw_fail(GW_ERROR_INVALID,
-                       "%s: the caller passed %zu bytes of arguments, but the kernel was built for %u; "
-                       "rebuild both with "
-                       "the same types and definitions",
-                       kernel->name, argument_bytes, kernel->argument_bytes);
-    if (argument_bytes > 0 && !arguments) return gw_core_null(kernel->name, "the argument block");
-    status = gw_core_plan(&asked, &chosen);
-    return status != GW_OK ? status : dispatch(queue, &chosen, arguments);
+    return queue->is_watched ? dispatch_watched(queue, kernel, &chosen, arguments)
+                             : gw_core_dispatch(queue->device, queue->handle, &chosen, arguments);
 }
 
 gw_status gw_launch_kernel_sized(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,

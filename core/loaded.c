@@ -3,6 +3,7 @@
 #include "arithmetic.h"
 #include "fork.h"
 #include "occupancy.h"
+#include "trace_events.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -132,9 +133,15 @@ gw_status gw_core_load_uncached(gw_device *device, const gw_kernel *kernel, cons
                                 const loaded_variant **loaded)
 {
     gw_status status = gw_core_device_usable(device);
+    bool is_traced = false;
+    if (status == GW_OK) status = gw_core_trace_start(&is_traced);
     if (status != GW_OK) return status;
     pthread_mutex_lock(&load_lock);
+    const trace_subject subject = {
+        .category = TRACE_LOAD, .name = kernel->name, .device = device, .kernel = kernel, .variant = variant};
+    const trace_span span = is_traced ? gw_core_trace_begin(NULL, &subject) : (trace_span){0};
     status = load_locked(device, kernel, variant, loaded);
+    gw_core_trace_end(&span, gw_core_now());
     pthread_mutex_unlock(&load_lock);
     return gw_core_device_note(device, status);
 }

@@ -43,6 +43,20 @@ static allocation *find_locked(const void *pointer, size_t bytes)
     return node ? *node : NULL;
 }
 
+bool gw_core_find_allocation(const void *pointer, char **start, size_t *bytes)
+{
+    pthread_mutex_lock(&table_lock);
+    const allocation *entry = find_locked(pointer, 1);
+    if (!entry) entry = find_locked((const char *)pointer - 1, 1);
+    const bool is_live = entry && !entry->being_freed;
+    if (is_live) {
+        *start = entry->start;
+        *bytes = entry->bytes;
+    }
+    pthread_mutex_unlock(&table_lock);
+    return is_live;
+}
+
 static bool enter(allocation *entry)
 {
     pthread_mutex_lock(&table_lock);
@@ -77,7 +91,10 @@ static gw_status allocate(const char *call, gw_device *device, gw_memory_kind ki
     if (status != GW_OK) return gw_core_device_note(device, status);
     allocation *entry = malloc(sizeof *entry);
     if (entry) *entry = (allocation){.start = *pointer, .bytes = bytes, .device = device, .kind = kind};
-    if (entry && enter(entry)) return GW_OK;
+    if (entry && enter(entry)) {
+        if (gw_core_takes_snapshots()) gw_core_snapshot_clear(device, *pointer, footprint(bytes));
+        return GW_OK;
+    }
     free(entry);
     device->table->release(device->handle, kind, *pointer, footprint(bytes));
     return gw_fail(GW_ERROR_MEMORY, "%s: out of host memory", call);
@@ -213,6 +230,7 @@ gw_status gw_core_check_range(const char *call, const char *role, const gw_devic
             "%s: %zu bytes at offset %zu run past the end of %s, an allocation of %zu bytes; %zu would fit",
             call, bytes, offset, role, found.bytes, found.bytes - offset);
     owner->device = found.device;
+    owner->is_on_device = found.kind != GW_MEMORY_HOST;
     owner->is_out_of_reach = found.kind == GW_MEMORY_DEVICE && found.device->table->is_gpu &&
                              found.device->backend != user->backend;
     return GW_OK;

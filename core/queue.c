@@ -36,7 +36,8 @@ static void delist(gw_queue *queue)
 /* `options` is NULL to wrap `stream`. */
 static gw_queue *create(gw_device *device, const gw_queue_options *options, void *stream)
 {
-    if (gw_core_device_usable(device) != GW_OK) return NULL;
+    bool is_traced;
+    if (gw_core_device_usable(device) != GW_OK || gw_core_trace_start(&is_traced) != GW_OK) return NULL;
     gw_queue *queue = calloc(1, sizeof *queue);
     if (!queue) {
         gw_fail(GW_ERROR_MEMORY, "out of host memory while creating a queue");
@@ -50,7 +51,17 @@ static gw_queue *create(gw_device *device, const gw_queue_options *options, void
     }
     queue->device = device;
     init_locks(queue);
+    if (is_traced)
+        queue->trace = gw_core_trace_queue(device, queue->handle,
+                                           device->table->runs_at_once && options && !options->async);
+    queue->snapshots.is_wanted = gw_core_takes_snapshots();
+    queue->is_watched = is_traced || queue->snapshots.is_wanted;
     enlist(queue);
+    if (is_traced && !queue->trace) {
+        gw_queue_destroy(queue);
+        gw_fail(GW_ERROR_MEMORY, "out of host memory while creating a queue");
+        return NULL;
+    }
     return queue;
 }
 
@@ -93,6 +104,7 @@ static void keep_locked(gw_queue *queue, gw_status status)
     gw_core_device_note(queue->device, status);
     if (queue->failure != GW_OK) return;
     gw_core_save_error(&queue->failure_text);
+    if (queue->trace) gw_core_trace_failure(queue->device);
     queue->failure = status;
 }
 
@@ -121,7 +133,9 @@ static bool reachable(const gw_queue *queue)
 static void drain_locked(gw_queue *queue)
 {
     allocation *const done_with = gw_core_take_held(&queue->held);
-    if (reachable(queue)) keep(queue, queue->device->table->wait(queue->handle));
+    if (reachable(queue))
+        keep(queue,
+             queue->trace ? gw_core_trace_wait(queue->trace) : queue->device->table->wait(queue->handle));
     if (done_with) keep(queue, gw_core_release(done_with));
 }
 
@@ -148,6 +162,7 @@ gw_status gw_queue_wait(gw_queue *queue)
 gw_status gw_queue_status(gw_queue *queue)
 {
     if (!queue) return gw_core_null("gw_queue_status", "the queue");
+    const uint64_t so_far = queue->trace ? gw_core_trace_mark(queue->trace) : 0;
     pthread_mutex_lock(&queue->failure_lock);
     gw_status status = recall_locked(queue);
     if (status == GW_OK) {
@@ -155,6 +170,7 @@ gw_status gw_queue_status(gw_queue *queue)
         keep_locked(queue, status);
     }
     pthread_mutex_unlock(&queue->failure_lock);
+    if (so_far && status == GW_OK) gw_core_trace_reached(so_far);
     return status;
 }
 
@@ -163,6 +179,8 @@ gw_status gw_queue_destroy(gw_queue *queue)
     if (!queue) return GW_OK;
     gw_status status = gw_queue_wait(queue);
     delist(queue);
+    gw_core_trace_queue_destroy(queue->trace);
+    gw_core_snapshot_hang_up(&queue->snapshots);
     if (reachable(queue)) {
         message earlier;
         gw_core_save_error(&earlier);

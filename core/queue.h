@@ -2,12 +2,17 @@
 #define GW_CORE_QUEUE_H
 
 #include "allocations.h"
+#include "snapshot.h"
+#include "trace_queue.h"
 
 #include <pthread.h>
 
 struct gw_queue {
     gw_device *device;
     gw_backend_queue *handle;
+    bool is_watched;    /* by a trace or by snapshots */
+    queue_trace *trace; /* NULL unless GW_TRACE is set */
+    snapshot_link snapshots;
     pthread_mutex_t submit_lock;
     /* A backend reports a failure once. Whoever may receive it holds one of these two until it is kept, so
      * that it cannot slip past a gw_queue_wait on another thread. */

@@ -173,6 +173,7 @@ static gw_status load_kernel(gw_backend_device *device, gw_backend_module *modul
 
 GW_DEFINE_BACKEND(cpu) = {
     .version = GW_BACKEND_VERSION,
+    .runs_at_once = true,
     .name = "cpu",
     .count_devices = count_devices,
     .open_device = open_device,

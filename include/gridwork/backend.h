@@ -55,6 +55,8 @@ typedef struct gw_backend {
     /* A GPU is preferred to a host device. A host device can stand in for a GPU ("like="), so it runs either
      * sub-group size and any shared memory size that a GPU does. */
     bool is_gpu;
+    /* A queue that is not async has done its work when the call returns, so the host's clock can time it. */
+    bool runs_at_once;
     const char *name;
 
     /* Starts the vendor's runtime. GW_ERROR_NO_DEVICE, with the reason, means that there is no such hardware

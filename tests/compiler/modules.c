@@ -53,13 +53,13 @@ TEST(only_real_kernels_are_listed)
 TEST(arguments_are_described)
 {
     const gw_argument wanted[] = {
-        {"small", "char", 0, 1, 1, 0},
-        {"out", "record *", 8, 8, 8, GW_ARGUMENT_POINTER | GW_ARGUMENT_RESTRICT},
-        {"padded", "tail", 16, 8, 4, 0},
-        {"wide", "gw_float4", 32, 16, 16, 0},
-        {"flag", "bool", 48, 1, 1, 0},
-        {"matrix", "const double (*)[2]", 56, 8, 8, GW_ARGUMENT_POINTER | GW_ARGUMENT_CONST},
-        {"unused", "samples", 64, 8, 8, GW_ARGUMENT_POINTER | GW_ARGUMENT_CONST},
+        {"small", "char", 0, 1, 1, 0, NULL},
+        {"out", "record *", 8, 8, 8, GW_ARGUMENT_POINTER | GW_ARGUMENT_RESTRICT, NULL},
+        {"padded", "tail", 16, 8, 4, 0, NULL},
+        {"wide", "gw_float4", 32, 16, 16, 0, NULL},
+        {"flag", "bool", 48, 1, 1, 0, NULL},
+        {"matrix", "const double (*)[2]", 56, 8, 8, GW_ARGUMENT_POINTER | GW_ARGUMENT_CONST, NULL},
+        {"unused", "samples", 64, 8, 8, GW_ARGUMENT_POINTER | GW_ARGUMENT_CONST, NULL},
     };
     CHECK_EQ(echo_kernel.argument_count, sizeof wanted / sizeof *wanted);
     CHECK_EQ(echo_kernel.argument_bytes, 80);

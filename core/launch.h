@@ -1,0 +1,12 @@
+/* The steps of a launch that tuning and snapshots share. */
+#ifndef GW_CORE_LAUNCH_H
+#define GW_CORE_LAUNCH_H
+
+#include "plan.h"
+#include "queue.h"
+
+gw_status gw_core_check_arguments(const gw_kernel *kernel, const void *arguments, size_t argument_bytes);
+gw_status gw_core_dispatch(const gw_device *device, gw_backend_queue *queue, const attempt *chosen,
+                           const void *arguments);
+
+#endif

@@ -1,0 +1,285 @@
+#include "trace_events.h"
+
+#include "fork.h"
+#include "trace_file.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    /* After this many events, one leaves out its args where they are those of the last with its name. */
+    FULL_EVENTS = 10000,
+    REMEMBERED = 256,
+    MAX_NAME = 256, /* longer text is cut */
+    TIMES_BYTES = sizeof "X\",\"ts\":12345678901234.567,\"dur\":1234567.890}" - 1
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Under the lock. */
+static struct {
+    enum { UNDECIDED, OFF, ON, ON_BUT_FORKED } state;
+    uint32_t file; /* how many this process and those it was forked from have opened */
+    uint32_t tracks;
+    uint64_t events;
+    pid_t process;
+    trace_subject latest[REMEMBERED]; /* by a hash of the name */
+} trace;
+static _Thread_local trace_track thread_track;
+
+uint64_t gw_core_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* ---- Text. These return the new end; printf would cost several times a launch. ---- */
+
+#define PUT(to, literal) ((char *)mempcpy(to, literal, sizeof(literal) - 1))
+
+static char *put_digits(char *to, uint64_t value, size_t digits)
+{
+    static const char pairs[] =
+        "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
+        "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
+        "8081828384858687888990919293949596979899";
+    size_t left = digits;
+    for (; left >= 2; left -= 2, value /= 100) memcpy(to + left - 2, pairs + value % 100 * 2, 2);
+    if (left) *to = (char)('0' + value % 10);
+    return to + digits;
+}
+
+static char *put_number(char *to, uint64_t value)
+{
+    size_t digits = 1;
+    for (uint64_t next = 10; digits < 20 && value >= next; next *= 10) digits++;
+    return put_digits(to, value, digits);
+}
+
+static char *put_microseconds(char *to, uint64_t nanoseconds)
+{
+    return put_digits(PUT(put_number(to, nanoseconds / 1000), "."), nanoseconds % 1000, 3);
+}
+
+static char *put_extent(char *to, const uint64_t extent[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        *to++ = axis ? ',' : '[';
+        to = put_number(to, extent[axis]);
+    }
+    return PUT(to, "]");
+}
+
+/* The inside of a JSON string, cut between characters once it has `most` bytes. */
+static char *put_escaped(char *to, const char *text, size_t most)
+{
+    const char *const limit = to + most;
+    for (; *text && to < limit + ((*text & 0xc0) == 0x80 ? 3 : 0); text++) {
+        if (*text == '"' || *text == '\\') *to++ = '\\';
+        *to++ = (char)((unsigned char)*text < ' ' ? ' ' : *text);
+    }
+    return to;
+}
+
+/* A file's name and its folder's, which tell two kernels of one name apart. */
+static const char *short_path(const char *path)
+{
+    const char *const last = strrchr(path, '/');
+    const char *const before = last ? memrchr(path, '/', (size_t)(last - path)) : NULL;
+    return before ? before + 1 : path;
+}
+
+static char *put_args(char *to, const trace_subject *subject)
+{
+    to = PUT(put_escaped(PUT(to, ",\"args\":{\"device\":\""), subject->device->name, MAX_NAME), "\"");
+    if (subject->kernel)
+        to = PUT(put_escaped(PUT(to, ",\"file\":\""), short_path(subject->kernel->module->file), MAX_NAME),
+                 "\"");
+    if (subject->variant)
+        to = PUT(put_escaped(PUT(to, ",\"variant\":\""), subject->variant->params, MAX_NAME), "\"");
+    if (subject->loaded) {
+        to = put_escaped(PUT(to, ",\"engine\":\""), subject->loaded->engine, MAX_NAME);
+        to = put_extent(PUT(to, "\",\"global_size\":"), subject->global_size);
+        to = put_extent(PUT(to, ",\"num_groups\":"), subject->num_groups);
+        to = put_extent(PUT(to, ",\"group_size\":"), subject->group_size);
+        to = put_number(PUT(to, ",\"shared_bytes\":"),
+                        subject->loaded->resources.static_shared_bytes + subject->bytes);
+    } else if (subject->bytes) {
+        to = put_number(PUT(to, ",\"bytes\":"), subject->bytes);
+    }
+    return PUT(to, "}");
+}
+
+static char *put_place(char *to, uint32_t track)
+{
+    return put_number(PUT(put_number(PUT(to, "\",\"pid\":"), (uint64_t)trace.process), ",\"tid\":"), track);
+}
+
+/* At most TIMES_BYTES: a long time gives up its decimals. */
+static char *put_times(char *to, uint64_t start, uint64_t end)
+{
+    const uint64_t length = end - start;
+    to = PUT(put_microseconds(PUT(to, "X\",\"ts\":"), start), ",\"dur\":");
+    return PUT(length < UINT64_C(10000000000) ? put_microseconds(to, length)
+                                              : put_number(to, length / 1000 % UINT64_C(100000000000)),
+               "}");
+}
+
+/* ---- Events; the caller holds the lock ---- */
+
+static gw_status open_locked(void)
+{
+    const char *const setting = secure_getenv("GW_TRACE");
+    const gw_status status = setting && *setting ? gw_core_trace_file_open(setting) : GW_OK;
+    if (status != GW_OK) return status;
+    trace.state = setting && *setting ? ON : OFF;
+    if (trace.state == OFF) return GW_OK;
+    trace.file++;
+    trace.events = trace.tracks = 0;
+    trace.process = getpid();
+    uint64_t position;
+    char *to = gw_core_trace_file_reserve(&position);
+    to = put_place(PUT(to, "{\"name\":\"process_name\",\"ph\":\"M"), 0);
+    to = put_escaped(PUT(to, ",\"args\":{\"name\":\""), program_invocation_short_name, MAX_NAME);
+    gw_core_trace_file_commit(PUT(to, "\"}}"));
+    return GW_OK;
+}
+
+__attribute__((cold)) static void introduce(trace_track *track)
+{
+    if (trace.state == ON_BUT_FORKED) {
+        message earlier;
+        gw_core_save_error(&earlier);
+        if (open_locked() != GW_OK) trace.state = OFF;
+        gw_core_restore_error(&earlier);
+    }
+    track->file = trace.file;
+    track->number = ++trace.tracks;
+    uint64_t position;
+    char *to = gw_core_trace_file_reserve(&position);
+    if (!to) return;
+    to = PUT(put_place(PUT(to, "{\"name\":\"thread_name\",\"ph\":\"M"), track->number),
+             ",\"args\":{\"name\":\"");
+    to = track->device ? put_escaped(PUT(to, "queue on "), track->device->name, MAX_NAME)
+                       : PUT(to, "host thread");
+    gw_core_trace_file_commit(PUT(to, "\"}}"));
+}
+
+/* Gives the start of an event, or NULL. */
+static char *reserve(trace_track *track, uint64_t *position)
+{
+    if (track->file != trace.file) introduce(track);
+    return gw_core_trace_file_reserve(position);
+}
+
+static bool repeats(const trace_subject *subject)
+{
+    unsigned hash = 0;
+    for (const char *c = subject->name; *c; c++) hash = hash * 31 + (unsigned char)*c;
+    trace_subject *const latest = &trace.latest[hash % REMEMBERED];
+    const bool same = memcmp(latest, subject, sizeof *subject) == 0;
+    if (!same) *latest = *subject;
+    return ++trace.events > FULL_EVENTS && same;
+}
+
+/* All but the times. */
+static char *put_head(char *to, const trace_track *track, const trace_subject *subject)
+{
+    static const char *const categories[] = {"launch", "copy", "fill", "wait", "load", "tune"};
+    to = put_escaped(PUT(to, "{\"name\":\""), subject->name, MAX_NAME);
+    to = put_place(stpcpy(PUT(to, "\",\"cat\":\""), categories[subject->category]), track->number);
+    if (!repeats(subject)) to = put_args(to, subject);
+    return PUT(to, ",\"ph\":\"");
+}
+
+/* ---- Entry points ---- */
+
+gw_status gw_core_trace_start(bool *is_on)
+{
+    pthread_mutex_lock(&lock);
+    const gw_status status = trace.state == UNDECIDED ? open_locked() : GW_OK;
+    *is_on = trace.state >= ON;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+trace_span gw_core_trace_begin(trace_track *track, const trace_subject *subject)
+{
+    if (!track) track = &thread_track;
+    trace_span span = {0};
+    pthread_mutex_lock(&lock);
+    char *const event = reserve(track, &span.position);
+    if (event) {
+        char *const times = put_head(event, track, subject);
+        span.position += (uint64_t)(times - event);
+        span.file = trace.file;
+        span.start = gw_core_now();
+        /* The rest of the room is blank already. */
+        *put_microseconds(PUT(times, "B\",\"ts\":"), span.start) = '}';
+        gw_core_trace_file_commit(times + TIMES_BYTES);
+    }
+    pthread_mutex_unlock(&lock);
+    return span;
+}
+
+void gw_core_trace_end(const trace_span *span, uint64_t end)
+{
+    if (!span->position) return;
+    char times[TIMES_BYTES];
+    memset(times, ' ', sizeof times);
+    put_times(times, span->start, end);
+    pthread_mutex_lock(&lock);
+    if (span->file == trace.file) gw_core_trace_file_overwrite(span->position, times, sizeof times);
+    pthread_mutex_unlock(&lock);
+}
+
+void gw_core_trace_moment(const trace_subject *subject)
+{
+    const uint64_t now = gw_core_now();
+    uint64_t position;
+    pthread_mutex_lock(&lock);
+    char *const event = reserve(&thread_track, &position);
+    if (event) gw_core_trace_file_commit(put_times(put_head(event, &thread_track, subject), now, now));
+    pthread_mutex_unlock(&lock);
+}
+
+void gw_core_trace_failure(const gw_device *device)
+{
+    uint64_t position;
+    pthread_mutex_lock(&lock);
+    char *to = reserve(&thread_track, &position);
+    if (to) {
+        to = put_place(PUT(to, "{\"name\":\"queue failed\",\"cat\":\"failure"), thread_track.number);
+        to = put_escaped(PUT(to, ",\"args\":{\"device\":\""), device->name, MAX_NAME);
+        to = put_escaped(PUT(to, "\",\"message\":\""), gw_last_error(), MESSAGE_BYTES);
+        to = put_microseconds(PUT(to, "\"},\"ph\":\"i\",\"ts\":"), gw_core_now());
+        gw_core_trace_file_commit(PUT(to, "}"));
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+/* A signal handler may call exit while its thread holds the lock; the blanks then stay. */
+__attribute__((destructor(101))) static void trim_at_exit(void)
+{
+    if (pthread_mutex_trylock(&lock) != 0) return;
+    gw_core_trace_file_trim();
+    pthread_mutex_unlock(&lock);
+}
+
+void gw_core_trace_events_on_fork(fork_stage stage)
+{
+    if (stage == FORK_BEFORE) {
+        pthread_mutex_lock(&lock);
+        return;
+    }
+    if (stage == FORK_CHILD && trace.state >= ON) {
+        gw_core_trace_file_abandon();
+        trace.state = ON_BUT_FORKED;
+        trace.file++;
+    }
+    pthread_mutex_unlock(&lock);
+}
