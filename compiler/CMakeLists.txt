@@ -2,7 +2,7 @@ add_library(gwcc_support STATIC support.c failure.c model.c process.c workspace.
 target_include_directories(gwcc_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 add_subdirectory(gpu)
 
-add_executable(gwcc constants.c cpu.c descriptors.c header.c host.c language.c lexer.c main.c object.c options.c
+add_executable(gwcc check.c constants.c cpu.c descriptors.c header.c host.c language.c lexer.c main.c object.c options.c
                     rewrite.c scan.c signature.c sources.c values.c variants.c)
 add_executable(Gridwork::gwcc ALIAS gwcc)
 target_include_directories(gwcc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,5 +1,6 @@
 #include "cpu.h"
 
+#include "check.h"
 #include "gwcc_config.h"
 #include "host.h"
 #include "object.h"
@@ -33,17 +34,27 @@ static void write_item_function(FILE *out, const kernel *k, const variant *v, co
     fputs(");\n}\n", out);
 }
 
-static const char *write_unit(const module *source, bool is_scalar)
+/* How one engine's unit makes each variant's code from its item function. */
+typedef struct unit_style {
+    const char *engine, *storage;
+    const char *code_macro; /* or NULL */
+} unit_style;
+
+static const unit_style scalar_unit = {"scalar", "static", "GW_IMPL_SCALAR_CODE"},
+                        vector_unit = {"vector", "extern", NULL},
+                        check_unit = {"check", "static GW_IMPL_UNCHECKED", "GW_IMPL_CHECK_CODE"};
+
+static const char *write_unit(const module *source, const unit_style *style)
 {
-    const char *const path = workspace_path("%s.c", is_scalar ? "scalar" : "vector");
+    const char *const path = workspace_path("%s.c", style->engine);
     FILE *const out = create_file(path);
     fputs(source->text, out);
     for (const kernel *k = source->kernels; k < source->kernels + source->kernel_count; k++) {
         if (k->argument_count) write_argument_struct(out, k, format_text("gw_impl_arguments_%s", k->name));
         for (const variant *v = k->variants; v < k->variants + k->variant_count; v++) {
-            write_item_function(out, k, v, is_scalar ? "static" : "extern");
-            if (is_scalar)
-                fprintf(out, "GW_IMPL_SCALAR_CODE(%s, %s)\n", code_symbol(source, v, "scalar"),
+            write_item_function(out, k, v, style->storage);
+            if (style->code_macro)
+                fprintf(out, "%s(%s, %s)\n", style->code_macro, code_symbol(source, v, style->engine),
                         item_function(v));
         }
     }
@@ -130,7 +141,7 @@ static void record_scalar_code(const options *o, const module *source, const cha
 static process *start_bitcode_compile(const options *o, const module *source, const char *output)
 {
     string_list command = c_command(o, o->clang);
-    LIST_ADD(&command, VECTORIZER_CLANG_FLAGS, "-w", write_unit(source, false), "-o", output);
+    LIST_ADD(&command, VECTORIZER_CLANG_FLAGS, "-w", write_unit(source, &vector_unit), "-o", output);
     return process_start(&command, NULL);
 }
 
@@ -192,15 +203,30 @@ static void add_vector_code(const options *o, const module *source, const char *
     if (!goes_on) exit(EXIT_FAILURE);
 }
 
+/* ---- The check device ---- */
+
+static void add_check_code(const module *source, const char *object_path, cpu_code *code)
+{
+    if (!object_path) return;
+    list_add(&code->objects, object_path);
+    for (const kernel *k = source->kernels; k < source->kernels + source->kernel_count; k++)
+        for (size_t i = 0; i < k->variant_count; i++)
+            code->variants[k->first_variant + i].check_symbol = code_symbol(source, &k->variants[i], "check");
+}
+
 cpu_code build_cpu_code(const options *o, const module *source)
 {
     cpu_code code = {.variants = allocate(source->variant_count, sizeof *code.variants)};
-    const char *const unit = write_unit(source, true), *const object_path = workspace_path("scalar.o");
+    const char *const unit = write_unit(source, &scalar_unit), *const object_path =
+                                                                   workspace_path("scalar.o");
     const char *const bitcode = workspace_path("vector.bc");
     process *const scalar = start_scalar_compile(o, &o->host_flags, unit, object_path);
     process *const as_cxx = start_cxx_check(o, source);
     process *const vector =
         o->builds_vector && source->kernel_count ? start_bitcode_compile(o, source, bitcode) : NULL;
+    check_compile check = {0};
+    if (o->builds_check && source->kernel_count)
+        check = start_check_compile(o, c_command(o, o->cc), write_unit(source, &check_unit));
 
     /* Only the first compiler to object is heard, and only one compiler's warnings. */
     const char *const warnings = finish_compiler(scalar, NULL);
@@ -212,5 +238,6 @@ cpu_code build_cpu_code(const options *o, const module *source)
 
     if (o->builds_scalar) record_scalar_code(o, source, unit, object_path, &code);
     if (vector) add_vector_code(o, source, bitcode, &code);
+    if (check.compiler) add_check_code(source, finish_check_compile(o, &check), &code);
     return code;
 }

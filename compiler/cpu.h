@@ -1,4 +1,4 @@
-/* Builds a module for the CPU's two engines. */
+/* Builds a module for the CPU's two engines and the check device. */
 #ifndef GWCC_CPU_H
 #define GWCC_CPU_H
 
@@ -6,7 +6,7 @@
 #include "options.h"
 
 typedef struct cpu_variant {
-    const char *scalar_symbol, *vector_symbol; /* NULL where that engine has no code for it */
+    const char *scalar_symbol, *vector_symbol, *check_symbol; /* NULL where there is no such code */
     uint32_t static_shared_bytes;
 } cpu_variant;
 

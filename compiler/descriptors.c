@@ -58,6 +58,7 @@ static void write_variant(FILE *out, const kernel *k, size_t index, const cpu_va
     fprintf(out, "0},\n     .image_resources = gw_impl_resources_%zu, .cache = &gw_impl_caches[%zu],\n",
             number, 1 + number);
     if (built->scalar_symbol) fprintf(out, "     .scalar = &%s,\n", built->scalar_symbol);
+    if (built->check_symbol) fprintf(out, "     .check = &%s,\n", built->check_symbol);
     if (built->vector_symbol) fprintf(out, "     .vector = %s,\n", built->vector_symbol);
     fprintf(
         out,
@@ -93,6 +94,7 @@ static void write_kernel(FILE *out, const kernel *k, const char *prefix, const c
     const cpu_variant *const built = &cpu->variants[k->first_variant];
     for (size_t i = 0; i < k->variant_count; i++) {
         if (built[i].scalar_symbol) fprintf(out, "extern const gw_scalar_code %s;\n", built[i].scalar_symbol);
+        if (built[i].check_symbol) fprintf(out, "extern const gw_check_code %s;\n", built[i].check_symbol);
         if (built[i].vector_symbol)
             fprintf(out, "extern const gw_vector_code %s[];\n", built[i].vector_symbol);
     }

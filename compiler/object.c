@@ -7,12 +7,19 @@ struct object {
     const char *path;
     char *data;
     size_t size;
-    const Elf64_Shdr *sections;
+    Elf64_Shdr *sections;
     size_t section_count;
     const char *section_names;
     Elf64_Sym *symbols;
     size_t symbol_count;
     const char *symbol_names;
+    const Elf64_Word *symbol_sections; /* where st_shndx is too narrow */
+    /* Goes after `data` when the object is saved. */
+    struct addition {
+        const void *data;
+        size_t size;
+    } *additions;
+    size_t addition_count, added_bytes;
 };
 
 static void *bytes_at(const object *file, uint64_t offset, uint64_t size)
@@ -36,11 +43,13 @@ object *object_open(const char *path)
     if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_ident[EI_CLASS] != ELFCLASS64 ||
         header->e_ident[EI_DATA] != ELFDATA2LSB)
         fail("the C compiler must write 64-bit, little-endian ELF objects");
-    if (header->e_shnum == 0) fail("the kernel file makes too many functions for one object; split it");
-    file->section_count = header->e_shnum;
+    const Elf64_Shdr *const overflow = bytes_at(file, header->e_shoff, sizeof *overflow);
+    file->section_count = header->e_shnum ? header->e_shnum : overflow->sh_size;
     file->sections = bytes_at(file, header->e_shoff, file->section_count * sizeof *file->sections);
-    file->section_names = section_data(file, header->e_shstrndx);
+    file->section_names =
+        section_data(file, header->e_shstrndx == SHN_XINDEX ? overflow->sh_link : header->e_shstrndx);
     for (size_t i = 0; i < file->section_count; i++) {
+        if (file->sections[i].sh_type == SHT_SYMTAB_SHNDX) file->symbol_sections = section_data(file, i);
         if (file->sections[i].sh_type != SHT_SYMTAB) continue;
         file->symbols = section_data(file, i);
         file->symbol_count = file->sections[i].sh_size / sizeof *file->symbols;
@@ -49,9 +58,16 @@ object *object_open(const char *path)
     return file;
 }
 
+/* Zero where it is in none. */
+static size_t section_of(const object *file, const Elf64_Sym *symbol)
+{
+    if (symbol->st_shndx == SHN_XINDEX) return file->symbol_sections[symbol - file->symbols];
+    return symbol->st_shndx < SHN_LORESERVE ? symbol->st_shndx : 0;
+}
+
 static bool is_defined(const object *file, const Elf64_Sym *symbol)
 {
-    return symbol->st_shndx != SHN_UNDEF && symbol->st_shndx < file->section_count;
+    return section_of(file, symbol) != 0;
 }
 
 static const Elf64_Sym *find_definition(const object *file, const char *name)
@@ -65,7 +81,7 @@ static const Elf64_Sym *find_definition(const object *file, const char *name)
 void object_read(const object *file, const char *symbol_name, void *to, size_t size)
 {
     const Elf64_Sym *const symbol = find_definition(file, symbol_name);
-    const Elf64_Shdr *const section = &file->sections[symbol->st_shndx];
+    const Elf64_Shdr *const section = &file->sections[section_of(file, symbol)];
     if (section->sh_type == SHT_NOBITS)
         memset(to, 0, size);
     else
@@ -81,16 +97,16 @@ thread_local_variable *object_thread_locals(const object *file, const char *symb
 
     bool *const is_reached = allocate(file->section_count, sizeof *is_reached);
     size_t *const pending = allocate(file->section_count + 1, sizeof *pending), pending_count = 0;
-    pending[pending_count++] = find_definition(file, symbol_name)->st_shndx;
+    pending[pending_count++] = section_of(file, find_definition(file, symbol_name));
     while (pending_count > 0) {
         const size_t table = relocations_of[pending[--pending_count]];
         if (!table) continue;
         const Elf64_Rela *const relocations = section_data(file, table);
         for (size_t i = 0; i < file->sections[table].sh_size / sizeof *relocations; i++) {
-            const Elf64_Sym *const target = &file->symbols[ELF64_R_SYM(relocations[i].r_info)];
-            if (!is_defined(file, target) || is_reached[target->st_shndx]) continue;
-            is_reached[target->st_shndx] = true;
-            pending[pending_count++] = target->st_shndx;
+            const size_t target = section_of(file, &file->symbols[ELF64_R_SYM(relocations[i].r_info)]);
+            if (!target || is_reached[target]) continue;
+            is_reached[target] = true;
+            pending[pending_count++] = target;
         }
     }
 
@@ -111,5 +127,72 @@ void object_weaken(object *file, const char *part)
         if (is_defined(file, symbol) && ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL &&
             strstr(file->symbol_names + symbol->st_name, part))
             symbol->st_info = (unsigned char)ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(symbol->st_info));
-    write_file(file->path, file->data, file->size);
+    FILE *const out = create_file(file->path);
+    fwrite(file->data, 1, file->size, out);
+    for (size_t i = 0; i < file->addition_count; i++)
+        fwrite(file->additions[i].data, 1, file->additions[i].size, out);
+    close_file(out, file->path);
+}
+
+const char *object_find_undefined(const object *file, const char *start)
+{
+    for (const Elf64_Sym *symbol = file->symbols; symbol < file->symbols + file->symbol_count; symbol++)
+        if (symbol->st_shndx == SHN_UNDEF && starts_with(file->symbol_names + symbol->st_name, start))
+            return file->symbol_names + symbol->st_name;
+    return NULL;
+}
+
+zeroed_variable *object_zeroed_variables(const object *file, size_t *count)
+{
+    zeroed_variable *found = NULL;
+    *count = 0;
+    for (size_t i = 0; i < file->symbol_count; i++) {
+        const Elf64_Sym *const symbol = &file->symbols[i];
+        if (ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT &&
+            file->sections[section_of(file, symbol)].sh_type == SHT_NOBITS)
+            *APPEND(found, *count) =
+                (zeroed_variable){file->symbol_names + symbol->st_name, i, symbol->st_size};
+    }
+    return found;
+}
+
+void object_add_margins(object *file, size_t symbol, uint64_t margin)
+{
+    const size_t home = section_of(file, &file->symbols[symbol]);
+    file->sections[home].sh_size += 2 * margin;
+    file->symbols[symbol].st_value += margin;
+    /* An assembler refers to a local variable through its section. */
+    for (size_t table = 0; table < file->section_count; table++) {
+        if (file->sections[table].sh_type != SHT_RELA) continue;
+        Elf64_Rela *const relocations = section_data(file, table);
+        for (size_t i = 0; i < file->sections[table].sh_size / sizeof *relocations; i++) {
+            const Elf64_Sym *const target = &file->symbols[ELF64_R_SYM(relocations[i].r_info)];
+            if (ELF64_ST_TYPE(target->st_info) == STT_SECTION && section_of(file, target) == home)
+                relocations[i].r_addend += (int64_t)margin;
+        }
+    }
+}
+
+static void replace_section(object *file, Elf64_Shdr *section, const void *data, size_t size)
+{
+    section->sh_offset = file->size + file->added_bytes;
+    section->sh_size = size;
+    *APPEND(file->additions, file->addition_count) = (struct addition){data, size};
+    file->added_bytes += size;
+}
+
+void object_replace_list(object *file, const char *list_name, const void *entries, size_t entry_bytes,
+                         const size_t *symbols, size_t count)
+{
+    const size_t home = section_of(file, find_definition(file, list_name));
+    size_t table = 0;
+    while (table < file->section_count &&
+           (file->sections[table].sh_type != SHT_RELA || file->sections[table].sh_info != home))
+        table++;
+    const uint64_t type = ELF64_R_TYPE(((const Elf64_Rela *)section_data(file, table))->r_info);
+    Elf64_Rela *const relocations = allocate(count + 1, sizeof *relocations);
+    for (size_t i = 0; i < count; i++)
+        relocations[i] = (Elf64_Rela){.r_offset = i * entry_bytes, .r_info = ELF64_R_INFO(symbols[i], type)};
+    replace_section(file, &file->sections[table], relocations, count * sizeof *relocations);
+    replace_section(file, &file->sections[home], entries, (count + 1) * entry_bytes);
 }

@@ -22,5 +22,22 @@ typedef struct thread_local_variable {
 thread_local_variable *object_thread_locals(const object *file, const char *symbol_name, size_t *count);
 /* Makes the global definitions whose names hold `part` weak, and saves the object. */
 void object_weaken(object *file, const char *part);
+/* The name of a symbol that the object uses but lacks, and that starts with `start`; or NULL. */
+const char *object_find_undefined(const object *file, const char *start);
+
+typedef struct zeroed_variable {
+    const char *name;
+    size_t symbol; /* its number */
+    uint64_t bytes;
+} zeroed_variable;
+
+/* These three need a section for each variable, and save nothing. */
+zeroed_variable *object_zeroed_variables(const object *file, size_t *count);
+/* Leaves this many unused bytes, a multiple of its alignment, on each side of a zeroed variable. */
+void object_add_margins(object *file, size_t symbol, uint64_t margin);
+/* Replaces a list whose one entry starts with an address, and has no other. The new list has `count` entries,
+ * each starting with the address of its symbol, and then one more. */
+void object_replace_list(object *file, const char *list_name, const void *entries, size_t entry_bytes,
+                         const size_t *symbols, size_t count);
 
 #endif

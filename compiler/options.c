@@ -30,6 +30,7 @@ static const char help[] =
     "  --require-vector        fail where a kernel would fall back to the scalar engine\n"
     "  --remarks               print, by line, the lanes chosen and what is done lane by lane\n"
     "  --no-vector             build for the scalar engine only\n"
+    "  --no-check              leave out the instrumented code that the check device runs\n"
     "  --save-temps DIR        keep generated sources, the vectorizer's IR, and each .cubin and .hsaco\n"
     "  --cc, --cxx, --clang, --nvcc, --hipcc PROGRAM\n"
     "                          use another compiler\n"
@@ -52,6 +53,7 @@ enum {
     OPTION_REQUIRE_VECTOR,
     OPTION_REMARKS,
     OPTION_NO_VECTOR,
+    OPTION_NO_CHECK,
     OPTION_SAVE_TEMPS,
     OPTION_CC,
     OPTION_CXX,
@@ -73,6 +75,7 @@ static const struct option long_options[] = {
     {"require-vector", no_argument, NULL, OPTION_REQUIRE_VECTOR},
     {"remarks", no_argument, NULL, OPTION_REMARKS},
     {"no-vector", no_argument, NULL, OPTION_NO_VECTOR},
+    {"no-check", no_argument, NULL, OPTION_NO_CHECK},
     {"save-temps", required_argument, NULL, OPTION_SAVE_TEMPS},
     {"cc", required_argument, NULL, OPTION_CC},
     {"cxx", required_argument, NULL, OPTION_CXX},
@@ -196,6 +199,7 @@ static void settle_targets(options *o, string_list backends)
                  GWCC_HIP_ARCHS, "hip");
 
     o->builds_scalar = list_contains(&backends, "cpu");
+    o->builds_check &= o->builds_scalar;
     if (o->requires_vector && !o->builds_vector) fail("--require-vector contradicts --no-vector");
     const bool has_vectorizer = GW_HAVE_LLVM;
     if (o->requires_vector && !has_vectorizer) fail("--require-vector needs a gwcc that was built with LLVM");
@@ -245,7 +249,8 @@ options parse_options(int argc, char **argv)
                  .cc = default_program(GWCC_CC, "cc"),
                  .nvcc = default_program(GWCC_NVCC, "nvcc"),
                  .hipcc = default_program(GWCC_HIPCC, "hipcc"),
-                 .builds_vector = true};
+                 .builds_vector = true,
+                 .builds_check = true};
     string_list backends = {0};
     bool wants_dependencies = false;
     /* The host's flags are read first, so that gwcc's own -D, -U and -O have the last word. */
@@ -294,6 +299,7 @@ options parse_options(int argc, char **argv)
         case OPTION_REQUIRE_VECTOR: o.requires_vector = true; break;
         case OPTION_REMARKS: o.prints_remarks = true; break;
         case OPTION_NO_VECTOR: o.builds_vector = false; break;
+        case OPTION_NO_CHECK: o.builds_check = false; break;
         case OPTION_SAVE_TEMPS: o.temps_folder = value; break;
         case OPTION_CC: o.cc = value; break;
         case OPTION_CXX: o.cxx = value; break;

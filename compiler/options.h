@@ -22,7 +22,7 @@ typedef struct options {
     string_list machine_flags;         /* those of them that every run of the C compiler needs */
     string_list cuda_archs, hip_archs; /* empty where the backend is not a target */
     uint32_t isa_mask;
-    bool builds_scalar, builds_vector, requires_vector;
+    bool builds_scalar, builds_vector, requires_vector, builds_check;
     bool skips_unknown_targets;
     bool debug_info, prints_remarks;
 } options;

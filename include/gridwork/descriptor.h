@@ -53,6 +53,8 @@ typedef struct gw_vector_code {
 
 /* The scalar engine's build of a variant; see scalar_abi.h. */
 typedef struct gw_scalar_code gw_scalar_code;
+/* The check device's; see check_abi.h. */
+typedef struct gw_check_code gw_check_code;
 
 /* ---- GPU code ---- */
 
@@ -107,6 +109,7 @@ typedef struct gw_variant {
     void **cache;                        /* one writable pointer, at first NULL, that the library owns */
     gw_declared_limits limits;
     uint32_t static_shared_bytes; /* on the CPU */
+    const gw_check_code *check;   /* NULL where gwcc left it out */
 } gw_variant;
 
 enum {

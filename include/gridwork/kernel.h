@@ -187,4 +187,8 @@ GW_FUNC void gw_fence(gw_scope scope);
 #include <gridwork/kernel/maths.h>
 #include <gridwork/kernel/votes.h>
 
+#ifdef GW_IMPL_TARGET_CPU_CHECK
+#include <gridwork/kernel/cpu_checked.h>
+#endif
+
 #endif

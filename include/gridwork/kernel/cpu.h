@@ -6,7 +6,9 @@
 #include <math.h>
 #include <stdbool.h>
 
-#ifdef __cplusplus
+#if defined(GW_IMPL_TARGET_CPU_CHECK)
+#define GW_IMPL_THREAD_LOCAL
+#elif defined(__cplusplus)
 #define GW_IMPL_THREAD_LOCAL thread_local
 #else
 #define GW_IMPL_THREAD_LOCAL _Thread_local
@@ -42,6 +44,12 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifdef GW_IMPL_TARGET_CPU_CHECK
+#include <gridwork/kernel/cpu_check.h>
+#else
+#define GW_IMPL_ANNOUNCE(p, kind, expected) ((void)0)
+#define GW_IMPL_ANNOUNCE_FENCE(is_device_wide) ((void)0)
+#endif
 #ifdef GW_IMPL_TARGET_CPU_VECTOR
 #include <gridwork/kernel/cpu_vector.h>
 #else
@@ -53,11 +61,13 @@ extern "C" {
 
 /* ---- Atomics ---- */
 
+#define GW_IMPL_ATOMIC(kind, builtin, p, ...) (GW_IMPL_ANNOUNCE(p, kind, 0), builtin(p, __VA_ARGS__))
+
 /* Stores `update`, an expression in gw_impl_old, and gives the old value. */
 #define GW_IMPL_ATOMIC_UPDATE(p, update)                                                         \
     __extension__({                                                                              \
         __typeof__(*(p)) gw_impl_old, gw_impl_new;                                               \
-        __atomic_load(p, &gw_impl_old, __ATOMIC_RELAXED);                                        \
+        GW_IMPL_ATOMIC(UPDATE, __atomic_load, p, &gw_impl_old, __ATOMIC_RELAXED);                \
         do gw_impl_new = (update);                                                               \
         while (!__atomic_compare_exchange(p, &gw_impl_old, &gw_impl_new, true, __ATOMIC_RELAXED, \
                                           __ATOMIC_RELAXED));                                    \
@@ -66,8 +76,8 @@ extern "C" {
 
 #if defined(__clang__) && __clang_major__ >= 19
 /* One instruction each, which the vectorizer can combine across lanes. */
-#define gw_impl_atomic_min(p, v) __atomic_fetch_min(p, v, __ATOMIC_RELAXED)
-#define gw_impl_atomic_max(p, v) __atomic_fetch_max(p, v, __ATOMIC_RELAXED)
+#define gw_impl_atomic_min(p, v) GW_IMPL_ATOMIC(UPDATE, __atomic_fetch_min, p, v, __ATOMIC_RELAXED)
+#define gw_impl_atomic_max(p, v) GW_IMPL_ATOMIC(UPDATE, __atomic_fetch_max, p, v, __ATOMIC_RELAXED)
 #define gw_impl_atomic_add_real gw_impl_atomic_add
 #define gw_impl_atomic_min_real gw_impl_atomic_min
 #define gw_impl_atomic_max_real gw_impl_atomic_max
@@ -81,25 +91,27 @@ extern "C" {
     GW_IMPL_ATOMIC_UPDATE(p, (v) > gw_impl_old || __builtin_isnan(gw_impl_old) ? (v) : gw_impl_old)
 #endif
 
-#define gw_impl_atomic_add(p, v) __atomic_fetch_add(p, v, __ATOMIC_RELAXED)
-#define gw_impl_atomic_and(p, v) __atomic_fetch_and(p, v, __ATOMIC_RELAXED)
-#define gw_impl_atomic_or(p, v) __atomic_fetch_or(p, v, __ATOMIC_RELAXED)
-#define gw_impl_atomic_xor(p, v) __atomic_fetch_xor(p, v, __ATOMIC_RELAXED)
-#define gw_impl_atomic_exchange(p, v) __atomic_exchange_n(p, v, __ATOMIC_RELAXED)
+#define gw_impl_atomic_add(p, v) GW_IMPL_ATOMIC(UPDATE, __atomic_fetch_add, p, v, __ATOMIC_RELAXED)
+#define gw_impl_atomic_and(p, v) GW_IMPL_ATOMIC(UPDATE, __atomic_fetch_and, p, v, __ATOMIC_RELAXED)
+#define gw_impl_atomic_or(p, v) GW_IMPL_ATOMIC(UPDATE, __atomic_fetch_or, p, v, __ATOMIC_RELAXED)
+#define gw_impl_atomic_xor(p, v) GW_IMPL_ATOMIC(UPDATE, __atomic_fetch_xor, p, v, __ATOMIC_RELAXED)
+#define gw_impl_atomic_exchange(p, v) GW_IMPL_ATOMIC(EXCHANGE, __atomic_exchange_n, p, v, __ATOMIC_RELAXED)
 #define gw_impl_atomic_cas(p, expected, desired)                                                          \
     __extension__({                                                                                       \
         __typeof__(*(p)) gw_impl_old = (expected);                                                        \
+        GW_IMPL_ANNOUNCE(p, CAS, gw_impl_old);                                                            \
         __atomic_compare_exchange_n(p, &gw_impl_old, desired, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED); \
         gw_impl_old;                                                                                      \
     })
-#define gw_impl_atomic_load(p) __atomic_load_n(p, __ATOMIC_RELAXED)
-#define gw_impl_atomic_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
-#define gw_impl_atomic_store(p, v) __atomic_store_n(p, v, __ATOMIC_RELAXED)
-#define gw_impl_atomic_store_release(p, v) __atomic_store_n(p, v, __ATOMIC_RELEASE)
+#define gw_impl_atomic_load(p) GW_IMPL_ATOMIC(LOAD, __atomic_load_n, p, __ATOMIC_RELAXED)
+#define gw_impl_atomic_load_acquire(p) GW_IMPL_ATOMIC(LOAD_ACQUIRE, __atomic_load_n, p, __ATOMIC_ACQUIRE)
+#define gw_impl_atomic_store(p, v) GW_IMPL_ATOMIC(STORE, __atomic_store_n, p, v, __ATOMIC_RELAXED)
+#define gw_impl_atomic_store_release(p, v) \
+    GW_IMPL_ATOMIC(STORE_RELEASE, __atomic_store_n, p, v, __ATOMIC_RELEASE)
 
-#define gw_impl_fence_group() __atomic_signal_fence(__ATOMIC_SEQ_CST)
-#define gw_impl_fence_device() __atomic_thread_fence(__ATOMIC_SEQ_CST)
-#define gw_impl_fence_system() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#define gw_impl_fence_group() (GW_IMPL_ANNOUNCE_FENCE(false), __atomic_signal_fence(__ATOMIC_SEQ_CST))
+#define gw_impl_fence_device() (GW_IMPL_ANNOUNCE_FENCE(true), __atomic_thread_fence(__ATOMIC_SEQ_CST))
+#define gw_impl_fence_system() gw_impl_fence_device()
 
 /* ---- Bits and maths ---- */
 
@@ -128,7 +140,7 @@ GW_FUNC __attribute__((noreturn)) void gw_impl_assert_failed(const char *express
                                                              unsigned line)
 {
     gw_cpu_fault *const fault = gw_impl_fault();
-    if (gw_impl_atomic_exchange(&fault->failed, 1U) == 0) {
+    if (__atomic_exchange_n(&fault->failed, 1U, __ATOMIC_RELAXED) == 0) {
         fault->expression = expression;
         fault->file = file;
         fault->line = line;

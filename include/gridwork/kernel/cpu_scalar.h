@@ -23,7 +23,7 @@ static GW_IMPL_THREAD_LOCAL const gw_scalar_item *gw_impl_engine_item __attribut
     GW_IMPL_EXTERN_C __attribute__((visibility("hidden"))) const gw_scalar_code symbol;                 \
     const gw_scalar_code symbol = {gw_impl_run_##symbol};
 
-#ifndef GW_IMPL_TARGET_SCAN
+#if !defined(GW_IMPL_TARGET_SCAN) && !defined(GW_IMPL_LONG_FUNC)
 #define GW_IMPL_LONG_FUNC static inline __attribute__((unused))
 #endif
 #define GW_IMPL_HAS_FULL_BARRIER

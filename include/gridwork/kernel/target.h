@@ -60,6 +60,11 @@
 #define gw_impl_rule_broken(rule) gw_impl_assert_failed(rule, "gridwork/kernel.h", 0)
 #endif
 
+/* Hears of an xor shuffle whose source is no member of the set. */
+#ifndef GW_IMPL_HAS_ABSENT_SOURCE
+#define gw_impl_absent_source(mask) ((void)0)
+#endif
+
 /* The barrier inside group-wide collectives, from which no item may have returned. */
 #ifndef GW_IMPL_HAS_FULL_BARRIER
 #define gw_impl_full_barrier() gw_impl_barrier()
