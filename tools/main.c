@@ -13,6 +13,7 @@ static const struct command {
 } commands[] = {
     {"devices", devices_command, "list the devices and their limits, and why a backend has none"},
     {"plan", plan_command, "show how a launch would fit each GPU, with none present"},
+    {"compare", compare_command, "run a program on each device, and compare times and results"},
 };
 
 void fail(const char *format, ...)

@@ -1,0 +1,163 @@
+#include "results.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const work_kind_names[] = {"kernel", "copy", "load", "total"};
+const char *const work_kind_titles[] = {"Kernels", "Copies", "First use, in a run", "In a whole run"};
+
+/* ---- Rows ---- */
+
+/* Which of a name's timings need more than the name to tell them apart. */
+typedef struct distinction {
+    bool by_file, by_variant;
+} distinction;
+
+static bool is_namesake(const timing *a, const timing *b)
+{
+    return a->kind == b->kind && strcmp(a->name, b->name) == 0;
+}
+
+/* Devices that each pick one variant share a row, as do builds from different folders. */
+static distinction distinction_for(const results *all, const timing *wanted)
+{
+    distinction needed = {0};
+    for (const column *c = all->columns; c < all->columns + all->column_count; c++) {
+        const timing *const end = c->timings + c->timing_count;
+        for (const timing *a = c->timings; a < end; a++)
+            for (const timing *b = is_namesake(a, wanted) ? a + 1 : end; b < end; b++)
+                if (is_namesake(a, b))
+                    *(strcmp(a->file, b->file) ? &needed.by_file : &needed.by_variant) = true;
+    }
+    return needed;
+}
+
+static row *row_for(results *all, const timing *cell)
+{
+    const distinction needed = distinction_for(all, cell);
+    const char *label = cell->name;
+    if (needed.by_variant && *cell->variant) label = format_text("%s %s", label, cell->variant);
+    if (needed.by_file) label = format_text("%s (%s)", label, cell->file);
+    for (row *line = all->rows; line < all->rows + all->row_count; line++)
+        if (line->kind == cell->kind && strcmp(line->label, label) == 0) return line;
+    row *const line = APPEND(all->rows, all->row_count);
+    *line = (row){cell->kind, label, allocate(all->column_count, sizeof(timing *))};
+    return line;
+}
+
+void arrange_rows(results *all)
+{
+    for (work_kind kind = 0; kind < WORK_KINDS; kind++)
+        for (size_t c = 0; c < all->column_count; c++)
+            for (size_t i = 0; i < all->columns[c].timing_count; i++) {
+                const timing *const cell = &all->columns[c].timings[i];
+                if (cell->kind == kind) row_for(all, cell)->cells[c] = cell;
+            }
+    while (all->reference + 1 < all->column_count && all->columns[all->reference].timing_count == 0)
+        all->reference++;
+}
+
+double ratio_of(const results *all, const row *line, size_t column_index)
+{
+    const timing *const cell = line->cells[column_index], *const reference = line->cells[all->reference];
+    return cell && reference && reference->median > 0 ? cell->median / reference->median : 0;
+}
+
+/* ---- Text ---- */
+
+const char *describe_hardware(const column *described)
+{
+    const char *text =
+        format_text("%zu run%s on %s", described->runs, described->runs == 1 ? "" : "s", described->product);
+    if (*described->like)
+        text = format_text("%s, standing in for %s (these are CPU times)", text, described->like);
+    return described->source ? format_text("%s, measured on %s at %s", text, described->host, described->date)
+                             : text;
+}
+
+static bool variants_differ(const results *all, const row *line, const timing *cell)
+{
+    for (size_t i = 0; i < all->column_count; i++)
+        if (line->cells[i] && strcmp(line->cells[i]->variant, cell->variant) != 0) return true;
+    return false;
+}
+
+string_list notes_on(const results *all, size_t column_index)
+{
+    const column *const c = &all->columns[column_index];
+    string_list notes = {0}, scalar = {0};
+    list_extend(&notes, &c->notes);
+    for (const row *line = all->rows; line < all->rows + all->row_count; line++) {
+        const timing *const cell = line->cells[column_index];
+        if (!cell || line->kind != WORK_KERNEL) continue;
+        if (variants_differ(all, line, cell))
+            list_add(&notes, format_text("%s ran as %s", line->label, cell->variant));
+        if (strcmp(cell->engine, "scalar") == 0 && !strstr(c->device, "engine=scalar"))
+            list_add(&scalar, line->label);
+    }
+    if (scalar.count)
+        list_add(&notes, format_text("the slower scalar engine ran %s", join_list(&scalar, ", ")));
+    return notes;
+}
+
+const char *legend_text(const results *all)
+{
+    const char *const spread = "Half of the times lie within the spread of their median.";
+    if (all->column_count == 1) return spread;
+    return format_text("%s A ratio above 1 is slower than %s.", spread, all->columns[all->reference].label);
+}
+
+const char *verdict_title(const verdict *found)
+{
+    static const char *const endings[] = {"agree", "give different results", "launch different things",
+                                          "could not be compared"};
+    return format_text("%s and %s %s", found->labels[0], found->labels[1], endings[found->outcome]);
+}
+
+static const char *three_digits(double value)
+{
+    return format_text("%.*f", value < 9.995 ? 2 : value < 99.95 ? 1 : 0, value);
+}
+
+const char *time_text(double seconds)
+{
+    if (seconds < 999.5e-9) return format_text("%.0f ns", seconds * 1e9);
+    if (seconds < 999.5e-6) return format_text("%s us", three_digits(seconds * 1e6));
+    if (seconds < 999.5e-3) return format_text("%s ms", three_digits(seconds * 1e3));
+    return format_text("%s s", three_digits(seconds));
+}
+
+const char *ratio_text(double ratio)
+{
+    if (ratio <= 0) return "-";
+    return ratio < 0.095 ? format_text("%.2gx", ratio) : format_text("%sx", three_digits(ratio));
+}
+
+const char *spread_text(const timing *cell)
+{
+    const bool is_one_time = cell->run_count == 1 && (cell->calls <= 1 || cell->kind >= WORK_LOAD);
+    return is_one_time ? "-" : format_text("%.*f%%", cell->spread < 0.0995 ? 1 : 0, 100 * cell->spread);
+}
+
+const char *calls_text(const timing *cell)
+{
+    return cell->calls > 0 ? format_text("%.0f", round(cell->calls)) : "";
+}
+
+const char *command_text(const string_list *command)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
+    string_list words = {0};
+    for (size_t i = 0; i < command->count; i++) {
+        const char *const word = command->items[i];
+        if (*word && word[strspn(word, plain)] == '\0') {
+            list_add(&words, word);
+            continue;
+        }
+        char *const escaped = allocate(strlen(word) + 1, 4), *end = escaped;
+        for (const char *c = word; *c; c++) end = *c == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, c, 1);
+        list_add(&words, format_text("'%s'", escaped));
+    }
+    return join_list(&words, " ");
+}
