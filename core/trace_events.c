@@ -18,6 +18,14 @@ enum {
     TIMES_BYTES = sizeof "X\",\"ts\":12345678901234.567,\"dur\":1234567.890}" - 1
 };
 
+/* The last event with some name, and how a repeat of it starts. */
+typedef struct memory {
+    trace_subject subject;
+    uint32_t track;
+    uint32_t head_bytes; /* 0 until there is a repeat */
+    char head[128];
+} memory;
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* Under the lock. */
 static struct {
@@ -26,7 +34,7 @@ static struct {
     uint32_t tracks;
     uint64_t events;
     pid_t process;
-    trace_subject latest[REMEMBERED]; /* by a hash of the name */
+    memory latest[REMEMBERED]; /* by a hash of the name */
 } trace;
 static _Thread_local trace_track thread_track;
 
@@ -41,28 +49,30 @@ uint64_t gw_core_now(void)
 
 #define PUT(to, literal) ((char *)mempcpy(to, literal, sizeof(literal) - 1))
 
-static char *put_digits(char *to, uint64_t value, size_t digits)
+static inline char *put_digits(char *to, uint32_t value, size_t digits)
 {
     static const char pairs[] =
         "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
         "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
         "8081828384858687888990919293949596979899";
     size_t left = digits;
-    for (; left >= 2; left -= 2, value /= 100) memcpy(to + left - 2, pairs + value % 100 * 2, 2);
+    for (; left >= 2; left -= 2, value /= 100) memcpy(to + left - 2, pairs + (size_t)(value % 100) * 2, 2);
     if (left) *to = (char)('0' + value % 10);
     return to + digits;
 }
 
 static char *put_number(char *to, uint64_t value)
 {
+    if (value >= 100000000)
+        return put_digits(put_number(to, value / 100000000), (uint32_t)(value % 100000000), 8);
     size_t digits = 1;
-    for (uint64_t next = 10; digits < 20 && value >= next; next *= 10) digits++;
-    return put_digits(to, value, digits);
+    for (uint32_t next = 10; value >= next; next *= 10) digits++;
+    return put_digits(to, (uint32_t)value, digits);
 }
 
 static char *put_microseconds(char *to, uint64_t nanoseconds)
 {
-    return put_digits(PUT(put_number(to, nanoseconds / 1000), "."), nanoseconds % 1000, 3);
+    return put_digits(PUT(put_number(to, nanoseconds / 1000), "."), (uint32_t)(nanoseconds % 1000), 3);
 }
 
 static char *put_extent(char *to, const uint64_t extent[3])
@@ -176,24 +186,26 @@ static char *reserve(trace_track *track, uint64_t *position)
     return gw_core_trace_file_reserve(position);
 }
 
-static bool repeats(const trace_subject *subject)
-{
-    unsigned hash = 0;
-    for (const char *c = subject->name; *c; c++) hash = hash * 31 + (unsigned char)*c;
-    trace_subject *const latest = &trace.latest[hash % REMEMBERED];
-    const bool same = memcmp(latest, subject, sizeof *subject) == 0;
-    if (!same) *latest = *subject;
-    return ++trace.events > FULL_EVENTS && same;
-}
-
 /* All but the times. */
 static char *put_head(char *to, const trace_track *track, const trace_subject *subject)
 {
     static const char *const categories[] = {"launch", "copy", "fill", "wait", "load", "tune"};
-    to = put_escaped(PUT(to, "{\"name\":\""), subject->name, MAX_NAME);
-    to = put_place(stpcpy(PUT(to, "\",\"cat\":\""), categories[subject->category]), track->number);
-    if (!repeats(subject)) to = put_args(to, subject);
-    return PUT(to, ",\"ph\":\"");
+    unsigned hash = 0;
+    for (const char *c = subject->name; *c; c++) hash = hash * 31 + (unsigned char)*c;
+    memory *const latest = &trace.latest[hash % REMEMBERED];
+    const bool repeats =
+        ++trace.events > FULL_EVENTS && memcmp(&latest->subject, subject, sizeof *subject) == 0;
+    if (repeats && latest->head_bytes && latest->track == track->number)
+        return mempcpy(to, latest->head, latest->head_bytes);
+
+    char *end = put_escaped(PUT(to, "{\"name\":\""), subject->name, MAX_NAME);
+    end = put_place(stpcpy(PUT(end, "\",\"cat\":\""), categories[subject->category]), track->number);
+    end = PUT(repeats ? end : put_args(end, subject), ",\"ph\":\"");
+    latest->subject = *subject;
+    latest->track = track->number;
+    latest->head_bytes = repeats && end <= to + sizeof latest->head ? (uint32_t)(end - to) : 0;
+    memcpy(latest->head, to, latest->head_bytes);
+    return end;
 }
 
 /* ---- Entry points ---- */

@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -19,12 +21,28 @@
 #define LENGTH(text) (sizeof(text) - 1)
 
 /* The room that is always kept takes an event, and after it one that says why the trace stops. */
-enum { ROOM_BYTES = MAX_EVENT_BYTES + 512, LEAST_STEP = 16 * 1024, MOST_STEP = 256 * 1024 };
+enum { ROOM_BYTES = MAX_EVENT_BYTES + 512, LEAST_STEP = 16 * 1024, MOST_STEP = 1024 * 1024 };
+
+/* A mapping of the file from `start` to `end`. */
+typedef struct window {
+    char *data;
+    uint64_t start, end;
+} window;
+
+/* Makes the file longer. New pages cost more than the events that fill them, so in a long trace a thread does
+ * this ahead of time. */
+typedef struct growth {
+    uint64_t from; /* the file's size */
+    window fresh, stale;
+    int error;
+    bool has_thread;
+    pthread_t thread;
+} growth;
 
 static struct {
     int descriptor;
-    char *window; /* maps the file from window_start to its end */
-    uint64_t window_start, bytes;
+    window mapped;
+    growth next;
     uint64_t cursor; /* the end of the last event */
     uint64_t max_bytes;
     bool is_growing, stays_trimmed;
@@ -39,38 +57,89 @@ __attribute__((constructor(101))) static void note_first_process(void)
 
 static char *at(uint64_t position)
 {
-    return file.window + (position - file.window_start);
+    return file.mapped.data + (position - file.mapped.start);
 }
 
-static void unmap(void)
+static void unmap(window *old)
 {
-    if (file.window) munmap(file.window, file.bytes - file.window_start);
-    file.window = NULL;
+    if (old->data) munmap(old->data, old->end - old->start);
+    old->data = NULL;
 }
 
-/* Returns an errno. The blocks are allocated first, as a store to a mapping cannot report a full disk. */
+/* ---- Growing ---- */
+
+/* Writing the blanks keeps the file valid throughout, and reports a full disk, which a store cannot. */
+static int write_blanks(uint64_t from, uint64_t to)
+{
+    static char blanks[64 * 1024];
+    if (!blanks[0]) memset(blanks, ' ', sizeof blanks);
+    while (from < to) {
+        const ssize_t written = pwrite(file.descriptor, blanks, min64(to - from, sizeof blanks), (off_t)from);
+        if (written < 0) return errno;
+        from += (uint64_t)written;
+    }
+    return 0;
+}
+
+static void *prepare(void *context)
+{
+    growth *const job = context;
+    window *const fresh = &job->fresh;
+    unmap(&job->stale);
+    job->error = fresh->end > file.max_bytes ? EFBIG : write_blanks(job->from, fresh->end);
+    if (job->error) return NULL;
+    const size_t bytes = fresh->end - fresh->start;
+    char *const data =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, (off_t)fresh->start);
+    job->error = data == MAP_FAILED ? errno : 0;
+    fresh->data = job->error ? NULL : data;
+#ifdef MADV_POPULATE_WRITE
+    if (fresh->data) madvise(data, bytes, MADV_POPULATE_WRITE);
+#endif
+    return NULL;
+}
+
+/* The next window starts early enough to hold wherever this one's events end. */
+static growth plan_growth(window stale)
+{
+    const uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE), size = file.mapped.end;
+    const uint64_t end = divide_up(size + min64(max64(size, LEAST_STEP), MOST_STEP), page) * page;
+    return (growth){
+        size, {NULL, divide_down(size - min64(size, ROOM_BYTES), page) * page, end}, stale, .error = 0};
+}
+
+static bool start_thread(growth *job)
+{
+    sigset_t all, earlier;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &earlier);
+    const bool started = pthread_create(&job->thread, NULL, prepare, job) == 0;
+    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+    return started;
+}
+
+/* Returns whether a thread had been at work. */
+static bool await_thread(void)
+{
+    if (!file.next.has_thread) return false;
+    pthread_join(file.next.thread, NULL);
+    file.next.has_thread = false;
+    return true;
+}
+
+/* Returns an errno. */
 static int grow(void)
 {
-    const uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE), start = divide_down(file.cursor, page) * page;
-    const uint64_t bytes =
-        divide_up(file.bytes + min64(max64(file.bytes, LEAST_STEP), MOST_STEP), page) * page;
-    if (bytes > file.max_bytes) return EFBIG;
-    int error = posix_fallocate(file.descriptor, (off_t)file.bytes, (off_t)(bytes - file.bytes));
-    char *const window =
-        error ? MAP_FAILED
-              : mmap(NULL, bytes - start, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, (off_t)start);
-    if (window == MAP_FAILED) {
-        error = error ? error : errno;
-        return ftruncate(file.descriptor, (off_t)file.bytes) == 0 ? error : errno;
+    if (!await_thread()) {
+        file.next = plan_growth((window){0});
+        prepare(&file.next);
     }
-#ifdef MADV_POPULATE_WRITE
-    madvise(window, bytes - start, MADV_POPULATE_WRITE);
-#endif
-    memset(window + (file.bytes - start), ' ', bytes - file.bytes);
-    unmap();
-    file.window = window;
-    file.window_start = start;
-    file.bytes = bytes;
+    if (file.next.error) return file.next.error;
+    const window stale = file.mapped;
+    file.mapped = file.next.fresh;
+    file.next = plan_growth(stale);
+    file.next.has_thread = file.mapped.end >= MOST_STEP && !file.stays_trimmed && start_thread(&file.next);
+    if (!file.next.has_thread) unmap(&file.next.stale);
     return 0;
 }
 
@@ -139,7 +208,8 @@ gw_status gw_core_trace_file_open(const char *setting)
 
     char path[PATH_MAX];
     file.descriptor = create(path, setting, exists && S_ISDIR(status.st_mode));
-    file.cursor = file.bytes = 0;
+    file.cursor = 0;
+    file.mapped = (window){0};
     const int error = file.descriptor < 0 || ftruncate(file.descriptor, 0) != 0 ? errno : grow();
     if (error) {
         gw_core_trace_file_abandon();
@@ -154,9 +224,10 @@ gw_status gw_core_trace_file_open(const char *setting)
 
 static void cut(void)
 {
-    if (!file.window || ftruncate(file.descriptor, (off_t)(file.cursor + LENGTH(CLOSING))) != 0) return;
-    unmap();
-    file.bytes = file.cursor + LENGTH(CLOSING);
+    if (await_thread()) unmap(&file.next.fresh);
+    if (!file.mapped.data || ftruncate(file.descriptor, (off_t)(file.cursor + LENGTH(CLOSING))) != 0) return;
+    unmap(&file.mapped);
+    file.mapped.end = file.cursor + LENGTH(CLOSING);
 }
 
 static char *next_event(void)
@@ -168,16 +239,17 @@ void gw_core_trace_file_commit(char *end)
 {
     memcpy(end, CLOSING, LENGTH(CLOSING));
     if (file.cursor > 0) memcpy(at(file.cursor), SEPARATOR, LENGTH(SEPARATOR));
-    file.cursor = file.window_start + (uint64_t)(end - file.window);
+    file.cursor = file.mapped.start + (uint64_t)(end - file.mapped.data);
     if (file.stays_trimmed) cut();
 }
 
 __attribute__((cold)) static bool make_room(void)
 {
-    const int error = grow();
+    const int earlier = errno, error = grow();
+    errno = earlier;
     if (!error) return true;
     file.is_growing = false;
-    if (!file.window) return false;
+    if (!file.mapped.data) return false;
     gw_core_trace_file_commit(
         next_event() +
         snprintf(next_event(), ROOM_BYTES - MAX_EVENT_BYTES,
@@ -188,14 +260,14 @@ __attribute__((cold)) static bool make_room(void)
 
 char *gw_core_trace_file_reserve(uint64_t *position)
 {
-    if (!file.is_growing || (file.bytes - file.cursor < ROOM_BYTES && !make_room())) return NULL;
+    if (!file.is_growing || (file.mapped.end - file.cursor < ROOM_BYTES && !make_room())) return NULL;
     *position = file.cursor + LENGTH(SEPARATOR);
     return next_event();
 }
 
 void gw_core_trace_file_overwrite(uint64_t position, const char *text, size_t bytes)
 {
-    if (file.window && position >= file.window_start)
+    if (file.mapped.data && position >= file.mapped.start)
         memcpy(at(position), text, bytes);
     else if (pwrite(file.descriptor, text, bytes, (off_t)position) < 0)
         file.is_growing = false;
@@ -209,7 +281,8 @@ void gw_core_trace_file_trim(void)
 
 void gw_core_trace_file_abandon(void)
 {
-    unmap();
+    unmap(&file.mapped);
+    file.next.has_thread = false;
     if (file.descriptor >= 0) close(file.descriptor);
     file.descriptor = -1;
     file.is_growing = false;
