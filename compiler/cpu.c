@@ -7,6 +7,7 @@
 #include "vectorizer/vectorizer.h"
 #include "workspace.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,15 @@ static const char *item_function(const variant *v)
 static const char *code_symbol(const module *source, const variant *v, const char *engine)
 {
     return format_text("gw_impl_%s_%s_%s", source->id, engine, v->entry);
+}
+
+/* What a profiler shows, before the engine: "matmul" or "matmul.TILE_16.UNROLL_4". */
+static const char *profiler_name(const kernel *k, const variant *v)
+{
+    char *const name = format_text("%s%s%s", k->name, *v->params ? "," : "", v->params);
+    for (char *c = name; *c; c++)
+        if (!isalnum((unsigned char)*c)) *c = *c == ',' ? '.' : *c == '-' ? 'm' : '_';
+    return name;
 }
 
 static void write_item_function(FILE *out, const kernel *k, const variant *v, const char *storage)
@@ -54,8 +64,9 @@ static const char *write_unit(const module *source, const unit_style *style)
         for (const variant *v = k->variants; v < k->variants + k->variant_count; v++) {
             write_item_function(out, k, v, style->storage);
             if (style->code_macro)
-                fprintf(out, "%s(%s, %s)\n", style->code_macro, code_symbol(source, v, style->engine),
-                        item_function(v));
+                fprintf(out, "%s(%s, %s%s)\n", style->code_macro, code_symbol(source, v, style->engine),
+                        item_function(v),
+                        style == &scalar_unit ? format_text(", \"%s.scalar\"", profiler_name(k, v)) : "");
         }
     }
     close_file(out, path);
@@ -184,6 +195,7 @@ static void add_vector_code(const options *o, const module *source, const char *
             job.kernels[k->first_variant + i] =
                 (vectorizer_kernel){.item_function = item_function(&k->variants[i]),
                                     .code_symbol = code_symbol(source, &k->variants[i], "vector"),
+                                    .name = profiler_name(k, &k->variants[i]),
                                     .limits = k->variants[i].limits,
                                     .place = format_text("%s:%u", k->where.file, k->where.line)};
     if (!run_vectorizer(&job)) exit(EXIT_FAILURE);

@@ -35,8 +35,7 @@ LLVMValueRef load_geometry(const ir *m, LLVMValueRef geometry, LLVMTypeRef type,
 static LLVMValueRef add_group_function(const ir *m, const flow *f, const machine *target, const layout *l)
 {
     char name[MAX_NAME];
-    snprintf(name, sizeof name, "%s.%s.%ux%u", f->unit->kernel->code_symbol, target->name, l->columns,
-             l->rows);
+    snprintf(name, sizeof name, "%s.%s.%ux%u", f->unit->kernel->name, target->name, l->columns, l->rows);
     LLVMTypeRef parameters[PARAMETER_COUNT];
     for (unsigned i = 0; i < PARAMETER_COUNT; i++)
         parameters[i] = i < PARAMETER_GROUP_ID ? m->pointer : m->i32;
@@ -188,7 +187,7 @@ LLVMValueRef emit_entry(ir *m, flow *f, const machine *target, bool remarks, uin
     const versions all = emit_versions(m, f, target, remarks);
     *scratch_bytes = all.scratch_bytes;
     char name[MAX_NAME];
-    snprintf(name, sizeof name, "%s.%s", f->unit->kernel->code_symbol, target->name);
+    snprintf(name, sizeof name, "%s.%s", f->unit->kernel->name, target->name);
     LLVMTypeRef parameters[ENTRY_COUNT];
     for (unsigned i = 0; i < ENTRY_COUNT; i++)
         parameters[i] = i == ENTRY_FIRST || i == ENTRY_END ? m->i64 : m->pointer;

@@ -14,6 +14,7 @@
 typedef struct vectorizer_kernel {
     const char *item_function; /* external, of type void (const void *arguments) */
     const char *code_symbol;   /* the hidden gw_vector_code table to define */
+    const char *name;          /* starts the names of its functions, which profilers show */
     gw_declared_limits limits;
     const char *place; /* "file:line" */
 

@@ -82,7 +82,7 @@ static void write_cell(FILE *out, const results *all, const row *line, size_t in
         return;
     }
     const double width = 100 * cell->median / scale, reach = width * fmin(cell->spread, 1);
-    const double ratio = ratio_of(all, line, index);
+    static const char *const standings[] = {"faster", "", "slower"};
     fprintf(out,
             "<td><div class=\"bar c%zu\" title=\"%s\"><b style=\"width:%.2f%%\"></b>"
             "<i style=\"left:%.2f%%;width:%.2f%%\"></i></div></td>",
@@ -90,10 +90,8 @@ static void write_cell(FILE *out, const results *all, const row *line, size_t in
     const char *const spread = spread_text(cell);
     fprintf(out, "<td><strong>%s</strong></td><td>%s%s</td><td class=\"%s\">%s</td><td>%s</td><td>%s</td>",
             time_markup(cell->median), *spread == '-' ? "" : "&plusmn;", spread,
-            ratio > 1.1                    ? "slower"
-            : ratio > 0 && ratio < 1 / 1.1 ? "faster"
-                                           : "",
-            ratio_text(ratio), calls_text(cell), time_markup(cell->total));
+            standings[1 + standing_of(all, line, index)], ratio_text(ratio_of(all, line, index)),
+            calls_text(cell), time_markup(cell->total));
 }
 
 static void write_row(FILE *out, const results *all, const row *line)
@@ -158,7 +156,7 @@ static const char *class_of(const span *drawn, string_list *kernels)
     size_t index = 0;
     while (index < kernels->count && strcmp(kernels->items[index], drawn->name) != 0) index++;
     if (index == kernels->count) list_add(kernels, drawn->name);
-    return format_text("c%zu", index % COLOURS);
+    return format_text("k%zu", index % COLOURS);
 }
 
 static void write_span(FILE *out, const span *drawn, double seconds, string_list *kernels)
@@ -219,7 +217,7 @@ static void write_timeline(FILE *out, const results *all)
     write_lanes(out, all, seconds, &kernels);
     fputs("<div class=\"legend\">", out);
     for (size_t i = 0; i < kernels.count; i++)
-        fprintf(out, "<span class=\"name\"><span class=\"key c%zu\"></span>%s</span>", i % COLOURS,
+        fprintf(out, "<span class=\"name\"><span class=\"key k%zu\"></span>%s</span>", i % COLOURS,
                 escaped(kernels.items[i]));
     for (size_t i = 0; i < COUNT_OF(others); i++)
         fprintf(out, "<span><span class=\"key %s\"></span>%s</span>", others[i][0], others[i][1]);

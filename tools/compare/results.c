@@ -64,6 +64,14 @@ double ratio_of(const results *all, const row *line, size_t column_index)
     return cell && reference && reference->median > 0 ? cell->median / reference->median : 0;
 }
 
+int standing_of(const results *all, const row *line, size_t column_index)
+{
+    const double ratio = ratio_of(all, line, column_index);
+    if (ratio == 0) return 0;
+    const double margin = 1.05 + line->cells[column_index]->spread + line->cells[all->reference]->spread;
+    return (ratio > margin) - (ratio < 1 / margin);
+}
+
 /* ---- Text ---- */
 
 const char *describe_hardware(const column *described)

@@ -103,6 +103,8 @@ typedef struct results {
 void arrange_rows(results *all);
 /* A cell's median over the reference column's; 0 where either is missing. */
 double ratio_of(const results *all, const row *line, size_t column_index);
+/* Below 0 where the cell is faster than the reference by more than their spreads, above 0 where slower. */
+int standing_of(const results *all, const row *line, size_t column_index);
 /* What the column's times are of: "AMD EPYC, standing in for sm_90". */
 const char *describe_hardware(const column *described);
 /* A column's own notes, and where it ran a kernel in a way that its name does not show. */

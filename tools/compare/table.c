@@ -82,8 +82,8 @@ static void end_line(layout *l)
 
 static colour colour_of(const results *all, const row *line, size_t index, int field)
 {
-    const double ratio = ratio_of(all, line, index);
-    return field != RATIO || ratio == 0 ? PLAIN : ratio < 1 / 1.1 ? GREEN : ratio > 1.1 ? RED : PLAIN;
+    const int standing = field == RATIO ? standing_of(all, line, index) : 0;
+    return standing < 0 ? GREEN : standing > 0 ? RED : PLAIN;
 }
 
 /* NULL gives the headings. */

@@ -13,8 +13,10 @@ static GW_IMPL_THREAD_LOCAL const gw_scalar_item *gw_impl_engine_item __attribut
 #define GW_IMPL_EXTERN_C extern
 #endif
 
-/* Defines `symbol`, a hidden gw_scalar_code that runs `void function(const void *arguments)`. */
-#define GW_IMPL_SCALAR_CODE(symbol, function)                                                           \
+/* Defines `symbol`, a hidden gw_scalar_code that runs `void function(const void *arguments)`. Profilers
+ * show `label`. */
+#define GW_IMPL_SCALAR_CODE(symbol, function, label)                                                    \
+    static void gw_impl_run_##symbol(const void *, const gw_scalar_item *) __asm__(label);              \
     static void gw_impl_run_##symbol(const void *gw_impl_arguments, const gw_scalar_item *gw_impl_item) \
     {                                                                                                   \
         gw_impl_engine_item = gw_impl_item;                                                             \
