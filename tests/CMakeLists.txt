@@ -14,6 +14,15 @@ function(gw_add_test name)
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
+# With the gwcc options in for_doubles, the running double of HIP can execute a kernel file.
+option(GW_TEST_DOUBLES "Test the GPU backends against doubles of their drivers" ON)
+if(GW_TEST_DOUBLES AND GW_HAVE_LLVM AND "hip" IN_LIST GW_BACKENDS)
+    cmake_path(GET GW_CLANG PARENT_PATH llvm_programs)
+    find_program(GW_LLVM_OBJCOPY llvm-objcopy PATHS ${llvm_programs} NO_DEFAULT_PATH REQUIRED)
+    configure_file(gpu/doubles/running/hipcc-with-ir.in hipcc-with-ir @ONLY)
+    set(for_doubles --hipcc ${CMAKE_CURRENT_BINARY_DIR}/hipcc-with-ir)
+endif()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
     cmake_path(GET suite PARENT_PATH folder)

@@ -84,6 +84,8 @@ static process *start_front_end(const gpu_job *job, const cuda_target *target, c
     LIST_ADD(&command, job->compiler, "-ptx", "-std=c++17", "--expt-relaxed-constexpr", "-w",
              format_text("-arch=compute_%s", target->capability), unit, "-o", target->ptx_path);
     if (job->debug_info) list_add(&command, "-lineinfo");
+    /* The names of static functions hold a hash of this path, which would otherwise be the workspace's. */
+    LIST_ADD(&command, "-Xcicc", format_text("--orig_src_path_name=%s.cu", job->source->id));
     return start_gpu_compiler(job, &command);
 }
 

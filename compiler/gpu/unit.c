@@ -89,6 +89,9 @@ static void write_entry(FILE *out, const kernel *owner, const variant *built, bo
     write_bounds(out, &built->limits);
     fprintf(out, "%s%s(%s) { ", built->entry, general ? GW_IMPL_GENERAL_SUFFIX : GW_IMPL_WHOLE_SUFFIX,
             join_list(&parameters, ", "));
+    for (size_t i = 0; i < owner->argument_count; i++)
+        if (owner->arguments[i].flags & GW_ARGUMENT_RESTRICT)
+            fprintf(out, "gw_impl_expose(%s); ", names.items[i]);
     if (general)
         fprintf(out, "if (gw_impl_enter_general%s(gw_impl_dispatch)) ", shape);
     else

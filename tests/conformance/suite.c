@@ -74,6 +74,11 @@ bool on_host(void)
     return strcmp(device_info.engine, "native") != 0;
 }
 
+bool on_double(void)
+{
+    return strstr(device_info.product, "test double") != NULL;
+}
+
 void stand_in_for(const char *profile)
 {
     const char *const old_name = device_info.name;

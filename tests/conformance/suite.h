@@ -23,6 +23,8 @@ extern gw_queue *queue;
 
 /* Whether the device runs on the host's processors, where the language promises more than on a GPU. */
 bool on_host(void);
+/* Whether it is a test double of a GPU, which runs about as fast as the scalar engine at best. */
+bool on_double(void);
 /* Moves the rest of this test to the same host device, standing in for the GPU `profile`. */
 void stand_in_for(const char *profile);
 

@@ -1,6 +1,6 @@
 set(gpu_backends ${GW_BACKENDS})
 list(REMOVE_ITEM gpu_backends cpu)
-if(NOT gpu_backends)
+if(NOT gpu_backends OR NOT GW_TEST_DOUBLES)
     return()
 endif()
 
@@ -39,6 +39,26 @@ foreach(double cuda hip5 hip6 hip7)
         endforeach()
     endif()
 endforeach()
+
+# Runs a command with a running double as its only GPU runtime. Kernels must have been built for that backend.
+function(gw_add_double_test name device)
+    string(REGEX MATCH "^[a-z]+" backend ${device})
+    if(NOT TARGET gw_double_${backend}_running OR (GW_KERNEL_BACKENDS AND NOT backend IN_LIST GW_KERNEL_BACKENDS))
+        return()
+    endif()
+    add_test(NAME ${name} COMMAND ${ARGN})
+    set(folder $<TARGET_FILE_DIR:gw_double_${backend}_running>)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION
+        "LD_LIBRARY_PATH=path_list_prepend:${folder};GW_DEVICE=set:${device};GW_CONFORMANCE_DEVICES=unset:")
+endfunction()
+
+gw_add_double_test(gpu_conformance_warp_32 cuda conformance_test)
+if("gfx90a" IN_LIST GW_HIP_ARCHS)
+    gw_add_double_test(gpu_conformance_wave_64 hip:0 conformance_test)
+endif()
+if("gfx1030" IN_LIST GW_HIP_ARCHS)
+    gw_add_double_test(gpu_conformance_wave_32 hip:1 conformance_test)
+endif()
 
 set(cuda_targets sm_80 sm_999)
 set(hip_targets gfx90a gfx9999)

@@ -167,6 +167,12 @@ TEST(atomics_and_fences_have_device_scope)
           !ptx_has(variant, GW_IMPL_WHOLE_SUFFIX, ".sys"));
 }
 
+TEST(restricted_arguments_still_help_on_nvidia)
+{
+    CHECK(ptx_has(restricted_kernel.variants, GW_IMPL_WHOLE_SUFFIX, "ld.global.nc.f32"));
+    CHECK(!ptx_has(restricted_kernel.variants, GW_IMPL_WHOLE_SUFFIX, "ld.global.f32"));
+}
+
 TEST(only_a_kernel_that_keeps_an_assert_is_marked)
 {
     const gw_module *const module = plain_kernel.module;

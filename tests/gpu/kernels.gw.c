@@ -76,6 +76,13 @@ GW_KERNEL void publishes(unsigned *flag, float *least)
     gw_atomic_store_release(flag, gw_atomic_add(flag + 1, 1) + gw_atomic_load_acquire(flag + 2));
 }
 
+GW_KERNEL void restricted(const float *GW_RESTRICT in, float *GW_RESTRICT out, float *GW_RESTRICT other)
+{
+    out[0] = in[gw_global_id(0)];
+    other[0] = 1;
+    other[1] = out[0];
+}
+
 GW_KERNEL void asserts(const int *data)
 {
     assert(data[gw_global_id(0)] > 0);

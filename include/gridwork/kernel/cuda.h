@@ -11,6 +11,15 @@
 #define GW_IMPL_MAX_ITEMS(items) __launch_bounds__(items)
 #define GW_IMPL_MAX_ITEMS_MIN_GROUPS(items, groups) __launch_bounds__(items, groups)
 
+/* nvcc keeps what it read through a restricted pointer across a barrier, unless the pointer has escaped. So
+ * only entries restrict their parameters, and they let each writable one escape. */
+#define GW_RESTRICT
+GW_FUNC void gw_impl_expose(const volatile void *) {}
+GW_FUNC void gw_impl_expose(volatile void *pointer)
+{
+    asm volatile("" ::"l"(pointer));
+}
+
 /* ---- The hardware's ids ---- */
 
 typedef size_t gw_impl_grid_index;

@@ -7,7 +7,6 @@
 
 #define GW_KERNEL GW_FUNC
 #define GW_SHARED __shared__
-#define GW_RESTRICT __restrict__
 #define GW_IMPL_PRAGMA(text) _Pragma(#text)
 #define GW_UNROLL(n) GW_IMPL_PRAGMA(unroll n)
 

@@ -7,6 +7,8 @@
 #include <gridwork/kernel/gpu_abi.h>
 
 #define GW_FUNC static __device__ inline __attribute__((always_inline))
+#define GW_RESTRICT __restrict__
+#define gw_impl_expose(pointer) ((void)0)
 /* Not __device__ or __constant__: the host may overwrite those, so their values are not folded. */
 #define GW_CONSTANT static const
 

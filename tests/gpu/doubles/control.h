@@ -29,6 +29,7 @@ typedef enum double_error {
     DOUBLE_NOT_READY = 600,
     DOUBLE_ILLEGAL_ADDRESS = 700,
     DOUBLE_OUT_OF_RESOURCES = 701,
+    DOUBLE_MISALIGNED_ADDRESS = 716,
     DOUBLE_LAUNCH_FAILED = 719,
     DOUBLE_CAPTURE_UNSUPPORTED = 900,
     DOUBLE_UNKNOWN = 999
@@ -68,8 +69,6 @@ typedef struct double_control {
     const char *refused_target;
     /* As during a graph capture, whatever allocates, frees, loads, waits or polls is refused. */
     bool is_capturing;
-    /* Launches are checked and then dropped, for timing their callers. */
-    bool drops_launches;
     /* Stands in for device code, when a launch's turn comes. Any result but 0 is a sticky fault. */
     int (*run_kernel)(const double_launch *launch);
     /* The address of a module's variable, or NULL. */

@@ -212,7 +212,6 @@ int model_launch(void *handle, void *function, const launch_shape *shape, void *
     if (code != DOUBLE_OK) return code;
     for (uint32_t i = 0; i < entry->parameter_count; i++)
         if (entry->offsets[i] + entry->sizes[i] > DOUBLE_MAX_PARAMETER_BYTES) return DOUBLE_INVALID_VALUE;
-    if (gw_double_control.drops_launches) return DOUBLE_OK;
 
     double_launch *const launch = must_allocate(sizeof *launch);
     memcpy(launch->blocks, shape->blocks, sizeof launch->blocks);
