@@ -51,6 +51,7 @@ endif()
 add_executable(gridwork-bench main.cpp)
 target_link_libraries(gridwork-bench PRIVATE gw_bench benchmark::benchmark)
 target_compile_definitions(gridwork-bench PRIVATE BENCH_PEERS_FOLDER="${PROJECT_SOURCE_DIR}/build-peers")
+add_subdirectory(tools)
 
 # The loader has to be ocl-icd, which takes one platform's file in OCL_ICD_VENDORS.
 find_path(GW_OPENCL_INCLUDE_DIR CL/cl.h)

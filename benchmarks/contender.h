@@ -4,6 +4,8 @@
 
 #include "workload.h"
 
+#include <gridwork/gridwork.h>
+
 enum { NAME_BYTES = 96, MAX_CONTENDERS = 64 };
 
 typedef enum contender_role { ROLE_GRIDWORK, ROLE_UNDECLARED, ROLE_PEER, ROLE_OPENMP } contender_role;
@@ -35,6 +37,9 @@ struct contender {
 
 /* NULL where there is no such device; gw_last_error() says why. */
 contender *gridwork_contender(const char *device_name, contender_role role);
+/* For a Gridwork contender that is loaded, on any queue of its device. Neither waits. */
+void gridwork_contender_reset(contender *base, gw_queue *queue);
+void gridwork_contender_launch(contender *base, gw_queue *queue);
 contender *openmp_contender(void);
 /* Adds every setting of every OpenCL CPU platform, the system's and those installed in the folders of
  * `peers_folder`, up to `capacity`. Returns how many. */

@@ -3,7 +3,6 @@
 #include "clock.h"
 #include "contender.h"
 
-#include <gridwork/gridwork.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +31,19 @@ static void pack_arguments(device_contender *self, size_t input_count)
     }
 }
 
+void gridwork_contender_reset(contender *base, gw_queue *queue)
+{
+    const device_contender *self = (device_contender *)base;
+    if (self->entry.spec->accumulates) gw_fill(queue, self->job.output, 0, self->output_bytes);
+}
+
+void gridwork_contender_launch(contender *base, gw_queue *queue)
+{
+    const device_contender *self = (device_contender *)base;
+    gw_launch_kernel_sized(queue, self->kernel, &self->launch, sizeof self->launch, self->arguments,
+                           self->kernel->argument_bytes);
+}
+
 static gw_status run_once(device_contender *self)
 {
     if (self->base.role == ROLE_OPENMP) {
@@ -42,8 +54,7 @@ static gw_status run_once(device_contender *self)
         gw_plan plan;
         return gw_plan_launch(self->kernel, self->device, self->launch, &plan);
     }
-    gw_launch_kernel_sized(self->queue, self->kernel, &self->launch, sizeof self->launch, self->arguments,
-                           self->kernel->argument_bytes);
+    gridwork_contender_launch(&self->base, self->queue);
     return gw_queue_wait(self->queue);
 }
 

@@ -1,11 +1,10 @@
 // Registers every case, round and contender with Google Benchmark, in that order, so that contenders take
 // turns and a busy spell of the machine falls on all of them.
 
-#include <benchmark/benchmark.h>
 #include <cstdlib>
 #include <cstring>
 #include <error.h>
-#include <gridwork/gridwork.h>
+#include <gridwork/benchmark.h>
 #include <string>
 #include <vector>
 
@@ -25,6 +24,7 @@ struct options {
     long rounds = 5;
     bool use_peers = true;
     bool small = false;
+    bool device_times = false;
 };
 
 void print_help()
@@ -36,7 +36,8 @@ void print_help()
         "  --rounds=N     turns for each contender (5)\n"
         "  --peers=DIR    where scripts/install-peers put further OpenCL platforms\n"
         "  --no-peers     leave OpenCL out\n"
-        "  --small        the tests' sizes, for a quick check\n\n"
+        "  --small        the tests' sizes, for a quick check\n"
+        "  --device-times Gridwork alone, timed by each device, in Google Benchmark's own report\n\n"
         "Runs are named KERNEL/CONTENDER/round:N. For example:\n"
         "  gridwork-bench --benchmark_filter='^(triad|reduce)/(cpu|openmp)/'\n");
     std::puts(
@@ -66,10 +67,14 @@ options parse_options(int argc, char **argv)
             chosen.use_peers = false;
         } else if (std::strcmp(argv[i], "--small") == 0) {
             chosen.small = true;
+        } else if (std::strcmp(argv[i], "--device-times") == 0) {
+            chosen.device_times = true;
         } else {
             error(EXIT_FAILURE, 0, "unknown option '%s'; try --help", argv[i]);
         }
     }
+    if (chosen.devices.empty()) chosen.devices = gridwork::benchmark_devices();
+    if (chosen.devices.empty()) error(EXIT_FAILURE, 0, "no device was found; `gridwork devices` says why");
     return chosen;
 }
 
@@ -78,21 +83,6 @@ gw_device_info info_of(const gw_device *device)
     gw_device_info info{};
     if (gw_device_get_info(device, &info) != GW_OK) error(EXIT_FAILURE, 0, "%s", gw_last_error());
     return info;
-}
-
-// The CPU first, as the ratios are to it.
-std::vector<std::string> devices_present()
-{
-    std::vector<std::string> names;
-    for (size_t i = 0; i < gw_device_count(); i++) {
-        const gw_device_info info = info_of(gw_device_at(i));
-        if (std::strcmp(info.backend, "cpu") == 0)
-            names.insert(names.begin(), "cpu");
-        else
-            names.emplace_back(info.name);
-    }
-    if (names.empty()) error(EXIT_FAILURE, 0, "no device was found; `gridwork devices` says why");
-    return names;
 }
 
 void add_contender(contest *all, contender *player)
@@ -104,7 +94,7 @@ void add_contender(contest *all, contender *player)
 
 void add_contenders(contest *all, const options &chosen)
 {
-    for (const std::string &name : chosen.devices.empty() ? devices_present() : chosen.devices) {
+    for (const std::string &name : chosen.devices) {
         add_contender(all, gridwork_contender(name.c_str(), ROLE_GRIDWORK));
         if (std::strcmp(info_of(gw_device_find(name.c_str())).backend, "cpu") == 0)
             add_contender(all, gridwork_contender(name.c_str(), ROLE_UNDECLARED));
@@ -142,6 +132,27 @@ void register_turns(contest *all, long rounds)
             }
 }
 
+// The contest times everyone by the host's clock, which on a GPU adds the launch's latency; these runs do
+// not.
+void register_device_times(contest *all, const options &chosen)
+{
+    for (const std::string &name : chosen.devices)
+        add_contender(all, gridwork_contender(name.c_str(), ROLE_GRIDWORK));
+    for (size_t entry = 0; entry < all->entry_count; entry++)
+        for (size_t player = 0; !all->entries[entry].spec->batch && player < all->contender_count; player++) {
+            const auto run = [=](benchmark::State &state, gw_queue *queue) {
+                contender *const self = all->contenders[player];
+                const contest_result *const result = contest_prepare(all, entry, player);
+                if (result->state != OUTCOME_OK) return state.SkipWithError(result->message);
+                gridwork::time_on_device(
+                    state, queue, [&] { gridwork_contender_launch(self, queue); },
+                    [&] { gridwork_contender_reset(self, queue); });
+            };
+            gridwork::register_benchmark(all->entries[entry].spec->name, run, {chosen.devices[player]})[0]
+                ->Unit(benchmark::kMicrosecond);
+        }
+}
+
 // The table replaces a line for each turn; --benchmark_out still gets them all.
 class progress_reporter : public benchmark::BenchmarkReporter
 {
@@ -177,13 +188,17 @@ int main(int argc, char **argv)
     const options chosen = parse_options(argc, argv);
     contest *all = contest_create();
     all->small = chosen.small;
-    add_contenders(all, chosen);
-    register_turns(all, chosen.rounds);
+    if (chosen.device_times) {
+        register_device_times(all, chosen);
+    } else {
+        add_contenders(all, chosen);
+        register_turns(all, chosen.rounds);
+    }
 
     progress_reporter progress;
-    const size_t matched = benchmark::RunSpecifiedBenchmarks(&progress);
+    const size_t matched = benchmark::RunSpecifiedBenchmarks(chosen.device_times ? nullptr : &progress);
     benchmark::Shutdown();
-    contest_print_table(all, stdout);
+    if (!chosen.device_times) contest_print_table(all, stdout);
     const bool passed = matched > 0 && contest_passed(all);
     contest_destroy(all);
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
