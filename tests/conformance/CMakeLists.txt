@@ -43,7 +43,7 @@ add_cpu_conformance(scalar engine=scalar)
 if(GW_HAVE_LLVM)
     set(isas baseline) # those that gwcc embeds by default
     if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-        list(APPEND isas x86-64-v3)
+        list(APPEND isas x86-64-v3 x86-64-v4)
     endif()
     foreach(isa IN LISTS isas)
         add_cpu_conformance(vector_${isa} isa=${isa})
