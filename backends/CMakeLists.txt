@@ -1,4 +1,4 @@
-set(known_backends cuda hip cpu)
+set(known_backends cuda hip cpu check)
 # Relative to the library, in the build tree and in an install.
 set(module_folder gridwork)
 
@@ -56,7 +56,7 @@ endif()
 
 set(backend_list "")
 foreach(name IN LISTS known_backends)
-    if(name IN_LIST GW_BACKENDS)
+    if(name IN_LIST GW_BACKENDS OR (name STREQUAL check AND "cpu" IN_LIST GW_BACKENDS))
         add_subdirectory(${name})
     endif()
     if(NOT TARGET gw_backend_${name})

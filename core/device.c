@@ -35,6 +35,7 @@ static gw_status start_device(gw_device *device, const device_name *name)
     gw_device_option options[MAX_DEVICE_OPTIONS];
     size_t option_count = 0;
     profile like = {0};
+    if (device->table->simulates_gpu) gw_core_find_profile("portable", &like);
     for (size_t i = 0; i < name->option_count; i++) {
         if (strcmp(name->options[i].name, "like") != 0) {
             options[option_count++] = name->options[i];
@@ -50,9 +51,6 @@ static gw_status start_device(gw_device *device, const device_name *name)
     const gw_status status =
         device->table->open_device(name->index, options, option_count, &device->handle, info);
     if (status != GW_OK) return status;
-    if (!has_limits(info))
-        return gw_fail(GW_ERROR_DRIVER, "the %s backend left a limit of the device at zero",
-                       device->backend->name);
     info->name = device->name;
     info->backend = device->backend->name;
     info->like = "";
@@ -63,6 +61,9 @@ static gw_status start_device(gw_device *device, const device_name *name)
         device->architecture = like.architecture;
         device->max_static_shared_bytes = like.max_static_shared_bytes;
     }
+    if (!has_limits(info))
+        return gw_fail(GW_ERROR_DRIVER, "the %s backend left a limit of the device at zero",
+                       device->backend->name);
     return GW_OK;
 }
 
@@ -113,7 +114,7 @@ static gw_status walk(survey *state, bool gpus)
     for (size_t i = 0; !state->owner && (entry = gw_core_backend_at(i)); i++) {
         uint32_t count = 0;
         gw_status status = gw_core_backend_load(entry);
-        if (status == GW_OK && entry->table->is_gpu != gpus) continue;
+        if (status == GW_OK && (entry->table->is_gpu != gpus || entry->table->simulates_gpu)) continue;
         if (status == GW_OK) status = gw_core_backend_count_devices(entry, &count);
 
         if (status == GW_OK && state->wanted - state->passed < count)

@@ -196,10 +196,12 @@ gw_status gw_free_after(gw_queue *queue, void *pointer)
     pthread_mutex_unlock(&table_lock);
     if (!entry) return gw_core_queue_refuse(queue, GW_ERROR_INVALID);
 
+    const gw_backend *const calls = queue->device->table;
+    const gw_status status = calls->retire ? calls->retire(queue->handle, pointer) : GW_OK;
     /* A GPU's stream is not asked whether it is idle: that would break a graph capture. */
-    if (holds_too_much || (!queue->device->table->is_gpu && gw_queue_status(queue) == GW_OK))
+    if (holds_too_much || (!calls->is_gpu && !calls->simulates_gpu && gw_queue_status(queue) == GW_OK))
         gw_core_drain_queue(queue);
-    return GW_OK;
+    return gw_core_queue_refuse(queue, status);
 }
 
 gw_status gw_core_check_range(const char *call, const char *role, const gw_device *user, const void *pointer,
@@ -231,7 +233,8 @@ gw_status gw_core_check_range(const char *call, const char *role, const gw_devic
             call, bytes, offset, role, found.bytes, found.bytes - offset);
     owner->device = found.device;
     owner->is_on_device = found.kind != GW_MEMORY_HOST;
-    owner->is_out_of_reach = found.kind == GW_MEMORY_DEVICE && found.device->table->is_gpu &&
+    owner->is_out_of_reach = found.kind == GW_MEMORY_DEVICE &&
+                             (found.device->table->is_gpu || found.device->table->simulates_gpu) &&
                              found.device->backend != user->backend;
     return GW_OK;
 }

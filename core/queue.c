@@ -220,13 +220,15 @@ gw_status gw_core_queue_begin(gw_queue *queue)
 
 gw_status gw_core_queue_end(gw_queue *queue, gw_status status)
 {
-    keep(queue, status);
+    gw_core_queue_refuse(queue, status);
     pthread_mutex_unlock(&queue->submit_lock);
     return status;
 }
 
 gw_status gw_core_queue_refuse(gw_queue *queue, gw_status status)
 {
+    if (status == GW_OK) return GW_OK;
+    if (queue->failure == GW_OK && queue->device->table->note_refusal) queue->device->table->note_refusal();
     keep(queue, status);
     return status;
 }

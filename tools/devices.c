@@ -56,6 +56,9 @@ static void print_all(void)
     }
     if (best && !listed_best) print_device(best, true);
 
+    const gw_device *checker = gw_device_find("check"); /* which is only ever found by name */
+    if (checker && checker != best) print_device(checker, false);
+
     for (size_t i = 0; gw_backend_name_at(i); i++)
         if (!gw_device_find(gw_backend_name_at(i))) printf("no %s\n", gw_last_error());
     if (!best) find_or_fail(NULL);

@@ -1,11 +1,15 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 
-gw_add_backend(cpu allocator.c backend.c dispatch.c event.c fiber.c overflow.c processor.c queue.c scalar_engine.c
-                   scalar_report.c team.c workspace.c)
+# The check device runs on it too.
+add_library(gw_scalar_engine OBJECT fiber.c overflow.c scalar_engine.c scalar_report.c workspace.c)
+target_include_directories(gw_scalar_engine PRIVATE ${PROJECT_SOURCE_DIR}/include INTERFACE .)
+target_link_libraries(gw_scalar_engine PUBLIC ${CMAKE_THREAD_LIBS_INIT})
+
+gw_add_backend(cpu allocator.c backend.c dispatch.c event.c processor.c queue.c team.c)
 # By flags and files, so that an installed static library needs no imported targets.
 separate_arguments(openmp_flags NATIVE_COMMAND "${OpenMP_C_FLAGS}")
 target_compile_options(gw_backend_cpu PRIVATE ${openmp_flags})
 target_include_directories(gw_backend_cpu SYSTEM PRIVATE ${OpenMP_C_INCLUDE_DIRS})
-target_link_libraries(gw_backend_cpu PRIVATE ${OpenMP_C_LIBRARIES} ${CMAKE_THREAD_LIBS_INIT})
+target_link_libraries(gw_backend_cpu PRIVATE gw_scalar_engine ${OpenMP_C_LIBRARIES} ${CMAKE_THREAD_LIBS_INIT})
 target_compile_definitions(gw_backend_cpu PRIVATE GW_CPU_HAS_VECTORIZER=$<BOOL:${GW_HAVE_LLVM}>)

@@ -33,8 +33,11 @@ static gw_status run_scalar(dispatch *self, void *dynamic_shared, uint64_t first
 {
     gw_cpu_scalar_engine *engine = gw_cpu_thread_scalar_engine();
     if (!engine) return GW_ERROR_MEMORY;
-    const gw_cpu_scalar_job job = {self->scalar, self->arguments, self->geometry, dynamic_shared,
-                                   &self->fault};
+    const gw_cpu_scalar_job job = {.code = self->scalar,
+                                   .arguments = self->arguments,
+                                   .geometry = self->geometry,
+                                   .dynamic_shared = dynamic_shared,
+                                   .fault = &self->fault};
     const gw_status status = gw_cpu_scalar_engine_run(engine, &job, first, end);
     if (gw_cpu_fiber_count() > STACK_BUDGET) gw_cpu_thread_drop_scalar_engine();
     return status;

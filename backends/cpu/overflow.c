@@ -6,12 +6,15 @@
 #include <stddef.h>
 
 static void (*_Atomic observer)(const void *address);
+static bool (*_Atomic interceptor)(const void *address);
 static struct sigaction earlier;
+static pthread_once_t installation = PTHREAD_ONCE_INIT;
 
 static void handle_fault(int number, siginfo_t *info, void *context)
 {
     const int was_sent = info->si_code <= 0;
-    if (!was_sent) observer(info->si_addr);
+    if (!was_sent && interceptor && interceptor(info->si_addr)) return;
+    if (!was_sent && observer) observer(info->si_addr);
 
     if (earlier.sa_handler == SIG_IGN && was_sent) return;
     if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
@@ -43,13 +46,18 @@ static void install_handler(void)
 
 void gw_cpu_watch_faults(void (*on_fault)(const void *address), void *signal_stack)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     observer = on_fault;
-    pthread_once(&once, install_handler);
+    pthread_once(&installation, install_handler);
 
     stack_t present;
     if (sigaltstack(NULL, &present) == 0 && (present.ss_flags & SS_DISABLE))
         sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = GW_CPU_SIGNAL_STACK_BYTES}, NULL);
+}
+
+void gw_cpu_intercept_faults(bool (*on_fault)(const void *address))
+{
+    interceptor = on_fault;
+    pthread_once(&installation, install_handler);
 }
 
 void gw_cpu_retire_signal_stack(const void *signal_stack)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum outcome { FINISHED, ITEM_EXITED, DEADLOCKED, OVERFLOWED, OUT_OF_STACKS } outcome;
+typedef enum outcome { FINISHED, ITEM_EXITED, DEADLOCKED, OVERFLOWED, OUT_OF_STACKS, ABANDONED } outcome;
 
 struct gw_cpu_scalar_engine {
     group_state group; /* first, so that a kernel's calls lead back here */
@@ -42,9 +42,7 @@ static void begin_group(engine *self)
     const gw_geometry *geometry = group->ids.geometry;
     group->item_count = 1;
     for (int axis = 0; axis < 3; axis++) {
-        const uint32_t full = geometry->group_size[axis];
-        const uint64_t left = geometry->global_size[axis] - (uint64_t)group->ids.id[axis] * full;
-        group->ids.size[axis] = left < full ? (uint32_t)left : full;
+        group->ids.size[axis] = gw_cpu_group_extent(geometry, axis, group->ids.id[axis]);
         group->item_count *= group->ids.size[axis];
         self->next_local_id[axis] = 0;
     }
@@ -67,12 +65,13 @@ static void begin_next_group(engine *self)
 static item_state *begin_item(engine *self)
 {
     group_state *group = &self->group;
-    item_state *item = &group->items[group->started++];
+    const bool is_reversed = self->job->is_reversed;
+    const unsigned turn = group->started++;
+    item_state *item = &group->items[is_reversed ? group->item_count - 1 - turn : turn];
     item->fiber = self->fiber;
     uint32_t *next = self->next_local_id;
-    item->ids.local_id[0] = next[0];
-    item->ids.local_id[1] = next[1];
-    item->ids.local_id[2] = next[2];
+    for (int axis = 0; axis < 3; axis++)
+        item->ids.local_id[axis] = is_reversed ? group->ids.size[axis] - 1 - next[axis] : next[axis];
     for (int axis = 0; axis < 3 && ++next[axis] == group->ids.size[axis]; axis++) next[axis] = 0;
     return item;
 }
@@ -192,8 +191,8 @@ static void release_collective_if_met(engine *self, const item_state *caller)
     release(self, subgroup, needed);
 }
 
-static uint64_t meet(const gw_scalar_item *ids, gw_scalar_meeting meeting, uint64_t members, uint32_t value,
-                     uint32_t lane)
+uint64_t gw_cpu_scalar_meet(const gw_scalar_item *ids, gw_scalar_meeting meeting, uint64_t members,
+                            uint32_t value, uint32_t lane)
 {
     engine *self = (engine *)ids->group;
     group_state *group = &self->group;
@@ -256,20 +255,35 @@ static void run_items(void)
 }
 
 /* A fiber cannot restart itself, so the host does. */
-static void exit_item(const gw_scalar_item *ids)
+void gw_cpu_scalar_exit_item(const gw_scalar_item *ids)
 {
     engine *self = (engine *)ids->group;
     switch_to(self, stop(self, ITEM_EXITED));
 }
 
+/* A fault may come in the middle of a switch, when `fiber` is already the next one. */
+static void leave_items(engine *self, outcome why)
+{
+    if (self->fiber == &self->host) self->fiber = self->running->fiber;
+    switch_to(self, stop(self, why));
+}
+
+void gw_cpu_scalar_engine_abandon(gw_cpu_scalar_engine *self)
+{
+    leave_items(self, ABANDONED);
+}
+
+bool gw_cpu_scalar_engine_guards(const gw_cpu_scalar_engine *self, const void *address)
+{
+    for (unsigned i = 0; i < self->fiber_count; i++)
+        if (gw_cpu_fiber_guard_holds(&self->fibers[i], address)) return true;
+    return false;
+}
+
 static void on_fault(const void *address)
 {
     engine *self = active_engine;
-    for (unsigned i = 0; self && i < self->fiber_count; i++)
-        if (gw_cpu_fiber_guard_holds(&self->fibers[i], address)) {
-            self->fiber = &self->fibers[i];
-            switch_to(self, stop(self, OVERFLOWED));
-        }
+    if (self && gw_cpu_scalar_engine_guards(self, address)) leave_items(self, OVERFLOWED);
 }
 
 /* ---- The host's side ---- */
@@ -278,8 +292,6 @@ gw_cpu_scalar_engine *gw_cpu_scalar_engine_create(void)
 {
     engine *self = calloc(1, sizeof *self);
     if (!self) return NULL;
-    self->group.ids.meet = meet;
-    self->group.ids.exit_item = exit_item;
     for (uint32_t rank = 0; rank < GW_CPU_MAX_GROUP_ITEMS; rank++)
         self->group.items[rank].ids = (gw_scalar_item){.group = &self->group.ids, .rank = rank};
     gw_cpu_watch_faults(on_fault, self->signal_stack);
@@ -302,6 +314,8 @@ static void begin_job(engine *self, const gw_cpu_scalar_job *job, uint64_t first
     self->group.ids.geometry = geometry;
     self->group.ids.dynamic_shared = job->dynamic_shared;
     self->group.ids.fault = job->fault;
+    self->group.ids.meet = job->meet ? job->meet : gw_cpu_scalar_meet;
+    self->group.ids.exit_item = job->exit_item ? job->exit_item : gw_cpu_scalar_exit_item;
     self->group.width_log2 = (unsigned)__builtin_ctz(geometry->subgroup_size);
     for (int axis = 0; axis < 3; axis++) {
         self->group.ids.id[axis] =
@@ -332,6 +346,7 @@ gw_status gw_cpu_scalar_engine_run(gw_cpu_scalar_engine *self, const gw_cpu_scal
     for (self->idle_count = 0; self->idle_count < self->fiber_count; self->idle_count++)
         self->idle[self->idle_count] = &self->fibers[self->idle_count];
 
+    if (self->outcome == ABANDONED) return GW_ERROR_KERNEL;
     if (self->outcome == DEADLOCKED) return gw_cpu_report_deadlock(&self->group);
     if (self->outcome == OVERFLOWED) return gw_cpu_report_overflow(&self->group, self->running);
     return gw_fail(GW_ERROR_MEMORY,

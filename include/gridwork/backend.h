@@ -57,6 +57,9 @@ typedef struct gw_backend {
     bool is_gpu;
     /* A queue that is not async has done its work when the call returns, so the host's clock can time it. */
     bool runs_at_once;
+    /* A host device that acts as a GPU. It is found only by name, other backends cannot reach its device
+     * memory, and the core gives it the "portable" limits unless "like=" names others. */
+    bool simulates_gpu;
     const char *name;
 
     /* Starts the vendor's runtime. GW_ERROR_NO_DEVICE, with the reason, means that there is no such hardware
@@ -110,6 +113,10 @@ typedef struct gw_backend {
     /* Without it, a variable is at its `on_host`. */
     gw_status (*find_variable)(gw_backend_device *device, gw_backend_module *module,
                                const gw_variable *variable, void **address);
+    /* Marks where in a queue gw_free_after was called. `release` still follows, after a wait. */
+    gw_status (*retire)(gw_backend_queue *queue, void *pointer);
+    /* Hears that a call on a queue was refused, as gw_last_error() says. */
+    void (*note_refusal)(void);
 } gw_backend;
 
 /* A module is a file gw_backend_NAME.so, in the folder gridwork/ beside the library or in one of the absolute

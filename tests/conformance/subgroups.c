@@ -73,12 +73,18 @@ static collective_call call_of(collective which, value_type type, operation op, 
                              op};
 }
 
+static bool is_checking(void)
+{
+    return strcmp(device_info.backend, "check") == 0;
+}
+
 TEST(misuse_xor_with_an_absent_item_gives_the_own_value)
 {
     const collective_call call = call_of(SHUFFLE_XOR, FLOAT, ADD, 8);
     uint64_t want[ITEMS];
     for (size_t i = 0; i < ITEMS; i++) want[i] = i < 16 ? i ^ 8 : i;
     CHECK_OK(float_on_subgroup_launch(queue, one_group_of(ITEMS), call));
+    if (is_checking()) CHECK_FAILS(gw_queue_wait(queue), GW_ERROR_KERNEL, "xor shuffle from an absent item");
     CHECK_ARRAY(call.results, want);
 }
 
@@ -102,4 +108,6 @@ TEST(misuse_returning_before_a_collective_names_the_missing_items)
         test_skip("the launch ended, but only the scalar engine keeps track of who is missing");
     CHECK_FAILS(status, GW_ERROR_KERNEL, "return_before_reduce");
     CHECK_NAMES_NUMBER(100);
+    if (is_checking())
+        CHECK_CONTAINS(gw_last_error(), "collective that a member never reaches: collective at ");
 }

@@ -17,8 +17,8 @@ TEST(spellings_of_one_name_give_one_device)
 TEST(a_bad_name_is_quoted_with_its_fault)
 {
     static const char *const cases[][2] = {
-        {"mok",
-         "device 'mok': no backend is called 'mok'; the names are cuda, hip, cpu, mock, mockgpu and gpu"},
+        {"mok", "device 'mok': no backend is called 'mok'; the names are cuda, hip, cpu, check, mock, "
+                "mockgpu and gpu"},
         {"../mock", "no backend is called '../mock'"},
         {":0", "no backend is called ''"},
         {"mock:", "'' is no device index"},

@@ -22,14 +22,15 @@ static const gw_check_variable gw_impl_check_variables[] __asm__("gw_impl_check_
 #define GW_IMPL_FRAME ((const gw_check_frame *)__builtin_frame_address(0))
 
 /* Defines `symbol`, a hidden gw_check_code that runs `void function(const void *arguments)`. */
-#define GW_IMPL_CHECK_CODE(symbol, function)                                                             \
-    GW_FUNC void gw_impl_run_##symbol(const void *gw_impl_arguments, const gw_scalar_item *gw_impl_item) \
-    {                                                                                                    \
-        gw_impl_engine_item = gw_impl_item;                                                              \
-        gw_impl_engine_hooks.begin(GW_IMPL_FRAME, gw_impl_item);                                         \
-        function(gw_impl_arguments);                                                                     \
-    }                                                                                                    \
-    GW_IMPL_EXTERN_C __attribute__((visibility("hidden"))) const gw_check_code symbol;                   \
+#define GW_IMPL_CHECK_CODE(symbol, function)                                               \
+    static GW_IMPL_UNCHECKED void gw_impl_run_##symbol(const void *gw_impl_arguments,      \
+                                                       const gw_scalar_item *gw_impl_item) \
+    {                                                                                      \
+        gw_impl_engine_item = gw_impl_item;                                                \
+        gw_impl_engine_hooks.begin(GW_IMPL_FRAME, gw_impl_item);                           \
+        function(gw_impl_arguments);                                                       \
+    }                                                                                      \
+    GW_IMPL_EXTERN_C __attribute__((visibility("hidden"))) const gw_check_code symbol;     \
     const gw_check_code symbol = {{gw_impl_run_##symbol}, &gw_impl_engine_hooks, gw_impl_check_variables};
 
 /* ---- What the compiler calls ---- */

@@ -1,0 +1,19 @@
+# libbacktrace comes with gcc, in a folder that only gcc searches.
+find_program(GW_GCC gcc)
+if(GW_GCC)
+    execute_process(COMMAND ${GW_GCC} -print-file-name= OUTPUT_VARIABLE gcc_folder OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+find_library(GW_BACKTRACE_LIBRARY backtrace HINTS ${gcc_folder})
+find_file(GW_BACKTRACE_HEADER backtrace.h HINTS ${gcc_folder}/include)
+if(NOT GW_BACKTRACE_LIBRARY OR NOT GW_BACKTRACE_HEADER)
+    message(STATUS "Skipping the check device: it needs libbacktrace (Debian and Ubuntu: apt-get install gcc)")
+    return()
+endif()
+# The other headers there are for gcc alone.
+configure_file(${GW_BACKTRACE_HEADER} system/backtrace.h COPYONLY)
+
+gw_add_backend(check aliases.c arguments.c backend.c budget.c crowds.c faults.c findings.c hooks.c host.c items.c
+                     launch.c lines.c order.c queue.c regions.c releases.c report.c shadow.c sites.c spans.c task.c
+                     transfer.c watchdog.c)
+target_include_directories(gw_backend_check SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/system)
+target_link_libraries(gw_backend_check PRIVATE gw_scalar_engine ${GW_BACKTRACE_LIBRARY} ${CMAKE_DL_LIBS})

@@ -1,0 +1,177 @@
+/* The check backend's table, its device options, its memory and its kernels. */
+#include "budget.h"
+#include "hooks.h"
+#include "host.h"
+#include "launch.h"
+#include "queue.h"
+#include "regions.h"
+#include "scalar_engine.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MILLION = 1000 * 1000, DEFAULT_PATIENCE = 100 };
+
+/* ---- Devices ---- */
+
+static gw_status count_devices(uint32_t *count)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, gw_check_watch_host);
+    *count = 1;
+    return GW_OK;
+}
+
+static gw_status read_number(const gw_device_option *option, uint64_t *number)
+{
+    const char *const text = option->value;
+    *number = text[strspn(text, "0123456789")] == '\0' ? strtoull(text, NULL, 10) : 0;
+    if (*number >= 1 && *number <= UINT32_MAX) return GW_OK;
+    return gw_fail(GW_ERROR_INVALID, "%s=%s is not a number from 1 to %u", option->name, text, UINT32_MAX);
+}
+
+static gw_status read_choice(const gw_device_option *option, const char *off, const char *on, bool *choice)
+{
+    *choice = strcmp(option->value, on) == 0;
+    if (*choice || strcmp(option->value, off) == 0) return GW_OK;
+    return gw_fail(GW_ERROR_INVALID, "%s=%s is unknown; the choices are %s and %s", option->name,
+                   option->value, off, on);
+}
+
+static gw_status read_option(const gw_device_option *option, gw_backend_device *device, uint64_t *mebibytes)
+{
+    if (strcmp(option->name, "order") == 0)
+        return read_choice(option, "forward", "reverse", &device->is_reversed);
+    if (strcmp(option->name, "after_fault") == 0)
+        return read_choice(option, "skip", "continue", &device->keeps_going);
+    if (strcmp(option->name, "patience") == 0) return read_number(option, &device->patience);
+    if (strcmp(option->name, "memory") == 0) return read_number(option, mebibytes);
+    return gw_fail(GW_ERROR_INVALID,
+                   "the option '%s' is unknown; check takes after_fault, like, memory, order and patience",
+                   option->name);
+}
+
+static gw_status open_device(uint32_t index, const gw_device_option *options, size_t option_count,
+                             gw_backend_device **device, gw_device_info *info)
+{
+    (void)index;
+    gw_backend_device settings = {.patience = DEFAULT_PATIENCE};
+    uint64_t mebibytes = 0;
+    for (size_t i = 0; i < option_count; i++) {
+        const gw_status status = read_option(&options[i], &settings, &mebibytes);
+        if (status != GW_OK) return status;
+    }
+    settings.patience *= MILLION;
+    *device = malloc(sizeof **device);
+    if (!*device) return gw_fail(GW_ERROR_MEMORY, "out of host memory while opening the device");
+    **device = settings;
+
+    gw_check_lock();
+    gw_check_lower_memory_limit(mebibytes << 20);
+    /* The core replaces the limits with a GPU's. */
+    *info = (gw_device_info){.product = "the CPU, checking every access",
+                             .target = "instrumented",
+                             .engine = "scalar",
+                             .memory_bytes = gw_check_memory_limit()};
+    gw_check_unlock();
+    return GW_OK;
+}
+
+/* ---- Memory ---- */
+
+static gw_status allocate(gw_backend_device *device, gw_memory_kind kind, size_t bytes, void **pointer)
+{
+    (void)device;
+    call_stack caller;
+    gw_check_capture_stack(&caller);
+    gw_check_lock();
+    region *const memory = gw_check_map_region((region_kind)kind, bytes);
+    if (memory) {
+        memory->allocated_by = caller;
+        *pointer = memory->start;
+    }
+    gw_check_unlock();
+    return memory ? GW_OK : GW_ERROR_MEMORY;
+}
+
+static gw_status release(gw_backend_device *device, gw_memory_kind kind, void *pointer, size_t bytes)
+{
+    (void)device, (void)kind, (void)bytes;
+    call_stack caller;
+    gw_check_capture_stack(&caller);
+    gw_check_lock();
+    region *const memory = gw_check_region_near(pointer);
+    gw_check_retire_region(memory, &caller);
+    gw_check_release_region(memory);
+    gw_check_unlock();
+    return GW_OK;
+}
+
+/* ---- Kernels ---- */
+
+static bool adopt_variables(const gw_module *module, const gw_check_code *code)
+{
+    bool has_room = true;
+    for (const gw_check_variable *shared = code->variables; has_room && shared->start; shared++)
+        if (shared->margin > 0)
+            has_room = gw_check_adopt_region(STATIC_SHARED, shared->name, shared->start, shared->bytes,
+                                             shared->margin);
+    for (uint64_t i = 0; has_room && i < module->variable_count; i++) {
+        const gw_variable *const global = &module->variables[i];
+        has_room = gw_check_adopt_region(DEVICE_VARIABLE, global->name, global->on_host, global->bytes, 0);
+    }
+    return has_room;
+}
+
+static gw_status load_kernel(gw_backend_device *device, gw_backend_module *module, const gw_kernel *kernel,
+                             const gw_variant *variant, gw_loaded_kernel *loaded)
+{
+    (void)device, (void)module;
+    if (!variant->check)
+        return gw_fail(
+            GW_ERROR_IMAGE,
+            "%s has no code for the check device; build %s with the cpu backend among its targets, and "
+            "without --no-check",
+            kernel->name, kernel->module->file);
+    gw_check_lock();
+    *variant->check->hooks = gw_check_all_hooks;
+    const bool is_adopted = adopt_variables(kernel->module, variant->check);
+    gw_check_unlock();
+    if (!is_adopted) return GW_ERROR_MEMORY;
+
+    loaded->handle = malloc(sizeof *loaded->handle);
+    if (!loaded->handle) return gw_fail(GW_ERROR_MEMORY, "out of host memory while loading %s", kernel->name);
+    *loaded->handle = (gw_backend_kernel){kernel, variant};
+    loaded->engine = "scalar";
+    loaded->resources = (gw_resources){.static_shared_bytes = variant->static_shared_bytes};
+    return GW_OK;
+}
+
+GW_DEFINE_BACKEND(check) = {
+    .version = GW_BACKEND_VERSION,
+    .name = "check",
+    .simulates_gpu = true,
+    .count_devices = count_devices,
+    .open_device = open_device,
+    .allocate = allocate,
+    .release = release,
+    .load_kernel = load_kernel,
+    .create_queue = gw_check_create_queue,
+    .destroy_queue = gw_check_destroy_queue,
+    .wait = gw_check_wait,
+    .poll = gw_check_poll,
+    .copy = gw_check_copy,
+    .fill = gw_check_fill,
+    .dispatch = gw_check_dispatch,
+    .create_event = gw_check_create_event,
+    .destroy_event = gw_check_destroy_event,
+    .record_event = gw_check_record_event,
+    .wait_event = gw_check_wait_event,
+    .queue_wait_event = gw_check_queue_wait_event,
+    .elapsed = gw_check_elapsed,
+    .copy_rows = gw_check_copy_rows,
+    .retire = gw_check_retire,
+    .note_refusal = gw_check_note_refusal,
+};

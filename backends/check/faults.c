@@ -1,0 +1,148 @@
+#include "faults.h"
+
+#include "arguments.h"
+#include "findings.h"
+#include "order.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Linux maps nothing below this. */
+enum { NULL_RANGE = 64 * 1024 };
+
+void gw_check_report_race(const region *memory, size_t offset, record earlier, record access)
+{
+    finding *const found = gw_check_add_finding(RACE, earlier, access);
+    if (!found) return;
+    const moment *const at = &gw_check_moment;
+    if (earlier < at->task_start) {
+        gw_check_add_detail(found, ", which no event or wait orders");
+        found->hint = "Order the queues with gw_event_record and gw_queue_wait_event, or wait for the first.";
+    } else if (earlier < at->group_start) {
+        gw_check_add_detail(found, ", in different groups");
+        found->hint = "A barrier does not order groups. Use atomics or a second launch. To pass data on, "
+                      "both the writer "
+                      "and the reader need a device-wide gw_fence, or release and acquire.";
+    } else if ((rank_of(earlier) ^ rank_of(access)) < at->width) {
+        gw_check_add_detail(found, ", in the same sub-group");
+        found->hint = "A sub-group need not run in lockstep. Put gw_barrier(), or gw_sync on a set that "
+                      "holds both items, "
+                      "between the two accesses; or make both atomic.";
+    } else {
+        gw_check_add_detail(found, ", in different sub-groups");
+    }
+    gw_check_add_location(found, memory, (ptrdiff_t)offset);
+}
+
+void gw_check_report_unwritten(const region *memory, size_t offset, record access)
+{
+    finding *const found = gw_check_add_finding(UNWRITTEN, 0, access);
+    if (!found) return;
+    if (kind_of(access) == ATOMIC_WRITE) found->parties->action = "atomic update";
+    found->awaits_other_queues = !is_shared(memory);
+    gw_check_add_detail(found, ", of memory that nothing wrote");
+    gw_check_add_location(found, memory, (ptrdiff_t)offset);
+}
+
+void gw_check_report_misaligned(const void *address, size_t alignment, record access)
+{
+    finding *const found = gw_check_add_finding(MISALIGNED, 0, access);
+    if (!found) return;
+    found->parties->action = "access";
+    gw_check_add_detail(found, ", of a type that needs an alignment of %zu bytes", alignment);
+    const region *const memory = gw_check_region_near(address);
+    if (memory) gw_check_add_location(found, memory, offset_in(memory, address));
+}
+
+/* ---- Strays ---- */
+
+static bool is_mapped(const void *address)
+{
+    unsigned char is_resident;
+    const char *const page = (const char *)address - (uintptr_t)address % (uintptr_t)sysconf(_SC_PAGESIZE);
+    return mincore((void *)page, 1, &is_resident) == 0;
+}
+
+/* An unsigned index that wraps below zero is off by a multiple of 2^32 more. */
+static uint32_t distance_from(const region *memory, const void *address)
+{
+    const uint32_t above = (uint32_t)offset_in(memory, address), below = 0 - above;
+    return above < below ? above : below;
+}
+
+static const region *nearer(const region *best, const region *other, const void *address)
+{
+    return !best || (other && distance_from(other, address) < distance_from(best, address)) ? other : best;
+}
+
+/* Of the regions that the launch was given, and the shared ones. */
+static const region *likely_target(const void *address)
+{
+    const region *best = NULL, *other;
+    for (pointer_walk walk = {0}; gw_check_next_pointer(gw_check_task, &walk);)
+        best = nearer(best, gw_check_region_near(walk.value), address);
+    for (size_t i = 0; (other = gw_check_region_at(i)); i++)
+        if (!is_allocation(other) && (other->is_open || distance_from(other, address) <= other->margin))
+            best = nearer(best, other, address);
+    return best;
+}
+
+/* The argument that points closest below the address, where it points into no region. */
+static pointer_walk foreign_argument(const void *address)
+{
+    pointer_walk best = {0};
+    for (pointer_walk walk = {0}; gw_check_next_pointer(gw_check_task, &walk);) {
+        const bool may_point = walk.argument->flags & GW_ARGUMENT_POINTER || is_mapped(walk.value);
+        if (may_point && (uintptr_t)address - (uintptr_t)walk.value <= INT32_MAX &&
+            (uintptr_t)walk.value >= (uintptr_t)best.value)
+            best = walk;
+    }
+    return gw_check_region_near(best.value) ? (pointer_walk){0} : best;
+}
+
+static void report_stray(finding_kind kind, const region *memory, const void *address, size_t bytes,
+                         record access)
+{
+    finding *const found = gw_check_add_finding(kind, 0, access);
+    if (!found) return;
+    gw_check_add_detail(found, ", of %zu byte%s", bytes, bytes == 1 ? "" : "s");
+    if (memory) gw_check_add_location(found, memory, offset_in(memory, address));
+}
+
+static void report_wild(const void *address, size_t bytes, record access)
+{
+    const pointer_walk foreign = foreign_argument(address);
+    const bool is_null = foreign.argument ? !foreign.value : (uintptr_t)address < NULL_RANGE;
+    if (!is_null && !foreign.argument && !is_mapped(address)) {
+        report_stray(OUT_OF_BOUNDS, likely_target(address), address, bytes, access);
+        return;
+    }
+    finding *const found = gw_check_add_finding(is_null ? NULL_POINTER : HOST_POINTER, 0, access);
+    if (found && foreign.argument)
+        gw_check_add_detail(found, ", at offset %zu from argument '%s'",
+                            (size_t)((uintptr_t)address - (uintptr_t)foreign.value), foreign.argument->name);
+    if (found && !is_null)
+        gw_check_add_detail(found, foreign.argument
+                                       ? ", which is no allocation of this device"
+                                       : ", in no allocation of this device; if not a host pointer, it is "
+                                         "another item's private data or far out of bounds");
+}
+
+region *gw_check_reach(const void *address, size_t bytes, record access)
+{
+    region *const memory = gw_check_region_near(address);
+    if (memory && !gw_check_open_region(memory))
+        gw_check_refuse_task(gw_fail(GW_ERROR_MEMORY,
+                                     "too large to check: cannot open an allocation of %zu bytes: %s",
+                                     memory->bytes, strerror(errno)));
+    if (memory && !memory->is_freed && holds(memory, address, bytes)) return memory;
+
+    if (memory)
+        report_stray(memory->is_freed ? USE_AFTER_FREE : OUT_OF_BOUNDS, memory, address, bytes, access);
+    else
+        report_wild(address, bytes, access);
+    if (!memory || !gw_check_is_harmless(memory, address, bytes)) gw_check_abandon_task();
+    return NULL;
+}

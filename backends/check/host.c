@@ -1,0 +1,117 @@
+#include "host.h"
+
+#include "fiber.h"
+#include "findings.h"
+#include "launch.h"
+#include "order.h"
+#include "overflow.h"
+#include "queue.h"
+#include "report.h"
+#include "sites.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <unistd.h>
+
+static pid_t first_process;
+
+/* ---- Segmentation faults ---- */
+
+static _Noreturn void end_task(const void *address, const call_stack *stack)
+{
+    const bool is_overflow = gw_check_is_stack_guard(address), is_launch = gw_check_task->kind == LAUNCH;
+    const record access =
+        record_now(gw_check_number_stack(is_launch ? stack : &gw_check_task->caller), PLAIN_READ);
+    finding *const found = gw_check_add_finding(is_overflow ? STACK_OVERFLOW : CRASH, 0, access);
+    if (found) found->parties->action = is_launch ? "call" : "copy";
+    if (found && is_overflow)
+        gw_check_add_detail(found, ", past the %d KiB that an item has for its private data",
+                            GW_CPU_STACK_BYTES / 1024);
+    gw_check_abandon_task();
+}
+
+/* The access then goes ahead, so that the program can reach its next wait. */
+static bool admit_host(const void *address, const call_stack *stack)
+{
+    gw_check_lock();
+    region *const memory = gw_check_region_near(address);
+    const bool is_barred = memory && (memory->kind == DEVICE_MEMORY || memory->is_freed);
+    if (is_barred && !memory->is_open) {
+        finding *const found = gw_check_add_host_finding(HOST_ACCESS, "access", stack);
+        gw_check_add_location(found, memory, offset_in(memory, address));
+        if (memory->is_freed) found->hint = "This memory has been freed.";
+        gw_check_settle_findings(gw_check_deliver);
+    }
+    const bool is_admitted = is_barred && gw_check_open_region(memory);
+    gw_check_unlock();
+    return is_admitted;
+}
+
+static bool on_fault(const void *address)
+{
+    const int error = errno;
+    call_stack stack;
+    bool is_resolved = false;
+    if (!gw_check_is_inside()) {
+        gw_check_lock();
+        const bool is_ours = gw_check_region_near(address) != NULL;
+        gw_check_unlock();
+        if (is_ours) gw_check_capture_stack(&stack);
+        is_resolved = is_ours && admit_host(address, &stack);
+    } else if (gw_check_task) {
+        /* The C library may read for a kernel, as printf does a string. */
+        region *const memory = gw_check_region_near(address);
+        is_resolved = memory && !memory->is_open && !memory->is_freed && gw_check_open_region(memory);
+        if (!is_resolved) gw_check_capture_stack(&stack), end_task(address, &stack);
+    }
+    errno = error;
+    return is_resolved;
+}
+
+void gw_check_watch_host(void)
+{
+    first_process = getpid();
+    pthread_atfork(gw_check_lock, gw_check_unlock, gw_check_unlock);
+    gw_cpu_intercept_faults(on_fault);
+}
+
+/* ---- For `gridwork check` only ---- */
+
+void gw_check_note_refusal(void)
+{
+    if (!gw_check_has_log()) return;
+    call_stack stack;
+    gw_check_capture_stack(&stack);
+    gw_check_lock();
+    gw_check_log_refusal(&stack);
+    gw_check_unlock();
+}
+
+static void find_leaks(void)
+{
+    const region *memory;
+    for (size_t i = 0; (memory = gw_check_region_at(i)); i++) {
+        if (!is_allocation(memory) || memory->is_freed) continue;
+        finding *const found = gw_check_add_host_finding(LEAK, "allocation", &memory->allocated_by);
+        if (!found) continue;
+        size_t count = 0, bytes = 0;
+        const region *other;
+        for (size_t j = i; (other = gw_check_region_at(j)); j++)
+            if (is_allocation(other) && !other->is_freed &&
+                site_of(gw_check_number_stack(&other->allocated_by)) == found->parties->site_number)
+                count++, bytes += other->bytes;
+        gw_check_add_detail(found, ", of %zu bytes in %zu block%s, was never freed", bytes, count,
+                            count == 1 ? "" : "s");
+    }
+}
+
+/* It runs after the program's exit handlers, and frees nothing. A forked child owns none of this. */
+__attribute__((destructor)) static void log_what_is_left(void)
+{
+    if (getpid() != first_process || !gw_check_has_log() || gw_check_is_inside()) return;
+    gw_check_lock();
+    gw_check_find_missing_waits();
+    find_leaks();
+    gw_check_settle_findings(NULL);
+    gw_check_unlock();
+}

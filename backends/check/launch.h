@@ -1,0 +1,21 @@
+/* Runs a launch on the scalar engine, one group at a time. */
+#ifndef GW_CHECK_LAUNCH_H
+#define GW_CHECK_LAUNCH_H
+
+#include "task.h"
+
+#include <gridwork/check_abi.h>
+
+enum { MAX_SHARED_BYTES = 256 * 1024 };
+
+void gw_check_run_launch(const task *work);
+/* Leaves the running kernel for good, and returns where there is none. */
+void gw_check_leave_kernel(void);
+bool gw_check_is_stack_guard(const void *address);
+
+/* The engine's record of the group, as its items get it. */
+void gw_check_note_group(const gw_scalar_group *group);
+/* Whether the address is in the kernel's constants, or in what its ids and arguments are read from. */
+bool gw_check_is_own_data(const void *address, access_kind kind);
+
+#endif

@@ -1,0 +1,94 @@
+#include "lines.h"
+
+#include <backtrace.h>
+#include <dlfcn.h>
+#include <link.h>
+#include <stdbool.h>
+#include <string.h>
+#include <unwind.h>
+
+static _Unwind_Reason_Code add_address(struct _Unwind_Context *frame, void *context)
+{
+    uintptr_t *const addresses = ((call_stack *)context)->addresses;
+    size_t count = 0;
+    while (addresses[count]) count++;
+    int was_interrupted = 0;
+    const uintptr_t address = _Unwind_GetIPInfo(frame, &was_interrupted);
+    if (address) addresses[count++] = address - !was_interrupted;
+    return address && count < STACK_DEPTH ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+void gw_check_capture_stack(call_stack *stack)
+{
+    *stack = (call_stack){0};
+    _Unwind_Backtrace(add_address, stack);
+}
+
+/* Code without debug information is no error here. */
+static void ignore_error(void *context, const char *message, int number)
+{
+    (void)context, (void)message, (void)number;
+}
+
+static int read_load_count(struct dl_phdr_info *object, size_t size, void *count)
+{
+    (void)size;
+    *(unsigned long long *)count = object->dlpi_adds;
+    return 1;
+}
+
+/* A state knows only the libraries that were loaded when it was first used. */
+static struct backtrace_state *present_state(void)
+{
+    static struct backtrace_state *state;
+    static unsigned long long loads_known;
+    unsigned long long loads = 0;
+    dl_iterate_phdr(read_load_count, &loads);
+    if (loads != loads_known) state = backtrace_create_state(NULL, 0, ignore_error, NULL);
+    loads_known = loads;
+    return state;
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool is_gridworks(const char *file)
+{
+    const size_t root = sizeof __FILE__ - sizeof "backends/check/lines.c", length = strlen(file);
+    if (strncmp(file, __FILE__, root) == 0 &&
+        (starts_with(file + root, "backends/") || starts_with(file + root, "core/")))
+        return true;
+    return strstr(file, "include/gridwork/") || strstr(file, "<gwcc>") ||
+           (length > strlen(".gw.h") && strcmp(file + length - strlen(".gw.h"), ".gw.h") == 0);
+}
+
+static int add_line(void *context, uintptr_t address, const char *file, int number, const char *function)
+{
+    (void)address;
+    place *const found = context;
+    const bool is_generated = function && strstr(function, "gw_impl_item_");
+    if (file && number > 0 && !is_generated && !is_gridworks(file) && !starts_with(file, "/usr/include/"))
+        found->lines[found->count++] = (struct source_line){file, (unsigned)number};
+    return found->count == PLACE_DEPTH;
+}
+
+static bool is_in_system_library(uintptr_t address)
+{
+    Dl_info object;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): libbacktrace takes addresses as numbers
+    return dladdr((const void *)address, &object) &&
+           (strstr(object.dli_fname, "/libc.so") || strstr(object.dli_fname, "/libstdc++.so") ||
+            strstr(object.dli_fname, "san.so"));
+}
+
+place gw_check_place_of(const call_stack *stack)
+{
+    place found = {0};
+    struct backtrace_state *const state = present_state();
+    for (size_t i = 0; state && i < STACK_DEPTH && stack->addresses[i] && found.count < PLACE_DEPTH; i++)
+        if (!is_in_system_library(stack->addresses[i]))
+            backtrace_pcinfo(state, stack->addresses[i], add_line, ignore_error, &found);
+    return found;
+}

@@ -1,0 +1,373 @@
+#include "queue.h"
+
+#include "findings.h"
+#include "order.h"
+#include "report.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+typedef struct failure {
+    gw_status status;
+    unsigned untold; /* reports that did not fit */
+    char message[REPORT_BYTES - 128];
+} failure;
+
+struct gw_backend_queue {
+    gw_backend_queue *next;
+    const gw_backend_device *device;
+    unsigned number;
+    size_t slot; /* in clocks; no other live queue has it */
+    task *first, *last;
+    queue_clock clock;
+    stamp horizon;
+    bool was_polled, skips_work;
+    failure kept;
+};
+
+/* One recording of an event. */
+typedef struct mark {
+    unsigned references;
+    gw_backend_queue *queue; /* NULL once it is reached */
+    queue_clock clock;
+    struct timespec time;
+} mark;
+
+struct gw_backend_event {
+    mark *latest;
+};
+
+static gw_backend_queue *queues; /* in the order of their slots */
+static failure of_host;
+
+static gw_status out_of_memory(void)
+{
+    return gw_fail(GW_ERROR_MEMORY, "out of host memory for the check device's work");
+}
+
+/* ---- Failures ---- */
+
+static void keep(failure *kept, gw_status status, const char *message)
+{
+    const size_t length = strlen(kept->message), room = sizeof kept->message - length;
+    if (kept->status == GW_OK) kept->status = status;
+    if (length > 0 && strlen(message) + 1 >= room)
+        kept->untold++;
+    else
+        snprintf(kept->message + length, room, "%s%s", length > 0 ? "\n" : "", message);
+}
+
+void gw_check_deliver(unsigned queue_number, const char *message)
+{
+    gw_backend_queue *queue = queues;
+    while (queue && queue->number != queue_number) queue = queue->next;
+    keep(queue ? &queue->kept : &of_host, GW_ERROR_KERNEL, message);
+}
+
+static gw_status hand_over(gw_backend_queue *queue)
+{
+    failure *const kept = of_host.status != GW_OK ? &of_host : &queue->kept;
+    const gw_status status = kept->status;
+    if (kept->untold > 0)
+        gw_fail(status, "%s\nand %u more, which gridwork check lists", kept->message, kept->untold);
+    else if (status != GW_OK)
+        gw_fail(status, "%s", kept->message);
+    kept->status = GW_OK, kept->untold = 0, kept->message[0] = '\0';
+    queue->skips_work = false;
+    return status;
+}
+
+/* ---- Running ---- */
+
+static void drop_mark(mark *old)
+{
+    if (!old || --old->references > 0) return;
+    free(old->clock.reached);
+    free(old);
+}
+
+static void free_task(task *work)
+{
+    if (work->kind == LAUNCH) free(work->launch.arguments);
+    if (work->kind == REACH_MARK || work->kind == AWAIT_MARK) drop_mark(work->mark);
+    free(work);
+}
+
+static void refuse(gw_backend_queue *queue, const task *work, gw_status status)
+{
+    if (work->kind == LAUNCH) gw_fail(status, "%s: %s", work->launch.code.kernel->name, gw_last_error());
+    keep(&queue->kept, status, gw_last_error());
+    gw_check_log_refusal(&work->caller);
+    queue->skips_work = true;
+}
+
+static void run_work(gw_backend_queue *queue, task *work)
+{
+    for (const gw_backend_queue *other = queues; other; other = other->next)
+        work->has_company |= other != queue && other->first;
+    const bool is_skipped = queue->skips_work && work->kind != RETIRE;
+    if (is_skipped || !gw_check_begin_task(work, queue->slot, &queue->clock, &queue->horizon)) {
+        if (!is_skipped) refuse(queue, work, out_of_memory());
+        gw_check_skip_task(work);
+        free_task(work);
+        return;
+    }
+    if (!work->has_company && !gw_check_moment.has_fine_order) gw_check_forget_past();
+    const gw_status status = gw_check_run_task(work);
+    if (status != GW_OK && status != GW_ERROR_KERNEL) refuse(queue, work, status);
+    if (status != GW_OK || (!queue->device->keeps_going && gw_check_has_findings(queue->number)))
+        queue->skips_work = true;
+}
+
+static void run_next(gw_backend_queue *queue);
+
+static void run_until(const mark *goal)
+{
+    while (goal->queue) run_next(goal->queue);
+}
+
+static void run_next(gw_backend_queue *queue)
+{
+    task *const work = queue->first;
+    if (work->kind == AWAIT_MARK) run_until(work->mark);
+    queue->first = work->next;
+    if (work->kind != REACH_MARK && work->kind != AWAIT_MARK) {
+        run_work(queue, work);
+        return;
+    }
+    mark *const point = work->mark;
+    if (work->kind == REACH_MARK) {
+        queue->clock.reached[queue->slot] = gw_check_moment.now;
+        point->queue = NULL;
+        clock_gettime(CLOCK_MONOTONIC, &point->time);
+    }
+    if (!(work->kind == REACH_MARK ? gw_check_join_clock(&point->clock, &queue->clock)
+                                   : gw_check_join_clock(&queue->clock, &point->clock)))
+        refuse(queue, work, out_of_memory());
+    free_task(work);
+}
+
+/* Before the host goes on. */
+static void end_wait(void)
+{
+    const bool runs_all = gw_check_findings_await_queues();
+    for (gw_backend_queue *queue = queues; runs_all && queue; queue = queue->next)
+        while (queue->first) run_next(queue);
+    gw_check_settle_findings(gw_check_deliver);
+    gw_check_close_regions(false);
+    bool is_idle = true;
+    for (const gw_backend_queue *queue = queues; queue; queue = queue->next) is_idle &= !queue->first;
+    if (is_idle) gw_check_forget_tasks();
+}
+
+gw_status gw_check_wait(gw_backend_queue *queue)
+{
+    gw_check_lock();
+    while (queue->first) run_next(queue);
+    end_wait();
+    const gw_status status = hand_over(queue);
+    gw_check_unlock();
+    return status;
+}
+
+/* A program that asks once must cope with "not yet", and one that keeps asking must get on. */
+gw_status gw_check_poll(gw_backend_queue *queue)
+{
+    gw_check_lock();
+    const bool is_early = queue->first && !queue->was_polled;
+    queue->was_polled = true;
+    gw_check_unlock();
+    return is_early ? GW_NOT_READY : gw_check_wait(queue);
+}
+
+void gw_check_find_missing_waits(void)
+{
+    for (const gw_backend_queue *queue = queues; queue; queue = queue->next) {
+        const task *work = queue->first;
+        while (work && work->kind != LAUNCH && work->kind != COPY) work = work->next;
+        finding *const found =
+            work ? gw_check_add_host_finding(NEVER_RAN, work->kind == COPY ? "copy" : "launch", &work->caller)
+                 : NULL;
+        if (found && work->kind == LAUNCH)
+            gw_check_add_detail(found, ", of %s", work->launch.code.kernel->name);
+        if (found)
+            gw_check_add_detail(found, ", which never ran: the program ended without waiting for its queue");
+    }
+}
+
+/* ---- Submitting ---- */
+
+static task *new_task(const task *model)
+{
+    task *const work = malloc(sizeof *work);
+    if (!work) return NULL;
+    *work = *model;
+    gw_check_capture_stack(&work->caller);
+    return work;
+}
+
+static void append_locked(gw_backend_queue *queue, task *work)
+{
+    work->queue_number = queue->number;
+    work->device = queue->device;
+    work->submitted = gw_check_moment.now;
+    *(queue->first ? &queue->last->next : &queue->first) = work;
+    queue->last = work;
+    queue->was_polled = false;
+}
+
+static gw_status submit(gw_backend_queue *queue, const task *model)
+{
+    task *const work = new_task(model);
+    if (!work) return out_of_memory();
+    gw_check_lock();
+    append_locked(queue, work);
+    gw_check_unlock();
+    return GW_OK;
+}
+
+gw_status gw_check_copy_rows(gw_backend_queue *queue, const gw_rows *rows)
+{
+    return submit(queue, &(task){.kind = COPY, .memory.rows = *rows});
+}
+
+gw_status gw_check_copy(gw_backend_queue *queue, void *to, const void *from, size_t bytes)
+{
+    return gw_check_copy_rows(queue, &(gw_rows){.to = to, .from = from, .bytes = bytes, .count = 1});
+}
+
+gw_status gw_check_fill(gw_backend_queue *queue, void *pointer, unsigned char byte, size_t bytes)
+{
+    return submit(queue,
+                  &(task){.kind = FILL, .memory = {{.to = pointer, .bytes = bytes, .count = 1}, byte}});
+}
+
+gw_status gw_check_retire(gw_backend_queue *queue, void *pointer)
+{
+    return submit(queue, &(task){.kind = RETIRE, .memory.rows.to = pointer});
+}
+
+gw_status gw_check_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
+                            const void *arguments)
+{
+    enum { ALIGNMENT = 256 };
+    const size_t bytes = kernel->kernel->argument_bytes;
+    void *copy = NULL;
+    if (posix_memalign(&copy, ALIGNMENT, bytes + 1) != 0) return out_of_memory();
+    if (bytes > 0) memcpy(copy, arguments, bytes);
+    const gw_status status = submit(queue, &(task){.kind = LAUNCH, .launch = {*kernel, *geometry, copy}});
+    if (status != GW_OK) free(copy);
+    return status;
+}
+
+/* ---- Events ---- */
+
+gw_status gw_check_create_event(gw_backend_device *device, gw_backend_event **event)
+{
+    (void)device;
+    *event = calloc(1, sizeof **event);
+    return *event ? GW_OK : out_of_memory();
+}
+
+gw_status gw_check_destroy_event(gw_backend_event *event)
+{
+    gw_check_lock();
+    drop_mark(event->latest);
+    gw_check_unlock();
+    free(event);
+    return GW_OK;
+}
+
+gw_status gw_check_record_event(gw_backend_queue *queue, gw_backend_event *event)
+{
+    mark *const point = malloc(sizeof *point);
+    task *const work = point ? new_task(&(task){.kind = REACH_MARK, .mark = point}) : NULL;
+    if (!work) {
+        free(point);
+        return out_of_memory();
+    }
+    *point = (mark){.references = 2, .queue = queue};
+    gw_check_lock();
+    drop_mark(event->latest);
+    event->latest = point;
+    append_locked(queue, work);
+    gw_check_unlock();
+    return GW_OK;
+}
+
+gw_status gw_check_queue_wait_event(gw_backend_queue *queue, gw_backend_event *event)
+{
+    task *const work = new_task(&(task){.kind = AWAIT_MARK});
+    if (!work) return out_of_memory();
+    gw_check_lock();
+    work->mark = event->latest;
+    work->mark->references++;
+    append_locked(queue, work);
+    gw_check_unlock();
+    return GW_OK;
+}
+
+static struct timespec time_of(const gw_backend_event *event)
+{
+    gw_check_lock();
+    run_until(event->latest);
+    end_wait();
+    const struct timespec time = event->latest->time;
+    gw_check_unlock();
+    return time;
+}
+
+gw_status gw_check_wait_event(gw_backend_event *event)
+{
+    time_of(event);
+    return GW_OK;
+}
+
+gw_status gw_check_elapsed(gw_backend_event *start, gw_backend_event *end, double *seconds)
+{
+    const struct timespec from = time_of(start), to = time_of(end);
+    *seconds = (double)(to.tv_sec - from.tv_sec) + (double)(to.tv_nsec - from.tv_nsec) * 1e-9;
+    return GW_OK;
+}
+
+/* ---- Lifetime ---- */
+
+/* A slot can be used again: the host has waited for its last queue, so a clock that knows the new queue's
+ * work is after the old one's too. */
+gw_status gw_check_create_queue(gw_backend_device *device, const gw_queue_options *options,
+                                gw_backend_queue **created)
+{
+    (void)options;
+    static unsigned count;
+    gw_check_lock();
+    size_t slot = 0;
+    gw_backend_queue **link = &queues;
+    for (; *link && (*link)->slot == slot; link = &(*link)->next) slot++;
+    gw_backend_queue *const queue = malloc(sizeof *queue);
+    stamp *const reached = calloc(slot + 1, sizeof *reached);
+    const bool has_memory = queue && reached;
+    if (has_memory) {
+        *queue = (gw_backend_queue){
+            .next = *link, .device = device, .number = ++count, .slot = slot, .clock = {reached, slot + 1}};
+        *link = *created = queue;
+    } else {
+        free(queue);
+        free(reached);
+    }
+    gw_check_unlock();
+    return has_memory ? GW_OK : out_of_memory();
+}
+
+gw_status gw_check_destroy_queue(gw_backend_queue *queue)
+{
+    gw_check_lock();
+    gw_backend_queue **link = &queues;
+    while (*link != queue) link = &(*link)->next;
+    *link = queue->next;
+    gw_check_unlock();
+    free(queue->clock.reached);
+    free(queue);
+    return GW_OK;
+}

@@ -1,0 +1,10 @@
+if(NOT TARGET gw_backend_check)
+    return()
+endif()
+
+set(widths 32 64)
+set(devices check check,like=gfx90a,order=reverse)
+foreach(width device IN ZIP_LISTS widths devices)
+    add_test(NAME conformance_check_${width} COMMAND conformance_test)
+    set_tests_properties(conformance_check_${width} PROPERTIES ENVIRONMENT GW_CONFORMANCE_DEVICES=${device})
+endforeach()
