@@ -34,14 +34,6 @@ GW_IMPL_HARDWARE_ID(gw_impl_threads, blockDim)
 GW_IMPL_HARDWARE_ID(gw_impl_block, blockIdx)
 GW_IMPL_HARDWARE_ID(gw_impl_blocks, gridDim)
 
-GW_FUNC unsigned gw_impl_lane()
-{
-    unsigned lane;
-    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-    __builtin_assume(lane < 32);
-    return lane;
-}
-
 /* ---- The hidden argument ----
  *
  * A helper cannot name its entry's parameters, so the entry moves the words into PTX registers that have

@@ -86,10 +86,21 @@ GW_FUNC unsigned gw_impl_subgroup_size()
 }
 
 /* In either entry, a thread's place in its block is its item's rank. */
-GW_FUNC unsigned gw_impl_subgroup_id()
+GW_FUNC unsigned gw_impl_thread_rank()
 {
     const unsigned row = gw_impl_thread(2) * gw_impl_threads(1) + gw_impl_thread(1);
-    return (row * gw_impl_threads(0) + gw_impl_thread(0)) / GW_IMPL_SUBGROUP_SIZE;
+    return row * gw_impl_threads(0) + gw_impl_thread(0);
+}
+
+GW_FUNC unsigned gw_impl_subgroup_id()
+{
+    return gw_impl_thread_rank() / GW_IMPL_SUBGROUP_SIZE;
+}
+
+/* The hardware's own lane number would take an instruction and a register more. */
+GW_FUNC unsigned gw_impl_lane()
+{
+    return gw_impl_thread_rank() % GW_IMPL_SUBGROUP_SIZE;
 }
 
 GW_FUNC void *gw_impl_dynamic_shared()
@@ -104,10 +115,7 @@ template <int axis, unsigned size> GW_FUNC void gw_impl_assume_threads()
 {
     const unsigned threads = gw_impl_threads(axis), thread = gw_impl_thread(axis);
     __builtin_assume(threads == size);
-    if (size == 1)
-        __builtin_assume(thread == 0);
-    else
-        __builtin_assume(thread < size);
+    if (size == 1) __builtin_assume(thread == 0);
 }
 
 template <unsigned x, unsigned y, unsigned z> GW_FUNC void gw_impl_enter_whole()

@@ -44,15 +44,6 @@ GW_FUNC unsigned gw_impl_blocks(int axis)
     return (unsigned)__ockl_get_num_groups((unsigned)axis);
 }
 
-GW_FUNC unsigned gw_impl_lane()
-{
-    const unsigned in_low_half = __builtin_amdgcn_mbcnt_lo(~0U, 0);
-    const unsigned lane =
-        GW_IMPL_SUBGROUP_SIZE == 32 ? in_low_half : __builtin_amdgcn_mbcnt_hi(~0U, in_low_half);
-    __builtin_assume(lane < GW_IMPL_SUBGROUP_SIZE);
-    return lane;
-}
-
 /* ---- The hidden argument, which as the first one starts the argument segment ---- */
 
 #define gw_impl_declare_hidden() ((void)0)
