@@ -4,6 +4,8 @@ add_subdirectory(gpu)
 
 add_executable(gwcc check.c constants.c cpu.c descriptors.c header.c host.c language.c lexer.c main.c object.c options.c
                     rewrite.c scan.c signature.c sources.c values.c variants.c)
+target_sources(gwcc PRIVATE port/instances.c port/outline.c port/port.c port/probe.c port/refusals.c
+                            port/selection.c port/text.c)
 add_executable(Gridwork::gwcc ALIAS gwcc)
 target_include_directories(gwcc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gwcc PRIVATE gwcc_gpu gwcc_support)

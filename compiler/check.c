@@ -103,7 +103,7 @@ static const char *name_in_source(const char *symbol)
 }
 
 /* Puts a margin round each shared variable, and fills in the list of them. */
-static void list_variables(object *file)
+static void list_variables(object *file, const module *source)
 {
     enum { LEAST_MARGIN = 4096 };
     size_t count = 0, listed = 0;
@@ -112,8 +112,9 @@ static void list_variables(object *file)
     size_t *const symbols = allocate(count + 1, sizeof *symbols);
     for (const zeroed_variable *v = variables; v < variables + count; v++) {
         const char *const name = name_in_source(v->name);
+        if (is_variable(source, v->name)) continue;
         entries[listed].bytes = v->bytes;
-        if (!starts_with(name, "gw_impl_") && !strstr(name, "gw_impl_engine"))
+        if (!starts_with(name, "gw_impl_") && !strstr(name, "gw_impl_engine") && !starts_with(name, "_ZGV"))
             entries[listed].margin = (v->bytes / LEAST_MARGIN + 1) * LEAST_MARGIN;
         snprintf(entries[listed].name, sizeof entries->name, "%s", name);
         object_add_margins(file, v->symbol, entries[listed].margin);
@@ -122,7 +123,7 @@ static void list_variables(object *file)
     object_replace_list(file, "gw_impl_check_variables", entries, sizeof *entries, symbols, listed);
 }
 
-const char *finish_check_compile(const options *o, check_compile *started)
+const char *finish_check_compile(const options *o, const module *source, check_compile *started)
 {
     process_result result = process_wait(started->compiler);
     if (result.succeeded && started->ir_command.count) {
@@ -133,7 +134,7 @@ const char *finish_check_compile(const options *o, check_compile *started)
     object *const file = result.succeeded ? object_open(path) : NULL;
     const char *const missing = file ? object_find_undefined(file, "__tsan_") : NULL;
     if (file && !missing) {
-        list_variables(file);
+        list_variables(file, source);
         object_weaken(file, ""); /* the scalar engine's object defines the file's host code too */
         return path;
     }

@@ -36,7 +36,10 @@ static void write_item_function(FILE *out, const kernel *k, const variant *v, co
     const char *const head = format_text("%s void %s(const void *gw_impl_packed)", storage, item_function(v));
     fprintf(out, "%s;\n%s\n{\n", head, head);
     if (k->argument_count)
-        fprintf(out, "    const struct gw_impl_arguments_%s *const gw_impl_a = gw_impl_packed;\n", k->name);
+        fprintf(out,
+                "    const struct gw_impl_arguments_%s *const gw_impl_a = (const struct gw_impl_arguments_%s "
+                "*)gw_impl_packed;\n",
+                k->name, k->name);
     else
         fputs("    (void)gw_impl_packed;\n", out);
     fprintf(out, "    %s(", v->function);
@@ -51,7 +54,7 @@ typedef struct unit_style {
 } unit_style;
 
 static const unit_style scalar_unit = {"scalar", "static", "GW_IMPL_SCALAR_CODE"},
-                        vector_unit = {"vector", "extern", NULL},
+                        vector_unit = {"vector", "GW_IMPL_EXTERN_C", NULL},
                         check_unit = {"check", "static GW_IMPL_UNCHECKED", "GW_IMPL_CHECK_CODE"};
 
 static const char *write_unit(const module *source, const unit_style *style)
@@ -78,15 +81,16 @@ static const char *write_unit(const module *source, const unit_style *style)
 static process *start_scalar_compile(const options *o, const string_list *flags, const char *unit,
                                      const char *output)
 {
-    string_list command = c_command(o, o->cc);
+    string_list command = unit_command(o, o->unit_compiler);
     LIST_ADD(&command, "-O2", "-g");
     list_extend(&command, &o->machine_flags);
     list_extend(&command, flags);
     /* Stack probes keep a large frame from stepping over a fiber's guard page. */
     LIST_ADD(&command, "-DGW_IMPL_TARGET_CPU_SCALAR", "-fPIC", "-fno-lto", "-fno-strict-aliasing",
-             "-fno-math-errno", "-fstack-clash-protection", "-ffunction-sections", "-fdata-sections",
-             "-Werror=vla", "-Werror=implicit-function-declaration", "-Werror=implicit-int",
-             "-Werror=int-conversion", "-Werror=incompatible-pointer-types", "-Werror=return-type");
+             "-fno-math-errno", "-fstack-clash-protection", "-ffunction-sections", "-fdata-sections");
+    if (o->spelling == SPELLING_GRIDWORK)
+        LIST_ADD(&command, "-Werror=vla", "-Werror=implicit-function-declaration", "-Werror=implicit-int",
+                 "-Werror=int-conversion", "-Werror=incompatible-pointer-types", "-Werror=return-type");
     if (o->builds_scalar)
         LIST_ADD(&command, "-c", unit, "-o", output);
     else
@@ -151,7 +155,7 @@ static void record_scalar_code(const options *o, const module *source, const cha
 
 static process *start_bitcode_compile(const options *o, const module *source, const char *output)
 {
-    string_list command = c_command(o, o->clang);
+    string_list command = unit_command(o, o->clang);
     LIST_ADD(&command, VECTORIZER_CLANG_FLAGS, "-w", write_unit(source, &vector_unit), "-o", output);
     return process_start(&command, NULL);
 }
@@ -226,6 +230,25 @@ static void add_check_code(const module *source, const char *object_path, cpu_co
             code->variants[k->first_variant + i].check_symbol = code_symbol(source, &k->variants[i], "check");
 }
 
+/* ---- Ported files ---- */
+
+/* Their functions are not static, so each would meet its namesakes in the other engines' objects, in other
+ * files and in the host. Only the variables are to meet, and only among the engines. */
+static void keep_apart(const module *source, const char *object_path, size_t engine)
+{
+    object *const file = object_open(object_path);
+    string_list names = object_linked_names(file);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *const name = names.items[i];
+        if (!name || strstr(name, source->id)) continue;
+        names.items[i] = is_variable(source, name)
+                             ? variable_on_host(source, name)
+                             : format_text("gw_impl_%s_%zu_%s", source->id, engine, name);
+    }
+    object_rename(file, &names);
+    object_weaken(file, source->id);
+}
+
 cpu_code build_cpu_code(const options *o, const module *source)
 {
     cpu_code code = {.variants = allocate(source->variant_count, sizeof *code.variants)};
@@ -238,7 +261,7 @@ cpu_code build_cpu_code(const options *o, const module *source)
         o->builds_vector && source->kernel_count ? start_bitcode_compile(o, source, bitcode) : NULL;
     check_compile check = {0};
     if (o->builds_check && source->kernel_count)
-        check = start_check_compile(o, c_command(o, o->cc), write_unit(source, &check_unit));
+        check = start_check_compile(o, unit_command(o, o->unit_compiler), write_unit(source, &check_unit));
 
     /* Only the first compiler to object is heard, and only one compiler's warnings. */
     const char *const warnings = finish_compiler(scalar, NULL);
@@ -250,6 +273,8 @@ cpu_code build_cpu_code(const options *o, const module *source)
 
     if (o->builds_scalar) record_scalar_code(o, source, unit, object_path, &code);
     if (vector) add_vector_code(o, source, bitcode, &code);
-    if (check.compiler) add_check_code(source, finish_check_compile(o, &check), &code);
+    if (check.compiler) add_check_code(source, finish_check_compile(o, source, &check), &code);
+    for (size_t i = 0; o->spelling != SPELLING_GRIDWORK && i < code.objects.count; i++)
+        keep_apart(source, code.objects.items[i], i);
     return code;
 }

@@ -16,6 +16,9 @@ string_list preprocessor_flags(const options *o, const char *system_flag)
     string_list flags = {0};
     list_add(&flags, "-D_DEFAULT_SOURCE"); /* for M_PI and its kin, which GPU compilers have */
     list_extend(&flags, &o->definitions);
+    /* Ahead of the user's folders, among which may be a vendor's. */
+    if (o->spelling != SPELLING_GRIDWORK)
+        list_add(&flags, format_text("-I%s/gridwork/port/include", o->include_folder));
     for (size_t i = 0; i < o->include_folders.count; i++)
         if (!is_gridwork_folder(o, o->include_folders.items[i]))
             list_add(&flags, format_text("-I%s", o->include_folders.items[i]));
@@ -28,12 +31,27 @@ string_list preprocessor_flags(const options *o, const char *system_flag)
     return flags;
 }
 
-string_list c_command(const options *o, const char *compiler)
+static string_list command_in(const char *standard, const options *o, const char *compiler)
 {
     const string_list preprocessor = preprocessor_flags(o, "-isystem");
     string_list command = {0};
-    LIST_ADD(&command, compiler, "-std=c11", format_text("-ffile-prefix-map=%s=gwcc", workspace_folder()));
+    LIST_ADD(&command, compiler, standard, format_text("-ffile-prefix-map=%s=gwcc", workspace_folder()));
     list_extend(&command, &preprocessor);
+    return command;
+}
+
+string_list c_command(const options *o, const char *compiler)
+{
+    return command_in("-std=c11", o, compiler);
+}
+
+string_list unit_command(const options *o, const char *compiler)
+{
+    if (o->spelling == SPELLING_GRIDWORK) return c_command(o, compiler);
+    string_list command = command_in("-std=gnu++17", o, compiler);
+    /* The code needs no C++ library, and may do what nvcc only warns of. */
+    LIST_ADD(&command, "-x", "c++", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics",
+             "-fvisibility=hidden", "-w", "-Wno-narrowing");
     return command;
 }
 
@@ -49,7 +67,7 @@ const char *preprocess_for_scan(const options *o)
 
 process *start_cxx_check(const options *o, const module *source)
 {
-    if (!o->cxx) return NULL;
+    if (!o->cxx || o->spelling != SPELLING_GRIDWORK) return NULL;
     const char *const path = workspace_path("as_cxx.cpp");
     FILE *const out = create_file(path);
     /* Each is an error in nvcc, and only a warning in the compiler at hand. */

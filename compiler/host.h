@@ -11,6 +11,9 @@ string_list preprocessor_flags(const options *o, const char *system_flag);
 /* `compiler`, with the flags that every compile of the user's text as C needs. */
 string_list c_command(const options *o, const char *compiler);
 
+/* The same in the language of module.text, which for a ported file is C++. */
+string_list unit_command(const options *o, const char *compiler);
+
 /* The kernel file as the scanner needs it. */
 const char *preprocess_for_scan(const options *o);
 /* Starts checking that the module is also C++ that GPU compilers take. NULL where there is no C++ compiler.

@@ -5,6 +5,7 @@
 #include "header.h"
 #include "host.h"
 #include "language.h"
+#include "port/port.h"
 #include "rewrite.h"
 #include "workspace.h"
 
@@ -77,6 +78,30 @@ static void publish(const options *o, const char *object, const char *header, co
     workspace_commit();
 }
 
+/* Each reader fills in the module's kernels and text, and gives the lines that its header needs for their
+ * types. */
+static string_list read_gridwork_file(options *o, scan *scanned, source_set *sources, module *source)
+{
+    *scanned = scan_preprocessed(preprocess_for_scan(o), o->source, o->include_folder);
+    if (!scanned->kernel_count) fprintf(stderr, "%s: warning: this file has no GW_KERNEL\n", o->source);
+    check_language(scanned);
+    const string_list type_headers = find_type_headers(scanned);
+    evaluate_constants(o, scanned);
+
+    *sources = load_sources(o, scanned);
+    source->kernels = scanned->kernels;
+    source->kernel_count = scanned->kernel_count;
+    source->text = rewrite_sources(sources, source);
+    return type_headers;
+}
+
+static string_list read_ported_file(options *o, scan *scanned, source_set *sources, module *source)
+{
+    *scanned = preprocess_ported(o);
+    *sources = load_sources(o, scanned);
+    return read_ported(o, scanned, sources, source);
+}
+
 int main(int argc, char **argv)
 {
     static scan scanned; /* static, so that leak checkers can reach its tree of symbols at exit */
@@ -84,19 +109,13 @@ int main(int argc, char **argv)
     read_source_text(o.source); /* to say what is wrong with it more plainly than a compiler would */
     workspace_open(o.stem, o.temps_folder);
 
-    scanned = scan_preprocessed(preprocess_for_scan(&o), o.source, o.include_folder);
-    if (!scanned.kernel_count) fprintf(stderr, "%s: warning: this file has no GW_KERNEL\n", o.source);
-    check_language(&scanned);
-    const string_list type_headers = find_type_headers(&scanned);
-    evaluate_constants(&o, &scanned);
-
-    const source_set sources = load_sources(&o, &scanned);
-    module source = {.path = o.source,
-                     .id = module_id(&o, &scanned, &sources),
-                     .kernels = scanned.kernels,
-                     .kernel_count = scanned.kernel_count};
+    module source = {.path = o.source};
+    source_set sources;
+    const string_list type_headers = o.spelling == SPELLING_GRIDWORK
+                                         ? read_gridwork_file(&o, &scanned, &sources, &source)
+                                         : read_ported_file(&o, &scanned, &sources, &source);
+    source.id = module_id(&o, &scanned, &sources);
     for (size_t i = 0; i < source.kernel_count; i++) source.variant_count += source.kernels[i].variant_count;
-    source.text = rewrite_sources(&sources, &source);
     for (size_t i = 0; i < sources.count; i++)
         if (!sources.files[i].is_gridwork && has_computed_include(&sources.files[i]))
             list_add(&o.include_folders, directory_of(sources.files[i].path));

@@ -50,6 +50,7 @@ typedef struct module {
     size_t variable_count;
 } module;
 
+bool is_variable(const module *source, const char *symbol);
 /* What the CPU's code calls the variable that a ported file calls `symbol`. */
 const char *variable_on_host(const module *source, const char *symbol);
 /* Writes `struct TAG { T0 gw_impl_0; T1 gw_impl_1; ... };` for a kernel that has arguments. */

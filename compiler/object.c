@@ -196,3 +196,34 @@ void object_replace_list(object *file, const char *list_name, const void *entrie
     replace_section(file, &file->sections[table], relocations, count * sizeof *relocations);
     replace_section(file, &file->sections[home], entries, (count + 1) * entry_bytes);
 }
+
+string_list object_linked_names(const object *file)
+{
+    string_list names = {allocate(file->symbol_count + 1, sizeof *names.items), file->symbol_count};
+    for (size_t i = 0; i < file->symbol_count; i++)
+        if (is_defined(file, &file->symbols[i]) && ELF64_ST_BIND(file->symbols[i].st_info) != STB_LOCAL)
+            names.items[i] = file->symbol_names + file->symbols[i].st_name;
+    /* Groups of sections are matched by a symbol too, which may be local. */
+    for (const Elf64_Shdr *group = file->sections; group < file->sections + file->section_count; group++)
+        if (group->sh_type == SHT_GROUP && group->sh_info < file->symbol_count)
+            names.items[group->sh_info] = file->symbol_names + file->symbols[group->sh_info].st_name;
+    return names;
+}
+
+void object_rename(object *file, const string_list *names)
+{
+    Elf64_Shdr *table = file->sections;
+    while (table->sh_type != SHT_SYMTAB) table++;
+    table = &file->sections[table->sh_link];
+    size_t size = table->sh_size;
+    for (size_t i = 0; i < names->count; i++) size += names->items[i] ? strlen(names->items[i]) + 1 : 0;
+    char *const text = memcpy(allocate(size, 1), file->symbol_names, table->sh_size),
+                *end = text + table->sh_size;
+    for (size_t i = 0; i < names->count; i++) {
+        if (!names->items[i]) continue;
+        file->symbols[i].st_name = (Elf64_Word)(end - text);
+        end = stpcpy(end, names->items[i]) + 1;
+    }
+    file->symbol_names = text;
+    replace_section(file, table, text, size);
+}

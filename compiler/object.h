@@ -25,6 +25,12 @@ void object_weaken(object *file, const char *part);
 /* The name of a symbol that the object uses but lacks, and that starts with `start`; or NULL. */
 const char *object_find_undefined(const object *file, const char *start);
 
+/* For each symbol, its name where it is a definition that a linker would match with another object's, else
+ * NULL. */
+string_list object_linked_names(const object *file);
+/* Gives the symbols these names, but for NULLs. Saves nothing. */
+void object_rename(object *file, const string_list *names);
+
 typedef struct zeroed_variable {
     const char *name;
     size_t symbol; /* its number */

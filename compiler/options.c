@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 static const char help[] =
-    "Usage: gwcc [OPTION]... NAME.gw.c [-- CFLAG...]\n"
-    "Compiles a Gridwork kernel file, for every backend, into one object and one C header.\n\n"
+    "Usage: gwcc [OPTION]... NAME.gw.c|NAME.cu|NAME.hip [-- CFLAG...]\n"
+    "Compiles a kernel file, for every backend, into one object and one C header.\n\n"
     "  -o FILE                 the object (default: NAME.gw.o)\n"
     "  --header FILE           the header (default: NAME.gw.h, beside the object)\n"
     "  -I DIR, -D NAME[=VALUE], -U NAME\n"
@@ -26,6 +26,7 @@ static const char help[] =
     "  --cuda-arch LIST        (default: " GWCC_CUDA_ARCHS "; PTX is added)\n"
     "  --hip-arch LIST         (default: " GWCC_HIP_ARCHS ")\n"
     "  --skip-unknown-targets  leave out the GPU targets that no installed compiler knows\n"
+    "  --skip-host-code        leave out a .cu or .hip file's host code, instead of refusing it\n"
     "  --isa LIST              the vector engine's code, of baseline, x86-64-v3 and x86-64-v4\n"
     "  --require-vector        fail where a kernel would fall back to the scalar engine\n"
     "  --remarks               print, by line, the lanes chosen and what is done lane by lane\n"
@@ -49,6 +50,7 @@ enum {
     OPTION_CUDA_ARCH,
     OPTION_HIP_ARCH,
     OPTION_SKIP_UNKNOWN_TARGETS,
+    OPTION_SKIP_HOST_CODE,
     OPTION_ISA,
     OPTION_REQUIRE_VECTOR,
     OPTION_REMARKS,
@@ -71,6 +73,7 @@ static const struct option long_options[] = {
     {"cuda-arch", required_argument, NULL, OPTION_CUDA_ARCH},
     {"hip-arch", required_argument, NULL, OPTION_HIP_ARCH},
     {"skip-unknown-targets", no_argument, NULL, OPTION_SKIP_UNKNOWN_TARGETS},
+    {"skip-host-code", no_argument, NULL, OPTION_SKIP_HOST_CODE},
     {"isa", required_argument, NULL, OPTION_ISA},
     {"require-vector", no_argument, NULL, OPTION_REQUIRE_VECTOR},
     {"remarks", no_argument, NULL, OPTION_REMARKS},
@@ -224,7 +227,11 @@ static const char *without_extension(const char *path)
 static void settle_files(options *o, bool wants_dependencies)
 {
     if (!o->source) fail("no kernel file given; see gwcc --help");
-    if (!ends_with(o->source, ".c")) fail("%s is not a kernel file, whose name ends in .gw.c", o->source);
+    o->spelling = ends_with(o->source, ".cu")    ? SPELLING_CUDA
+                  : ends_with(o->source, ".hip") ? SPELLING_HIP
+                                                 : SPELLING_GRIDWORK;
+    if (o->spelling == SPELLING_GRIDWORK && !ends_with(o->source, ".c"))
+        fail("%s is not a kernel file, whose name ends in .gw.c, .cu or .hip", o->source);
     if (o->source[0] == '@') o->source = format_text("./%s", o->source); /* not a file of options */
     o->stem = without_extension(base_name(o->source));
     if (ends_with(o->stem, ".gw")) o->stem = without_extension(o->stem);
@@ -241,6 +248,19 @@ static void settle_files(options *o, bool wants_dependencies)
             fail("%s is named twice among the kernel file and the outputs", paths[i]);
         list_add(&seen, identity);
     }
+}
+
+/* A ported file is C++ that somebody wrote for another compiler, so the host's warnings do not suit it. Its
+ * libraries' headers need rewriting too, so none of their folders is a system one. */
+static void settle_ported(options *o)
+{
+    const string_list flags = o->host_flags;
+    o->host_flags = (string_list){0};
+    for (size_t i = 0; i < flags.count; i++)
+        if (!starts_with(flags.items[i], "-W") && !starts_with(flags.items[i], "-pedantic"))
+            list_add(&o->host_flags, flags.items[i]);
+    list_extend(&o->include_folders, &o->system_folders);
+    o->system_folders = (string_list){0};
 }
 
 options parse_options(int argc, char **argv)
@@ -295,6 +315,7 @@ options parse_options(int argc, char **argv)
         case OPTION_CUDA_ARCH: add_each(&o.cuda_archs, value); break;
         case OPTION_HIP_ARCH: add_each(&o.hip_archs, value); break;
         case OPTION_SKIP_UNKNOWN_TARGETS: o.skips_unknown_targets = true; break;
+        case OPTION_SKIP_HOST_CODE: o.skips_host_code = true; break;
         case OPTION_ISA: o.isa_mask = parse_isa_mask(value); break;
         case OPTION_REQUIRE_VECTOR: o.requires_vector = true; break;
         case OPTION_REMARKS: o.prints_remarks = true; break;
@@ -320,6 +341,8 @@ options parse_options(int argc, char **argv)
     }
     settle_files(&o, wants_dependencies);
     settle_targets(&o, backends);
+    if (o.spelling != SPELLING_GRIDWORK) settle_ported(&o);
+    o.unit_compiler = o.cc;
     o.include_folder = find_include_folder();
     return o;
 }

@@ -6,8 +6,12 @@
 
 #include <stdint.h>
 
+/* A file in either vendor's spelling is called ported. */
+typedef enum spelling { SPELLING_GRIDWORK, SPELLING_CUDA, SPELLING_HIP } spelling;
+
 typedef struct options {
     const char *source;
+    spelling spelling;
     const char *stem; /* "blur" for src/blur.gw.c */
     const char *object, *header;
     const char *dependency_file, *dependency_target; /* NULL where none is wanted */
@@ -15,6 +19,7 @@ typedef struct options {
     const char *exported_module, *temps_folder; /* or NULL */
     const char *cc, *nvcc, *hipcc;
     const char *cxx, *clang;    /* NULL where absent */
+    const char *unit_compiler;  /* of the scalar engine's code: `cc`, unless that lacks the C++ it needs */
     const char *include_folder; /* holds gridwork/ */
     string_list definitions;    /* -D and -U flags */
     string_list include_folders, system_folders;
@@ -23,7 +28,7 @@ typedef struct options {
     string_list cuda_archs, hip_archs; /* empty where the backend is not a target */
     uint32_t isa_mask;
     bool builds_scalar, builds_vector, requires_vector, builds_check;
-    bool skips_unknown_targets;
+    bool skips_unknown_targets, skips_host_code;
     bool debug_info, prints_remarks;
 } options;
 

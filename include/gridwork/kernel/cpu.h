@@ -14,6 +14,12 @@
 #define GW_IMPL_THREAD_LOCAL _Thread_local
 #endif
 
+#ifdef __cplusplus
+#define GW_IMPL_EXTERN_C extern "C"
+#else
+#define GW_IMPL_EXTERN_C extern
+#endif
+
 /* A thread runs one group at a time, and all of it. */
 #define GW_SHARED static GW_IMPL_THREAD_LOCAL
 

@@ -7,12 +7,6 @@
 /* gwcc counts thread-local data as shared memory, unless it is named gw_impl_engine_... */
 static GW_IMPL_THREAD_LOCAL const gw_scalar_item *gw_impl_engine_item __attribute__((unused));
 
-#ifdef __cplusplus
-#define GW_IMPL_EXTERN_C extern "C"
-#else
-#define GW_IMPL_EXTERN_C extern
-#endif
-
 /* Defines `symbol`, a hidden gw_scalar_code that runs `void function(const void *arguments)`. Profilers
  * show `label`. */
 #define GW_IMPL_SCALAR_CODE(symbol, function, label)                                                    \

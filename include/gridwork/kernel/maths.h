@@ -45,6 +45,8 @@ GW_FUNC float gw_impl_reciprocal_sqrt(float x)
                                        GW_IMPL_REAL_ARGUMENT(y, (x) + (y)))
 #define GW_IMPL_REAL_AND(name, x, other) GW_IMPL_REAL_CALL(name, +(x))(GW_IMPL_REAL_ARGUMENT(x, +(x)), other)
 
+/* A ported file has C++'s overloads, and may add its own. */
+#ifndef GW_IMPL_PORTED
 #define acos(x) GW_IMPL_REAL_1(acos, x)
 #define acosh(x) GW_IMPL_REAL_1(acosh, x)
 #define asin(x) GW_IMPL_REAL_1(asin, x)
@@ -103,6 +105,7 @@ GW_FUNC float gw_impl_reciprocal_sqrt(float x)
     GW_IMPL_REAL_CALL(fma, (x) + (y) + (z))(GW_IMPL_REAL_ARGUMENT(x, (x) + (y) + (z)), \
                                             GW_IMPL_REAL_ARGUMENT(y, (x) + (y) + (z)), \
                                             GW_IMPL_REAL_ARGUMENT(z, (x) + (y) + (z)))
+#endif
 
 /* Where C would silently differ from C++: its tests give any non-zero value, and its abs truncates. */
 #ifndef __cplusplus

@@ -100,17 +100,27 @@ GW_FUNC gw_group gw_this_subgroup(void)
     return gw_impl_run_of(gw_impl_subgroup_size());
 }
 
+/* Any lanes of the sub-group, the caller's among them. */
+GW_FUNC gw_group gw_impl_set_of_lanes(uint64_t members)
+{
+    gw_group set;
+    set.members = members;
+    set.index = 0;
+    set.count = 1;
+    set.kind = GW_IMPL_BALLOT_GROUP;
+    set.width = gw_impl_subgroup_size();
+    set.rank = (unsigned)gw_impl_popcount64(members & ((UINT64_C(1) << gw_impl_lane()) - 1));
+    set.size = (unsigned)gw_impl_popcount64(members);
+    set.whole = false;
+    return set;
+}
+
 GW_FUNC gw_group gw_ballot_group(bool predicate)
 {
-    gw_group set = gw_this_subgroup();
-    const uint64_t agreeing = gw_impl_ballot(set.members, predicate);
-    set.members = predicate ? agreeing : set.members & ~agreeing;
+    const uint64_t all = gw_this_subgroup().members, agreeing = gw_impl_ballot(all, predicate);
+    gw_group set = gw_impl_set_of_lanes(predicate ? agreeing : all & ~agreeing);
     set.index = predicate ? 1 : 0;
     set.count = 2;
-    set.kind = GW_IMPL_BALLOT_GROUP;
-    set.rank = (unsigned)gw_impl_popcount64(set.members & ((UINT64_C(1) << gw_impl_lane()) - 1));
-    set.size = (unsigned)gw_impl_popcount64(set.members);
-    set.whole = false;
     return set;
 }
 

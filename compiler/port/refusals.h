@@ -1,0 +1,14 @@
+/* Says what a .cu or .hip file holds that Gridwork does not run, by name and at the line. */
+#ifndef GWCC_PORT_REFUSALS_H
+#define GWCC_PORT_REFUSALS_H
+
+#include "outline.h"
+
+/* Fails where the file launches kernels or calls the vendor's runtime, and shows the calls to write. */
+void refuse_host_code(const outline *file, const char *prefix);
+/* Fails where the kept code uses a feature that only one kind of GPU has. */
+void refuse_vendor_features(const outline *file);
+/* Explains a compiler's complaint about a name that was left out as host code. NULL where it has none. */
+const char *host_code_note(const outline *file, const char *complaint);
+
+#endif

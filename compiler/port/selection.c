@@ -1,0 +1,92 @@
+#include "selection.h"
+
+#include <search.h>
+#include <string.h>
+
+static int compare_words(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+static void keep_word(void *word)
+{
+    (void)word;
+}
+
+static void mention(void **words, const char *word)
+{
+    if (!tsearch(word, words, compare_words)) fail("out of memory");
+}
+
+static bool any_is_mentioned(void *const *words, const token_list *names)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        const token *const name = names->items[i];
+        if (tfind(name->text, words, compare_words)) return true;
+        /* A method that is defined outside its class may be called without its name, as a constructor is. */
+        if (name[-1].text[0] == ':' && tfind(name[-3].text, words, compare_words)) return true;
+    }
+    return false;
+}
+
+static void add_ranges(const declaration *d, token_range **ranges, size_t *count)
+{
+    const token *first = d->whole.first;
+    for (size_t i = 0; i < d->member_count; i++) {
+        *APPEND(*ranges, *count) = (token_range){first, d->members[i].whole.first};
+        if (d->members[i].is_kept) add_ranges(&d->members[i], ranges, count);
+        first = d->members[i].whole.end;
+    }
+    *APPEND(*ranges, *count) = (token_range){first, d->whole.end};
+}
+
+static void keep(declaration *d)
+{
+    d->is_kept = true;
+    for (size_t i = 0; i < d->member_count; i++)
+        if (!d->members[i].is_host) keep(&d->members[i]);
+}
+
+static void mention_words_of(void **words, const declaration *d)
+{
+    token_range *ranges = NULL;
+    size_t count = 0;
+    add_ranges(d, &ranges, &count);
+    for (size_t i = 0; i < count; i++)
+        for (const token *t = ranges[i].first; t < ranges[i].end; t++)
+            if (t->kind == TOKEN_WORD) mention(words, t->text);
+}
+
+void select_device_code(outline *file, const string_list *kernel_names)
+{
+    void *words = NULL;
+    /* The language calls these without naming them. */
+    const string_list roots = split_text("operator begin end get static_assert GW_INSTANCE", " ");
+    for (size_t i = 0; i < roots.count; i++) mention(&words, roots.items[i]);
+    for (size_t i = 0; i < kernel_names->count; i++) mention(&words, kernel_names->items[i]);
+
+    /* Uses follow declarations, so going backwards finds nearly all in one pass. */
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        for (size_t i = file->declaration_count; i-- > 0;) {
+            declaration *const d = &file->declarations[i];
+            if (d->is_kept || d->is_host) continue;
+            if ((d->names.count || d->types.count) && !is_writable_variable(d) &&
+                !any_is_mentioned(&words, &d->names) && !any_is_mentioned(&words, &d->types))
+                continue;
+            keep(d);
+            mention_words_of(&words, d);
+            has_grown = true;
+        }
+    }
+    tdestroy(words, keep_word);
+}
+
+token_range *kept_ranges(const outline *file, size_t *count)
+{
+    token_range *ranges = NULL;
+    *count = 0;
+    for (size_t i = 0; i < file->declaration_count; i++)
+        if (file->declarations[i].is_kept) add_ranges(&file->declarations[i], &ranges, count);
+    return ranges;
+}

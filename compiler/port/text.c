@@ -1,0 +1,334 @@
+#include "text.h"
+
+#include "selection.h"
+
+#include <string.h>
+
+#define BUILT_IN_VARIABLES "threadIdx blockIdx blockDim gridDim warpSize"
+#define ACTIVE_LANE_FUNCTIONS \
+    "__activemask __shfl __shfl_up __shfl_down __shfl_xor __any __all __ballot coalesced_threads"
+
+/* What is written for one token. NULL parts change nothing. */
+typedef struct edit {
+    const char *before, *instead, *after;
+    bool is_left_out;
+} edit;
+
+typedef struct editor {
+    const outline *file;
+    edit *edits;
+    string_list dynamic_arrays; /* extern __shared__ ones at namespace scope, which become functions */
+    string_list scoped_arrays;  /* the same, with their namespaces */
+    string_list askers;         /* the functions that ask for the active lanes, directly or not */
+} editor;
+
+static edit *edit_of(const editor *e, const token *t)
+{
+    return &e->edits[t - e->file->tokens];
+}
+
+static void erase(const editor *e, const token *first, const token *end)
+{
+    for (; first < end; first++) edit_of(e, first)->instead = "";
+}
+
+static void add_after(const editor *e, const token *t, const char *text)
+{
+    edit *const change = edit_of(e, t);
+    change->after = format_text("%s %s ", change->after ? change->after : "", text);
+}
+
+/* ---- Shared memory ---- */
+
+static token_range statement_around(const token *t)
+{
+    token_range statement = {t, t};
+    while (!token_in(statement.first - 1, "; { }")) statement.first--;
+    while (statement.end->kind != TOKEN_END && !token_in(statement.end, "; }"))
+        statement.end = skip_item(statement.end);
+    return statement;
+}
+
+/* The declaration becomes a typedef, and its name a reference to the launch's block. */
+static void edit_dynamic_shared(editor *e, token_range statement, const declaration *at_namespace_scope)
+{
+    for (const token *t = statement.first; t < statement.end; t = skip_item(t)) {
+        if (token_is(t, "extern")) edit_of(e, t)->instead = "typedef";
+        if (token_in(t, "alignas __attribute__")) erase(e, t, skip_item(t + 1));
+    }
+    const token_list names = declared_names(statement);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *const name = names.items[i]->text;
+        const char *const type = format_text("gw_impl_dynamic_%td", names.items[i] - e->file->tokens);
+        const char *const block = format_text("*(%s *)gw_dynamic_shared();", type);
+        edit_of(e, names.items[i])->instead = type;
+        if (!at_namespace_scope) {
+            add_after(e, statement.end, format_text("%s &%s = %s", type, name, block));
+            continue;
+        }
+        const char *const scoped = format_text("%s%s", at_namespace_scope->scope, name);
+        if (list_contains(&e->scoped_arrays, scoped)) continue;
+        list_add(&e->scoped_arrays, scoped);
+        list_add(&e->dynamic_arrays, name);
+        add_after(e, statement.end, format_text("GW_FUNC %s &%s() { return %s }", type, name, block));
+    }
+}
+
+/* In a .hip file warpSize is no constant, so an array whose bound names it gets room for either width. */
+static void edit_bound(const editor *e, const token *open)
+{
+    const token *const close = skip_brackets(open) - 1;
+    string_list narrow = {0}, wide = {0};
+    bool has_width = false;
+    for (const token *t = open + 1; t < close; t++) {
+        const bool is_width = token_is(t, "warpSize");
+        const char *const gap = t->start != t[-1].end ? " " : "";
+        has_width |= is_width;
+        LIST_ADD(&narrow, gap, is_width ? "32" : t->text);
+        LIST_ADD(&wide, gap, is_width ? "GW_IMPL_WIDEST_WARP" : t->text);
+    }
+    if (!has_width) return;
+    erase(e, open + 1, close);
+    const char *const a = join_list(&narrow, ""), *const b = join_list(&wide, "");
+    add_after(e, open, format_text("(%s) > (%s) ? (%s) : (%s)", a, b, a, b));
+}
+
+static void edit_shared(editor *e, const token *word, const declaration *d)
+{
+    const token_range statement = statement_around(word);
+    const token *storage = word;
+    bool is_dynamic = false;
+    for (const token *t = statement.first; t < statement.end; t = skip_item(t)) {
+        is_dynamic |= token_is(t, "extern");
+        if (token_in(t, "static __device__ __shared__")) erase(e, t, t + 1);
+        if (token_is(t, "[")) edit_bound(e, t);
+    }
+    /* An alignas may not follow a storage class. */
+    if (token_is(word + 1, "alignas")) storage = skip_item(word + 2) - 1;
+    if (is_dynamic)
+        edit_dynamic_shared(e, statement, d->parameters || d->defines_class ? NULL : d);
+    else
+        add_after(e, storage, "GW_SHARED");
+}
+
+/* ---- Qualifiers ---- */
+
+static bool follows_captures(const token *t)
+{
+    while (token_in(t - 1, "__host__ __device__")) t--;
+    return token_is(t - 1, "]") && !token_is(t - 2, "]");
+}
+
+static void edit_qualifier(editor *e, const token *t, const declaration *d)
+{
+    edit *const change = edit_of(e, t);
+    if (token_is(t, "__shared__")) {
+        edit_shared(e, t, d);
+    } else if (token_in(t, LIMIT_NAMES)) {
+        erase(e, t, skip_item(t + 1));
+    } else if (token_in(t, "__restrict__ __restrict")) {
+        change->instead = "GW_RESTRICT";
+    } else if (token_is(t, "__constant__")) {
+        change->instead = "GW_IMPL_CONSTANT_DATA";
+    } else if (token_in(t, "__global__ __device__") && !change->instead) {
+        const bool is_data = is_device_variable(d) && find_specifier(d, "__device__") == t;
+        change->instead = is_data ? "GW_IMPL_DEVICE_DATA" : follows_captures(t) ? "" : "GW_IMPL_DEVICE_CODE";
+    } else if (token_in(t, "__host__ __forceinline__ register") ||
+               (token_is(t, "__noinline__") && !token_is(t - 1, "("))) {
+        change->instead = "";
+    }
+}
+
+/* The host finds it by its symbol, so it cannot stay static. */
+static void edit_writable_variable(const editor *e, const declaration *d)
+{
+    const token *const storage = find_specifier(d, "static");
+    if (storage) erase(e, storage, storage + 1);
+    edit_of(e, d->head + (d->head[1].kind == TOKEN_LITERAL ? 2 : 0))->before = "GW_IMPL_WRITABLE ";
+}
+
+/* ---- Variables that become calls ---- */
+
+static bool ends_type(const token *t)
+{
+    return t->kind == TOKEN_WORD && !token_in(t, "return else do case sizeof and or not");
+}
+
+/* `bracket` is the innermost one that is open, or NULL. */
+static bool is_being_declared(const token *name, const token *bracket)
+{
+    const token *before = name - 1;
+    if (ends_type(before)) return true;
+    if (token_is(before, ","))
+        return (token_is(name + 1, "=") && !token_is(name + 2, "=")) || token_is(name + 1, ";") ||
+               (token_is(name + 1, ",") && bracket && token_is(bracket, "{") && !token_is(bracket - 1, "="));
+    while (token_in(before, "* &")) before--;
+    if (is_basic_type(before) || token_in(before, "dim3 uint3")) return true;
+    /* No array is multiplied or compared, so such a name can only be another variable's. */
+    return !token_in(name, BUILT_IN_VARIABLES) && !token_is(name + 1, "[") &&
+           (ends_type(before) || token_is(before, ">"));
+}
+
+/* A name in parentheses is a parameter or a loop's variable, which lasts through what follows them. */
+static const token *end_of_scope(const token *bracket, const declaration *d)
+{
+    if (!bracket) return d->whole.end;
+    const token *t = skip_brackets(bracket);
+    if (token_is(bracket, "{")) return t;
+    while (t < d->whole.end && !token_in(t, "{ ;")) t = skip_item(t);
+    return skip_item(t);
+}
+
+static void edit_uses(const editor *e, const declaration *d, const char *name, const char *call)
+{
+    token_list brackets = {0};
+    const token *hidden_until = d->whole.first;
+    for (const token *t = d->whole.first; t < d->whole.end; t++) {
+        if (token_in(t, "( [ {")) *APPEND(brackets.items, brackets.count) = t;
+        if (token_in(t, ") ] }") && brackets.count) brackets.count--;
+        if (!token_is(t, name) || token_in(t - 1, ". ->") || token_is(t + 1, "(")) continue;
+        const token *const bracket = brackets.count ? brackets.items[brackets.count - 1] : NULL;
+        const bool is_qualified = token_is(t - 1, ":") && is_scope_operator(t - 2);
+        if (is_qualified && ends_type(t - 3) && token_in(t, BUILT_IN_VARIABLES)) continue;
+        if (t < hidden_until && !is_qualified) continue;
+        if (is_being_declared(t, bracket))
+            hidden_until = end_of_scope(bracket, d);
+        else if (!edit_of(e, t)->instead)
+            edit_of(e, t)->instead = call;
+    }
+}
+
+static void edit_declaration(editor *e, const declaration *d)
+{
+    for (const token *t = d->whole.first; t < d->whole.end; t++)
+        if (t->kind == TOKEN_WORD && (t->text[0] == '_' || t->text[0] == 'G' || t->text[0] == 'r'))
+            edit_qualifier(e, t, d);
+    if (is_writable_variable(d)) edit_writable_variable(e, d);
+    const string_list built_in = split_text(BUILT_IN_VARIABLES, " ");
+    for (size_t i = 0; i < built_in.count; i++)
+        edit_uses(e, d, built_in.items[i], format_text("gw_impl_%s()", built_in.items[i]));
+    for (size_t i = 0; i < e->dynamic_arrays.count; i++)
+        edit_uses(e, d, e->dynamic_arrays.items[i], format_text("%s()", e->dynamic_arrays.items[i]));
+}
+
+/* ---- Places, which tell the scalar engine the active lanes; see gridwork/port/places.h ---- */
+
+bool asks_for_active_lanes(const outline *file)
+{
+    size_t count = 0;
+    const token_range *const ranges = kept_ranges(file, &count);
+    for (size_t i = 0; i < count; i++)
+        for (const token *t = ranges[i].first; t < ranges[i].end; t++)
+            if (token_in(t, ACTIVE_LANE_FUNCTIONS)) return true;
+    return false;
+}
+
+static void mark_places(const editor *e, const declaration *function)
+{
+    add_after(e, function->body, "GW_IMPL_PLACE_CALL");
+    for (const token *t = function->body; t < function->whole.end; t++) {
+        if (token_is(t, "else")) add_after(e, t, "GW_IMPL_PLACE_STATEMENT(INT_MAX)");
+        if (!token_in(t, "if switch for while do")) continue;
+        const token *const body = token_is(t, "do") ? t + 1 : skip_item(t + 1);
+        if (token_is(t, "while") && token_is(body, ";")) continue; /* it ends a do */
+        edit_of(e, t)->before = "GW_IMPL_PLACE_STATEMENT(__LINE__) ";
+        if (token_in(t, "for while do")) add_after(e, body - 1, "GW_IMPL_PLACE_STATEMENT(0)");
+    }
+}
+
+/* Marks the functions that name an asker and are not yet marked. Returns whether there were any. */
+static bool mark_askers(editor *e, const declaration *list, size_t count, const token *class_name)
+{
+    bool has_grown = false;
+    for (const declaration *d = list; d < list + count; d++) {
+        if (!d->is_kept) continue;
+        has_grown |= mark_askers(e, d->members, d->member_count, d->types.count ? d->types.items[0] : NULL);
+        if (!d->body || edit_of(e, d->body)->after || find_specifier(d, "constexpr")) continue;
+        const token *t = d->parameters;
+        while (t < d->whole.end && !(t->kind == TOKEN_WORD && list_contains(&e->askers, t->text))) t++;
+        if (t == d->whole.end) continue;
+        mark_places(e, d);
+        list_add(&e->askers, d->names.items[0]->text);
+        if (class_name) list_add(&e->askers, class_name->text);
+        has_grown = true;
+    }
+    return has_grown;
+}
+
+/* ---- Writing ---- */
+
+static void write_includes(FILE *out, const outline *file)
+{
+    /* NVIDIA's own cooperative groups must see the launch's ids too. */
+    const string_list ids = split_text("threadIdx blockIdx blockDim gridDim", " ");
+    fputs("#ifdef GW_IMPL_TARGET_CUDA\n", out);
+    for (size_t i = 0; i < ids.count; i++)
+        fprintf(out, "#define %s gw_impl_%s()\n", ids.items[i], ids.items[i]);
+    fprintf(out, "#endif\n%s\n", join_list(&file->includes, "\n"));
+    for (size_t i = 0; i < ids.count; i++) fprintf(out, "#undef %s\n", ids.items[i]);
+}
+
+static void move_to(FILE *out, location *at, const token *t)
+{
+    enum { MOST_BLANK_LINES = 8 };
+    if (!at->file || strcmp(at->file, t->where.file) != 0 || t->where.line - at->line > MOST_BLANK_LINES) {
+        fprintf(out, "\n#line %u %s\n", t->where.line, quoted(t->where.file));
+    } else if (t->where.line == at->line) {
+        if (t->start != t[-1].end) fputc(' ', out);
+        return;
+    } else {
+        for (; at->line < t->where.line; at->line++) fputc('\n', out);
+    }
+    *at = t->where;
+    const char *indent = t->start;
+    while (indent[-1] == ' ') indent--;
+    fwrite(indent, 1, (size_t)(t->start - indent), out);
+}
+
+static void write_tokens(FILE *out, const editor *e)
+{
+    location at = {0};
+    for (size_t i = 0; i < e->file->token_count; i++) {
+        const token *const t = &e->file->tokens[i];
+        const edit *const change = &e->edits[i];
+        const string_list *const pragmas = &e->file->pragmas[i];
+        if (!change->is_left_out) move_to(out, &at, t);
+        if (change->before) fputs(change->before, out);
+        /* nvcc overlooks an unroll that no loop follows, or that another one does, and clang does not. */
+        for (size_t p = 0; p < pragmas->count; p++)
+            if (starts_with(pragmas->items[p], "pack") ||
+                (!change->is_left_out && token_in(t, "for while do") && p + 1 == pragmas->count))
+                fprintf(out, " _Pragma(%s) ", quoted(pragmas->items[p]));
+        if (!change->is_left_out)
+            fprintf(out, "%s%s", change->instead ? change->instead : t->text,
+                    change->after ? change->after : "");
+    }
+    fputc('\n', out);
+}
+
+static void leave_out(const editor *e, const declaration *d)
+{
+    /* Each entry instantiates what it calls. */
+    const bool is_whole = !d->is_kept || d->is_instantiation || token_is(d->head, "GW_INSTANCE");
+    for (const token *t = d->whole.first; is_whole && t < d->whole.end; t++)
+        *edit_of(e, t) = (edit){.is_left_out = true};
+    for (size_t i = 0; !is_whole && i < d->member_count; i++) leave_out(e, &d->members[i]);
+}
+
+void write_device_code(FILE *out, const outline *file)
+{
+    editor e = {.file = file,
+                .edits = allocate(file->token_count + 1, sizeof(edit)),
+                .askers = split_text(ACTIVE_LANE_FUNCTIONS, " ")};
+    while (mark_askers(&e, file->declarations, file->declaration_count, NULL)) continue;
+    for (size_t i = 0; i < file->declaration_count; i++) {
+        if (file->declarations[i].is_kept) edit_declaration(&e, &file->declarations[i]);
+        leave_out(&e, &file->declarations[i]);
+    }
+    for (const token *t = file->tokens; t->kind != TOKEN_END; t++)
+        if (token_is(t, "namespace") && token_is(t + 1, "{"))
+            edit_of(&e, t)->instead = token_is(t - 1, "inline") ? "namespace " UNNAMED_NAMESPACE " "
+                                                                : "inline namespace " UNNAMED_NAMESPACE " ";
+    write_includes(out, file);
+    write_tokens(out, &e);
+}

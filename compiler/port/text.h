@@ -1,0 +1,13 @@
+/* Writes the kept declarations as C++ for any target, in the words of gridwork/port.h. Macros could not do
+ * this: extern __shared__ is no storage class, and a file may have its own blockDim. */
+#ifndef GWCC_PORT_TEXT_H
+#define GWCC_PORT_TEXT_H
+
+#include "outline.h"
+
+/* The system headers and then the code, with each token at its own line. */
+void write_device_code(FILE *out, const outline *file);
+/* Whether any kept code asks which lanes are active. */
+bool asks_for_active_lanes(const outline *file);
+
+#endif

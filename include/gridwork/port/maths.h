@@ -1,0 +1,128 @@
+/* The maths that GPU compilers have and the C library lacks. Fast forms such as __expf are the exact ones. */
+#ifndef GRIDWORK_PORT_MATHS_H
+#define GRIDWORK_PORT_MATHS_H
+
+#include <gridwork/port/intrinsics.h>
+
+#ifndef GW_IMPL_TARGET_CUDA
+/* Of two different types. Naming the first makes these a better match than HIP's own, which give a double. */
+template <class A, class B>
+using gw_impl_mixed = std::enable_if_t<std::is_arithmetic_v<B> && !std::is_same_v<A, B>, decltype(A() + B())>;
+#define GW_IMPL_MIXED_MIN_AND_MAX(name, A)            \
+    template <class B, class T = gw_impl_mixed<A, B>> \
+    GW_IMPL_DEFINE(T min(A a, B b), gw_min(a, b))     \
+    template <class B, class T = gw_impl_mixed<A, B>> \
+    GW_IMPL_DEFINE(T max(A a, B b), gw_max(a, b))
+GW_IMPL_EACH_VECTOR_FAMILY(GW_IMPL_MIXED_MIN_AND_MAX)
+GW_IMPL_DEFINE(unsigned umin(unsigned a, unsigned b), gw_min(a, b))
+GW_IMPL_DEFINE(unsigned umax(unsigned a, unsigned b), gw_max(a, b))
+GW_IMPL_DEFINE(long long llmin(long long a, long long b), gw_min(a, b))
+GW_IMPL_DEFINE(long long llmax(long long a, long long b), gw_max(a, b))
+GW_IMPL_DEFINE(unsigned long long ullmin(unsigned long long a, unsigned long long b), gw_min(a, b))
+GW_IMPL_DEFINE(unsigned long long ullmax(unsigned long long a, unsigned long long b), gw_max(a, b))
+#endif
+
+#if !defined(GW_IMPL_TARGET_CUDA) && !defined(GW_IMPL_TARGET_HIP)
+#define GW_IMPL_MIN_AND_MAX(T)                    \
+    GW_IMPL_DEFINE(T min(T a, T b), gw_min(a, b)) \
+    GW_IMPL_DEFINE(T max(T a, T b), gw_max(a, b))
+GW_IMPL_MIN_AND_MAX(int)
+GW_IMPL_MIN_AND_MAX(unsigned)
+GW_IMPL_MIN_AND_MAX(long)
+GW_IMPL_MIN_AND_MAX(unsigned long)
+GW_IMPL_MIN_AND_MAX(long long)
+GW_IMPL_MIN_AND_MAX(unsigned long long)
+GW_IMPL_MIN_AND_MAX(float)
+GW_IMPL_MIN_AND_MAX(double)
+
+/* Macros, because the C library declares these names. */
+#define __expf expf
+#define __exp10f exp10f
+#define __logf logf
+#define __log2f log2f
+#define __log10f log10f
+#define __powf powf
+#define __sinf sinf
+#define __cosf cosf
+#define __tanf tanf
+#define __tanhf tanhf
+#define __sincosf sincosf
+#define sincosf gw_impl_sincos
+#define sincos gw_impl_sincos
+#define sinpi gw_impl_sinpi
+#define cospi gw_impl_cospi
+#define rsqrt gw_impl_reciprocal_sqrt
+#define sinpif(x) gw_impl_sinpi((float)(x))
+#define cospif(x) gw_impl_cospi((float)(x))
+#define rsqrtf gw_impl_reciprocal_sqrtf
+
+GW_IMPL_DEFINE(double rsqrt(int x), rsqrt((double)x))
+GW_IMPL_DEFINE(float __frsqrt_rn(float x), (float)rsqrt((double)x))
+GW_IMPL_DEFINE(float fdividef(float a, float b), a / b)
+GW_IMPL_DEFINE(float __fdividef(float a, float b), a / b)
+GW_IMPL_DEFINE(float __saturatef(float x), fminf(fmaxf(x, 0.0f), 1.0f))
+GW_IMPL_DEFINE(float __fmaf_rn(float a, float b, float c), fmaf(a, b, c))
+GW_IMPL_DEFINE(double __fma_rn(double a, double b, double c), fma(a, b, c))
+
+/* A call keeps its operation from being fused with another. */
+#define GW_IMPL_ROUNDED(prefix, T)                    \
+    GW_IMPL_DEFINE(T prefix##add_rn(T a, T b), a + b) \
+    GW_IMPL_DEFINE(T prefix##sub_rn(T a, T b), a - b) \
+    GW_IMPL_DEFINE(T prefix##mul_rn(T a, T b), a *b)  \
+    GW_IMPL_DEFINE(T prefix##div_rn(T a, T b), a / b) \
+    GW_IMPL_DEFINE(T prefix##rcp_rn(T x), 1 / x)      \
+    GW_IMPL_DEFINE(T prefix##sqrt_rn(T x), sqrt(x))
+GW_IMPL_ROUNDED(__f, float)
+GW_IMPL_ROUNDED(__d, double)
+
+template <class T> GW_FUNC void gw_impl_sincos(gw_impl_same<T> x, T *sine, T *cosine)
+{
+    *sine = sin(x);
+    *cosine = cos(x);
+}
+
+/* Each reduces its argument exactly, so that whole and half turns give exact results. */
+template <class X, class T = typename gw_impl_real<X>::type> GW_FUNC T gw_impl_sinpi(X x)
+{
+    const T turn = x - 2 * rint((T)x / 2), size = fabs(turn);
+    return copysign(sin((T)M_PI * fmin(size, 1 - size)), turn);
+}
+
+template <class X, class T = typename gw_impl_real<X>::type> GW_FUNC T gw_impl_cospi(X x)
+{
+    return sin((T)M_PI * ((T)0.5 - fabs(x - 2 * rint((T)x / 2))));
+}
+
+/* The x for which erf(x) is y, given also `rest`, which is 1 - |y| without its rounding. Halley's steps start
+ * from a closed form that is good to three digits. */
+GW_FUNC double gw_impl_inverse_erf(double y, double rest)
+{
+    const double shape = 0.147, logarithm = rest > 0.5 ? log1p(-y * y) : log(rest * (2 - rest));
+    const double middle = 2 / (M_PI * shape) + logarithm / 2, quotient = -logarithm / shape;
+    const double root = sqrt(middle * middle + quotient);
+    double x = sqrt(middle > 0 ? quotient / (root + middle) : root - middle);
+    for (int i = 0; i < 4; i++) {
+        const double step = (rest > 0.5 ? erf(x) - fabs(y) : rest - erfc(x)) / (M_2_SQRTPI * exp(-x * x));
+        x -= step / (1 + x * step);
+    }
+    return copysign(rest == 0 ? (double)INFINITY : x, y);
+}
+
+#define GW_IMPL_BOTH_PRECISIONS(T, f)                                                            \
+    GW_IMPL_DEFINE(T rcbrt##f(T x), 1 / cbrt(x))                                                 \
+    GW_IMPL_DEFINE(T rhypot##f(T x, T y), 1 / hypot(x, y))                                       \
+    GW_IMPL_DEFINE(T norm3d##f(T x, T y, T z), hypot(hypot(x, y), z))                            \
+    GW_IMPL_DEFINE(T rnorm3d##f(T x, T y, T z), 1 / norm3d##f(x, y, z))                          \
+    GW_IMPL_DEFINE(T norm4d##f(T x, T y, T z, T w), hypot(hypot(x, y), hypot(z, w)))             \
+    GW_IMPL_DEFINE(T rnorm4d##f(T x, T y, T z, T w), 1 / norm4d##f(x, y, z, w))                  \
+    GW_IMPL_DEFINE(T normcdf##f(T x), (T)(erfc(-x * M_SQRT1_2) / 2))                             \
+    GW_IMPL_DEFINE(T erfinv##f(T y), (T)gw_impl_inverse_erf(y, 1 - fabs((double)y)))             \
+    GW_IMPL_DEFINE(T erfcinv##f(T y), (T)gw_impl_inverse_erf(1.0 - y, fmin((double)y, 2.0 - y))) \
+    GW_IMPL_DEFINE(T normcdfinv##f(T p), (T)(-M_SQRT2 * erfcinv(2.0 * p)))                       \
+    GW_IMPL_DEFINE(void sincospi##f(T x, T *sine, T *cosine), (void)(*sine = sinpi(x), *cosine = cospi(x)))
+GW_IMPL_BOTH_PRECISIONS(double, )
+GW_IMPL_BOTH_PRECISIONS(float, f)
+GW_IMPL_DEFINE(void sincospi(float x, float *sine, float *cosine), sincospif(x, sine, cosine))
+#endif
+
+#endif

@@ -1,0 +1,39 @@
+/* What gwcc rewrites CUDA's qualifiers to. */
+#ifndef GRIDWORK_PORT_QUALIFIERS_H
+#define GRIDWORK_PORT_QUALIFIERS_H
+
+#if defined(GW_IMPL_TARGET_CUDA) || defined(GW_IMPL_TARGET_HIP)
+/* Only inlined code can reach the general entry's hidden argument. */
+#define GW_IMPL_DEVICE_CODE __device__ __attribute__((always_inline))
+#define GW_IMPL_DEVICE_DATA __device__
+#define GW_IMPL_CONSTANT_DATA __constant__
+#define GW_IMPL_WRITABLE __attribute__((used))
+#else
+#ifdef GW_IMPL_TARGET_CPU_CHECK
+#define GW_IMPL_DEVICE_CODE __attribute__((always_inline)) /* see cpu_checked.h */
+#else
+#define GW_IMPL_DEVICE_CODE
+#endif
+#define GW_IMPL_DEVICE_DATA
+#define GW_IMPL_CONSTANT_DATA
+/* Each engine's object defines it, and the linker keeps one. */
+#define GW_IMPL_WRITABLE __attribute__((weak, used, visibility("hidden")))
+/* For libraries in system folders, which gwcc does not rewrite. */
+#define __host__
+#define __device__
+#define __forceinline__ inline
+#endif
+
+/* For what reads the engine's own records, which the check device must not see. */
+#ifdef GW_IMPL_TARGET_CPU_CHECK
+#define GW_IMPL_ENGINE_CODE inline GW_IMPL_UNCHECKED
+#else
+#define GW_IMPL_ENGINE_CODE GW_IMPL_METHOD
+#endif
+
+#define GW_IMPL_METHOD GW_IMPL_DEVICE_CODE inline
+
+/* A parameter that plays no part in deduction. */
+template <class T> using gw_impl_same = typename std::enable_if<true, T>::type;
+
+#endif
