@@ -30,6 +30,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wundef -Wformat=2
                     $<$<BOOL:${GW_WERROR}>:-Werror>)
 
 include(cmake/Toolchains.cmake)
+include(cmake/GridworkCheck.cmake)
 include(cmake/GridworkKernels.cmake)
 
 add_subdirectory(core)

@@ -14,5 +14,5 @@ configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/GridworkConfig.cmake.in 
                               INSTALL_DESTINATION ${package_folder})
 write_basic_package_version_file(GridworkConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/GridworkConfig.cmake ${PROJECT_BINARY_DIR}/GridworkConfigVersion.cmake
-              ${CMAKE_CURRENT_LIST_DIR}/GridworkKernels.cmake
+              ${CMAKE_CURRENT_LIST_DIR}/GridworkKernels.cmake ${CMAKE_CURRENT_LIST_DIR}/GridworkCheck.cmake
         DESTINATION ${package_folder})

@@ -8,7 +8,10 @@ add_library(gw_cjson INTERFACE)
 target_include_directories(gw_cjson SYSTEM INTERFACE ${GW_CJSON_INCLUDE_DIR})
 target_link_libraries(gw_cjson INTERFACE ${GW_CJSON_LIBRARY})
 
-add_executable(gw_tool main.c child.c devices.c kernel_file.c plan.c plan_report.c terminal.c)
+add_executable(gw_tool main.c check.c check_log.c check_output.c child.c devices.c kernel_file.c plan.c plan_report.c
+                       terminal.c)
+add_executable(Gridwork::command ALIAS gw_tool)
+target_compile_definitions(gw_tool PRIVATE GW_TOOL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gw_tool PRIVATE Gridwork::gridwork gwcc_support gw_cjson m ${CMAKE_DL_LIBS})
 add_subdirectory(compare)
 if(TARGET gwcc)
@@ -17,6 +20,6 @@ endif()
 
 file(RELATIVE_PATH library_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 # The kernels that it loads find the library's symbols in it, where the library is static.
-set_target_properties(gw_tool PROPERTIES OUTPUT_NAME gridwork ENABLE_EXPORTS ON
+set_target_properties(gw_tool PROPERTIES OUTPUT_NAME gridwork EXPORT_NAME command ENABLE_EXPORTS ON
                                          INSTALL_RPATH $ORIGIN/${library_from_program})
-install(TARGETS gw_tool RUNTIME)
+install(TARGETS gw_tool EXPORT GridworkTargets RUNTIME)

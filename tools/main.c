@@ -13,6 +13,7 @@ static const struct command {
 } commands[] = {
     {"devices", devices_command, "list the devices and their limits, and why a backend has none"},
     {"plan", plan_command, "show how a launch would fit each GPU, with none present"},
+    {"check", check_command, "find a program's races and other GPU faults, with no GPU"},
     {"compare", compare_command, "run a program on each device, and compare times and results"},
 };
 

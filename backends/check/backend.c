@@ -5,9 +5,8 @@
 #include "launch.h"
 #include "queue.h"
 #include "regions.h"
-#include "scalar_engine.h"
+#include "report.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,6 +68,7 @@ static gw_status open_device(uint32_t index, const gw_device_option *options, si
     **device = settings;
 
     gw_check_lock();
+    gw_check_log_milestone(GW_CHECK_LOG_OPENED);
     gw_check_lower_memory_limit(mebibytes << 20);
     /* The core replaces the limits with a GPU's. */
     *info = (gw_device_info){.product = "the CPU, checking every access",

@@ -133,7 +133,7 @@ void gw_check_run_launch(const task *work)
                                    .is_reversed = work->device->is_reversed};
     constants = (extent){0};
     is_abandoned = false;
-    gw_check_log_launch();
+    gw_check_log_milestone(GW_CHECK_LOG_RAN);
     gw_check_begin_aliases();
 
     const uint32_t *const groups = geometry->dispatch_groups;

@@ -3,7 +3,6 @@
 #include "sites.h"
 
 #include <fcntl.h>
-#include <gridwork/check_log.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -221,9 +220,7 @@ void gw_check_log_refusal(const call_stack *caller)
     gw_check_log_report(&text);
 }
 
-void gw_check_log_launch(void)
+void gw_check_log_milestone(const char *name)
 {
-    static bool is_logged;
-    if (!is_logged && log_path()) append_entry((const char *[]){GW_CHECK_LOG_RAN}, 1);
-    is_logged = true;
+    if (is_new(mix_text(0, name)) && log_path()) append_entry(&name, 1);
 }

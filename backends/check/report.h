@@ -4,6 +4,8 @@
 
 #include "findings.h"
 
+#include <gridwork/check_log.h>
+
 enum { REPORT_BYTES = 2048, MAX_REPORT_LINES = 2 * PLACE_DEPTH + 2 };
 
 typedef struct report {
@@ -25,6 +27,7 @@ bool gw_check_has_log(void);
 void gw_check_log_report(const report *text);
 /* Of the call that gw_last_error() is about. */
 void gw_check_log_refusal(const call_stack *caller);
-void gw_check_log_launch(void);
+/* Takes GW_CHECK_LOG_OPENED or GW_CHECK_LOG_RAN. */
+void gw_check_log_milestone(const char *name);
 
 #endif

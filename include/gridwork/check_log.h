@@ -9,7 +9,7 @@
 #define GW_CHECK_LOG_VARIABLE "GW_CHECK_LOG"
 
 typedef enum gw_check_log_field {
-    GW_CHECK_LOG_LEVEL, /* "error" or "warning"; or GW_CHECK_LOG_RAN, which has no more fields */
+    GW_CHECK_LOG_LEVEL, /* "error" or "warning"; or one of the two below, with no more fields */
     GW_CHECK_LOG_RULE,  /* "data-race" */
     GW_CHECK_LOG_TITLE, /* of the rule */
     GW_CHECK_LOG_KEY,   /* equal for reports of the same site */
@@ -18,7 +18,8 @@ typedef enum gw_check_log_field {
     GW_CHECK_LOG_FIELDS
 } gw_check_log_field;
 
-/* The process has run a kernel. */
+/* The process has opened the device, and has run a kernel on it. */
+#define GW_CHECK_LOG_OPENED "opened"
 #define GW_CHECK_LOG_RAN "ran"
 
 #endif

@@ -46,6 +46,11 @@ target_compile_definitions(answers PRIVATE "EXTRA=(1 + 1)")
 
 add_executable(program main.c)
 target_link_libraries(program answers)
+
+enable_testing()
+if(TARGET Gridwork::command)
+    gridwork_add_check_test(NAME checked COMMAND program "with an argument" OPTIONS --like t4)
+endif()
 ]])
 file(WRITE "${project}/answer.gw.c" [[
 #include <base.h>
@@ -64,7 +69,7 @@ file(WRITE "${project}/main.c" [[
 int main(void)
 {
     int value = 0;
-    gw_queue *queue = gw_queue_create(gw_device_find("cpu"), NULL);
+    gw_queue *queue = gw_queue_create(gw_device_find(NULL), NULL);
     answer_launch(queue, (gw_launch){.global_size = GW_DIM(1)}, &value);
     if (gw_queue_destroy(queue) != GW_OK) {
         fprintf(stderr, "%s\n", gw_last_error());
@@ -78,6 +83,14 @@ file(WRITE "${project}/include/base.h" "#define BASE 40\n")
 build("my project" -DCMAKE_BUILD_TYPE=Debug -DGW_KERNEL_BACKENDS=cpu)
 run("${project}/build/program")
 expect("answer 42")
+
+# The program hands its kernel a host pointer, which only the CPU can follow.
+if(EXISTS "${prefix}/bin/gridwork")
+    execute_process(COMMAND ${CMAKE_CTEST_COMMAND} --test-dir "${project}/build" -L check --output-on-failure
+                    OUTPUT_VARIABLE output ERROR_VARIABLE output)
+    expect("\nanswer.gw.c:6: error: answer: plain host pointer")
+    expect("1 tests failed out of 1")
+endif()
 
 file(READ "${project}/build/answers.kernels/answer.gw.d" output)
 expect("moved\\ préfix/include/gridwork/kernel.h")
