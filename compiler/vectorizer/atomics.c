@@ -102,7 +102,7 @@ static LLVMValueRef update_lanes(emitter *e, const value *atomic)
         return update_once(e, atomic, identity);
 
     remark(e, atomic, "remark: an atomic update for each lane");
-    if (is_shared(atomic->operands[0])) return unroll_for_lanes(e, atomic, update_in_lane);
+    /* Not unrolled: processors learn, for each instruction, whether its load must wait for a store. */
     return loop_over_lanes(e, atomic, update_in_lane);
 }
 

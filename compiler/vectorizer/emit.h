@@ -49,6 +49,7 @@ typedef struct emitter {
     unsigned visit; /* counts emitted nodes */
     LLVMValueRef buffers[8];
     regions *regions;
+    unsigned unrolled_lanes[2]; /* outside loops, and inside */
 
     /* The vector in hand. */
     LLVMValueRef first_id[3]; /* its first item's local id; in a linear layout, that item's rank, and zeros */
@@ -152,12 +153,20 @@ LLVMValueRef divide_lanes(const emitter *e, LLVMOpcode opcode, LLVMValueRef left
 /* The instruction of `v`, on other operands. */
 LLVMValueRef copy_instruction(const emitter *e, const value *v, const LLVMValueRef *operands);
 
+/* ---- calls.c and formulas.c ---- */
+
+LLVMValueRef widen_call(emitter *e, const value *call);
+/* NULL where the function that math.h calls `name` has no formula. */
+LLVMValueRef apply_formula(emitter *e, const value *call, const char *name);
+
 /* ---- lanes.c: work done one lane at a time ---- */
 
 typedef struct lane_loop lane_loop;
 /* Emits the work of `v` in one lane and gives its result, if any. `l` is NULL where there is no loop. */
 typedef LLVMValueRef lane_work(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane);
 
+/* Whether to spend code on each lane of `v`. An allowance bounds the build time. */
+bool may_unroll_lanes(emitter *e, const value *v);
 /* These do the work in each lane that is on, and give the vector of its results, if any. The second is faster
  * and longer. */
 LLVMValueRef loop_over_lanes(emitter *e, const value *v, lane_work *work);
@@ -166,12 +175,34 @@ LLVMValueRef unroll_for_lanes(emitter *e, const value *v, lane_work *work);
 /* Fetches a value; and runs its instruction. */
 lane_work value_in_lane, copy_for_lane;
 
+/* ---- gathers.c, records.c and prefetch.c ---- */
+
+/* Up to this many elements apart, moving whole vectors beats moving lanes one by one. */
+enum { MAX_WIDE_STEP = 4 };
+
+typedef struct record {
+    const value *stores[MAX_WIDE_STEP]; /* of each field, in order */
+    unsigned count;
+} record;
+
+/* The record of so many fields that `store` is part of; an empty one where there is none. */
+record find_record(const emitter *e, const value *store, int64_t field_count);
+/* With all lanes on. `addresses` are the first field's. */
+void store_records(emitter *e, const record *r, const affine *addresses);
+/* `access` is contiguous. */
+void prefetch_for_later_group(emitter *e, const value *access, const value *pointer);
+
+/* Tests at run time whether a VARYING pointer has the given stride in the lanes that are on. `holds` is NULL
+ * where it never can. */
+affine test_stride(emitter *e, const value *pointer, int64_t stride);
+
 /* ---- memory.c, atomics.c, queries.c and subgroups.c ---- */
 
 void emit_load(emitter *e, const value *load);
 void emit_store(emitter *e, const value *store);
 bool is_shared(const value *pointer);
 void emit_atomic(emitter *e, const value *atomic);
+LLVMValueRef answer_query(const emitter *e, const value *query, unsigned row);
 void emit_query(emitter *e, const value *query);
 void emit_collective(emitter *e, const value *call);
 /* Turns shuffles into code, once LLVM has shown which have constant patterns. */

@@ -47,8 +47,8 @@ static LLVMValueRef add_group_function(const ir *m, const flow *f, const machine
 
 static void remark_on_layout(const flow *f, const machine *target, const layout *l)
 {
-    fprintf(stderr, "%s: remark: %u lanes at a time on %s, in %u %s\n", f->unit->kernel->place, lanes_of(l),
-            target->name, l->rows, l->rows == 1 ? "row" : "rows");
+    fprintf(stderr, "%s: remark: %u lanes at a time on %s, in %u %s%s\n", f->unit->kernel->place, lanes_of(l),
+            target->name, l->rows, l->rows == 1 ? "row" : "rows", l->strip_columns ? " across groups" : "");
 }
 
 static versions emit_versions(ir *m, flow *f, const machine *target, bool remarks)
@@ -86,32 +86,33 @@ static versions emit_versions(ir *m, flow *f, const machine *target, bool remark
 static LLVMValueRef fits(const ir *m, const layout *l, const LLVMValueRef *size)
 {
     LLVMBuilderRef b = m->builder;
-    LLVMValueRef one = ir_int(m->i32, 1);
-    if (l->fit == NARROW_GROUP) {
-        LLVMValueRef last_column =
-            LLVMBuildURem(b, LLVMBuildSub(b, size[0], one, ""), ir_int(m->i32, lanes_of(l)), "");
-        LLVMValueRef narrow = LLVMBuildICmp(b, LLVMIntULT, last_column, ir_int(m->i32, l->columns), "");
-        return LLVMBuildAnd(b, narrow, LLVMBuildICmp(b, LLVMIntUGT, size[1], one, ""), "");
-    }
-    LLVMValueRef whole = LLVMBuildIsNull(b, LLVMBuildURem(b, size[0], ir_int(m->i32, l->columns), ""), "");
-    return LLVMBuildOr(b, whole, LLVMBuildICmp(b, LLVMIntEQ, LLVMBuildOr(b, size[1], size[2], ""), one, ""),
-                       "");
+    LLVMValueRef spare_columns = LLVMBuildURem(b, size[0], ir_int(m->i32, l->columns), "");
+    LLVMValueRef spare_rows = LLVMBuildURem(b, size[1], ir_int(m->i32, l->rows), "");
+    return LLVMBuildIsNull(b, LLVMBuildOr(b, spare_columns, spare_rows, ""), "");
 }
 
-static LLVMValueRef real_extent(const ir *m, LLVMValueRef geometry, LLVMValueRef group_id, unsigned axis)
+static LLVMValueRef full_extent(const ir *m, LLVMValueRef geometry, unsigned axis)
+{
+    return LLVMBuildZExt(
+        m->builder, load_geometry(m, geometry, m->i32, offsetof(gw_geometry, group_size), axis), m->i64, "");
+}
+
+/* Of `count` groups from `group_id` on. */
+static LLVMValueRef real_extent(const ir *m, LLVMValueRef geometry, LLVMValueRef group_id, LLVMValueRef count,
+                                unsigned axis)
 {
     LLVMBuilderRef b = m->builder;
-    LLVMValueRef full = LLVMBuildZExt(
-        b, load_geometry(m, geometry, m->i32, offsetof(gw_geometry, group_size), axis), m->i64, "");
+    LLVMValueRef full = full_extent(m, geometry, axis);
     LLVMValueRef before = LLVMBuildMul(b, LLVMBuildZExt(b, group_id, m->i64, ""), full, "");
     LLVMValueRef left = LLVMBuildSub(
         b, load_geometry(m, geometry, m->i64, offsetof(gw_geometry, global_size), axis), before, "");
-    return LLVMBuildTrunc(b, ir_binary_intrinsic(m, "llvm.umin", left, full), m->i32, "");
+    return LLVMBuildTrunc(b, ir_binary_intrinsic(m, "llvm.umin", left, LLVMBuildMul(b, count, full, "")),
+                          m->i32, "");
 }
 
-/* `place` is the group's within the dispatch. */
+/* `place` is the first group's within the dispatch, and `joined` counts the groups of a strip. */
 static void run_group(const ir *m, const flow *f, LLVMValueRef entry, const versions *all,
-                      const LLVMValueRef *place)
+                      const LLVMValueRef *place, LLVMValueRef joined)
 {
     LLVMValueRef geometry = LLVMGetParam(entry, ENTRY_GEOMETRY), scratch = LLVMGetParam(entry, ENTRY_SCRATCH);
     LLVMValueRef arguments[PARAMETER_COUNT] = {
@@ -126,9 +127,11 @@ static void run_group(const ir *m, const flow *f, LLVMValueRef entry, const vers
         const uint32_t declared = f->unit->kernel->limits.group_size[axis];
         LLVMValueRef first = load_geometry(m, geometry, m->i32, offsetof(gw_geometry, first_group), axis);
         LLVMValueRef id = LLVMBuildAdd(m->builder, first, place[axis], "");
+        LLVMValueRef count = axis == 0 ? joined : ir_int(m->i64, 1);
         arguments[PARAMETER_GROUP_ID + axis] = id;
-        arguments[PARAMETER_GROUP_SIZE + axis] =
-            declared ? ir_int(m->i32, declared) : real_extent(m, geometry, id, axis);
+        arguments[PARAMETER_GROUP_SIZE + axis] = declared && LLVMIsConstant(count)
+                                                     ? ir_int(m->i32, declared)
+                                                     : real_extent(m, geometry, id, count, axis);
     }
     LLVMBasicBlockRef done = ir_block(m, "group.done");
     for (unsigned i = 0; i < all->count; i++) {
@@ -146,6 +149,15 @@ static void run_group(const ir *m, const flow *f, LLVMValueRef entry, const vers
     }
 }
 
+/* How many groups fill a strip: at least one. */
+static LLVMValueRef groups_per_strip(const ir *m, LLVMValueRef geometry, const layout *l)
+{
+    if (!l->strip_columns) return ir_int(m->i64, 1);
+    LLVMValueRef fitting =
+        LLVMBuildUDiv(m->builder, ir_int(m->i64, l->strip_columns), full_extent(m, geometry, 0), "");
+    return ir_binary_intrinsic(m, "llvm.umax", fitting, ir_int(m->i64, 1));
+}
+
 static void walk_groups(const ir *m, const flow *f, LLVMValueRef entry, const versions *all)
 {
     LLVMBuilderRef b = m->builder;
@@ -161,6 +173,7 @@ static void walk_groups(const ir *m, const flow *f, LLVMValueRef entry, const ve
                  LLVMBuildTrunc(b, axis == 2 ? rest : LLVMBuildURem(b, rest, count, ""), m->i32, ""));
         rest = LLVMBuildUDiv(b, rest, count, "");
     }
+    LLVMValueRef most = groups_per_strip(m, LLVMGetParam(entry, ENTRY_GEOMETRY), all->layouts);
     LLVMBasicBlockRef test = ir_block(m, "test"), body = ir_block(m, "group"), done = ir_block(m, "done");
     LLVMBuildBr(b, test);
     ir_move_to(m, test);
@@ -169,14 +182,21 @@ static void walk_groups(const ir *m, const flow *f, LLVMValueRef entry, const ve
 
     ir_move_to(m, body);
     for (unsigned axis = 0; axis < 3; axis++) place[axis] = ir_read(m, slots[axis]);
-    run_group(m, f, entry, all, place);
-    LLVMValueRef carry = ir_int(m->i1, 1);
+    LLVMValueRef joined = most;
+    if (all->layouts->strip_columns) {
+        LLVMValueRef in_row = LLVMBuildZExt(b, LLVMBuildSub(b, counts[0], place[0], ""), m->i64, "");
+        LLVMValueRef in_range = LLVMBuildSub(b, LLVMGetParam(entry, ENTRY_END), group, "");
+        joined =
+            ir_binary_intrinsic(m, "llvm.umin", most, ir_binary_intrinsic(m, "llvm.umin", in_row, in_range));
+    }
+    run_group(m, f, entry, all, place, joined);
+    LLVMValueRef carry = joined;
     for (unsigned axis = 0; axis < 3; axis++) {
-        LLVMValueRef next = LLVMBuildAdd(b, place[axis], LLVMBuildZExt(b, carry, m->i32, ""), "");
+        LLVMValueRef next = LLVMBuildAdd(b, place[axis], LLVMBuildIntCast2(b, carry, m->i32, false, ""), "");
         carry = LLVMBuildICmp(b, LLVMIntEQ, next, counts[axis], "");
         ir_write(m, slots[axis], LLVMBuildSelect(b, carry, ir_int(m->i32, 0), next, ""));
     }
-    ir_write(m, group_slot, LLVMBuildAdd(b, group, ir_int(m->i64, 1), ""));
+    ir_write(m, group_slot, LLVMBuildAdd(b, group, joined, ""));
     LLVMBuildBr(b, test);
     ir_move_to(m, done);
     LLVMBuildRetVoid(b);

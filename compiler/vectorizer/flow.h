@@ -45,8 +45,9 @@ typedef struct loop {
     struct loop *parent;
     const node *header;
     const node *latch;
-    unsigned depth; /* 1 for an outermost loop */
-    bool divergent; /* lanes may leave in different trips */
+    unsigned depth;   /* 1 for an outermost loop */
+    bool divergent;   /* lanes may leave in different trips */
+    bool parts_group; /* so may the items of a group */
 } loop;
 
 /* A basic block, or the part of one before, between or after barriers. */

@@ -1,10 +1,10 @@
 #include "emit.h"
 
-enum { MAX_LANE_BYTES = 16, BUFFER_ALIGNMENT = 32, MAX_ADDRESS_DEPTH = 6 };
+enum { MAX_LANE_BYTES = 16, BUFFER_ALIGNMENT = 32, MAX_ADDRESS_DEPTH = 6, MAX_UNROLLED_LANES = 256 };
 
 struct lane_loop {
     LLVMBasicBlockRef before, body;
-    LLVMValueRef remaining; /* a phi of the lanes left, as bits */
+    LLVMValueRef progress; /* a phi: under a mask, of the lanes left as bits; else of the lane */
     LLVMValueRef lane;
     unsigned buffers_used;
 };
@@ -36,13 +36,14 @@ static LLVMValueRef element_of(const emitter *e, LLVMValueRef buffer, LLVMTypeRe
 static lane_loop begin_lanes(emitter *e)
 {
     lane_loop l = {.before = LLVMGetInsertBlock(e->b), .body = ir_block(e->m, "lane")};
-    LLVMValueRef bits = bits_of(e, e->mask);
+    LLVMValueRef first = e->mask ? bits_of(e, e->mask) : ir_int(e->m->i64, 0);
     LLVMBuildBr(e->b, l.body);
     ir_move_to(e->m, l.body);
-    l.remaining = LLVMBuildPhi(e->b, e->m->i64, "");
-    LLVMAddIncoming(l.remaining, &bits, &l.before, 1);
-    l.lane =
-        ir_intrinsic(e->m, "llvm.cttz", &e->m->i64, 1, (LLVMValueRef[]){l.remaining, ir_int(e->m->i1, 1)}, 2);
+    l.lane = l.progress = LLVMBuildPhi(e->b, e->m->i64, "");
+    LLVMAddIncoming(l.progress, &first, &l.before, 1);
+    if (e->mask)
+        l.lane = ir_intrinsic(e->m, "llvm.cttz", &e->m->i64, 1,
+                              (LLVMValueRef[]){l.progress, ir_int(e->m->i1, 1)}, 2);
     return l;
 }
 
@@ -55,11 +56,12 @@ static LLVMValueRef end_lanes(emitter *e, lane_loop *l, LLVMValueRef result)
     if (has_result)
         LLVMBuildStore(b, LLVMBuildZExtOrBitCast(b, result, type, ""), element_of(e, buffer, type, l->lane));
 
-    LLVMValueRef rest =
-        LLVMBuildAnd(b, l->remaining, LLVMBuildAdd(b, l->remaining, ir_int(e->m->i64, -1), ""), "");
+    LLVMValueRef next = LLVMBuildAdd(b, l->progress, ir_int(e->m->i64, e->mask ? -1 : 1), "");
+    if (e->mask) next = LLVMBuildAnd(b, l->progress, next, "");
     LLVMBasicBlockRef last = LLVMGetInsertBlock(b), done = ir_block(e->m, "lanes.done");
-    LLVMAddIncoming(l->remaining, &rest, &last, 1);
-    LLVMBuildCondBr(b, LLVMBuildIsNotNull(b, rest, ""), l->body, done);
+    LLVMAddIncoming(l->progress, &next, &last, 1);
+    LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntNE, next, ir_int(e->m->i64, e->mask ? 0 : e->lanes), ""),
+                    l->body, done);
     ir_move_to(e->m, done);
     if (!has_result) return NULL;
     LLVMValueRef results = ir_load(e->m, vector_type(e, type), buffer, BUFFER_ALIGNMENT);
@@ -136,9 +138,17 @@ LLVMValueRef loop_over_lanes(emitter *e, const value *v, lane_work *work)
     return end_lanes(e, &l, work(e, &l, v, l.lane));
 }
 
+bool may_unroll_lanes(emitter *e, const value *v)
+{
+    unsigned *const spent = &e->unrolled_lanes[v->node->loop != NULL];
+    if (e->mask || !e->target->tuned || *spent >= MAX_UNROLLED_LANES) return false;
+    *spent += e->lanes;
+    return true;
+}
+
 LLVMValueRef unroll_for_lanes(emitter *e, const value *v, lane_work *work)
 {
-    if (e->mask || !e->target->tuned) return loop_over_lanes(e, v, work);
+    if (!may_unroll_lanes(e, v)) return loop_over_lanes(e, v, work);
     LLVMValueRef results = NULL;
     for (unsigned i = 0; i < e->lanes; i++) {
         LLVMValueRef lane = ir_int(e->m->i64, i), result = work(e, NULL, v, lane);

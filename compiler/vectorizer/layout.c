@@ -4,7 +4,9 @@ enum {
     /* Four registers a value hide the latency of a chain of operations, and spread the cost of scalar work.
      */
     REGISTERS_PER_VALUE = 4,
-    MAX_PLAIN_LANES = 32,
+    TILE_COLUMNS = 16,
+    MIN_COLUMNS = 4,
+    LOOPING_STRIP_COLUMNS = 128,
     /* With more private data than this an item, the lanes that overhang a thin group would waste too much. */
     MAX_SPARSE_PRIVATE_BYTES = 1024
 };
@@ -46,7 +48,7 @@ static layout declared_layout(const uint32_t *size, unsigned lanes, const machin
 {
     layout best = {0};
     unsigned least_cost = UINT32_MAX;
-    for (unsigned columns = lanes; columns >= 4; columns /= 2)
+    for (unsigned columns = lanes; columns >= MIN_COLUMNS; columns /= 2)
         for (unsigned rows = 1; rows <= MAX_ROWS && columns * rows <= lanes; rows *= 2) {
             const layout tile = tiled_layout(size, columns, rows);
             const unsigned registers = rows * divide_up(columns, target->register_lanes);
@@ -67,39 +69,54 @@ static bool reads_y(const flow *f)
     return false;
 }
 
+static layout exact_layout(unsigned columns, unsigned rows)
+{
+    return (layout){.columns = columns,
+                    .rows = rows,
+                    .always_full = true,
+                    .max_vectors = MAX_GROUP_ITEMS / (columns * rows)};
+}
+
+/* Common sizes get code without edges, and the rest a narrower vector. */
 static unsigned undeclared_layouts(const flow *f, unsigned lanes, const machine *target, layout *layouts)
 {
     const unit *u = f->unit;
-    const layout one_row = {.columns = lanes, .rows = 1, .max_vectors = MAX_GROUP_ITEMS};
+    const bool is_flat = !reads_y(f);
     unsigned count = 0;
-    if (u->subgroup_size || (f->has_barriers && u->private_bytes > MAX_SPARSE_PRIVATE_BYTES)) {
-        const layout linear = linear_layout(lanes, MAX_GROUP_ITEMS, false);
-        if (target->tuned)
-            layouts[count++] =
-                (layout){.columns = lanes, .rows = 1, .fit = WHOLE_ROWS, .max_vectors = linear.max_vectors};
-        layouts[count++] = linear;
-        return count;
-    }
-    if (target->tuned && lanes > 16 && reads_y(f))
-        layouts[count++] =
-            (layout){.columns = lanes / 2, .rows = 2, .fit = NARROW_GROUP, .max_vectors = MAX_GROUP_ITEMS};
-    layouts[count++] = one_row;
+    if (target->tuned) layouts[count++] = exact_layout(lanes, 1);
+    if (target->tuned && !u->subgroup_size && !is_flat && lanes > TILE_COLUMNS)
+        layouts[count++] = exact_layout(TILE_COLUMNS, lanes / TILE_COLUMNS);
+
+    const unsigned room = is_flat ? 2 * TILE_COLUMNS : TILE_COLUMNS, narrow = lanes < room ? lanes : room;
+    if (u->subgroup_size || (f->has_barriers && u->private_bytes > MAX_SPARSE_PRIVATE_BYTES))
+        layouts[count++] = linear_layout(u->subgroup_size ? lanes : narrow, MAX_GROUP_ITEMS, false);
+    else
+        layouts[count++] = (layout){.columns = narrow, .rows = 1, .max_vectors = MAX_GROUP_ITEMS};
     return count;
 }
 
-static unsigned choose_lanes(const machine *target)
+/* How wide a strip to make of neighbouring groups, or 0. A loop may come back to data that the rows above
+ * have just used, and one whose lanes part does best on a compact tile. */
+static unsigned choose_strip(const flow *f)
 {
-    const unsigned lanes = target->register_lanes * (target->tuned ? REGISTERS_PER_VALUE : 2);
-    return lanes < MAX_PLAIN_LANES ? lanes : MAX_PLAIN_LANES;
+    const uint32_t *size = f->unit->kernel->limits.group_size;
+    if (!f->unit->joins_groups || (size[0] && size[0] < MIN_COLUMNS)) return 0;
+    for (unsigned i = 0; i < f->loop_count; i++)
+        if (f->loops[i].parts_group && reads_y(f)) return 0;
+    return f->loop_count ? LOOPING_STRIP_COLUMNS : MAX_STRIP_COLUMNS;
 }
 
 unsigned choose_layouts(const flow *f, const machine *target, layout *layouts)
 {
     const unit *u = f->unit;
     const uint32_t *size = u->kernel->limits.group_size;
-    const unsigned lanes = u->subgroup_size ? u->subgroup_size : choose_lanes(target);
+    const unsigned strip = choose_strip(f);
+    const unsigned plain_lanes = target->register_lanes * (target->tuned ? REGISTERS_PER_VALUE : 2);
+    const unsigned lanes = u->subgroup_size ? u->subgroup_size : plain_lanes;
     unsigned count = 1;
-    if (!size[0])
+    if (strip)
+        layouts[0] = (layout){.columns = lanes, .rows = 1, .strip_columns = strip};
+    else if (!size[0])
         count = undeclared_layouts(f, lanes, target, layouts);
     else
         layouts[0] =

@@ -4,7 +4,7 @@
 
 #include "flow.h"
 
-enum { MAX_ROWS = 4, MAX_LAYOUTS = 2, MAX_GROUP_ITEMS = 1024 };
+enum { MAX_ROWS = 4, MAX_LAYOUTS = 3, MAX_GROUP_ITEMS = 1024, MAX_STRIP_COLUMNS = 4096 };
 
 /* What the code for one gw_isa may assume. */
 typedef struct machine {
@@ -16,22 +16,14 @@ typedef struct machine {
     bool tuned;                /* false where small code matters more than speed */
 } machine;
 
-/* Which groups a layout is for. A kernel's last layout takes any. */
-typedef enum fit {
-    ANY_GROUP,
-    NARROW_GROUP, /* has several rows, which would leave half of a one-row vector or more empty */
-    WHOLE_ROWS /* has one row, or rows that are whole vectors, so that vectors are runs of consecutive items
-                */
-} fit;
-
 /* A vector is `rows` runs of `columns` items along x, one above the other in y. */
 typedef struct layout {
     unsigned columns, rows;
-    bool linear;      /* instead, a vector is any run of consecutive items, and their ids are computed */
-    bool always_full; /* no vector overhangs the group */
-    bool has_all_on;  /* there is an unmasked copy of the code, for when all lanes are on */
-    fit fit;
+    bool linear;          /* instead, a vector is any run of consecutive items, and their ids are computed */
+    bool always_full;     /* no vector overhangs the group */
+    bool has_all_on;      /* there is an unmasked copy of the code, for when all lanes are on */
     unsigned max_vectors; /* in a group */
+    unsigned strip_columns; /* where not 0, groups are joined along x, up to this width */
 } layout;
 
 static inline unsigned lanes_of(const layout *l)
@@ -39,7 +31,8 @@ static inline unsigned lanes_of(const layout *l)
     return l->columns * l->rows;
 }
 
-/* Returns how many layouts the kernel gets, in the order to try them. */
+/* Returns how many layouts the kernel gets, in the order to try them. All but the last are always
+ * full, and take only the groups that they cover exactly. */
 unsigned choose_layouts(const flow *f, const machine *target, layout *layouts);
 
 #endif

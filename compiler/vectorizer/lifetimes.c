@@ -1,12 +1,13 @@
 /* Which values outlive their node, and which outlive a barrier. */
 #include "analysis.h"
 
-enum { MAX_PATTERN_DEPTH = 5 };
+enum { MAX_PATTERN_DEPTH = 8 };
 
-/* Whether `v` depends on the lane alone, and so is a constant vector. Shuffles need to see that it is. */
+/* Whether `v` depends only on the lane and on uniform values. It is often a constant vector, and shuffles
+ * need to see that it is. */
 static bool is_lane_pattern(const value *v, unsigned depth)
 {
-    if (LLVMIsConstant(v->ir) || v->primitive == SUBGROUP_LANE) return true;
+    if (is_uniform(v) || v->primitive == SUBGROUP_LANE) return true;
     bool is_pattern = depth > 0 && is_cheap(v);
     for (unsigned i = 0; i < v->operand_count && is_pattern; i++)
         is_pattern = is_lane_pattern(v->operands[i], depth - 1);
@@ -15,8 +16,9 @@ static bool is_lane_pattern(const value *v, unsigned depth)
 
 static bool can_recompute(const value *v)
 {
-    if (v->lazy_steps || is_query(v->primitive) || is_lane_pattern(v, MAX_PATTERN_DEPTH)) return true;
-    return v->shape.kind != VARYING && (is_cheap(v) || loads_argument(v));
+    if (v->lazy_steps || is_query(v->primitive)) return true;
+    return v->shape.kind == VARYING ? is_lane_pattern(v, MAX_PATTERN_DEPTH)
+                                    : is_cheap(v) || loads_argument(v);
 }
 
 /* Sets of values, one bit each. */

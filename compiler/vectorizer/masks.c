@@ -91,7 +91,6 @@ LLVMValueRef bits_of(const emitter *e, LLVMValueRef mask)
 /* Combines a mask's registers into one, and packs that. */
 static LLVMValueRef fold(const emitter *e, LLVMValueRef mask, LLVMOpcode combine)
 {
-    if (e->target->isa == GW_ISA_X86_64_V4) return pack(e, mask);
     for (unsigned half = ir_lane_count(mask) / 2; half >= e->target->register_lanes; half /= 2)
         mask = LLVMBuildBinOp(e->b, combine, ir_slice(e->m, mask, 0, half), ir_slice(e->m, mask, half, half),
                               "");

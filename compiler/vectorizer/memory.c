@@ -1,26 +1,25 @@
 /* Loads and stores whose lanes differ. */
 #include "emit.h"
 
-/* Up to this many elements apart, loading the gaps too beats loading one by one. */
-enum { MAX_WIDE_STEP = 4 };
-
 typedef struct access {
     const value *v, *pointer;
     LLVMTypeRef element;
     unsigned alignment;
-    int64_t step; /* from lane to lane, in elements; INT64_MAX where that is no whole number */
+    int64_t stride; /* from lane to lane, in bytes */
+    int64_t step;   /* from lane to lane, in elements; INT64_MAX where that is no whole number */
+    record fields;  /* where not empty, `v` is its first store and stands for all */
 } access;
 
 static access describe(const emitter *e, const value *v)
 {
     const bool is_store = v->opcode == LLVMStore;
     access a = {v, v->operands[is_store ? 1 : 0], is_store ? v->operands[0]->type : v->type,
-                LLVMGetAlignment(v->ir), INT64_MAX};
+                LLVMGetAlignment(v->ir), .step = INT64_MAX};
     const int64_t bytes = (int64_t)LLVMABISizeOfType(e->m->data, a.element);
     if (a.alignment > bytes) a.alignment = (unsigned)bytes;
-    if (a.pointer->shape.kind != VARYING && a.pointer->shape.stride % bytes == 0 &&
-        ir_bits(e->m, a.element) == 8 * bytes)
-        a.step = a.pointer->shape.stride / bytes;
+    /* Of all the strides that irregular addresses may turn out to have, this one is worth a test. */
+    a.stride = a.pointer->shape.kind == VARYING ? bytes : a.pointer->shape.stride;
+    if (a.stride % bytes == 0 && ir_bits(e->m, a.element) == 8 * bytes) a.step = a.stride / bytes;
     return a;
 }
 
@@ -43,6 +42,16 @@ static bool is_contiguous(const access *a)
     return a->step == 1 || a->step == -1;
 }
 
+static bool has_narrow_gaps(const access *a)
+{
+    return a->v->opcode == LLVMLoad ? a->step > 1 && a->step <= MAX_WIDE_STEP : a->fields.count > 0;
+}
+
+static bool is_far_strided(const access *a)
+{
+    return a->stride != 0 && !is_contiguous(a) && !has_narrow_gaps(a);
+}
+
 static bool can_mask(const emitter *e, const access *a)
 {
     const unsigned narrowest = e->target->min_masked_bytes, bytes = ir_bits(e->m, a->element) / 8;
@@ -59,7 +68,7 @@ static LLVMValueRef in_memory_order(const emitter *e, const access *a, LLVMValue
 
 static LLVMValueRef column_address(const emitter *e, const access *a, LLVMValueRef base, unsigned column)
 {
-    return ir_offset_by(e->m, base, a->pointer->shape.stride * column);
+    return ir_offset_by(e->m, base, a->stride * column);
 }
 
 static LLVMValueRef lowest_address(const emitter *e, const access *a, LLVMValueRef base)
@@ -127,9 +136,8 @@ static LLVMValueRef load_row(const emitter *e, const access *a, LLVMValueRef bas
 {
     const unsigned columns = e->layout->columns;
     if (is_contiguous(a)) return load_contiguous(e, a, base, row);
-    if (a->pointer->shape.stride == 0) return ir_splat(e->m, load_for_row(e, a, base, row), columns);
-    if (a->step > 1 && a->step <= MAX_WIDE_STEP) return load_with_gaps(e, a, base);
-    remark(e, a->v, "remark: a strided load, lane by lane");
+    if (a->stride == 0) return ir_splat(e->m, load_for_row(e, a, base, row), columns);
+    if (has_narrow_gaps(a)) return load_with_gaps(e, a, base);
     LLVMValueRef loaded = LLVMGetPoison(LLVMVectorType(a->element, columns));
     for (unsigned i = 0; i < columns; i++)
         loaded = LLVMBuildInsertElement(
@@ -144,8 +152,7 @@ static void store_row(const emitter *e, const access *a, LLVMValueRef base, unsi
         store_contiguous(e, a, base, row, data);
         return;
     }
-    if (a->pointer->shape.stride) remark(e, a->v, "remark: a strided store, lane by lane");
-    for (unsigned i = a->pointer->shape.stride ? 0 : e->layout->columns - 1; i < e->layout->columns; i++)
+    for (unsigned i = a->stride ? 0 : e->layout->columns - 1; i < e->layout->columns; i++)
         ir_store(e->m, LLVMBuildExtractElement(e->b, data, ir_int(e->m->i32, i), ""),
                  column_address(e, a, base, i), a->alignment);
 }
@@ -158,32 +165,44 @@ static LLVMValueRef access_rows(emitter *e, const access *a, const affine *addre
             rows[row] = load_row(e, a, addresses->bases[row], row);
         return ir_concatenate(e->m, rows, e->layout->rows);
     }
+    if (a->fields.count) {
+        store_records(e, &a->fields, addresses);
+        return NULL;
+    }
     LLVMValueRef data = vector_of(e, a->v->operands[0]);
     for (unsigned row = 0; row < e->layout->rows; row++)
         store_row(e, a, addresses->bases[row], row, row_of(e, data, row));
     return NULL;
 }
 
+static LLVMValueRef access_irregular(emitter *e, const access *a)
+{
+    if (a->pointer->shape.kind == VARYING) return unroll_for_lanes(e, a->v, copy_for_lane);
+    for (unsigned i = 1; i < a->fields.count; i++) loop_over_lanes(e, a->fields.stores[i], copy_for_lane);
+    return loop_over_lanes(e, a->v, copy_for_lane);
+}
+
 /* Takes the lanes one by one where the addresses turn out irregular, or the machine cannot mask the access.
  */
-static LLVMValueRef access_regular(emitter *e, const access *a)
+static LLVMValueRef access_regular(emitter *e, const access *a, affine addresses)
 {
-    affine addresses = affine_of(e, a->pointer);
-    const bool is_broadcast = a->v->opcode == LLVMLoad && a->pointer->shape.stride == 0;
+    const bool is_guess = a->pointer->shape.kind == VARYING;
+    const bool is_broadcast = a->v->opcode == LLVMLoad && a->stride == 0;
     const bool needs_all_on = e->mask && !is_broadcast && !can_mask(e, a);
     if (!needs_all_on && ir_is_true(addresses.holds)) return access_rows(e, a, &addresses);
 
     if (e->mask && e->layout->rows > 1) addresses.holds = LLVMBuildFreeze(e->b, addresses.holds, "");
     LLVMBasicBlockRef ends[] = {ir_block(e->m, "regular"), ir_block(e->m, "irregular")},
                       done = ir_block(e->m, "accessed");
-    if (needs_all_on)
-        LLVMBuildCondBr(e->b, both(e, all_on(e, e->mask), addresses.holds), ends[0], ends[1]);
+    if (needs_all_on) addresses.holds = both(e, all_on(e, e->mask), addresses.holds);
+    if (needs_all_on || is_guess)
+        LLVMBuildCondBr(e->b, addresses.holds, ends[0], ends[1]);
     else
         ir_branch_likely(e->m, addresses.holds, ends[0], ends[1]);
     LLVMValueRef results[2];
     for (unsigned i = 0; i < 2; i++) {
         ir_move_to(e->m, ends[i]);
-        results[i] = i == 0 ? access_rows(e, a, &addresses) : loop_over_lanes(e, a->v, copy_for_lane);
+        results[i] = i == 0 ? access_rows(e, a, &addresses) : access_irregular(e, a);
         ends[i] = LLVMGetInsertBlock(e->b);
         LLVMBuildBr(e->b, done);
     }
@@ -199,6 +218,14 @@ static LLVMValueRef access_regular(emitter *e, const access *a)
 static LLVMValueRef access_scattered(emitter *e, const access *a)
 {
     const bool is_load = a->v->opcode == LLVMLoad;
+    const affine guess =
+        e->target->tuned && is_contiguous(a) ? test_stride(e, a->pointer, a->stride) : (affine){0};
+    if (guess.holds) {
+        remark(e, a->v,
+               is_load ? "remark: a gather, where the lanes turn out not to be neighbours"
+                       : "remark: a scatter, where the lanes turn out not to be neighbours");
+        return access_regular(e, a, guess);
+    }
     remark(e, a->v, is_load ? "remark: a gather" : "remark: a scatter");
     return unroll_for_lanes(e, a->v, copy_for_lane);
 }
@@ -208,7 +235,14 @@ static LLVMValueRef access_lanes(emitter *e, const access *a)
     if (!ir_is_plain_access(a->v->ir)) return loop_over_lanes(e, a->v, copy_for_lane);
     if (a->pointer->shape.kind == VARYING) return access_scattered(e, a);
     if (!e->target->tuned && !is_contiguous(a)) return loop_over_lanes(e, a->v, copy_for_lane);
-    return access_regular(e, a);
+    if (is_far_strided(a)) {
+        remark(e, a->v,
+               a->v->opcode == LLVMLoad ? "remark: a strided load, lane by lane"
+                                        : "remark: a strided store, lane by lane");
+        if (!may_unroll_lanes(e, a->v)) return loop_over_lanes(e, a->v, copy_for_lane);
+    }
+    if (e->target->tuned && a->step == 1) prefetch_for_later_group(e, a->v, a->pointer);
+    return access_regular(e, a, affine_of(e, a->pointer));
 }
 
 void emit_load(emitter *e, const value *load)
@@ -226,7 +260,14 @@ void emit_load(emitter *e, const value *load)
 
 void emit_store(emitter *e, const value *store)
 {
-    const access a = describe(e, store);
+    access a = describe(e, store);
+    const record fields = e->target->tuned ? find_record(e, store, a.step) : (record){0};
+    if (fields.count) {
+        /* The last store does the work, as only then are all the values at hand. */
+        if (store != fields.stores[fields.count - 1]) return;
+        a = describe(e, fields.stores[0]);
+        a.fields = fields;
+    }
     if (!is_uniform(a.pointer) || !ir_is_plain_access(store->ir)) {
         access_lanes(e, &a);
         return;

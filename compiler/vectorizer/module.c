@@ -3,6 +3,7 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,6 +36,9 @@ static bool succeeded(LLVMBool failed, const char *action, char *message)
 
 static bool create_machine(ir *m)
 {
+    /* As on GPUs, a short loop over a private array should turn it into registers. */
+    static const char *const options[] = {"gwcc", "-unroll-threshold=300"};
+    LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
     LLVMInitializeAllTargetInfos();
     LLVMInitializeAllTargets();
     LLVMInitializeAllTargetMCs();

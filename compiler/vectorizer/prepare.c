@@ -35,6 +35,8 @@ static void free_pure_calls(const ir *m, LLVMValueRef function)
         LLVMValueRef callee = LLVMGetCalledValue(call);
         ir_remove_attribute(call, WHOLE_FUNCTION, "convergent");
         ir_remove_attribute(callee, WHOLE_FUNCTION, "convergent");
+        /* A branch is worth keeping where it may skip a square root for a whole vector. */
+        if (ir_calls(call, "llvm.sqrt.")) ir_remove_attribute(callee, WHOLE_FUNCTION, "speculatable");
         if (is_query(primitive_of(call))) ir_add_attribute(m, callee, WHOLE_FUNCTION, "speculatable");
     }
 }
@@ -170,7 +172,10 @@ bool prepare(ir *m, const vectorizer_job *job, unit *units, size_t *unit_count)
     for (size_t i = 0; i < count; i++) lower(m, &units[i]);
     if (!ir_run_passes(m, normalize_passes)) return false;
 
-    for (size_t i = 0; i < count; i++) refuse_unsupported(m, &units[i]);
+    for (size_t i = 0; i < count; i++) {
+        refuse_unsupported(m, &units[i]);
+        units[i].joins_groups = can_join_groups(&units[i]);
+    }
     LLVMSetCurrentDebugLocation2(m->builder, NULL);
     return true;
 }

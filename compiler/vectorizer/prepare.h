@@ -16,6 +16,7 @@ typedef struct unit {
     unsigned subgroup_size; /* 0 where it does not matter */
     uint64_t shared_bytes;
     uint64_t private_bytes; /* of one item */
+    bool joins_groups;      /* its groups can run side by side along x, as if they were one */
 } unit;
 
 /* Fills `units`, which has room for two a kernel, in the kernels' order. Sets the refusal of each kernel that
@@ -28,6 +29,7 @@ void split_compound_values(const ir *m, LLVMValueRef function);
 void flatten_addresses(const ir *m, LLVMValueRef function);
 void place_shared_arrays(const ir *m, unit *u);
 void place_private_arrays(const ir *m, unit *u);
+bool can_join_groups(const unit *u);
 void refuse_unsupported(const ir *m, const unit *u);
 
 #endif

@@ -30,8 +30,11 @@ static LLVMValueRef private_base(const emitter *e)
     return ir_offset(e->m, base, LLVMBuildMul(e->b, index, size, ""));
 }
 
-static LLVMValueRef answer(const emitter *e, const value *query, unsigned axis, unsigned row)
+LLVMValueRef answer_query(const emitter *e, const value *query, unsigned row)
 {
+    int64_t given_axis = 0;
+    if (takes_axis(query->primitive)) constant_of(query->operands[0], &given_axis);
+    const unsigned axis = (unsigned)given_axis;
     switch (query->primitive) {
     case LOCAL_ID:
         if (e->layout->linear) return linear_local_id(e, axis);
@@ -54,10 +57,8 @@ static LLVMValueRef answer(const emitter *e, const value *query, unsigned axis, 
 
 void emit_query(emitter *e, const value *query)
 {
-    int64_t axis = 0;
-    if (takes_axis(query->primitive)) constant_of(query->operands[0], &axis);
     form answers = {0};
     for (unsigned row = 0; row < part_count(e, query); row++)
-        answers.parts[row] = answer(e, query, (unsigned)axis, row);
+        answers.parts[row] = answer_query(e, query, row);
     define(e, query, answers);
 }

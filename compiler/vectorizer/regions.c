@@ -31,7 +31,12 @@ typedef struct counted_loop {
 LLVMValueRef group_extent(const emitter *e, unsigned axis)
 {
     const uint32_t declared = e->f->unit->kernel->limits.group_size[axis];
-    return declared ? ir_int(e->m->i32, declared) : LLVMGetParam(e->function, PARAMETER_GROUP_SIZE + axis);
+    if (declared && !(axis == 0 && e->layout->strip_columns)) return ir_int(e->m->i32, declared);
+    LLVMValueRef extent = LLVMGetParam(e->function, PARAMETER_GROUP_SIZE + axis);
+    /* This changes nothing, but lets LLVM see that no sub-group is partial. */
+    const bool is_whole = axis == 0 && e->layout->always_full;
+    return is_whole ? LLVMBuildAnd(e->b, extent, ir_int(e->m->i32, -(int64_t)e->layout->columns), "")
+                    : extent;
 }
 
 static bool is_saved(const node *after, const value *v)
@@ -167,15 +172,18 @@ static void begin_vectors(emitter *e, counted_loop *loops)
 {
     const unsigned steps[] = {e->layout->columns, e->layout->rows, 1};
     e->vector_index = ir_int(e->m->i32, 0);
-    for (unsigned axis = 3; axis-- > 0;) {
+    /* A tile is seldom more than one vector wide, so nothing is gained by hoisting out of a loop along x. */
+    const bool goes_down_first = e->layout->rows > 1 && !e->f->unit->subgroup_size;
+    for (unsigned depth = 3; depth-- > 0;) {
+        const unsigned axis = goes_down_first && depth < 2 ? 1 - depth : depth;
         LLVMValueRef step = ir_int(e->m->i32, steps[axis]);
         LLVMValueRef rounded = advance(e, covered_extent(e, axis), ir_int(e->m->i32, steps[axis] - 1));
-        loops[axis] = begin_counting(e, LLVMBuildUDiv(e->b, rounded, step, ""));
+        loops[depth] = begin_counting(e, LLVMBuildUDiv(e->b, rounded, step, ""));
         /* The mask changes nothing, but tells LLVM how small an id is. */
-        LLVMValueRef first = LLVMBuildMul(e->b, loops[axis].index, step, "");
-        e->first_id[axis] = LLVMBuildAnd(e->b, first, ir_int(e->m->i32, MAX_GROUP_ITEMS - 1), "");
+        LLVMValueRef first = LLVMBuildMul(e->b, loops[depth].index, step, "");
+        e->first_id[axis] = LLVMBuildAnd(e->b, first, ir_int(e->m->i32, MAX_STRIP_COLUMNS - 1), "");
         e->vector_index =
-            advance(e, LLVMBuildMul(e->b, e->vector_index, loops[axis].count, ""), loops[axis].index);
+            advance(e, LLVMBuildMul(e->b, e->vector_index, loops[depth].count, ""), loops[depth].index);
     }
 }
 
@@ -293,7 +301,7 @@ static void emit_region(emitter *e, const node *start)
     e->vector_done = ir_block(e->m, "vector.done");
     emit_vector(e, start);
     ir_move_to(e->m, e->vector_done);
-    for (unsigned axis = 0; axis < 3; axis++) end_counting(e, &loops[axis]);
+    for (unsigned depth = 0; depth < 3; depth++) end_counting(e, &loops[depth]);
     go_to_next_region(e);
 }
 

@@ -70,7 +70,7 @@ static bool find_bounds(const value *v, unsigned depth, bounds *found)
     int64_t number = 0;
     if (constant_of(v, &number)) return fits(v, *found = (bounds){number, number});
     if (v->primitive == LOCAL_ID || v->primitive == SUBGROUP_LANE || v->primitive == SUBGROUP_ID)
-        return fits(v, *found = (bounds){0, MAX_GROUP_ITEMS + MAX_LANES});
+        return fits(v, *found = (bounds){0, MAX_STRIP_COLUMNS + MAX_LANES});
     bounds a = {0}, b = {0};
     if (depth == 0 || !is_cheap(v) || !find_bounds(v->operands[0], depth - 1, &a)) return false;
     if (v->operand_count == 2 && !find_bounds(v->operands[1], depth - 1, &b)) return false;
@@ -274,6 +274,7 @@ void find_group_uniforms(ir *m, flow *f)
 {
     f->loses_items = settle(m, f, NULL);
     for (unsigned i = 0; i < f->value_count; i++) f->values[i].group_uniform = is_uniform(&f->values[i]);
+    for (unsigned i = 0; i < f->loop_count; i++) f->loops[i].parts_group = f->loops[i].divergent;
 }
 
 void find_shapes(ir *m, flow *f, const layout *l)

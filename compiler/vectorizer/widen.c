@@ -1,8 +1,6 @@
 /* Emits one value in its shape. */
 #include "emit.h"
 
-#include <string.h>
-
 enum { MAX_PLAIN_OPERANDS = 3 };
 
 LLVMValueRef copy_instruction(const emitter *e, const value *v, const LLVMValueRef *operands)
@@ -59,36 +57,6 @@ LLVMValueRef widen(emitter *e, const value *v)
         operands[i] = stays_scalar ? base_of(e, v->operands[0], 0) : vector_of(e, v->operands[i]);
     }
     return is_division(v) ? divide_lanes(e, v->opcode, operands[0], operands[1]) : rebuild(e, v, operands);
-}
-
-/* Intrinsics that work lane by lane and that LLVM does not turn into a call for each. */
-static const struct {
-    const char *name;
-    unsigned vector_operands; /* any others are flags */
-} lanewise[] = {
-    {"llvm.sqrt", 1},      {"llvm.fabs", 1},   {"llvm.floor", 1},      {"llvm.ceil", 1},
-    {"llvm.trunc", 1},     {"llvm.rint", 1},   {"llvm.nearbyint", 1},  {"llvm.round", 1},
-    {"llvm.roundeven", 1}, {"llvm.fma", 3},    {"llvm.fmuladd", 3},    {"llvm.copysign", 2},
-    {"llvm.minnum", 2},    {"llvm.maxnum", 2}, {"llvm.smin", 2},       {"llvm.smax", 2},
-    {"llvm.umin", 2},      {"llvm.umax", 2},   {"llvm.abs", 1},        {"llvm.ctpop", 1},
-    {"llvm.ctlz", 1},      {"llvm.cttz", 1},   {"llvm.bswap", 1},      {"llvm.bitreverse", 1},
-    {"llvm.fshl", 3},      {"llvm.fshr", 3},   {"llvm.is.fpclass", 1},
-};
-
-static LLVMValueRef widen_call(emitter *e, const value *call)
-{
-    const unsigned id = LLVMGetIntrinsicID(LLVMGetCalledValue(call->ir));
-    for (size_t i = 0; i < COUNT_OF(lanewise) && id; i++) {
-        if (LLVMLookupIntrinsicID(lanewise[i].name, strlen(lanewise[i].name)) != id) continue;
-        LLVMValueRef operands[MAX_PLAIN_OPERANDS];
-        for (unsigned o = 0; o < call->operand_count; o++)
-            operands[o] =
-                o < lanewise[i].vector_operands ? vector_of(e, call->operands[o]) : call->operands[o]->ir;
-        LLVMTypeRef type = vector_type(e, call->operands[0]->type);
-        return ir_intrinsic(e->m, lanewise[i].name, &type, 1, operands, call->operand_count);
-    }
-    remark(e, call, "remark: a call for each lane");
-    return loop_over_lanes(e, call, copy_for_lane);
 }
 
 static void emit_scalars(emitter *e, const value *v)

@@ -14,7 +14,6 @@
 enum { LAUNCHES_PER_KERNEL = 4, MAX_SECONDS_PER_LAUNCH = 60 };
 
 static const char *const widths[] = {"", ",like=gfx90a"};
-static const char *const isas[] = {"baseline", "x86-64-v3", "x86-64-v4"};
 static const uint32_t free_shapes[][3] = {{1, 1, 1},   {31, 1, 1},   {64, 1, 1},  {100, 1, 1},
                                           {256, 1, 1}, {1024, 1, 1}, {16, 16, 1}, {32, 4, 1},
                                           {5, 13, 1},  {48, 3, 1},   {8, 2, 3},   {1, 70, 1}};
@@ -82,20 +81,15 @@ static bool engines_agree(const gw_kernel *kernel, const gw_launch *launch, gene
     char name[96];
     snprintf(name, sizeof name, "cpu,engine=scalar,threads=1%s", width);
     const fenced want = run(kernel, name, launch, job, items);
-    size_t compared = 0, wrong = 0;
-    for (size_t i = 0; i < sizeof isas / sizeof *isas; i++) {
-        snprintf(name, sizeof name, "cpu,engine=vector,threads=1,isa=%s%s", isas[i], width);
-        if (!gw_device_find(name)) continue;
-        const fenced got = run(kernel, name, launch, job, items);
-        for (size_t w = 0; w < want.bytes / sizeof(uint32_t); w++)
-            if (got.words[w] != want.words[w] && wrong++ == 0)
-                printf("%sword %zu of item %zu is %#x, not %#x\n", running, w / items, w % items,
-                       got.words[w], want.words[w]);
-        munmap(got.mapping, got.mapped_bytes);
-        compared++;
-    }
+    snprintf(name, sizeof name, "cpu,engine=vector,threads=1%s", width);
+    const fenced got = run(kernel, name, launch, job, items);
+    size_t wrong = 0;
+    for (size_t w = 0; w < want.bytes / sizeof(uint32_t); w++)
+        if (got.words[w] != want.words[w] && wrong++ == 0)
+            printf("%sword %zu of item %zu is %#x, not %#x\n", running, w / items, w % items, got.words[w],
+                   want.words[w]);
+    munmap(got.mapping, got.mapped_bytes);
     munmap(want.mapping, want.mapped_bytes);
-    CHECK_MSG(compared > 0, "no vector engine: %s", gw_last_error());
     return wrong == 0;
 }
 

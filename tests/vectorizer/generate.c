@@ -50,8 +50,8 @@ static const char *const wrap_points[] = {"0xfffffff0u", "0x7ffffff5u", "0xfffff
                                           "240u",        "120u",        "65530u"};
 
 static const char *const group_values[] = {
-    "job.knob",        "gw_group_id(0)", "gw_group_size(0)", "(job.knob >> $n % 16u)",      "$n",
-    "in[group % 64u]", "(group + $n)",   "uniform",          "(job.knob + (a & job.zero))", "($U ^ $U)"};
+    "job.knob",        "group_x",      "extent_x", "(job.knob >> $n % 16u)",      "$n",
+    "in[group % 64u]", "(group + $n)", "uniform",  "(job.knob + (a & job.zero))", "($U ^ $U)"};
 static const char *const subgroup_values[] = {"gw_subgroup_id()", "(gw_subgroup_id() + $U)",
                                               "(uint32_t)gw_any(gw_this_subgroup(), $C)"};
 
@@ -63,7 +63,7 @@ static const char *const regular_values[] = {"x",
                                              "item",
                                              "rank",
                                              "walker",
-                                             "gw_local_id(0)",
+                                             "local_x",
                                              "(uint32_t)gw_global_id(0)",
                                              "(uint32_t)(i + 40)",
                                              "(uint32_t)(i * 3 - (int)(job.knob & 63u))",
@@ -83,7 +83,11 @@ static const char *const regular_values[] = {"x",
                                              "(uint32_t)((i - 20) / ((int)($U % 90u) - 45 | 1))",
                                              "(uint32_t)((i - 20) % 48)",
                                              "(uint32_t)(uint8_t)$R",
-                                             "(uint32_t)(int16_t)$R"};
+                                             "(uint32_t)(int16_t)$R",
+                                             "gw_min($R, $U % 300u)",
+                                             "(uint32_t)gw_max((int)$R - 3, 0)",
+                                             "($R & ((1u << $U % 12u) - 1u))",
+                                             "($C ? $R : $R)"};
 
 static const char *const leaves[] = {
     "$v", "$v", "$v", "$R", "$U", "$k", "$n", "(uint32_t)(wide >> 20)", "narrow", "(uint32_t)flag"};
@@ -146,6 +150,14 @@ static const statement statements[] = {
     {ALONE, 0, 2, "out[2u * items - 1u - item] = $E;"},
     {ALONE, 0, 2, "out[2u * items + item * 3u + $E % 3u] = $E;"},
     {ALONE, 0, 1, "out[2u * items + item * 3u + 1u] ^= $E;"},
+    {ALONE, 0, 2, "{ const two t = {$E, $E, real}; ((two *)(out + 2u * items))[item] = t; }"},
+    {ALONE, 0, 1,
+     "{ const uint16_t v = (uint16_t)$E; uint16_t *const p = (uint16_t *)(out + 11u * items + item); p[0] = "
+     "v, p[1] = narrow; }"},
+    {ALONE, 0, 1,
+     "{ const uint32_t v = $E; uint8_t *const p = (uint8_t *)(out + 11u * items + item); for (int n = 0; n < "
+     "4; n++) p[n] = (uint8_t)(v >> n); }"},
+    {ALONE, 0, 2, "out[gw_min(item, items - 1u) + ($C ? 0u : 6u * items)] -= $E;"},
     {ALONE, 0, 1, "((uint8_t *)(out + 5u * items))[item] = (uint8_t)$E;"},
     {ALONE, 0, 1, "*($C ? out + item : out + 6u * items + item) += $E;"},
     {ALONE, 0, 1, "gw_atomic_add(&job.counters[$E % 32u], $E);"},
@@ -153,6 +165,7 @@ static const statement statements[] = {
     {ALONE, 0, 1, "$v += gw_atomic_cas(&out[item], $v, $E);"},
     {ALONE, 0, 1, "gw_atomic_xor(&job.counters[33], gw_atomic_add(&job.counters[34], 3u) * 0x9e3779b9u);"},
     {ALONE, WRITES_SHARED, 12, "tile[rank] = $E;"},
+    {ALONE, WRITES_SHARED, 3, "tile[gw_min(rank, size - 1u)] ^= $E;"},
     {ALONE, WRITES_SHARED, 6, "extra[size - 1u - rank] += $E;"},
     {ALONE, READS_SHARED, 10, "$v += tile[$R % size];"},
     {ALONE, READS_SHARED, 8, "if (rank >= $n) $v ^= tile[rank - 1u] + extra[rank];"},
@@ -213,13 +226,12 @@ static const char preamble[] =
 static const char prologue[] =
     "(generated_job job)\n{\n"
     "const uint32_t *const in = job.in;\nuint32_t *const out = job.out;\n"
-    "const uint32_t x = (uint32_t)gw_global_id(0), y = (uint32_t)gw_global_id(1);\n"
+    "const uint32_t x = gw_group_id(0) * gw_full_group_size(0) + gw_local_id(0), y = "
+    "(uint32_t)gw_global_id(1);\n"
     "const int i = (int)gw_global_id(0);\n"
     "const uint32_t width = (uint32_t)gw_global_size(0), height = (uint32_t)gw_global_size(1);\n"
     "const uint32_t items = width * height * (uint32_t)gw_global_size(2);\n"
     "const uint32_t item = ((uint32_t)gw_global_id(2) * height + y) * width + x;\n"
-    "const uint32_t rank = gw_rank(gw_this_group()), size = gw_size(gw_this_group());\n"
-    "const uint32_t group = (uint32_t)gw_index_in_parent(gw_this_group());\n"
     "uint32_t a = in[item % INPUT_WORDS], b = x, c = job.knob, uniform = 1, walker = x, k0 = 0, k1 = 0, k2 = "
     "0, k3 = 0;\n"
     "uint32_t own[6] = {1, 2, 3, 4, 5, 6};\n"
@@ -228,6 +240,14 @@ static const char prologue[] =
     "two pair = {a, b, 0.5f};\n"
     "GW_SHARED uint32_t tile[SHARED_WORDS];\nuint32_t *const extra = (uint32_t *)gw_dynamic_shared();\n";
 
+/* A kernel with the second cannot tell its groups apart along x. */
+static const char *const group_facts[] = {
+    "const uint32_t rank = gw_rank(gw_this_group()), size = gw_size(gw_this_group());\n"
+    "const uint32_t group = (uint32_t)gw_index_in_parent(gw_this_group());\n"
+    "const uint32_t group_x = gw_group_id(0), extent_x = gw_group_size(0), local_x = gw_local_id(0);\n",
+    "const uint32_t rank = item & 255u, size = 256u, group = gw_group_id(1);\n"
+    "const uint32_t group_x = gw_group_id(2), extent_x = gw_group_size(1), local_x = x + gw_local_id(1);\n"};
+
 static const char epilogue[] =
     "out[7u * items + item] = a ^ b * 3u ^ c * 5u ^ walker * 7u ^ uniform;\n"
     "out[8u * items + item] = (uint32_t)(wide ^ wide >> 32) + narrow + flag + k0 + k1 * 8u + k2 * 64u + k3 * "
@@ -235,7 +255,7 @@ static const char epilogue[] =
     "((float *)out)[9u * items + item] = real + (float)precise + pair.third;\n"
     "out[10u * items + item] = own[0] ^ own[3] * 3u ^ own[5] * 5u ^ mixed.words[1] ^ pair.first ^ "
     "pair.second * 3u;\n"
-    "(void)rank, (void)size, (void)group, (void)tile, (void)extra, (void)i, (void)table;\n}\n";
+    "}\n";
 
 static unsigned below(size_t count)
 {
@@ -341,10 +361,12 @@ static void write_kernel(uint64_t seed)
     srand48((long)(seed * 0x9e3779b1u));
     label_count = 0;
     scope top = {.facts = ANY_OF(kinds)};
-    top.company = below(4) ? GROUP : SUBGROUP;
+    static const company companies[] = {GROUP, GROUP, GROUP, GROUP, SUBGROUP, ALONE};
+    top.company = ANY_OF(companies);
     fputs("\nGW_KERNEL ", file);
     if (below(3)) fprintf(file, "GW_GROUP_SIZE(%s) ", ANY_OF(group_sizes));
-    fprintf(file, "void seed_%llu%s", (unsigned long long)seed, prologue);
+    fprintf(file, "void seed_%llu%s%s", (unsigned long long)seed, prologue,
+            group_facts[top.company == ALONE]);
     if (top.company == GROUP) fputs("tile[rank] = a;\nextra[rank] = b;\n", file);
     for (statements_left = 4 + below(10); statements_left > 0;) grow_statement(top);
     fputs(epilogue, file);
