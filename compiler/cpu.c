@@ -11,6 +11,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 
 static const char *item_function(const variant *v)
 {
@@ -153,9 +154,24 @@ static void record_scalar_code(const options *o, const module *source, const cha
 
 /* ---- The vector engine ---- */
 
+/* Empty unless the C compiler builds for another kind of processor. */
+static string_list cross_flags(const options *o)
+{
+    string_list command = {0}, flags = {0};
+    LIST_ADD(&command, o->cc, "-dumpmachine");
+    list_extend(&command, &o->machine_flags);
+    const char *const answer = process_finish(process_start(&command, NULL));
+    struct utsname host;
+    if (uname(&host) == 0 && !starts_with(answer, host.machine))
+        list_add(&flags, format_text("--target=%.*s", (int)strcspn(answer, "\n"), answer));
+    return flags;
+}
+
 static process *start_bitcode_compile(const options *o, const module *source, const char *output)
 {
     string_list command = unit_command(o, o->clang);
+    const string_list target = cross_flags(o);
+    list_extend(&command, &target);
     LIST_ADD(&command, VECTORIZER_CLANG_FLAGS, "-w", write_unit(source, &vector_unit), "-o", output);
     return process_start(&command, NULL);
 }

@@ -126,15 +126,19 @@ static void documented_bounds(const char *name, double bounds[2])
 TEST(maths_errors_are_within_the_documented_bounds)
 {
     if (LDBL_MANT_DIG <= DBL_MANT_DIG) test_skip("long double is no wider than double");
-    gw_queue *const queues[] = {queue_on("cpu,threads=1,engine=scalar"), queue_on("cpu,threads=1"),
-                                queue_on("cpu,threads=1,isa=baseline")};
+    static const char *const devices[] = {"cpu,threads=1,engine=scalar", "cpu,threads=1,isa=baseline",
+                                          "cpu,threads=1,isa=x86-64-v3", "cpu,threads=1,isa=x86-64-v4"};
+    gw_queue *queues[COUNT(devices)];
+    size_t queue_count = 0;
+    for (size_t i = 0; i < COUNT(devices); i++)
+        if (i == 0 || gw_device_find(devices[i])) queues[queue_count++] = queue_on(devices[i]);
     int exceeded = 0;
     for (int function = 0; function < MATHS_COUNT; function++) {
         double bounds[2];
         documented_bounds(functions[function].name, bounds);
         printf("%-10s", functions[function].name);
         for (int wide = 0; wide < 2; wide++) {
-            const double error = worst_error(queues, COUNT(queues), function, wide);
+            const double error = worst_error(queues, queue_count, function, wide);
             const bool within = error <= bounds[wide];
             printf(" %6.3f%s", error, within ? "" : " (over)");
             exceeded += !within;
