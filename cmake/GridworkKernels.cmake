@@ -3,7 +3,8 @@
 # Compiles each kernel file with gwcc, using TARGET's include folders, definitions and compiler flags, and adds
 # the result to TARGET, whose sources can then include "NAME.gw.h". Links Gridwork::gridwork. Files are told from
 # flags by their ending, so they may stand before or after OPTIONS. Call it in the folder that defines TARGET.
-# Where the variable GW_KERNEL_BACKENDS is set, it is the default for --backends.
+# The variables GW_KERNEL_BACKENDS and GW_CPU_ISAS are defaults for --backends and --isa. A cross build names a
+# gwcc that runs on the host in GW_HOST_GWCC.
 
 include_guard(GLOBAL)
 cmake_policy(PUSH)
@@ -53,6 +54,10 @@ function(_gridwork_add_kernel_file target file options)
     endif()
     set(output "${folder}/${stem}.gw")
 
+    set(gwcc Gridwork::gwcc)
+    if(GW_HOST_GWCC)
+        set(gwcc "${GW_HOST_GWCC}")
+    endif()
     set(defaults "")
     if(CMAKE_C_COMPILER_LOADED)
         list(APPEND defaults --cc "${CMAKE_C_COMPILER}")
@@ -60,6 +65,10 @@ function(_gridwork_add_kernel_file target file options)
     if(GW_KERNEL_BACKENDS AND NOT options MATCHES "--backends")
         string(REPLACE ";" "," backends "${GW_KERNEL_BACKENDS}")
         list(APPEND defaults --backends ${backends})
+    endif()
+    if(GW_CPU_ISAS AND NOT options MATCHES "--isa")
+        string(REPLACE ";" "," isas "${GW_CPU_ISAS}")
+        list(APPEND defaults --isa ${isas})
     endif()
     # A project that finds an installed Gridwork may choose its own GPU targets.
     foreach(vendor cuda hip)
@@ -84,11 +93,11 @@ function(_gridwork_add_kernel_file target file options)
     add_custom_command(
         OUTPUT "${output}.o" "${output}.h"
         COMMAND ${CMAKE_COMMAND} -E make_directory "${folder}"
-        COMMAND Gridwork::gwcc "${file}" -o "${output}.o" --header "${output}.h" -MF "${output}.d" ${defaults}
+        COMMAND ${gwcc} "${file}" -o "${output}.o" --header "${output}.h" -MF "${output}.d" ${defaults}
                 ${gwcc_options} "$<$<BOOL:${includes}>:-I$<JOIN:${includes},;-I>>"
                 "$<$<NOT:$<STREQUAL:${definitions},>>:-D$<JOIN:${definitions},;-D>>" "${host_flags}"
                 ${own_host_flags}
-        DEPENDS "${file}" Gridwork::gwcc
+        DEPENDS "${file}" ${gwcc}
         DEPFILE "${output}.d"
         COMMENT "Building kernels ${name}"
         COMMAND_EXPAND_LISTS VERBATIM)

@@ -10,6 +10,10 @@ add_executable(Gridwork::gwcc ALIAS gwcc)
 target_include_directories(gwcc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gwcc PRIVATE gwcc_gpu gwcc_support)
 
+# The LLVM that was found is the host's.
+if(CMAKE_CROSSCOMPILING)
+    set(GW_HAVE_LLVM OFF)
+endif()
 set(clang "")
 if(GW_HAVE_LLVM)
     set(clang ${GW_CLANG})

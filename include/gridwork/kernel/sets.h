@@ -44,7 +44,7 @@ template <long long size> struct gw_impl_fixed_size {
 /* `count` is 1 to 64. */
 GW_FUNC uint64_t gw_impl_low_lanes(unsigned count)
 {
-    return ~UINT64_C(0) >> (64 - count);
+    return ~UINT64_C(0) >> (64 - count) % 64;
 }
 
 GW_FUNC unsigned gw_impl_first_lane_of_run(unsigned width)
