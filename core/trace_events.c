@@ -15,7 +15,7 @@ enum {
     FULL_EVENTS = 10000,
     REMEMBERED = 256,
     MAX_NAME = 256, /* longer text is cut */
-    TIMES_BYTES = sizeof "X\",\"ts\":12345678901234.567,\"dur\":1234567.890}" - 1
+    LENGTH_BYTES = sizeof ",\"dur\":1234567.890}" - 1
 };
 
 /* The last event with some name, and how a repeat of it starts. */
@@ -129,14 +129,19 @@ static char *put_place(char *to, uint32_t track)
     return put_number(PUT(put_number(PUT(to, "\",\"pid\":"), (uint64_t)trace.process), ",\"tid\":"), track);
 }
 
-/* At most TIMES_BYTES: a long time gives up its decimals. */
-static char *put_times(char *to, uint64_t start, uint64_t end)
+/* At most LENGTH_BYTES: a long time gives up its decimals. */
+static char *put_length(char *to, uint64_t length)
 {
-    const uint64_t length = end - start;
-    to = PUT(put_microseconds(PUT(to, "X\",\"ts\":"), start), ",\"dur\":");
+    to = PUT(to, ",\"dur\":");
     return PUT(length < UINT64_C(10000000000) ? put_microseconds(to, length)
                                               : put_number(to, length / 1000 % UINT64_C(100000000000)),
                "}");
+}
+
+static char *put_start(char *to, char phase, uint64_t start)
+{
+    *to++ = phase;
+    return put_microseconds(PUT(to, "\",\"ts\":"), start);
 }
 
 /* ---- Events; the caller holds the lock ---- */
@@ -230,9 +235,11 @@ trace_span gw_core_trace_begin(trace_track *track, const trace_subject *subject)
         span.position += (uint64_t)(times - event);
         span.file = trace.file;
         span.start = gw_core_now();
-        /* The rest of the room is blank already. */
-        *put_microseconds(PUT(times, "B\",\"ts\":"), span.start) = '}';
-        gw_core_trace_file_commit(times + TIMES_BYTES);
+        char *const end = put_start(times, 'B', span.start);
+        span.start_bytes = (uint32_t)(end - times);
+        *end = '}';
+        /* The room is blank already. A later start may have one more digit. */
+        gw_core_trace_file_commit(end + 1 + LENGTH_BYTES);
     }
     pthread_mutex_unlock(&lock);
     return span;
@@ -241,11 +248,22 @@ trace_span gw_core_trace_begin(trace_track *track, const trace_subject *subject)
 void gw_core_trace_end(const trace_span *span, uint64_t end)
 {
     if (!span->position) return;
-    char times[TIMES_BYTES];
-    memset(times, ' ', sizeof times);
-    put_times(times, span->start, end);
+    char text[LENGTH_BYTES];
+    const size_t bytes = (size_t)(put_length(text, end - span->start) - text);
     pthread_mutex_lock(&lock);
-    if (span->file == trace.file) gw_core_trace_file_overwrite(span->position, times, sizeof times);
+    if (span->file == trace.file) {
+        gw_core_trace_file_overwrite(span->position + span->start_bytes, text, bytes);
+        gw_core_trace_file_overwrite(span->position, "X", 1);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void gw_core_trace_place(const trace_span *span, uint64_t start, uint64_t length)
+{
+    char text[64];
+    const size_t bytes = (size_t)(put_length(put_start(text, 'X', start), length) - text);
+    pthread_mutex_lock(&lock);
+    if (span->file == trace.file) gw_core_trace_file_overwrite(span->position, text, bytes);
     pthread_mutex_unlock(&lock);
 }
 
@@ -255,7 +273,9 @@ void gw_core_trace_moment(const trace_subject *subject)
     uint64_t position;
     pthread_mutex_lock(&lock);
     char *const event = reserve(&thread_track, &position);
-    if (event) gw_core_trace_file_commit(put_times(put_head(event, &thread_track, subject), now, now));
+    if (event)
+        gw_core_trace_file_commit(
+            PUT(put_start(put_head(event, &thread_track, subject), 'X', now), ",\"dur\":0}"));
     pthread_mutex_unlock(&lock);
 }
 

@@ -36,6 +36,7 @@ typedef struct trace_track {
 typedef struct trace_span {
     uint64_t position; /* 0 where nothing was written */
     uint64_t start;
+    uint32_t start_bytes; /* of the text from `position` on */
     uint32_t file;
 } trace_span;
 
@@ -47,6 +48,8 @@ uint64_t gw_core_now(void);
 /* A NULL track is the calling thread's. */
 trace_span gw_core_trace_begin(trace_track *track, const trace_subject *subject);
 void gw_core_trace_end(const trace_span *span, uint64_t end);
+/* Ends it, with a start that is later than the call of gw_core_trace_begin. */
+void gw_core_trace_place(const trace_span *span, uint64_t start, uint64_t length);
 /* An event that takes no time, on the calling thread's track. */
 void gw_core_trace_moment(const trace_subject *subject);
 /* Records gw_last_error(). */

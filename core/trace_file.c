@@ -237,6 +237,9 @@ static char *next_event(void)
 
 void gw_core_trace_file_commit(char *end)
 {
+    /* Another core wrote the blanks, and the caller's unlock waits for every store. */
+    __builtin_prefetch(end + 512, 1);
+    __builtin_prefetch(end + 576, 1);
     memcpy(end, CLOSING, LENGTH(CLOSING));
     if (file.cursor > 0) memcpy(at(file.cursor), SEPARATOR, LENGTH(SEPARATOR));
     file.cursor = file.mapped.start + (uint64_t)(end - file.mapped.data);

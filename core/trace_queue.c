@@ -96,10 +96,9 @@ static void read_one(queue_trace *trace, pending *work, const pending *previous)
                      time_between(trace, work->start, work->end, &length);
     if (!work->is_timed) return;
     if (previous->is_timed) time_between(trace, previous->end, work->start, &gap);
-    const uint64_t start = min64(max64(trace->last_end + gap, work->span.start), gw_core_now() - length);
-    work->span.start = max64(start, trace->last_end);
-    trace->last_end = work->span.start + length;
-    gw_core_trace_end(&work->span, trace->last_end);
+    const uint64_t start = min64(trace->last_end + gap, gw_core_now() - length);
+    trace->last_end = max64(max64(start, trace->last_end), work->span.start) + length;
+    gw_core_trace_place(&work->span, trace->last_end - length, length);
 }
 
 static void read_up_to(queue_trace *trace, uint64_t count)

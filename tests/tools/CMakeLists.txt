@@ -11,3 +11,19 @@ find_package(Threads REQUIRED)
 add_executable(compare_subject subject.c)
 target_link_libraries(compare_subject PRIVATE Threads::Threads)
 gridwork_add_kernels(compare_subject OPTIONS --backends cpu subject.gw.c)
+
+gw_add_test(compare SOURCES compare.c shell.c trace.c verify.c LIBRARIES gwcc_support gw_cjson)
+add_dependencies(compare_test gw_tool compare_subject)
+target_compile_definitions(compare_test PRIVATE TOOL="$<TARGET_FILE:gw_tool>" SUBJECT="$<TARGET_FILE:compare_subject>"
+                                                SCRATCH="${CMAKE_CURRENT_BINARY_DIR}")
+
+gw_add_test(tune SOURCES tune.c)
+gridwork_add_kernels(tune_test OPTIONS --backends cpu -UNDEBUG tune.gw.c)
+
+if(TARGET gridwork-bench-tuning)
+    add_test(NAME benchmark_header
+             COMMAND gridwork-bench-tuning --benchmark_filter=/256 --benchmark_format=csv)
+    set_tests_properties(benchmark_header PROPERTIES
+        ENVIRONMENT "GW_BENCHMARK_DEVICES=cpu,threads=1 absent"
+        PASS_REGULAR_EXPRESSION "matmul/cpu,threads=1/256[^\n]*manual_time\",20,[^\n]*COLUMNS=.*matmul/absent/256[^\n]*no backend is called")
+endif()
