@@ -324,7 +324,7 @@ static const char *adapter(const port *p, const instance *one, kernel *k, bool n
     const char *const name = format_text("gw_impl_call_%s", k->name);
     k->variants->function = format_text("%s%s", one->request->scope, name);
     return in_scope_of(one->request,
-                       format_text("GW_FUNC void %s(%s) { %s(%s)(%s); }", name, join_list(&parameters, ", "),
+                       format_text("GW_KERNEL void %s(%s) { %s(%s)(%s); }", name, join_list(&parameters, ", "),
                                    needs_place ? "GW_IMPL_PLACE_ITEM " : "", range_text(one->function),
                                    join_list(&arguments, ", ")));
 }
