@@ -14,6 +14,6 @@ configure_file(${GW_BACKTRACE_HEADER} system/backtrace.h COPYONLY)
 
 gw_add_backend(check aliases.c arguments.c backend.c budget.c crowds.c faults.c findings.c hooks.c host.c items.c
                      launch.c lines.c order.c queue.c regions.c releases.c report.c shadow.c sites.c spans.c task.c
-                     transfer.c watchdog.c)
+                     transfer.c watchdog.c written.c)
 target_include_directories(gw_backend_check SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/system)
 target_link_libraries(gw_backend_check PRIVATE gw_scalar_engine ${GW_BACKTRACE_LIBRARY} ${CMAKE_DL_LIBS})

@@ -9,40 +9,15 @@
 #include "shadow.h"
 #include "sites.h"
 #include "watchdog.h"
+#include "written.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-/* How much of what an access reads must have been written. */
-typedef enum need { NEEDS_NOTHING, NEEDS_ALL, NEEDS_ALL_BUT_PADDING } need;
+/* What an access expects to have been written. */
+typedef enum need { NEEDS_NOTHING, NEEDS_NUMBER, NEEDS_BLOCK } need;
 
 /* ---- Accesses ---- */
-
-/* Padding never starts a struct. It ends where the next member or the struct's end is aligned, and is shorter
- * than that alignment. */
-static bool may_be_padding(const region *memory, size_t start, size_t bytes, size_t offset)
-{
-    size_t end = offset;
-    while (end < start + bytes && !gw_check_written_bytes(memory, end, 1)) end++;
-    const uintptr_t both = (end - start) | (uintptr_t)(memory->start + start);
-    return offset > start && end - offset < (both & (0 - both));
-}
-
-static void check_written(const region *memory, size_t start, size_t bytes, need needed, record access)
-{
-    for (size_t offset = start; offset < start + bytes;) {
-        const size_t piece = start + bytes - offset < 32 ? start + bytes - offset : 32;
-        const size_t written =
-            (size_t)__builtin_ctzll(~(uint64_t)gw_check_written_bytes(memory, offset, piece));
-        offset += written;
-        if (written == piece) continue;
-        if (needed == NEEDS_ALL || !may_be_padding(memory, start, bytes, offset)) {
-            gw_check_report_unwritten(memory, offset, access);
-            return;
-        }
-        while (offset < start + bytes && !gw_check_written_bytes(memory, offset, 1)) offset++;
-    }
-}
 
 static inline bool is_private(const gw_check_frame *frame, const void *address)
 {
@@ -72,23 +47,36 @@ check(const gw_check_frame *frame, const void *address, size_t bytes, access_kin
     }
     count_step(frame, access, address, bytes);
     if (needed != NEEDS_NOTHING && !memory->is_all_written)
-        check_written(memory, offset, bytes, needed, access);
+        gw_check_expect_written(memory, offset, bytes, needed == NEEDS_BLOCK, access);
     if (is_write(kind) && !memory->is_all_written) gw_check_mark_written(memory, offset, bytes);
     gw_check_touch(memory, offset, bytes, access);
     return memory;
 }
 
+static void on_misaligned(const gw_check_frame *frame, const void *address, size_t alignment)
+{
+    gw_check_report_misaligned(address, alignment, record_at(frame, PLAIN_READ));
+}
+
+/* gcc's own test of alignment leaves out a constant offset. */
 static void on_read(const gw_check_frame *frame, const void *address, size_t bytes)
 {
-    check(frame, address, bytes, PLAIN_READ, NEEDS_ALL);
+    if ((uintptr_t)address & (bytes - 1)) on_misaligned(frame, address, bytes);
+    check(frame, address, bytes, PLAIN_READ, NEEDS_NUMBER);
 }
 
 static void on_read_block(const gw_check_frame *frame, const void *address, size_t bytes)
 {
-    check(frame, address, bytes, PLAIN_READ, NEEDS_ALL_BUT_PADDING);
+    check(frame, address, bytes, PLAIN_READ, NEEDS_BLOCK);
 }
 
 static void on_write(const gw_check_frame *frame, const void *address, size_t bytes)
+{
+    if ((uintptr_t)address & (bytes - 1)) on_misaligned(frame, address, bytes);
+    check(frame, address, bytes, PLAIN_WRITE, NEEDS_NOTHING);
+}
+
+static void on_write_block(const gw_check_frame *frame, const void *address, size_t bytes)
 {
     check(frame, address, bytes, PLAIN_WRITE, NEEDS_NOTHING);
 }
@@ -96,19 +84,14 @@ static void on_write(const gw_check_frame *frame, const void *address, size_t by
 static void *on_copy(const gw_check_frame *frame, void *to, const void *from, size_t bytes)
 {
     on_read_block(frame, from, bytes);
-    on_write(frame, to, bytes);
+    on_write_block(frame, to, bytes);
     return memmove(to, from, bytes);
 }
 
 static void *on_fill(const gw_check_frame *frame, void *to, int byte, size_t bytes)
 {
-    on_write(frame, to, bytes);
+    on_write_block(frame, to, bytes);
     return memset(to, byte, bytes);
-}
-
-static void on_misaligned(const gw_check_frame *frame, const void *address, size_t alignment)
-{
-    gw_check_report_misaligned(address, alignment, record_at(frame, PLAIN_READ));
 }
 
 /* An access that strays is reported for that, whatever it would have found. */
@@ -133,7 +116,7 @@ static void on_atomic(const gw_check_frame *frame, const void *address, size_t b
     const bool writes = kind != GW_CHECK_LOAD && kind != GW_CHECK_LOAD_ACQUIRE;
     /* An exchange is also the usual way to set a first value. */
     const region *const memory = check(frame, address, bytes, writes ? ATOMIC_WRITE : ATOMIC_READ,
-                                       reads && kind != GW_CHECK_EXCHANGE ? NEEDS_ALL : NEEDS_NOTHING);
+                                       reads && kind != GW_CHECK_EXCHANGE ? NEEDS_NUMBER : NEEDS_NOTHING);
     if (memory && reads) gw_check_observe(address, is_shared(memory), kind == GW_CHECK_LOAD_ACQUIRE);
     if (memory && writes) gw_check_publish(address, is_shared(memory), kind);
 }
@@ -157,7 +140,7 @@ static void on_begin(const gw_check_frame *frame, const gw_scalar_item *ids)
 {
     gw_check_items[ids->rank] = (item){.base = frame};
     switch_to_item(ids->rank);
-    gw_check_note_group(ids->group);
+    gw_check_group = ids->group;
     gw_check_note_progress();
 }
 
@@ -189,6 +172,7 @@ const gw_check_hooks gw_check_all_hooks = {
     .read = on_read,
     .read_block = on_read_block,
     .write = on_write,
+    .write_block = on_write_block,
     .atomic = on_atomic,
     .fence = gw_check_fence,
     .copy = on_copy,

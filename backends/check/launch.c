@@ -12,7 +12,6 @@
 
 static gw_cpu_scalar_engine *running_engine;
 static bool is_abandoned;
-static const gw_scalar_group *running_group;
 
 /* ---- The kernel's own data ---- */
 
@@ -59,16 +58,11 @@ static bool is_constant(uintptr_t address)
     return is_in(found, address);
 }
 
-void gw_check_note_group(const gw_scalar_group *group)
-{
-    running_group = group;
-}
-
 bool gw_check_is_own_data(const void *address, access_kind kind)
 {
     const task *const work = gw_check_task;
     const uintptr_t at = (uintptr_t)address;
-    if (is_in((extent){(uintptr_t)running_group, sizeof(group_state)}, at) ||
+    if (is_in((extent){(uintptr_t)gw_check_group, sizeof(group_state)}, at) ||
         is_in((extent){(uintptr_t)&work->launch.geometry, sizeof(gw_geometry)}, at) ||
         is_in((extent){(uintptr_t)work->launch.arguments, work->launch.code.kernel->argument_bytes}, at))
         return true;

@@ -13,8 +13,6 @@ void gw_check_run_launch(const task *work);
 void gw_check_leave_kernel(void);
 bool gw_check_is_stack_guard(const void *address);
 
-/* The engine's record of the group, as its items get it. */
-void gw_check_note_group(const gw_scalar_group *group);
 /* Whether the address is in the kernel's constants, or in what its ids and arguments are read from. */
 bool gw_check_is_own_data(const void *address, access_kind kind);
 

@@ -2,6 +2,7 @@
 
 #include "budget.h"
 #include "shadow.h"
+#include "written.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -27,7 +27,7 @@ typedef struct region {
     bool is_open, is_freed;
     bool is_all_written;
     bool is_aliased; /* by arguments of the running launch, of which one is GW_RESTRICT */
-    /* What shadow.c knows of its contents. */
+    /* What written.c and shadow.c know of its contents. */
     unsigned char *written;
     struct cell **word_chunks, **byte_chunks;
     unsigned number; /* of an allocation */

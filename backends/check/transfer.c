@@ -5,6 +5,7 @@
 #include "order.h"
 #include "shadow.h"
 #include "sites.h"
+#include "written.h"
 
 #include <string.h>
 

@@ -145,7 +145,8 @@ static gw_cpu_fiber *choose_next(engine *self)
              subgroup++)
             release_earliest_place(self, subgroup);
     if (has_ready_item(self)) {
-        self->running = self->ready[self->ready_head++ % GW_CPU_MAX_GROUP_ITEMS];
+        const unsigned turn = self->job->is_reversed ? --self->ready_tail : self->ready_head++;
+        self->running = self->ready[turn % GW_CPU_MAX_GROUP_ITEMS];
         return self->running->fiber;
     }
     if (self->group.started < self->group.item_count) return fresh_fiber(self);

@@ -18,7 +18,7 @@ typedef struct gw_cpu_scalar_job {
     uint64_t (*meet)(const gw_scalar_item *ids, gw_scalar_meeting meeting, uint64_t members, uint32_t value,
                      uint32_t lane);
     void (*exit_item)(const gw_scalar_item *ids);
-    bool is_reversed; /* a group's items start from its last */
+    bool is_reversed; /* a group's items start, and go on from meetings, from its last */
 } gw_cpu_scalar_job;
 
 uint64_t gw_cpu_scalar_meet(const gw_scalar_item *ids, gw_scalar_meeting meeting, uint64_t members,

@@ -2,6 +2,7 @@
 #include "scalar_state.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { MAX_LISTED_RANGES = 6 };
 
@@ -48,20 +49,25 @@ static void list_absent(const group_state *group, const item_state *waiter, abse
                  kind == RETURNED ? "returned" : "waited elsewhere");
 }
 
-gw_status gw_cpu_report_deadlock(const group_state *group)
+const item_state *gw_cpu_explain_deadlock(const group_state *group, char absent[GW_CPU_ABSENT_BYTES])
 {
     /* A plain barrier is only ever held up by an item that waits for something else. */
     const item_state *waiter = group->items;
     while (has_returned(group, waiter->ids.rank) || waiter->meeting == GW_MEET_BARRIER) waiter++;
+    list_absent(group, waiter, RETURNED, absent, GW_CPU_ABSENT_BYTES / 2);
+    list_absent(group, waiter, ELSEWHERE, absent + strlen(absent), GW_CPU_ABSENT_BYTES / 2);
+    return waiter;
+}
 
-    char returned[128], elsewhere[128];
-    list_absent(group, waiter, RETURNED, returned, sizeof returned);
-    list_absent(group, waiter, ELSEWHERE, elsewhere, sizeof elsewhere);
+gw_status gw_cpu_report_deadlock(const group_state *group)
+{
+    char absent[GW_CPU_ABSENT_BYTES];
+    const item_state *waiter = gw_cpu_explain_deadlock(group, absent);
     const uint32_t *id = group->ids.id;
     return gw_fail(
         GW_ERROR_KERNEL,
-        "in group (%u, %u, %u), the item of rank %u waits at a collective that some members never reach%s%s",
-        id[0], id[1], id[2], waiter->ids.rank, returned, elsewhere);
+        "in group (%u, %u, %u), the item of rank %u waits at a collective that some members never reach%s",
+        id[0], id[1], id[2], waiter->ids.rank, absent);
 }
 
 gw_status gw_cpu_report_overflow(const group_state *group, const item_state *item)

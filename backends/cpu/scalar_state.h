@@ -51,7 +51,11 @@ static inline bool same_meeting(const item_state *a, const item_state *b)
     return a->meeting == b->meeting && a->members == b->members;
 }
 
-/* Explains a group whose items have all returned or wait in vain. */
+enum { GW_CPU_ABSENT_BYTES = 256 };
+
+/* For a group whose items have all returned or wait in vain. Gives one that waits, and writes whom it misses.
+ */
+const item_state *gw_cpu_explain_deadlock(const group_state *group, char absent[GW_CPU_ABSENT_BYTES]);
 gw_status gw_cpu_report_deadlock(const group_state *group);
 gw_status gw_cpu_report_overflow(const group_state *group, const item_state *item);
 

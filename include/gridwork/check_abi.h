@@ -43,10 +43,12 @@ typedef struct gw_check_operation {
 typedef struct gw_check_hooks {
     /* Here `frame` lies above all of the item's others. */
     void (*begin)(const gw_check_frame *frame, const gw_scalar_item *item);
+    /* Of 1, 2, 4 or 8 bytes that should be aligned to their size. */
     void (*read)(const gw_check_frame *frame, const void *address, size_t bytes);
-    /* Of what may be a struct, with padding. */
-    void (*read_block)(const gw_check_frame *frame, const void *address, size_t bytes);
     void (*write)(const gw_check_frame *frame, const void *address, size_t bytes);
+    /* Of anything else, such as a struct. */
+    void (*read_block)(const gw_check_frame *frame, const void *address, size_t bytes);
+    void (*write_block)(const gw_check_frame *frame, const void *address, size_t bytes);
     void (*atomic)(const gw_check_frame *frame, const void *address, size_t bytes, gw_check_atomic kind,
                    uint64_t expected);
     void (*fence)(bool is_device_wide);

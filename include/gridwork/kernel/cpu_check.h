@@ -55,7 +55,7 @@ GW_IMPL_ACCESS_ENTRY(write1, write, 1)
 GW_IMPL_ACCESS_ENTRY(write2, write, 2)
 GW_IMPL_ACCESS_ENTRY(write4, write, 4)
 GW_IMPL_ACCESS_ENTRY(write8, write, 8)
-GW_IMPL_ACCESS_ENTRY(write16, write, 16)
+GW_IMPL_ACCESS_ENTRY(write16, write_block, 16)
 
 #define GW_IMPL_COPY_ENTRY(name)                                          \
     GW_IMPL_ENTRY(void *, name, void *to, const void *from, size_t bytes) \
@@ -81,10 +81,10 @@ GW_IMPL_ACCESS_ENTRY(unaligned_read2, read_block, 2)
 GW_IMPL_ACCESS_ENTRY(unaligned_read4, read_block, 4)
 GW_IMPL_ACCESS_ENTRY(unaligned_read8, read_block, 8)
 GW_IMPL_ACCESS_ENTRY(unaligned_read16, read_block, 16)
-GW_IMPL_ACCESS_ENTRY(unaligned_write2, write, 2)
-GW_IMPL_ACCESS_ENTRY(unaligned_write4, write, 4)
-GW_IMPL_ACCESS_ENTRY(unaligned_write8, write, 8)
-GW_IMPL_ACCESS_ENTRY(unaligned_write16, write, 16)
+GW_IMPL_ACCESS_ENTRY(unaligned_write2, write_block, 2)
+GW_IMPL_ACCESS_ENTRY(unaligned_write4, write_block, 4)
+GW_IMPL_ACCESS_ENTRY(unaligned_write8, write_block, 8)
+GW_IMPL_ACCESS_ENTRY(unaligned_write16, write_block, 16)
 
 /* clang does not check the alignment of a struct that it copies, so gwcc adds calls to this. */
 GW_IMPL_ENTRY(void, gw_impl_expect_aligned, const void *address, size_t alignment)
@@ -100,7 +100,7 @@ GW_IMPL_ENTRY(void, __tsan_read_range, const void *address, size_t bytes)
 
 GW_IMPL_ENTRY(void, __tsan_write_range, const void *address, size_t bytes)
 {
-    gw_impl_engine_hooks.write(GW_IMPL_FRAME, address, bytes);
+    gw_impl_engine_hooks.write_block(GW_IMPL_FRAME, address, bytes);
 }
 #endif
 
