@@ -1,3 +1,5 @@
+add_subdirectory(gpu)
+
 find_package(OpenMP COMPONENTS C)
 if(NOT OpenMP_C_FOUND OR NOT "cpu" IN_LIST GW_BACKENDS)
     message(STATUS "Skipping the benchmarks: they need OpenMP and the cpu backend")

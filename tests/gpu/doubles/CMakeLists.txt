@@ -24,6 +24,15 @@ if(TARGET gw_backend_cuda)
         target_include_directories(${double} SYSTEM PRIVATE ${GW_CUDA_INCLUDE_DIR})
     endforeach()
 endif()
+if(TARGET dense_layer)
+    # Beside the running double, with the real library's name for itself and its symbols.
+    add_library(gw_double_cublas SHARED cublas.c)
+    target_include_directories(gw_double_cublas SYSTEM PRIVATE ${GW_CUDA_INCLUDE_DIR})
+    target_link_libraries(gw_double_cublas PRIVATE gw_double_cuda_running)
+    target_link_options(gw_double_cublas PRIVATE LINKER:--default-symver)
+    set_target_properties(gw_double_cublas PROPERTIES OUTPUT_NAME cublas SOVERSION ${CUDAToolkit_VERSION_MAJOR}
+                          LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/gw_double_cuda_running)
+endif()
 
 function(gw_add_hip_double target major)
     gw_add_double(${target} amdhip64 ${major} hip.c ${ARGN})

@@ -30,6 +30,18 @@ static void leave_behind(void)
     ended_by = "a fork";
 }
 
+/* A real driver has no single lock. ThreadSanitizer is told to look away, or this one would hide races. */
+typedef void annotation(const char *file, int line);
+__attribute__((weak)) annotation AnnotateIgnoreSyncBegin, AnnotateIgnoreWritesBegin;
+__attribute__((weak)) annotation AnnotateIgnoreSyncEnd, AnnotateIgnoreWritesEnd;
+
+static void annotate(annotation *synchronisation, annotation *accesses)
+{
+    if (!synchronisation) return;
+    synchronisation(__FILE__, __LINE__);
+    accesses(__FILE__, __LINE__);
+}
+
 int model_begin(const char *call)
 {
     /* A real runtime may crash or hang here. */
@@ -37,6 +49,7 @@ int model_begin(const char *call)
         fprintf(stderr, "%s was called after %s\n", call, ended_by);
         abort();
     }
+    annotate(AnnotateIgnoreSyncBegin, AnnotateIgnoreWritesBegin);
     pthread_mutex_lock(&lock);
     if (++gw_double_control.calls != gw_double_control.failing_call) return DOUBLE_OK;
     gw_double_control.failed_call = call;
@@ -46,6 +59,7 @@ int model_begin(const char *call)
 int model_end(int code)
 {
     pthread_mutex_unlock(&lock);
+    annotate(AnnotateIgnoreSyncEnd, AnnotateIgnoreWritesEnd);
     return code;
 }
 
