@@ -238,7 +238,7 @@ trace_span gw_core_trace_begin(trace_track *track, const trace_subject *subject)
         char *const end = put_start(times, 'B', span.start);
         span.start_bytes = (uint32_t)(end - times);
         *end = '}';
-        /* The room is blank already. A later start may have one more digit. */
+        memset(end + 1, ' ', LENGTH_BYTES); /* one to spare, as a later start may have another digit */
         gw_core_trace_file_commit(end + 1 + LENGTH_BYTES);
     }
     pthread_mutex_unlock(&lock);

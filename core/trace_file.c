@@ -15,13 +15,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define OPENING "[\n{\"name\":\"process_labels\",\"ph\":\"M\",\"pid\":%d,\"args\":{\"labels\":\"rank %u\"}}"
+#define FIRST_EVENT "{\"name\":\"process_labels\",\"ph\":\"M\",\"pid\":%d,\"args\":{\"labels\":\"rank %u\"}}"
 #define SEPARATOR ",\n"
-#define CLOSING "\n]\n"
+#define CLOSING "\n]"
 #define LENGTH(text) (sizeof(text) - 1)
 
 /* The room that is always kept takes an event, and after it one that says why the trace stops. */
-enum { ROOM_BYTES = MAX_EVENT_BYTES + 512, LEAST_STEP = 16 * 1024, MOST_STEP = 1024 * 1024 };
+enum { ROOM_BYTES = MAX_EVENT_BYTES + 1024, LEAST_STEP = 16 * 1024, MOST_STEP = 1024 * 1024 };
 
 /* A mapping of the file from `start` to `end`. */
 typedef struct window {
@@ -48,6 +48,8 @@ static struct {
     bool is_growing, stays_trimmed;
 } file = {.descriptor = -1};
 
+/* An event enters the file in one copy, so a signal seldom finds half of one there. */
+static char draft[ROOM_BYTES];
 static pid_t first_process;
 
 __attribute__((constructor(101))) static void note_first_process(void)
@@ -58,6 +60,11 @@ __attribute__((constructor(101))) static void note_first_process(void)
 static char *at(uint64_t position)
 {
     return file.mapped.data + (position - file.mapped.start);
+}
+
+static char *next_event(void)
+{
+    return draft + LENGTH(SEPARATOR);
 }
 
 static void unmap(window *old)
@@ -92,10 +99,15 @@ static void *prepare(void *context)
     char *const data =
         mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, (off_t)fresh->start);
     job->error = data == MAP_FAILED ? errno : 0;
-    fresh->data = job->error ? NULL : data;
+    if (job->error) return NULL;
+    fresh->data = data;
 #ifdef MADV_POPULATE_WRITE
-    if (fresh->data) madvise(data, bytes, MADV_POPULATE_WRITE);
+    madvise(data, bytes, MADV_POPULATE_WRITE);
 #endif
+    /* The blanks belong inside the array: Perfetto, which reads in pieces, refuses a piece after the bracket.
+     */
+    data[bytes - 1] = ']';
+    if (job->from > 0) data[job->from - 1 - fresh->start] = ' ';
     return NULL;
 }
 
@@ -216,7 +228,8 @@ gw_status gw_core_trace_file_open(const char *setting)
         return gw_fail(GW_ERROR_INVALID, "GW_TRACE: cannot write %s: %s", path, strerror(error));
     }
     file.is_growing = true;
-    gw_core_trace_file_commit(at(0) + snprintf(at(0), ROOM_BYTES, OPENING, getpid(), gw_core_job_rank()));
+    gw_core_trace_file_commit(
+        next_event() + snprintf(next_event(), MAX_EVENT_BYTES, FIRST_EVENT, getpid(), gw_core_job_rank()));
     return GW_OK;
 }
 
@@ -224,25 +237,22 @@ gw_status gw_core_trace_file_open(const char *setting)
 
 static void cut(void)
 {
+    const uint64_t size = file.cursor + LENGTH(CLOSING);
     if (await_thread()) unmap(&file.next.fresh);
-    if (!file.mapped.data || ftruncate(file.descriptor, (off_t)(file.cursor + LENGTH(CLOSING))) != 0) return;
+    if (!file.mapped.data || ftruncate(file.descriptor, (off_t)size) != 0) return;
+    memcpy(at(file.cursor), CLOSING, LENGTH(CLOSING));
     unmap(&file.mapped);
-    file.mapped.end = file.cursor + LENGTH(CLOSING);
+    file.mapped.end = size;
 }
 
-static char *next_event(void)
+void gw_core_trace_file_commit(const char *end)
 {
-    return at(file.cursor) + LENGTH(SEPARATOR);
-}
-
-void gw_core_trace_file_commit(char *end)
-{
+    memcpy(draft, file.cursor > 0 ? SEPARATOR : "[\n", LENGTH(SEPARATOR));
+    memcpy(at(file.cursor), draft, (size_t)(end - draft));
+    file.cursor += (uint64_t)(end - draft);
     /* Another core wrote the blanks, and the caller's unlock waits for every store. */
-    __builtin_prefetch(end + 512, 1);
-    __builtin_prefetch(end + 576, 1);
-    memcpy(end, CLOSING, LENGTH(CLOSING));
-    if (file.cursor > 0) memcpy(at(file.cursor), SEPARATOR, LENGTH(SEPARATOR));
-    file.cursor = file.mapped.start + (uint64_t)(end - file.mapped.data);
+    __builtin_prefetch(at(file.cursor) + 384, 1);
+    __builtin_prefetch(at(file.cursor) + 448, 1);
     if (file.stays_trimmed) cut();
 }
 

@@ -27,3 +27,12 @@ if(TARGET gridwork-bench-tuning)
         ENVIRONMENT "GW_BENCHMARK_DEVICES=cpu,threads=1 absent"
         PASS_REGULAR_EXPRESSION "matmul/cpu,threads=1/256[^\n]*manual_time\",20,[^\n]*COLUMNS=.*matmul/absent/256[^\n]*no backend is called")
 endif()
+
+# The paths that time by events and copy memory back for snapshots.
+if(TARGET radix_sort)
+    set(verify gw_tool compare --runs 1 --verify -d cpu)
+    if(COMMAND gw_add_double_test)
+        gw_add_double_test(compare_on_cuda_double cuda ${verify} -d cuda -- $<TARGET_FILE:radix_sort> 5000)
+    endif()
+    add_test(NAME compare_on_check COMMAND ${verify} -d check -- $<TARGET_FILE:radix_sort> 5000)
+endif()

@@ -63,7 +63,8 @@ TEST(a_mistake_gives_one_message_and_status_1)
 TEST(each_command_has_help_with_an_example)
 {
     const char *const outputs[] = {GRIDWORK("--help"), GRIDWORK("devices", "--help"),
-                                   GRIDWORK("plan", "--help")};
+                                   GRIDWORK("plan", "--help"), GRIDWORK("check", "--help"),
+                                   GRIDWORK("compare", "--help")};
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
         CHECK_CONTAINS(outputs[i], "Example:\n  gridwork ");
         CHECK_CONTAINS(outputs[i], "status 0");

@@ -43,7 +43,7 @@ TEST(a_trace_has_every_launch_copy_and_wait)
     CHECK_EQ(number_at(last_named(trace, "copy to host"), "args.bytes"), 24);
     CHECK_EQ(count_where(trace, "cat", "load", NULL), 1);
     CHECK(count_where(trace, "cat", "wait", NULL) > 0);
-    CHECK_OUTPUT(shell("tail -c 3 trace.json"), "\n]\nstatus 0");
+    CHECK_OUTPUT(shell("tail -c 3 trace.json"), "}\n]status 0");
     CHECK_CONTAINS(text_at(last_named(trace_of("variants"), "spin"), "args.variant"), "BLOCK=2");
 }
 
@@ -67,6 +67,7 @@ TEST(a_crash_keeps_the_trace_whole_and_shows_what_was_running)
     check_launches(trace_of("killed 20000"), 20000);
     const cJSON *const trace = trace_of("crash 2");
     CHECK_EQ(count_where(trace, "cat", "launch", NULL), 3);
+    CHECK(ends_with(read_file("trace.json", NULL), "]"));
     CHECK_CONTAINS(text_at(last_named(trace, "set_float"), "ph"), "B");
 }
 

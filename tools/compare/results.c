@@ -101,7 +101,8 @@ string_list notes_on(const results *all, size_t column_index)
         if (!cell || line->kind != WORK_KERNEL) continue;
         if (variants_differ(all, line, cell))
             list_add(&notes, format_text("%s ran as %s", line->label, cell->variant));
-        if (strcmp(cell->engine, "scalar") == 0 && !strstr(c->device, "engine=scalar"))
+        if (strcmp(cell->engine, "scalar") == 0 && starts_with(c->device, "cpu") &&
+            !strstr(c->device, "engine=scalar"))
             list_add(&scalar, line->label);
     }
     if (scalar.count)
