@@ -44,6 +44,8 @@ contender *openmp_contender(void);
 /* Adds every setting of every OpenCL CPU platform, the system's and those installed in the folders of
  * `peers_folder`, up to `capacity`. Returns how many. */
 size_t opencl_contenders(const char *peers_folder, contender **found, size_t capacity);
+/* Oclgrind, looking for data races. `library` is its liboclgrind-rt-icd.so. */
+contender *oclgrind_contender(const char *library);
 
 /* Loads the work and compares its output with the reference. */
 outcome contender_check(contender *self, const bench_entry *entry, const workload *work);

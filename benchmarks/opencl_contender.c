@@ -142,6 +142,13 @@ static peer *create_peer(const char *icd_file, const peer_setting *setting)
     return self;
 }
 
+contender *oclgrind_contender(const char *library)
+{
+    /* The variable is all that `oclgrind --data-races` sets. */
+    static const peer_setting races = {"", NULL, "-DSG=32", "OCLGRIND_DATA_RACES=1"};
+    return &create_peer(library, &races)->base;
+}
+
 typedef struct platform {
     char name[NAME_BYTES], version[NAME_BYTES];
     char label[NAME_BYTES / 2]; /* "pocl-3.1" */

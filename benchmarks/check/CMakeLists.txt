@@ -1,0 +1,10 @@
+find_library(GW_OCLGRIND oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+if(NOT GW_OCLGRIND OR NOT TARGET gw_backend_check)
+    message(STATUS "Skipping gridwork-bench-check: it needs the check device and oclgrind")
+    return()
+endif()
+add_executable(gridwork-bench-check main.c ../opencl_contender.c)
+target_link_libraries(gridwork-bench-check PRIVATE gw_bench)
+target_compile_definitions(gridwork-bench-check PRIVATE BENCH_OCLGRIND="${GW_OCLGRIND}"
+                           BENCH_OPENCL_WORKER="$<TARGET_FILE:gridwork-bench-opencl>")
+add_dependencies(gridwork-bench-check gridwork-bench-opencl)
