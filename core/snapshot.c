@@ -201,10 +201,18 @@ static void send_value(FILE *out, const gw_value *value)
 static size_t mark_changes(unsigned char *before, const unsigned char *after, size_t bytes)
 {
     for (size_t at = 0; at < bytes; at += 8) {
-        unsigned bits = 0;
-        for (size_t i = 0; i < 8 && at + i < bytes; i++)
-            bits |= (unsigned)(before[at + i] != after[at + i]) << i;
-        before[at / 8] = (unsigned char)bits;
+        uint64_t old = 0, new = 0;
+        if (at + 8 <= bytes) {
+            memcpy(&old, before + at, 8);
+            memcpy(&new, after + at, 8);
+        } else {
+            memcpy(&old, before + at, bytes - at);
+            memcpy(&new, after + at, bytes - at);
+        }
+        /* Sets the top bit of each byte that differs; the product gathers those in its own top byte. */
+        const uint64_t low_bits = UINT64_C(0x7f7f7f7f7f7f7f7f), changes = old ^ new;
+        const uint64_t tops = (((changes & low_bits) + low_bits) | changes) & ~low_bits;
+        before[at / 8] = (unsigned char)((tops >> 7) * UINT64_C(0x0102040810204080) >> 56);
     }
     return divide_up(bytes, 8);
 }
@@ -227,6 +235,8 @@ static bool send_snapshot(snapshot_link *link, const snapshot *shot)
 {
     FILE *const out = fopencookie(link, "w", (cookie_io_functions_t){.write = send_all});
     if (!out) return false;
+    char buffer[32 * 1024]; /* each send wakes the listener */
+    setvbuf(out, buffer, _IOFBF, sizeof buffer);
     gw_snapshot head = shot->head;
     if (head.failure[0]) head.view_count = head.view_bytes = 0;
     fwrite(&head, sizeof head, 1, out);

@@ -206,6 +206,15 @@ TEST(another_machines_results_stand_beside_these_unjudged)
     CHECK_OUTPUT(shell("gridwork compare --baseline both.json"), "cuda in both.json", "hip in both.json");
 }
 
+TEST(a_baseline_brings_its_devices_and_must_share_a_kernel)
+{
+    shell(COMPARE "-d cpu,like=sm_90 --json r.json -- subject spin 1");
+    CHECK_OUTPUT(shell(COMPARE "--baseline r.json -- subject spin 1000000"),
+                 "Slower: spin on cpu,like=sm_90");
+    CHECK_OUTPUT(shell(COMPARE "-d cpu --baseline r.json -- subject count"), "r.json is from another program",
+                 "status 1");
+}
+
 TEST(a_bad_baseline_is_refused_before_any_run)
 {
     shell(COMPARE "-d cpu --json r.json -- subject count");

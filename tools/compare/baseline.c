@@ -234,6 +234,36 @@ static void judge_column(results *all, size_t before, size_t after, double thres
                                     command_text(&old->command)));
 }
 
+/* "cuda" is "cuda:0". */
+static const char *without_first_index(const char *device)
+{
+    const int stem = (int)strcspn(device, ":,");
+    return starts_with(device + stem, ":0") ? format_text("%.*s%s", stem, device, device + stem + 2) : device;
+}
+
+bool is_same_hardware(const column *a, const column *b)
+{
+    return strcmp(without_first_index(a->device), without_first_index(b->device)) == 0 &&
+           strcmp(a->product, b->product) == 0;
+}
+
+const char *unrelated_baseline(const results *all)
+{
+    for (const column *c = all->columns; all->command.count && c < all->columns + all->column_count; c++) {
+        bool is_related = !c->source;
+        for (const row *line = all->rows; line < all->rows + all->row_count; line++) {
+            bool is_in_file = false, is_measured = false;
+            for (size_t i = 0; line->kind == WORK_KERNEL && i < all->column_count; i++) {
+                is_in_file |= line->cells[i] && all->columns[i].source == c->source;
+                is_measured |= line->cells[i] && !all->columns[i].source;
+            }
+            is_related |= is_in_file && is_measured;
+        }
+        if (!is_related) return c->source;
+    }
+    return NULL;
+}
+
 void find_slowdowns(results *all, double threshold)
 {
     for (size_t before = 0; before < all->column_count; before++) {
@@ -243,8 +273,7 @@ void find_slowdowns(results *all, double threshold)
             const column *const new = &all->columns[after];
             const bool is_later =
                 all->command.count ? !new->source : after > before &&new->source != old->source;
-            if (!is_later || strcmp(old->device, new->device) != 0 || strcmp(old->product, new->product) != 0)
-                continue;
+            if (!is_later || !is_same_hardware(old, new)) continue;
             is_matched = true;
             if (new->timing_count) judge_column(all, before, after, threshold);
         }

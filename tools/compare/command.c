@@ -47,18 +47,6 @@ static const char *name_for_program(const char *asked, const gw_device_info *inf
     return format_text("%s%s", info->backend, info->name + strcspn(info->name, ","));
 }
 
-/* Those that a baseline was measured on too, if this machine has the same, so that it is judged. */
-static string_list default_devices(const results *earlier)
-{
-    string_list names = devices_present();
-    for (const column *c = earlier->columns; c < earlier->columns + earlier->column_count; c++) {
-        const gw_device *const device = gw_device_find(c->device);
-        if (device && strcmp(info_of(device).product, c->product) == 0 && !list_contains(&names, c->device))
-            list_add(&names, c->device);
-    }
-    return names;
-}
-
 static void add_device(results *all, const char *name)
 {
     if (!*name) fail("--device takes a name, such as cpu or cuda:1");
@@ -79,6 +67,17 @@ static void add_device(results *all, const char *name)
         namesakes += strcmp(all->columns[i].device, fresh.device) == 0;
     fresh.label = namesakes ? format_text("%s #%zu", fresh.device, namesakes + 1) : fresh.device;
     *APPEND(all->columns, all->column_count) = fresh;
+}
+
+/* So that a baseline from this machine is judged, whichever devices it was measured on. */
+static void add_devices_of(const results *earlier, results *all)
+{
+    for (const column *old = earlier->columns; old < earlier->columns + earlier->column_count; old++) {
+        bool is_listed = false;
+        for (size_t i = 0; i < all->column_count; i++) is_listed |= is_same_hardware(old, &all->columns[i]);
+        const gw_device *const device = is_listed || !*old->device ? NULL : gw_device_find(old->device);
+        if (device && strcmp(info_of(device).product, old->product) == 0) add_device(all, old->device);
+    }
 }
 
 /* ---- Reporting ---- */
@@ -143,18 +142,24 @@ int compare_command(int argc, char **argv)
                                                  : PROGRESS_IN_PLACE;
     results all = {.command = options.user.command}, earlier = {0};
     for (size_t i = 0; i < options.baselines.count; i++) read_baseline(options.baselines.items[i], &earlier);
-    const string_list devices =
-        options.devices.count || !all.command.count ? options.devices : default_devices(&earlier);
+    const bool picks_devices = all.command.count && !options.devices.count;
+    const string_list devices = picks_devices ? devices_present() : options.devices;
     for (size_t i = 0; i < devices.count; i++) add_device(&all, devices.items[i]);
+    if (picks_devices) add_devices_of(&earlier, &all);
+    const size_t measured = all.column_count;
     for (size_t i = 0; i < earlier.column_count; i++)
         *APPEND(all.columns, all.column_count) = earlier.columns[i];
 
     workspace_open("compare", NULL);
-    measure(&options.user, all.columns, devices.count, options.runs);
-    if (options.verifies) verify(&options.user, &options.rules, options.disk_bytes, &all, devices.count);
+    measure(&options.user, all.columns, measured, options.runs);
+    if (options.verifies) verify(&options.user, &options.rules, options.disk_bytes, &all, measured);
     arrange_rows(&all);
     find_slowdowns(&all, options.threshold);
     /* With no times at all, an earlier report is worth more than a new one. */
-    if (devices.count == 0 || (all.reference < devices.count && all.row_count)) write_reports(&options, &all);
-    return exit_status(&all, print_failures(&all, devices.count));
+    if (measured == 0 || (all.reference < measured && all.row_count)) write_reports(&options, &all);
+    const int status = exit_status(&all, print_failures(&all, measured));
+    if (status == EXIT_SUCCESS && unrelated_baseline(&all))
+        fail("the baseline %s is from another program: it has none of these kernels",
+             unrelated_baseline(&all));
+    return status;
 }

@@ -10,16 +10,19 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 enum { FIRST, OTHER };
+enum { BUFFER_BYTES = 64 * 1024 };
 
 /* One queue of one run. */
 typedef struct stream {
     FILE *connection; /* NULL once it has ended */
+    char *buffer;
     gw_snapshot head;
     bool has_head; /* its process now waits for an answer */
     double head_time;
@@ -81,6 +84,7 @@ static void hang_up(run *r, size_t index)
 {
     stream *const ended = r->open[index];
     fclose(ended->connection);
+    free(ended->buffer);
     ended->connection = NULL;
     ended->has_head = false;
     memmove(&r->open[index], &r->open[index + 1], (--r->open_count - index) * sizeof(stream *));
@@ -117,6 +121,8 @@ static void accept_stream(run *r)
     stream *const fresh = allocate(1, sizeof *fresh);
     fresh->connection = connection < 0 ? NULL : fdopen(connection, "r");
     if (!fresh->connection) fail("cannot take the program's connection: %s", strerror(errno));
+    fresh->buffer = malloc(BUFFER_BYTES);
+    setvbuf(fresh->connection, fresh->buffer, _IOFBF, BUFFER_BYTES);
     *APPEND(r->streams, r->stream_count) = fresh;
     *APPEND(r->open, r->open_count) = fresh;
 }
@@ -174,7 +180,7 @@ static void store_snapshot(session *s, stream *from)
 {
     if (fseeko(s->store, (off_t)s->stored_bytes, SEEK_SET) == 0)
         fwrite(&from->head, sizeof from->head, 1, s->store);
-    char chunk[64 * 1024];
+    char chunk[BUFFER_BYTES];
     for (uint64_t left = from->head.view_bytes; left > 0;) {
         const size_t bytes = fread(chunk, 1, left < sizeof chunk ? left : sizeof chunk, from->connection);
         if (bytes == 0) { /* The process has ended. */
