@@ -60,13 +60,13 @@ static gpu_result get_context(gw_backend_device *device, void **context)
 
 gpu_scope gpu_enter(gw_backend_device *device)
 {
-    gpu_scope scope = {.device = device, .status = gpu_check_running(device->runtime)};
-    if (scope.status != GW_OK) return scope;
+    if (device->runtime->state == GPU_EXITING)
+        return (gpu_scope){device, gpu_check_running(device->runtime), 0};
     void *context = NULL;
+    int saved = 0;
     gpu_result result = get_context(device, &context);
-    if (result.code == 0) result = device->driver->enter(device->index, context, &scope.saved);
-    scope.status = report(device, result);
-    return scope;
+    if (result.code == 0) result = device->driver->enter(device->index, context, &saved);
+    return (gpu_scope){device, report(device, result), saved};
 }
 
 gw_status gpu_make_current(gw_backend_device *device)

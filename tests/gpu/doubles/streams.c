@@ -13,7 +13,9 @@ typedef struct work {
     struct stream *owner;
     gw_rows rows; /* a fill has one */
     unsigned char byte;
-    double_launch *launch;
+    const double_entry *entry;
+    launch_shape shape;
+    unsigned char *parameters;
     void (*call)(void *context);
     void *context;
     struct work *awaited;
@@ -22,7 +24,7 @@ typedef struct work {
 
 typedef struct stream {
     object head;
-    work *first, *last, *pending;
+    work *last, *pending;
     bool was_polled;
 } stream;
 
@@ -56,11 +58,27 @@ static work *submit(stream *queue, work_kind kind)
     work *const added = must_allocate(sizeof *added);
     added->kind = kind;
     added->owner = queue;
-    *(queue->last ? &queue->last->next : &queue->first) = added;
+    if (queue->last) queue->last->next = added;
     queue->last = added;
     if (!queue->pending) queue->pending = added;
     queue->was_polled = false;
     return added;
+}
+
+static size_t parameter_bytes(const double_entry *entry)
+{
+    const uint32_t count = entry->parameter_count;
+    return count > 0 ? (size_t)entry->offsets[count - 1] + entry->sizes[count - 1] : 0;
+}
+
+static int run_launch(const work *item)
+{
+    double_launch launch = {
+        .entry = item->entry, .shared_bytes = item->shape.shared_bytes, .device = item->owner->head.device};
+    memcpy(launch.blocks, item->shape.blocks, sizeof launch.blocks);
+    memcpy(launch.threads, item->shape.threads, sizeof launch.threads);
+    memcpy(launch.parameters, item->parameters, parameter_bytes(item->entry));
+    return gw_double_control.run_kernel(&launch);
 }
 
 static void perform(work *item, int *fault)
@@ -68,8 +86,7 @@ static void perform(work *item, int *fault)
     if (item->kind == COPY) copy(&item->rows);
     if (item->kind == FILL) memset(item->rows.to, item->byte, item->rows.bytes);
     if (item->kind == CALL) item->call(item->context);
-    if (item->kind == LAUNCH && gw_double_control.run_kernel)
-        *fault = gw_double_control.run_kernel(item->launch);
+    if (item->kind == LAUNCH && gw_double_control.run_kernel) *fault = run_launch(item);
     if (item->kind != MARK && item->kind != WAIT) now++;
     item->time = now;
 }
@@ -82,10 +99,11 @@ static void run_through(const work *goal)
         while (next->kind == WAIT && !next->awaited->is_done) next = next->awaited->owner->pending;
         int *const fault = &faults[next->owner->head.device];
         if (*fault == 0) perform(next, fault);
-        free(next->launch);
+        free(next->parameters);
         next->is_done = true;
-        next->launch = NULL;
+        next->parameters = NULL;
         next->owner->pending = next->next;
+        if (next->kind != MARK && next != goal && next != next->owner->last) free(next);
     }
 }
 
@@ -210,18 +228,14 @@ int model_launch(void *handle, void *function, const launch_shape *shape, void *
         return DOUBLE_INVALID_VALUE;
     const int code = vendor_check_launch(shape);
     if (code != DOUBLE_OK) return code;
-    for (uint32_t i = 0; i < entry->parameter_count; i++)
-        if (entry->offsets[i] + entry->sizes[i] > DOUBLE_MAX_PARAMETER_BYTES) return DOUBLE_INVALID_VALUE;
+    if (parameter_bytes(entry) > DOUBLE_MAX_PARAMETER_BYTES) return DOUBLE_INVALID_VALUE;
 
-    double_launch *const launch = must_allocate(sizeof *launch);
-    memcpy(launch->blocks, shape->blocks, sizeof launch->blocks);
-    memcpy(launch->threads, shape->threads, sizeof launch->threads);
-    launch->shared_bytes = shape->shared_bytes;
-    launch->device = queue->head.device;
+    work *const launch = submit(queue, LAUNCH);
     launch->entry = entry;
+    launch->shape = *shape;
+    launch->parameters = must_allocate(parameter_bytes(entry) + 1);
     for (uint32_t i = 0; i < entry->parameter_count; i++)
         memcpy(launch->parameters + entry->offsets[i], parameters[i], entry->sizes[i]);
-    submit(queue, LAUNCH)->launch = launch;
     return DOUBLE_OK;
 }
 
