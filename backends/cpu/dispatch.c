@@ -16,6 +16,7 @@ typedef struct dispatch {
     const gw_vector_code *vector;
     const gw_geometry *geometry;
     const void *arguments;
+    uint32_t thread_items;
     gw_cpu_fault fault;
     _Atomic gw_status failure; /* the engine's first; its thread writes `message` */
     char *message;
@@ -25,7 +26,8 @@ static gw_status run_vector(dispatch *self, void *dynamic_shared, uint64_t first
 {
     void *scratch = gw_cpu_thread_scratch(self->vector->scratch_bytes);
     if (!scratch) return GW_ERROR_MEMORY;
-    self->vector->run(self->arguments, self->geometry, first, end, scratch, dynamic_shared, &self->fault);
+    self->vector->run(self->arguments, self->geometry, first, end, scratch, dynamic_shared, &self->fault,
+                      self->thread_items);
     return GW_OK;
 }
 
@@ -74,21 +76,25 @@ static void describe_fault(const gw_cpu_fault *fault, char *message)
 gw_status gw_cpu_run_kernel(const gw_backend_kernel *kernel, const gw_geometry *geometry,
                             const void *arguments, uint32_t threads)
 {
+    const uint32_t *groups = geometry->dispatch_groups, *size = geometry->group_size;
+    const uint64_t group_count = (uint64_t)groups[0] * groups[1] * groups[2];
+    const uint32_t group_items = size[0] * size[1] * size[2];
+    const uint64_t thread_items = group_count * group_items / threads;
     char message[GW_CPU_MESSAGE_BYTES];
     dispatch self = {
         .scalar = kernel->variant->scalar,
         .vector = kernel->vector[geometry->subgroup_size == 64],
         .geometry = geometry,
         .arguments = arguments,
+        .thread_items = thread_items < UINT32_MAX ? (uint32_t)thread_items : UINT32_MAX,
         .message = message,
     };
-    const uint32_t *groups = geometry->dispatch_groups, *size = geometry->group_size;
     gw_cpu_share_out(&(gw_cpu_work){
         .run = run_groups,
         .context = &self,
-        .tasks = (uint64_t)groups[0] * groups[1] * groups[2],
+        .tasks = group_count,
         .threads = threads,
-        .max_workers = self.vector ? threads : STACK_BUDGET / (size[0] * size[1] * size[2]),
+        .max_workers = self.vector ? threads : STACK_BUDGET / group_items,
     });
     if (!self.fault.failed && self.failure == GW_OK) return GW_OK;
 

@@ -5,7 +5,8 @@
 #include <omp.h>
 #include <stdatomic.h>
 
-enum { MAX_SHARES = 128, CHUNKS_PER_THREAD = 64 };
+enum { MAX_SHARES = 128, CHUNKS_PER_THREAD = 64, CHUNK_GROWTH = 8 };
+static const double brief_seconds = 1e-6;
 
 typedef struct share {
     _Alignas(64) atomic_uint_fast64_t next;
@@ -31,12 +32,19 @@ static uint64_t least(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
+/* Chunks grow for as long as they are too brief to be worth the taking. */
 static bool drain(const gw_cpu_work *work, share *from, uint64_t chunk)
 {
+    bool grows = true;
     while (atomic_load_explicit(&from->next, memory_order_relaxed) < from->end) {
         const uint64_t first = atomic_fetch_add_explicit(&from->next, chunk, memory_order_relaxed);
-        if (first < from->end && !work->run(work->context, first, least(first + chunk, from->end)))
-            return false;
+        if (first >= from->end) break;
+        const bool is_last = chunk >= from->end - first;
+        const double start = grows && !is_last ? omp_get_wtime() : 0;
+        if (!work->run(work->context, first, is_last ? from->end : first + chunk)) return false;
+        if (is_last) break;
+        grows = grows && omp_get_wtime() - start < brief_seconds;
+        if (grows) chunk *= CHUNK_GROWTH;
     }
     return true;
 }

@@ -18,6 +18,7 @@ enum group_parameter {
     PARAMETER_PRIVATE,
     PARAMETER_DYNAMIC_SHARED,
     PARAMETER_FAULT,
+    PARAMETER_THREAD_ITEMS,
     PARAMETER_GROUP_ID,                            /* three of them */
     PARAMETER_GROUP_SIZE = PARAMETER_GROUP_ID + 3, /* three of them */
     PARAMETER_COUNT = PARAMETER_GROUP_SIZE + 3
@@ -49,6 +50,7 @@ typedef struct emitter {
     unsigned visit; /* counts emitted nodes */
     LLVMValueRef buffers[8];
     regions *regions;
+    bool streams;
     unsigned unrolled_lanes[2]; /* outside loops, and inside */
 
     /* The vector in hand. */
@@ -175,10 +177,11 @@ LLVMValueRef unroll_for_lanes(emitter *e, const value *v, lane_work *work);
 /* Fetches a value; and runs its instruction. */
 lane_work value_in_lane, copy_for_lane;
 
-/* ---- gathers.c, records.c and prefetch.c ---- */
+/* ---- gathers.c, records.c, prefetch.c and streams.c ---- */
 
 /* Up to this many elements apart, moving whole vectors beats moving lanes one by one. */
 enum { MAX_WIDE_STEP = 4 };
+enum { CACHE_LINE_BYTES = 64 };
 
 typedef struct record {
     const value *stores[MAX_WIDE_STEP]; /* of each field, in order */
@@ -189,6 +192,11 @@ typedef struct record {
 record find_record(const emitter *e, const value *store, int64_t field_count);
 /* With all lanes on. `addresses` are the first field's. */
 void store_records(emitter *e, const record *r, const affine *addresses);
+/* Stores a whole contiguous row. */
+void store_row_or_stream(emitter *e, const value *store, LLVMValueRef data, LLVMValueRef address,
+                         unsigned alignment);
+/* Before a group's function returns. */
+void finish_streams(const emitter *e);
 /* `access` is contiguous. */
 void prefetch_for_later_group(emitter *e, const value *access, const value *pointer);
 

@@ -12,6 +12,7 @@ enum {
     ENTRY_SCRATCH,
     ENTRY_DYNAMIC_SHARED,
     ENTRY_FAULT,
+    ENTRY_THREAD_ITEMS,
     ENTRY_COUNT
 };
 
@@ -38,7 +39,7 @@ static LLVMValueRef add_group_function(const ir *m, const flow *f, const machine
     snprintf(name, sizeof name, "%s.%s.%ux%u", f->unit->kernel->name, target->name, l->columns, l->rows);
     LLVMTypeRef parameters[PARAMETER_COUNT];
     for (unsigned i = 0; i < PARAMETER_COUNT; i++)
-        parameters[i] = i < PARAMETER_GROUP_ID ? m->pointer : m->i32;
+        parameters[i] = i < PARAMETER_THREAD_ITEMS ? m->pointer : m->i32;
     LLVMValueRef function = add_machine_function(m, target, name, m->none, parameters, PARAMETER_COUNT);
     for (unsigned i = 0; i < PARAMETER_FAULT; i++) ir_add_attribute(m, function, i + 1, "noalias");
     for (unsigned i = 0; i < PARAMETER_COUNT; i++) ir_add_attribute(m, function, i + 1, "noundef");
@@ -122,7 +123,8 @@ static void run_group(const ir *m, const flow *f, LLVMValueRef entry, const vers
         [PARAMETER_CONTEXT] = ir_offset_by(m, scratch, (int64_t)all->context_offset),
         [PARAMETER_PRIVATE] = ir_offset_by(m, scratch, (int64_t)all->private_offset),
         [PARAMETER_DYNAMIC_SHARED] = LLVMGetParam(entry, ENTRY_DYNAMIC_SHARED),
-        [PARAMETER_FAULT] = LLVMGetParam(entry, ENTRY_FAULT)};
+        [PARAMETER_FAULT] = LLVMGetParam(entry, ENTRY_FAULT),
+        [PARAMETER_THREAD_ITEMS] = LLVMGetParam(entry, ENTRY_THREAD_ITEMS)};
     for (unsigned axis = 0; axis < 3; axis++) {
         const uint32_t declared = f->unit->kernel->limits.group_size[axis];
         LLVMValueRef first = load_geometry(m, geometry, m->i32, offsetof(gw_geometry, first_group), axis);
@@ -210,7 +212,9 @@ LLVMValueRef emit_entry(ir *m, flow *f, const machine *target, bool remarks, uin
     snprintf(name, sizeof name, "%s.%s", f->unit->kernel->name, target->name);
     LLVMTypeRef parameters[ENTRY_COUNT];
     for (unsigned i = 0; i < ENTRY_COUNT; i++)
-        parameters[i] = i == ENTRY_FIRST || i == ENTRY_END ? m->i64 : m->pointer;
+        parameters[i] = i == ENTRY_FIRST || i == ENTRY_END ? m->i64
+                        : i == ENTRY_THREAD_ITEMS          ? m->i32
+                                                           : m->pointer;
     LLVMValueRef entry = add_machine_function(m, target, name, m->none, parameters, ENTRY_COUNT);
     ir_add_attribute(m, entry, ENTRY_GEOMETRY + 1, "noalias");
     walk_groups(m, f, entry, &all);

@@ -240,6 +240,13 @@ const value *root_of(const value *pointer)
     return pointer;
 }
 
+bool touches_memory(const value *v)
+{
+    return v->opcode == LLVMLoad || v->opcode == LLVMStore || v->opcode == LLVMAtomicRMW ||
+           v->opcode == LLVMAtomicCmpXchg || v->opcode == LLVMFence ||
+           (v->opcode == LLVMCall && !ir_is_pure_call(v->ir));
+}
+
 bool loads_argument(const value *v)
 {
     return v->opcode == LLVMLoad && LLVMIsAArgument(root_of(v->operands[0])->ir);

@@ -109,6 +109,7 @@ const value *incoming_value(const value *phi, const node *from);
 bool constant_of(const value *v, int64_t *number);
 /* What a pointer is an offset from. */
 const value *root_of(const value *pointer);
+bool touches_memory(const value *v);
 /* Whether `v` loads one of the kernel's arguments, which never change. */
 bool loads_argument(const value *v);
 

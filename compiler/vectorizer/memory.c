@@ -93,14 +93,13 @@ static LLVMValueRef load_contiguous(const emitter *e, const access *a, LLVMValue
         e, a, ir_intrinsic(e->m, "llvm.masked.load", (LLVMTypeRef[]){type, e->m->pointer}, 2, arguments, 4));
 }
 
-static void store_contiguous(const emitter *e, const access *a, LLVMValueRef base, unsigned row,
-                             LLVMValueRef data)
+static void store_contiguous(emitter *e, const access *a, LLVMValueRef base, unsigned row, LLVMValueRef data)
 {
     LLVMTypeRef type = LLVMTypeOf(data);
     LLVMValueRef address = lowest_address(e, a, base);
     data = in_memory_order(e, a, data);
     if (!e->mask || !can_mask(e, a)) {
-        ir_store(e->m, data, address, a->alignment);
+        store_row_or_stream(e, a->v, data, address, a->alignment);
     } else if (may_touch_all_lanes(e, a)) {
         LLVMValueRef old = LLVMBuildFreeze(e->b, ir_load(e->m, type, address, a->alignment), "");
         ir_store(e->m, LLVMBuildSelect(e->b, row_truths(e, a, row), data, old, ""), address, a->alignment);
@@ -146,7 +145,7 @@ static LLVMValueRef load_row(const emitter *e, const access *a, LLVMValueRef bas
     return loaded;
 }
 
-static void store_row(const emitter *e, const access *a, LLVMValueRef base, unsigned row, LLVMValueRef data)
+static void store_row(emitter *e, const access *a, LLVMValueRef base, unsigned row, LLVMValueRef data)
 {
     if (is_contiguous(a)) {
         store_contiguous(e, a, base, row, data);

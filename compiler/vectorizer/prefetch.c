@@ -3,7 +3,7 @@
  */
 #include "emit.h"
 
-enum { GROUPS_AHEAD = 2, MAX_DEPTH = 12, CACHE_LINE_BYTES = 64 };
+enum { GROUPS_AHEAD = 2, MAX_DEPTH = 12 };
 
 /* Whether ids and arguments alone decide `v`. */
 static bool can_foresee(const value *v, unsigned depth, bool *moves)

@@ -18,10 +18,7 @@ static const value *next_access(const value *v, int direction)
     const value *const first = v->node->values, *const last = first + v->node->value_count - 1;
     while (v != (direction > 0 ? last : first)) {
         v += direction;
-        if (v->opcode == LLVMLoad || v->opcode == LLVMStore || v->opcode == LLVMAtomicRMW ||
-            v->opcode == LLVMAtomicCmpXchg || v->opcode == LLVMFence ||
-            (v->opcode == LLVMCall && !ir_is_pure_call(v->ir)))
-            return v;
+        if (touches_memory(v)) return v;
     }
     return NULL;
 }

@@ -271,6 +271,7 @@ static void go_to_next_region(emitter *e)
     LLVMBasicBlockRef finish = ir_block(e->m, "finish");
     LLVMValueRef choice = LLVMBuildSwitch(e->b, ir_read(e->m, r->next_slot), finish, 2);
     ir_move_to(e->m, finish);
+    finish_streams(e);
     LLVMBuildRetVoid(e->b);
     for (const node *after = f->nodes; after < f->nodes + f->node_count; after++) {
         if (!r->leads_to[after->index]) continue;

@@ -36,9 +36,11 @@ typedef struct gw_cpu_fault {
 } gw_cpu_fault;
 
 /* Runs groups [first, end) of a dispatch, counted x fastest, on the calling thread. `scratch` and
- * `dynamic_shared` belong to that thread, are 256-byte aligned and need not be cleared. */
+ * `dynamic_shared` belong to that thread, are 256-byte aligned and need not be cleared. `thread_items` is
+ * roughly how many of the dispatch's items each thread gets, and guides the use of caches. */
 typedef void gw_vector_function(const void *arguments, const gw_geometry *geometry, uint64_t first,
-                                uint64_t end, void *scratch, void *dynamic_shared, gw_cpu_fault *fault);
+                                uint64_t end, void *scratch, void *dynamic_shared, gw_cpu_fault *fault,
+                                uint32_t thread_items);
 
 /* In rising order of preference. */
 typedef enum gw_isa { GW_ISA_BASELINE = 0, GW_ISA_X86_64_V3 = 1, GW_ISA_X86_64_V4 = 2 } gw_isa;

@@ -34,9 +34,9 @@ static inline gw_status stand_in_launch(gw_queue *queue, const gw_kernel *kernel
 #define VECTOR_FUNCTION(name, type)                                                                    \
     static void name##_body(type data, const vector_call *call);                                       \
     static void name(const void *arguments, const gw_geometry *geometry, uint64_t first, uint64_t end, \
-                     void *scratch, void *dynamic_shared, gw_cpu_fault *fault)                         \
+                     void *scratch, void *dynamic_shared, gw_cpu_fault *fault, uint32_t thread_items)  \
     {                                                                                                  \
-        (void)fault;                                                                                   \
+        (void)fault, (void)thread_items;                                                               \
         name##_body(*(void *const *)arguments,                                                         \
                     &(vector_call){geometry, first, end, scratch, dynamic_shared});                    \
     }                                                                                                  \
