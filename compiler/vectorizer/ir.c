@@ -81,13 +81,18 @@ static const char *file_of(LLVMMetadataRef location)
     return LLVMDIFileGetFilename(LLVMDIScopeGetFile(LLVMDILocationGetScope(location)), &length);
 }
 
+static bool is_in_gridwork(LLVMMetadataRef location)
+{
+    return strstr(file_of(location), "gridwork/kernel") || strstr(file_of(location), "gridwork/port/");
+}
+
 char *ir_describe(const ir *m, LLVMValueRef instruction, const char *text)
 {
     LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
     for (LLVMValueRef later = instruction; later && (!location || LLVMDILocationGetLine(location) == 0);
          later = ir_next_instruction(later))
         location = LLVMInstructionGetDebugLoc(later);
-    while (location && strstr(file_of(location), "gridwork/kernel") && LLVMDILocationGetInlinedAt(location))
+    while (location && is_in_gridwork(location) && LLVMDILocationGetInlinedAt(location))
         location = LLVMDILocationGetInlinedAt(location);
     size_t length = 0;
     const char *file = location ? file_of(location) : LLVMGetSourceFileName(m->module, &length);

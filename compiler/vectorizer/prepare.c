@@ -160,7 +160,10 @@ bool prepare(ir *m, const vectorizer_job *job, unit *units, size_t *unit_count)
     *unit_count = count;
     if (!ir_run_passes(m, "always-inline,globaldce")) return false;
 
-    for (size_t i = 0; i < count; i++) answer_queries(m, &units[i]);
+    for (size_t i = 0; i < count; i++) {
+        unpack_fields(units[i].function);
+        answer_queries(m, &units[i]);
+    }
     if (!ir_run_passes(m, simplify_passes)) return false;
 
     for (size_t i = 0; i < count; i++) {

@@ -24,6 +24,7 @@ typedef struct unit {
 bool prepare(ir *m, const vectorizer_job *job, unit *units, size_t *unit_count);
 
 /* The steps of prepare(). */
+void unpack_fields(LLVMValueRef function);
 void split_block_copies(const ir *m, LLVMValueRef function);
 void split_compound_values(const ir *m, LLVMValueRef function);
 void flatten_addresses(const ir *m, LLVMValueRef function);

@@ -127,6 +127,47 @@ void split_compound_values(const ir *m, LLVMValueRef function)
     }
 }
 
+/* The value or constant of `type` that was put at bit `first` of `word`, or NULL where that is not plain to
+ * see. */
+static LLVMValueRef find_field(LLVMValueRef word, uint64_t first, LLVMTypeRef type, unsigned depth)
+{
+    const unsigned bits = LLVMGetIntTypeWidth(type), word_bits = LLVMGetIntTypeWidth(LLVMTypeOf(word));
+    if (first >= word_bits) return LLVMConstNull(type);
+    if (first + bits > word_bits || word_bits > 64 || depth == 0) return NULL;
+    if (bits == word_bits) return word;
+    if (LLVMIsAConstantInt(word)) return ir_int(type, (int64_t)(LLVMConstIntGetZExtValue(word) >> first));
+    if (LLVMIsAZExtInst(word) || LLVMIsATruncInst(word))
+        return find_field(LLVMGetOperand(word, 0), first, type, depth - 1);
+    if (!LLVMIsABinaryOperator(word)) return NULL;
+
+    LLVMValueRef left = LLVMGetOperand(word, 0), right = LLVMGetOperand(word, 1);
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(word);
+    if ((opcode == LLVMShl || opcode == LLVMLShr) && LLVMIsAConstantInt(right)) {
+        const uint64_t shift = LLVMConstIntGetZExtValue(right);
+        if (opcode == LLVMLShr) return find_field(left, first + shift, type, depth - 1);
+        if (first + bits <= shift) return LLVMConstNull(type);
+        return first >= shift ? find_field(left, first - shift, type, depth - 1) : NULL;
+    }
+    if (opcode != LLVMOr && opcode != LLVMAnd) return NULL;
+    LLVMValueRef neutral = opcode == LLVMOr ? LLVMConstNull(type) : LLVMConstAllOnes(type);
+    right = find_field(right, first, type, depth - 1);
+    if (opcode == LLVMAnd && right == LLVMConstNull(type)) return right;
+    left = find_field(left, first, type, depth - 1);
+    return right == neutral ? left : left == neutral ? right : NULL;
+}
+
+/* The calling convention packs a small struct's integers into one word, which would hide their shapes. */
+void unpack_fields(LLVMValueRef function)
+{
+    enum { MAX_DEPTH = 10 };
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        if (!LLVMIsATruncInst(instruction) || is_vector(instruction)) continue;
+        LLVMValueRef field =
+            find_field(LLVMGetOperand(instruction, 0), 0, LLVMTypeOf(instruction), MAX_DEPTH);
+        if (field) ir_replace(instruction, field);
+    }
+}
+
 static LLVMValueRef flatten_address(const ir *m, LLVMValueRef gep)
 {
     LLVMValueRef address = LLVMGetOperand(gep, 0);

@@ -48,6 +48,16 @@ TEST(regular_accesses_move_whole_vectors)
     }
 }
 
+TEST(a_struct_of_indices_keeps_their_shapes_through_a_helper)
+{
+    put("k.gw.c", KERNEL_H "GW_FUNC gw_int2 both(int x, int y) { const gw_int2 p = {x, y}; return p; }\n"
+                           "GW_KERNEL void k(float *out, const float *in, int n)\n{\n"
+                           "const gw_int2 p = both((int)gw_global_id(0), n);\nout[p.x] = in[p.y];\n}\n");
+    const char *remarks =
+        SUCCEEDS(GWCC, "--backends", "cpu", "--no-check", "--isa", "x86-64-v3", "--remarks", "k.gw.c");
+    CHECK_MSG(count_in(remarks, "\n") == 1, "%s", remarks);
+}
+
 TEST(irregular_work_is_remarked_at_its_line)
 {
     static const char *const cases[][2] = {
