@@ -39,6 +39,7 @@ foreach(file IN LISTS kernel_files)
                          --prefix undeclared_ --backends cpu -DBENCH_UNDECLARED ${file})
 endforeach()
 configure_file(bench_kernels.h.in bench_kernels.h @ONLY)
+add_subdirectory(spelling)
 
 include(CheckLanguage)
 check_language(CXX)

@@ -43,16 +43,6 @@ const char *parameter_text(const token *open)
     return join_list(&texts, ", ");
 }
 
-static bool is_template(const declaration *d)
-{
-    return d->head != d->whole.first;
-}
-
-static bool is_specialization(const declaration *d)
-{
-    return is_template(d) && token_is(d->whole.first + 2, ">");
-}
-
 static bool defines_kernel(const declaration *d, const token *name)
 {
     return is_kernel(d) && d->body && token_is(d->names.items[0], name->text);

@@ -95,13 +95,21 @@ static bool is_lone_colon(const token *t)
     return token_is(t, ":") && !is_scope_operator(t) && !is_scope_operator(t - 1);
 }
 
+static bool may_open_arguments(const token *t)
+{
+    return token_is(t, "<") && t[-1].kind == TOKEN_WORD && !is_joined_to(t, "< =");
+}
+
 /* A < after a name opens template arguments where a > closes them within the statement. */
 const token *skip_cxx_item(const token *t)
 {
-    if (!token_is(t, "<") || t[-1].kind != TOKEN_WORD || is_joined_to(t, "< =")) return skip_item(t);
-    for (const token *inner = t + 1; inner->kind != TOKEN_END && !token_in(inner, "; ) ] }");
-         inner = skip_cxx_item(inner))
-        if (token_is(inner, ">") && !is_joined_to(inner, "=")) return inner + 1;
+    if (!may_open_arguments(t)) return skip_item(t);
+    size_t depth = 0;
+    for (const token *inner = t; inner->kind != TOKEN_END && !token_in(inner, "; ) ] }");
+         inner = skip_item(inner)) {
+        depth += may_open_arguments(inner);
+        if (token_is(inner, ">") && !is_joined_to(inner, "=") && --depth == 0) return inner + 1;
+    }
     return t + 1;
 }
 
@@ -172,6 +180,16 @@ string_list named_scopes(const declaration *d)
     return named;
 }
 
+bool is_template(const declaration *d)
+{
+    return d->head != d->whole.first;
+}
+
+bool is_specialization(const declaration *d)
+{
+    return is_template(d) && token_is(d->whole.first + 2, ">");
+}
+
 bool is_kernel(const declaration *d)
 {
     return d->parameters && find_specifier(d, "__global__");
@@ -184,8 +202,7 @@ bool is_device_variable(const declaration *d)
 
 bool is_writable_variable(const declaration *d)
 {
-    if (!is_device_variable(d) || !d->names.count || d->head != d->whole.first ||
-        find_specifier(d, "constexpr"))
+    if (!is_device_variable(d) || !d->names.count || is_template(d) || find_specifier(d, "constexpr"))
         return false;
     if (find_specifier(d, "extern") && !find_specifier(d, "=") && d->head[1].kind != TOKEN_LITERAL)
         return false;

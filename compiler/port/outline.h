@@ -55,6 +55,8 @@ bool is_scope_operator(const token *t);
 const token *find_specifier(const declaration *d, const char *words);
 /* The namespaces round it that the user has named. */
 string_list named_scopes(const declaration *d);
+bool is_template(const declaration *d);
+bool is_specialization(const declaration *d);
 bool is_kernel(const declaration *d);
 /* A variable in device or constant memory, at namespace scope. */
 bool is_device_variable(const declaration *d);

@@ -114,6 +114,11 @@ static const char *device_text(const port *p, const source_set *sources)
     const bool is_hip = o->spelling == SPELLING_HIP;
     const char *const path = workspace_path("kernels.cpp");
     FILE *const out = create_file(path);
+    /* The user's macros have done their work, and could only meet names in Gridwork's headers. */
+    for (size_t i = 0; i < o->definitions.count; i++) {
+        const char *const macro = o->definitions.items[i] + strlen("-D");
+        if (*macro != '_') fprintf(out, "#undef %.*s\n", (int)strcspn(macro, "(="), macro);
+    }
     fprintf(out, "%s#include <gridwork/port.h>\n#if 0\n", is_hip ? "#define GW_IMPL_HIP_SPELLING\n" : "");
     const string_list *const archs = is_hip ? &o->hip_archs : &o->cuda_archs;
     if (mentions_any(sources, is_hip ? "__HIP_PLATFORM_AMD__ __AMDGCN __gfx" : "__CUDA_ARCH__ __NVCC__"))
@@ -172,6 +177,7 @@ static void read_limit(const declaration *d, const char *name, const char **slot
 static const char *limits_twin(const port *p, const declaration *d)
 {
     const token *const name = d->names.items[0];
+    if (is_specialization(d) && !find_specifier(d, LIMIT_NAMES)) return ""; /* its template's twin serves */
     const declaration *limited = d;
     for (const declaration *other = p->file.declarations; other < d && !find_specifier(limited, LIMIT_NAMES);
          other++)
@@ -324,9 +330,9 @@ static const char *adapter(const port *p, const instance *one, kernel *k, bool n
     const char *const name = format_text("gw_impl_call_%s", k->name);
     k->variants->function = format_text("%s%s", one->request->scope, name);
     return in_scope_of(one->request,
-                       format_text("GW_KERNEL void %s(%s) { %s(%s)(%s); }", name, join_list(&parameters, ", "),
-                                   needs_place ? "GW_IMPL_PLACE_ITEM " : "", range_text(one->function),
-                                   join_list(&arguments, ", ")));
+                       format_text("GW_KERNEL void %s(%s) { %s(%s)(%s); }", name,
+                                   join_list(&parameters, ", "), needs_place ? "GW_IMPL_PLACE_ITEM " : "",
+                                   range_text(one->function), join_list(&arguments, ", ")));
 }
 
 string_list read_ported(const options *o, const scan *preprocessed, const source_set *sources, module *result)
@@ -336,6 +342,7 @@ string_list read_ported(const options *o, const scan *preprocessed, const source
     p.instances = find_instances(&p.file, &p.instance_count);
     for (size_t i = 0; i < p.instance_count; i++)
         list_add(&p.kernel_names, p.instances[i].function_name->text);
+    if (!p.instance_count) fprintf(stderr, "%s: warning: this file has no kernel to build\n", o->source);
     select_device_code(&p.file, &p.kernel_names);
     refuse_vendor_features(&p.file);
 

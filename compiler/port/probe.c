@@ -81,26 +81,38 @@ static const declaration *find_class(const declaration *list, size_t count, cons
     return NULL;
 }
 
+/* Whether C can include the header twice, and in many files, and finds the same layout in it. */
+static bool suits_the_host(const options *o, const char *include, const char *in_c,
+                           const gw_impl_description *type)
+{
+    const char *const path = workspace_path("shared_type.c");
+    const char *const output = workspace_path("shared_type.o");
+    FILE *const out = create_file(path);
+    fprintf(out, "#include <gridwork/gridwork.h>\n#include <gridwork/types.h>\n%s\n%s\n", include, include);
+    fprintf(out, "_Static_assert(sizeof(%s) == %" PRId64 " && _Alignof(%s) == %" PRId64 ", \"\");\n", in_c,
+            type->bare_bytes, in_c, type->bare_alignment);
+    close_file(out, path);
+    string_list command = c_command(o, o->cc);
+    list_extend(&command, &o->machine_flags);
+    LIST_ADD(&command, "-c", path, "-o", output);
+    if (!process_wait(process_start(&command, NULL)).succeeded) return false;
+    const string_list definitions = object_linked_names(object_open(output));
+    for (size_t i = 0; i < definitions.count; i++)
+        if (definitions.items[i]) return false;
+    return true;
+}
+
 /* Where the class is in a header that C can read too, the host shares it. Gives its name in C, or NULL. */
 static const char *share_class(prober *p, const declaration *d, const char *name,
                                const gw_impl_description *type)
 {
     const char *const header = d->head->origin->parent ? real_path(d->head->origin->path) : NULL;
-    if (!header || ends_with(header, ".cu") || ends_with(header, ".hip")) return NULL;
-    const char *const include = format_text("#include \"%s\"", header), *const path =
-                                                                            workspace_path("shared_type.c");
+    if (!header) return NULL;
+    const char *const include = format_text("#include \"%s\"", header);
     const char *const in_c = find_specifier(d, "typedef") && lists(&d->names, name)
                                  ? name
                                  : format_text("%s %s", find_specifier(d, "struct class union")->text, name);
-    const char *const text =
-        format_text("#include <gridwork/gridwork.h>\n#include <gridwork/types.h>\n%s\n"
-                    "_Static_assert(sizeof(%s) == %" PRId64 " && _Alignof(%s) == %" PRId64 ", \"\");\n",
-                    include, in_c, type->bare_bytes, in_c, type->bare_alignment);
-    write_file(path, text, strlen(text));
-    string_list command = c_command(p->settings, p->settings->cc);
-    list_extend(&command, &p->settings->machine_flags);
-    LIST_ADD(&command, "-fsyntax-only", path);
-    if (!process_wait(process_start(&command, NULL)).succeeded) return NULL;
+    if (!suits_the_host(p->settings, include, in_c, type)) return NULL;
     if (!list_contains(&p->includes, include)) list_add(&p->includes, include);
     return in_c;
 }

@@ -141,7 +141,7 @@ void refuse_host_code(const outline *file, const char *prefix)
                     "%s:%u: error: main is host code, which a kernel file cannot hold; your program starts "
                     "each kernel with NAME_launch(queue, launch, arguments...)\n",
                     name->where.file, name->where.line);
-        } else if (!find_specifier(d, "static inline") && d->head == d->whole.first) {
+        } else if (!find_specifier(d, "static inline") && !is_template(d)) {
             fprintf(stderr, "%s:%u: warning: '%s' is host code, and is left out\n", name->where.file,
                     name->where.line, name->text);
         }

@@ -40,11 +40,37 @@ static void add_ranges(const declaration *d, token_range **ranges, size_t *count
     *APPEND(*ranges, *count) = (token_range){first, d->whole.end};
 }
 
-static void keep(declaration *d)
+/* From its name to what follows that, so that one operator differs from another. */
+static const char *member_name(const declaration *d)
+{
+    const token *first = d->names.items[0], *end = first + 1;
+    if (token_is(first, "operator")) end = d->parameters ? d->parameters : d->whole.end - 1;
+    return range_text((token_range){first, end});
+}
+
+/* Whether it is a `using Base::name;` for which only host code has that name. */
+static bool brings_in_host_code(const outline *file, const declaration *member)
+{
+    if (!token_is(member->head, "using") || !member->names.count || token_is(member->head + 2, "="))
+        return false;
+    bool is_known = false;
+    for (const declaration *d = file->declarations; d < file->declarations + file->declaration_count; d++) {
+        for (const declaration *other = d->members; other < d->members + d->member_count; other++) {
+            if (!other->parameters || token_is(other->head, "using") ||
+                strcmp(member_name(other), member_name(member)) != 0)
+                continue;
+            if (!other->is_host) return false;
+            is_known = true;
+        }
+    }
+    return is_known;
+}
+
+static void keep(const outline *file, declaration *d)
 {
     d->is_kept = true;
     for (size_t i = 0; i < d->member_count; i++)
-        if (!d->members[i].is_host) keep(&d->members[i]);
+        if (!d->members[i].is_host && !brings_in_host_code(file, &d->members[i])) keep(file, &d->members[i]);
 }
 
 static void mention_words_of(void **words, const declaration *d)
@@ -74,7 +100,7 @@ void select_device_code(outline *file, const string_list *kernel_names)
             if ((d->names.count || d->types.count) && !is_writable_variable(d) &&
                 !any_is_mentioned(&words, &d->names) && !any_is_mentioned(&words, &d->types))
                 continue;
-            keep(d);
+            keep(file, d);
             mention_words_of(&words, d);
             has_grown = true;
         }

@@ -60,5 +60,6 @@
 #define GW_KERNEL __global__
 #define GW_FUNC static __device__
 #define GW_SHARED __shared__
+#define GW_CONSTANT static __device__ const
 
 #endif

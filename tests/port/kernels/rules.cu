@@ -1,6 +1,7 @@
 // The corners of CUDA's rules. Each thread writes a row of results.
 #include "rules.h"
 #include <cooperative_groups.h>
+#include <cuComplex.h>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <math_constants.h>

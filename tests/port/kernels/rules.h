@@ -59,6 +59,7 @@
     X(erfinvf(one / 2), 0.476936276) \
     X(erfcinv(1e-20 * one), 6.60158062) \
     X(norm3df(2 * one, 3, 6), 7) \
+    X(cuCimagf(cuCdivf(make_cuComplex(1e30f * one, 7e30f), make_cuComplex(3e30f, 1e30f))), 2) \
     X(std::sqrt(9 * one) + pow(one * 2, 2), 7) \
     X(__high2float(__hfma2(make_half2(1, 2), __float2half2_rn(3 * one), make_half2(4, 5))), 11) \
     X(__low2float(__floats2bfloat162_rn(257 * one, 0)), 256) \
