@@ -1,0 +1,176 @@
+/* Runs whole programs under `gridwork check`, and under the bare device. */
+#include "process.h"
+#include "test.h"
+
+#include <cjson/cJSON.h>
+#include <unistd.h>
+
+/* Gives both output streams, and then "status N". */
+static const char *run(const char *const *words)
+{
+    string_list command = {0};
+    LIST_ADD(&command, "sh", "-c", "ulimit -c 0; env \"$@\" </dev/null; echo status $?", "sh");
+    for (; *words; words++) list_add(&command, *words);
+    return process_wait(process_start(&command, NULL)).output;
+}
+#define RUN(...) run((const char *[]){__VA_ARGS__, NULL})
+#define GRIDWORK_CHECK(...) RUN(TOOL, "check", "--source-root", FOLDER, __VA_ARGS__)
+
+static size_t count_of(const char *text, const char *part)
+{
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++) count++;
+    return count;
+}
+
+TEST(a_correct_program_passes_as_both_vendors)
+{
+    const char *const output = GRIDWORK_CHECK("--", SUBJECT, "fork");
+    CHECK_MSG(strcmp(output,
+                     "gridwork: checking as sm_90\nfirst is 128\ngridwork: checking as gfx942,order=reverse\n"
+                     "first is 128\ngridwork: no faults found\nstatus 0\n") == 0,
+              "%s", output);
+}
+
+TEST(each_vendors_fault_is_shown_with_its_source_though_the_program_ignores_it)
+{
+    const char *const output = GRIDWORK_CHECK("-q", "--", "sh", "-c", "\"$0\" wide narrow", SUBJECT);
+    CHECK_CONTAINS(output,
+                   "\nsubject.gw.c:9: error: swap: data race: write at subject.gw.c:9 by item (32, 0, 0)");
+    CHECK_CONTAINS(
+        output,
+        "  write, subject.gw.c:9\n       9 | slots[gw_local_id(0)] = data[gw_global_id(0)];\n  read, ");
+    CHECK_CONTAINS(
+        output,
+        "  hint: Put gw_barrier() between the two accesses, or make both atomic.\n  seen as: sm_90\n");
+    CHECK_CONTAINS(output, "\nsubject.gw.c:16: error: count_lanes: out-of-bounds access");
+    CHECK_CONTAINS(output, "  allocated here, subject.c:28\n");
+    CHECK_CONTAINS(output, "  seen as: gfx942,order=reverse\n");
+    CHECK_CONTAINS(output, "gridwork: 2 faults found\nstatus 1\n");
+    CHECK(!strstr(output, "first is") && !strchr(output, '\033'));
+    CHECK(strcmp(output, GRIDWORK_CHECK("-q", "--", SUBJECT, "wide", "narrow")) == 0);
+}
+
+TEST(a_launch_that_one_vendor_refuses_is_a_fault)
+{
+    const char *const output = GRIDWORK_CHECK(SUBJECT, "greedy");
+    CHECK_CONTAINS(output, "subject.c:33: error: refused call");
+    CHECK_CONTAINS(output, "  seen as: gfx942,order=reverse\n\ngridwork: 1 fault found\nstatus 1\n");
+    CHECK_CONTAINS(GRIDWORK_CHECK("--like", "h100", SUBJECT, "greedy"), "status 0\n");
+}
+
+TEST(leaks_are_warnings_and_the_programs_status_stands)
+{
+    const char *output = GRIDWORK_CHECK(SUBJECT, "leak");
+    CHECK_EQ(
+        count_of(output, "subject.c:27: warning: leak: allocation at subject.c:27, of 1024 bytes in 1 block"),
+        1);
+    CHECK_CONTAINS(
+        output,
+        "seen as: sm_90 and gfx942,order=reverse\n\ngridwork: no faults found, with 1 warning\nstatus 0\n");
+    output = GRIDWORK_CHECK(SUBJECT, "leak", "fail");
+    CHECK_CONTAINS(output, "error: as sm_90, the program exited with status 3");
+    CHECK_CONTAINS(output, "\nstatus 3\n");
+}
+
+TEST(the_host_may_not_touch_device_memory)
+{
+    const char *output = GRIDWORK_CHECK(SUBJECT, "touch");
+    CHECK_CONTAINS(
+        output, "subject.c:38: error: host access to device memory: access at subject.c:38, at offset 12 of");
+    CHECK_CONTAINS(output, "1 fault found\nstatus 1\n");
+    /* Once on the standard error, and once from the next wait. */
+    output = RUN("GW_DEVICE=check", SUBJECT, "touch");
+    CHECK_MSG(count_of(output, "host access to device memory") == 2, "%s", output);
+    CHECK_CONTAINS(output, "first is 128\nstatus 0\n");
+}
+
+TEST(work_that_never_ran_is_a_fault)
+{
+    const char *const output = GRIDWORK_CHECK(SUBJECT, "no-wait");
+    CHECK_CONTAINS(output,
+                   "subject.c:33: error: missing wait: launch at subject.c:33, of swap, which never ran");
+    CHECK_CONTAINS(output, "no kernel ran\nstatus 1\n");
+}
+
+TEST(reports_outlive_a_crash_and_a_hang)
+{
+    const char *output = GRIDWORK_CHECK("--like", "t4", SUBJECT, "wide", "abort");
+    CHECK(strstr(output, "data race") && strstr(output, "signal 6") && strstr(output, "status 1\n"));
+    output = GRIDWORK_CHECK("--like", "t4", "--timeout", "0.5", SUBJECT, "hang");
+    CHECK_MSG(strstr(output, "error: as t4, the program ") && strstr(output, "status 1\n"), "%s", output);
+}
+
+TEST(past_its_memory_it_refuses)
+{
+    const char *output = RUN("GW_DEVICE=check,memory=150", SUBJECT, "large", "tell");
+    CHECK_CONTAINS(output, "swap: too large to check: the process may hold only 150 MiB");
+    CHECK_CONTAINS(output, "status 0\n");
+    output = RUN("GW_DEVICE=check,memory=60", SUBJECT, "large", "tell");
+    CHECK_CONTAINS(output, "cannot allocate 67108864 bytes");
+}
+
+TEST(mistakes_in_the_command_are_named)
+{
+    const char *const cases[][2] = {
+        {RUN(TOOL, "check"), "check takes a program"},
+        {GRIDWORK_CHECK("--like", "h1000", SUBJECT), "like=h1000 names no known GPU"},
+        {GRIDWORK_CHECK("--timeout", "soon", SUBJECT), "--timeout takes a number"},
+        {GRIDWORK_CHECK("--sarif", "/nowhere/a.sarif", SUBJECT), "cannot write /nowhere/a.sarif"},
+        {GRIDWORK_CHECK("--sarif", SUBJECT, "true"), "would overwrite the program"},
+        {GRIDWORK_CHECK("--colour", SUBJECT), "check has no option --colour"},
+        {GRIDWORK_CHECK("./no-such-program"), "no-such-program"},
+        {GRIDWORK_CHECK("true"), "nothing was checked"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        CHECK_CONTAINS(cases[i][0], cases[i][1]);
+        CHECK_CONTAINS(cases[i][0], "\nstatus 1\n");
+    }
+    CHECK_CONTAINS(RUN(TOOL, "check", "--help"), "Example:\n  gridwork check");
+}
+
+/* Follows names, and "0" or "1" into an array. */
+static const cJSON *at(const cJSON *json, const char *path)
+{
+    const string_list steps = split_text(path, "/");
+    for (size_t i = 0; i < steps.count; i++)
+        json = cJSON_IsArray(json) ? cJSON_GetArrayItem(json, steps.items[i][0] - '0')
+                                   : cJSON_GetObjectItem(json, steps.items[i]);
+    CHECK_MSG(json, "no %s", path);
+    return json;
+}
+
+TEST(sarif_has_each_result_with_its_places)
+{
+    static cJSON *log;
+    RUN(TOOL, "check", "--source-root", FOLDER "/../..", "--sarif", "command.sarif", "--", SUBJECT, "wide",
+        "leak");
+    log = cJSON_Parse(read_file("command.sarif", NULL));
+    unlink("command.sarif");
+    CHECK_CONTAINS(at(log, "version")->valuestring, "2.1.0");
+    CHECK_CONTAINS(at(log, "runs/0/tool/driver/rules/0/id")->valuestring, "data-race");
+    CHECK(cJSON_IsTrue(at(log, "runs/0/invocations/0/executionSuccessful")));
+    const cJSON *const results = at(log, "runs/0/results");
+    CHECK_EQ(cJSON_GetArraySize(results), 2);
+    CHECK_CONTAINS(at(results, "0/level")->valuestring, "error");
+    CHECK(strcmp(at(results, "0/locations/0/physicalLocation/artifactLocation/uri")->valuestring,
+                 "tests/check/subject.gw.c") == 0);
+    CHECK_EQ(at(results, "0/locations/0/physicalLocation/region/startLine")->valueint, 9);
+    CHECK_EQ(at(results, "0/relatedLocations/0/physicalLocation/region/startLine")->valueint, 11);
+    CHECK_CONTAINS(at(results, "1/ruleId")->valuestring, "leak");
+    CHECK_CONTAINS(at(results, "1/level")->valuestring, "warning");
+}
+
+TEST(a_correct_program_is_clean_under_asan_on_every_engine)
+{
+    if (!HAVE_ASAN) test_skip("the C compiler has no AddressSanitizer");
+    const char *const devices[] = {"check", "check,like=gfx942", "cpu,engine=scalar", "cpu",
+                                   "cpu,like=gfx942"};
+    for (size_t i = 0; i < COUNT_OF(devices); i++)
+        for (int moves_frames = 0; moves_frames < 2; moves_frames++) {
+            const char *const output =
+                RUN(format_text("ASAN_OPTIONS=detect_stack_use_after_return=%d", moves_frames),
+                    format_text("GW_DEVICE=%s", devices[i]), SUBJECT, "tell");
+            CHECK_MSG(strcmp(output, "first is 128\nstatus 0\n") == 0, "%s: %s", devices[i], output);
+        }
+}

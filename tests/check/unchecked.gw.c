@@ -1,0 +1,3 @@
+#include <gridwork/kernel.h>
+
+GW_KERNEL void unchecked(void) {}
