@@ -68,21 +68,22 @@ static gw_status submit_rows(const gw_queue *queue, const gw_rows *rows)
     return status;
 }
 
-static bool shares_backend(const gw_queue *queue, const side *where)
+static bool is_local(const gw_device *device, const box *shape)
 {
-    return where->owner.device && where->owner.device->backend == queue->device->backend;
+    const gw_device *const to = shape->to.owner.device, *const from = shape->from.owner.device;
+    return (to || from) && (!to || gw_core_same_hardware(to, device)) &&
+           (!from || gw_core_same_hardware(from, device));
 }
 
 static gw_status submit(const gw_queue *queue, box shape)
 {
-    const bool is_own = shares_backend(queue, &shape.to) || shares_backend(queue, &shape.from);
     merge(&shape);
     gw_status status = GW_OK;
     for (size_t layer = 0; layer < shape.layers && status == GW_OK; layer++)
-        status = submit_rows(queue,
-                             &(gw_rows){shape.to.start + layer * shape.to.layer_pitch,
-                                        shape.from.start + layer * shape.from.layer_pitch, shape.to.row_pitch,
-                                        shape.from.row_pitch, shape.row_bytes, shape.rows, is_own});
+        status = submit_rows(queue, &(gw_rows){shape.to.start + layer * shape.to.layer_pitch,
+                                               shape.from.start + layer * shape.from.layer_pitch,
+                                               shape.to.row_pitch, shape.from.row_pitch, shape.row_bytes,
+                                               shape.rows, is_local(queue->device, &shape)});
     return status;
 }
 

@@ -266,13 +266,18 @@ static gpu_result copy(void *stream, void *to, const void *from, size_t bytes)
     return GPU_CALL(hipMemcpyAsync, to, from, bytes, hipMemcpyDefault, stream);
 }
 
-/* Between two ranges that it does not know, ROCm 5 copies at once, ahead of the stream's work. */
+/* ROCm 5's pitched copy has no route between devices, and between two ranges that it does not know it copies
+ * at once, ahead of the stream's work. Its plain copy has neither fault. */
 static gpu_result copy_rows(void *stream, const gw_rows *rows)
 {
-    const gpu_result result = rows->is_own ? GPU_SUCCESS : wait_stream(stream);
-    return result.code != 0 ? result
-                            : GPU_CALL(hipMemcpy2DAsync, rows->to, rows->to_pitch, rows->from,
-                                       rows->from_pitch, rows->bytes, rows->count, hipMemcpyDefault, stream);
+    if (rows->is_local)
+        return GPU_CALL(hipMemcpy2DAsync, rows->to, rows->to_pitch, rows->from, rows->from_pitch, rows->bytes,
+                        rows->count, hipMemcpyDefault, stream);
+    gpu_result result = GPU_SUCCESS;
+    for (size_t row = 0; row < rows->count && result.code == 0; row++)
+        result = copy(stream, (char *)rows->to + row * rows->to_pitch,
+                      (const char *)rows->from + row * rows->from_pitch, rows->bytes);
+    return result;
 }
 
 static gpu_result fill(void *stream, void *pointer, unsigned char byte, size_t bytes)

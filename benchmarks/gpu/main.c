@@ -28,6 +28,7 @@ static struct {
                   unsigned shared_bytes, void *stream, void **arguments, void **extra);
     int (*wait)(void *stream);
     void *module, *stream;
+    char *image; /* ROCm keeps pointing to it */
 } native;
 
 static gw_queue *queue;
@@ -60,11 +61,11 @@ static void load_native(bool is_cuda, const char *path)
     FILE *const file = fopen(path, "rb");
     struct stat status;
     if (!file || fstat(fileno(file), &status) != 0) fail("cannot open %s", path);
-    char *const image = host_array((size_t)status.st_size + 1, 1);
-    if (fread(image, 1, (size_t)status.st_size, file) != (size_t)status.st_size) fail("cannot read %s", path);
+    native.image = host_array((size_t)status.st_size + 1, 1);
+    if (fread(native.image, 1, (size_t)status.st_size, file) != (size_t)status.st_size)
+        fail("cannot read %s", path);
     fclose(file);
-    must_succeed(native.load(&native.module, image), "loading the twins");
-    free(image);
+    must_succeed(native.load(&native.module, native.image), "loading the twins");
     native.stream = gw_queue_native(queue);
 }
 

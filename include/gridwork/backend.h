@@ -40,7 +40,7 @@ typedef struct gw_rows {
     const void *from;
     size_t to_pitch, from_pitch;
     size_t bytes, count;
-    bool is_own; /* at least one side is an allocation of this backend */
+    bool is_local; /* one side is an allocation of the queue's device, and neither is another device's */
 } gw_rows;
 
 /* A variant, ready to launch on one device. */

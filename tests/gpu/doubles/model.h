@@ -46,8 +46,9 @@ int model_stream_device(void *handle);
 int model_wait_stream(void *handle);
 int model_poll_stream(void *handle);
 int model_copy(void *handle, void *to, const void *from, size_t bytes);
-/* Where `may_overtake`, a copy between two ranges of pageable memory ignores the stream. */
-int model_copy_rows(void *handle, const gw_rows *rows, bool may_overtake);
+/* As ROCm 5 does it, a copy between two ranges of pageable memory ignores the stream, and another device's
+ * memory is out of reach. */
+int model_copy_rows(void *handle, const gw_rows *rows, bool as_rocm_5);
 int model_fill(void *handle, void *to, unsigned char byte, size_t bytes);
 
 int model_create_event(void **created);

@@ -163,7 +163,13 @@ int model_poll_stream(void *handle)
     return model_check_device();
 }
 
-int model_copy_rows(void *handle, const gw_rows *rows, bool may_overtake)
+static bool is_elsewhere(const void *address)
+{
+    const region *const owner = region_at((uintptr_t)address);
+    return owner && owner->kind == MEMORY_DEVICE && owner->device != vendor_current_device();
+}
+
+int model_copy_rows(void *handle, const gw_rows *rows, bool as_rocm_5)
 {
     stream *const queue = stream_of(handle);
     if (!queue) return DOUBLE_INVALID_HANDLE;
@@ -175,7 +181,8 @@ int model_copy_rows(void *handle, const gw_rows *rows, bool may_overtake)
     if (knows_to) resolved.to = resolve(rows->to, (rows->count - 1) * rows->to_pitch + rows->bytes);
     if (knows_from) resolved.from = resolve(rows->from, (rows->count - 1) * rows->from_pitch + rows->bytes);
     if (!resolved.to || !resolved.from) return DOUBLE_INVALID_VALUE;
-    if (may_overtake && !knows_to && !knows_from)
+    if (as_rocm_5 && (is_elsewhere(rows->to) || is_elsewhere(rows->from))) return DOUBLE_INVALID_VALUE;
+    if (as_rocm_5 && !knows_to && !knows_from)
         copy(&resolved);
     else
         submit(queue, COPY)->rows = resolved;
