@@ -130,7 +130,7 @@ TEST(more_than_2_to_the_32_items)
 {
     if (strcmp(device_info.engine, "scalar") == 0 && !test_full())
         test_skip("slow on the scalar engine; GW_TEST_FULL=1 runs it");
-    if (on_double() && !test_full()) test_skip("slow on a test double; GW_TEST_FULL=1 runs it");
+    if (on_double()) test_skip("too slow on a test double; gpu_backends checks the ids of such a launch");
     enum { TRACED = 512 };
     const uint64_t items = (UINT64_C(1) << 32) + 256, first = items - TRACED;
     uint64_t want[TRACED];
