@@ -130,6 +130,16 @@ static void report_wild(const void *address, size_t bytes, record access)
                                          "another item's private data or far out of bounds");
 }
 
+/* A loop that waits for a value out of bounds would never end. */
+static bool has_strayed_too_often(void)
+{
+    enum { MAX_STRAYS = 1 << 20 };
+    static stamp counted_task;
+    static uint32_t strays;
+    if (counted_task != gw_check_moment.task_start) counted_task = gw_check_moment.task_start, strays = 0;
+    return ++strays > MAX_STRAYS;
+}
+
 region *gw_check_reach(const void *address, size_t bytes, record access)
 {
     region *const memory = gw_check_region_near(address);
@@ -143,6 +153,7 @@ region *gw_check_reach(const void *address, size_t bytes, record access)
         report_stray(memory->is_freed ? USE_AFTER_FREE : OUT_OF_BOUNDS, memory, address, bytes, access);
     else
         report_wild(address, bytes, access);
-    if (!memory || !gw_check_is_harmless(memory, address, bytes)) gw_check_abandon_task();
+    if (!memory || !gw_check_is_harmless(memory, address, bytes) || has_strayed_too_often())
+        gw_check_abandon_task();
     return NULL;
 }

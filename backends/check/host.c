@@ -11,33 +11,53 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <unistd.h>
 
 static pid_t first_process;
 
-/* ---- Segmentation faults ---- */
+/* ---- Signals ---- */
 
-static _Noreturn void end_task(const void *address, const call_stack *stack)
+static _Noreturn void end_task(int number, const void *address)
 {
-    const bool is_overflow = gw_check_is_stack_guard(address), is_launch = gw_check_task->kind == LAUNCH;
-    const record access =
-        record_now(gw_check_number_stack(is_launch ? stack : &gw_check_task->caller), PLAIN_READ);
-    finding *const found = gw_check_add_finding(is_overflow ? STACK_OVERFLOW : CRASH, 0, access);
-    if (found) found->parties->action = is_launch ? "call" : "copy";
-    if (found && is_overflow)
+    const bool is_overflow = number == SIGSEGV && gw_check_is_stack_guard(address);
+    call_stack stack = gw_check_task->caller;
+    if (gw_check_task->kind == LAUNCH) gw_check_capture_stack(&stack);
+    finding *const found = gw_check_add_finding(is_overflow ? STACK_OVERFLOW : CRASH, 0,
+                                                record_now(gw_check_number_stack(&stack), PLAIN_READ));
+    if (found && is_overflow) {
+        found->parties->action = "call";
         gw_check_add_detail(found, ", past the %d KiB that an item has for its private data",
                             GW_CPU_STACK_BYTES / 1024);
+    } else if (found) {
+        found->parties->action = number == SIGFPE   ? "integer division by zero"
+                                 : number == SIGILL ? "trap"
+                                                    : "segmentation fault";
+        if (number == SIGSEGV)
+            found->hint =
+                "Look for a bad pointer given to printf, or host memory that was freed before the wait.";
+    }
     gw_check_abandon_task();
 }
 
+/* The C library may read for a kernel, as printf does a string. */
+static bool admit_task(const void *address)
+{
+    region *const memory = gw_check_region_near(address);
+    return memory && !memory->is_open && !memory->is_freed && gw_check_open_region(memory);
+}
+
 /* The access then goes ahead, so that the program can reach its next wait. */
-static bool admit_host(const void *address, const call_stack *stack)
+static bool admit_host(const void *address)
 {
     gw_check_lock();
     region *const memory = gw_check_region_near(address);
     const bool is_barred = memory && (memory->kind == DEVICE_MEMORY || memory->is_freed);
-    if (is_barred && !memory->is_open) {
-        finding *const found = gw_check_add_host_finding(HOST_ACCESS, "access", stack);
+    call_stack stack;
+    if (is_barred) gw_check_capture_stack(&stack);
+    finding *const found =
+        is_barred && !memory->is_open ? gw_check_add_host_finding(HOST_ACCESS, "access", &stack) : NULL;
+    if (found) {
         gw_check_add_location(found, memory, offset_in(memory, address));
         if (memory->is_freed) found->hint = "This memory has been freed.";
         gw_check_settle_findings(gw_check_deliver);
@@ -47,23 +67,12 @@ static bool admit_host(const void *address, const call_stack *stack)
     return is_admitted;
 }
 
-static bool on_fault(const void *address)
+static bool on_fault(int number, const void *address)
 {
     const int error = errno;
-    call_stack stack;
-    bool is_resolved = false;
-    if (!gw_check_is_inside()) {
-        gw_check_lock();
-        const bool is_ours = gw_check_region_near(address) != NULL;
-        gw_check_unlock();
-        if (is_ours) gw_check_capture_stack(&stack);
-        is_resolved = is_ours && admit_host(address, &stack);
-    } else if (gw_check_task) {
-        /* The C library may read for a kernel, as printf does a string. */
-        region *const memory = gw_check_region_near(address);
-        is_resolved = memory && !memory->is_open && !memory->is_freed && gw_check_open_region(memory);
-        if (!is_resolved) gw_check_capture_stack(&stack), end_task(address, &stack);
-    }
+    const bool is_inside = gw_check_is_inside();
+    const bool is_resolved = number == SIGSEGV && (is_inside ? admit_task(address) : admit_host(address));
+    if (!is_resolved && is_inside && gw_check_task) end_task(number, address);
     errno = error;
     return is_resolved;
 }

@@ -45,8 +45,8 @@ static const struct rule {
         "Move large private arrays to global memory."},
     [FAILED_ASSERT] = {"failed-assert", "failed assertion",
         "The item ended there. Faults that its absence may cause are not reported."},
-    [CRASH] = {"crash", "segmentation fault",
-        "Look for a bad pointer given to printf, or host memory that was freed before the queue's wait."},
+    [CRASH] = {"crash", "crash",
+        "A GPU may go on from here with any value. Guard the operation."},
     [HOST_ACCESS] = {"host-access", "host access to device memory",
         "On a GPU this crashes. Use gw_copy and wait, or allocate with gw_alloc_host or gw_alloc_managed."},
     [REFUSED] = {"refused", "refused call",
@@ -100,8 +100,7 @@ static void say_party(report *text, const party *who, const party *subject)
                  where.lines[i], i == 0 ? who->action : "called from here");
     if (where.count > 1) say(text, ")");
     /* A sum, as either access of a pair may come first. */
-    text->key +=
-        where.count ? mix_text(where.lines[0].number, where.lines[0].file) : mix(0, who->site_number);
+    if (where.count) text->key += mix_text(where.lines[0].number, where.lines[0].file);
 
     const uint32_t *const local = who->local_id, *const group = who->group_id;
     if (who->code.kernel)
@@ -139,6 +138,7 @@ void gw_check_write_report(const finding *found, report *text)
     if (subject->code.kernel && found->parties->queue_number == subject->queue_number)
         text->key = mix_text(text->key, subject->code.kernel->name);
     say(text, "%s", found->detail);
+    if (text->line_count == 0) text->key = mix_text(text->key, found->detail);
     if (found->allocation_site)
         say_history(text, ", allocated at ", found->allocation_site, "allocated here");
     if (found->free_site) say_history(text, ", freed at ", found->free_site, "freed here");

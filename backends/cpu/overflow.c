@@ -6,15 +6,16 @@
 #include <stddef.h>
 
 static void (*_Atomic observer)(const void *address);
-static bool (*_Atomic interceptor)(const void *address);
-static struct sigaction earlier;
+static bool (*_Atomic interceptor)(int number, const void *address);
+static struct sigaction earlier_actions[NSIG];
 static pthread_once_t installation = PTHREAD_ONCE_INIT;
 
 static void handle_fault(int number, siginfo_t *info, void *context)
 {
+    const struct sigaction earlier = earlier_actions[number];
     const int was_sent = info->si_code <= 0;
-    if (!was_sent && interceptor && interceptor(info->si_addr)) return;
-    if (!was_sent && observer) observer(info->si_addr);
+    if (!was_sent && interceptor && interceptor(number, info->si_addr)) return;
+    if (!was_sent && observer && number == SIGSEGV) observer(info->si_addr);
 
     if (earlier.sa_handler == SIG_IGN && was_sent) return;
     if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
@@ -35,29 +36,36 @@ static void handle_fault(int number, siginfo_t *info, void *context)
         earlier.sa_handler(number);
 }
 
-static void install_handler(void)
+static void install_handler(int number)
 {
     /* The observer may never return, so the signal must not be blocked on the way in. */
     struct sigaction action = {.sa_sigaction = handle_fault,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
     sigemptyset(&action.sa_mask);
-    sigaction(SIGSEGV, &action, &earlier);
+    sigaction(number, &action, &earlier_actions[number]);
+}
+
+static void watch_segmentation_faults(void)
+{
+    install_handler(SIGSEGV);
 }
 
 void gw_cpu_watch_faults(void (*on_fault)(const void *address), void *signal_stack)
 {
     observer = on_fault;
-    pthread_once(&installation, install_handler);
+    pthread_once(&installation, watch_segmentation_faults);
 
     stack_t present;
     if (sigaltstack(NULL, &present) == 0 && (present.ss_flags & SS_DISABLE))
         sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = GW_CPU_SIGNAL_STACK_BYTES}, NULL);
 }
 
-void gw_cpu_intercept_faults(bool (*on_fault)(const void *address))
+void gw_cpu_intercept_faults(bool (*on_fault)(int number, const void *address))
 {
     interceptor = on_fault;
-    pthread_once(&installation, install_handler);
+    install_handler(SIGFPE);
+    install_handler(SIGILL);
+    pthread_once(&installation, watch_segmentation_faults);
 }
 
 void gw_cpu_retire_signal_stack(const void *signal_stack)

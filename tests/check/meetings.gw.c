@@ -115,6 +115,14 @@ TWIN void assert_before_a_reduction(ARRAYS)
     data[ID] = gw_reduce(gw_this_group(), slots[LOCAL ^ 1], GW_ADD);
 }
 
+#ifdef __x86_64__
+/* crash: integer division by zero */
+TWIN void divides_by_zero(ARRAYS)
+{
+    data[ID] /= zeros[ID] + !FAULTY; // here
+}
+#endif
+
 /* ---- Waits ---- */
 
 /* wait that can never end: atomic read | repeats exactly | at offset 4 of allocation */

@@ -136,6 +136,12 @@ TWIN void constant_table_from_minus_one(ARRAYS)
     for (int k = -1; k <= 1; k++) data[ID] += table[k + 1] + weights[k + !FAULTY]; // here
 }
 
+/* out-of-bounds access: atomic read */
+TWIN void waits_on_a_flag_out_of_bounds(ARRAYS)
+{
+    while (!gw_atomic_load(data + ITEMS - 1 + FAULTY)) continue; // here
+}
+
 /* null pointer */
 TWIN void null_from_a_table(ARRAYS)
 {
@@ -292,6 +298,15 @@ TWIN void exponent_that_frexp_did_not_write(ARRAYS)
 {
     if (!FAULTY) data[ID] = (int)frexp((float)ID, &fresh[ID]);
     data[ID] += fresh[ID]; // here
+}
+
+/* uninitialised read | 'count' */
+TWIN void divides_by_what_nothing_wrote(ARRAYS)
+{
+    GW_SHARED int count;
+    if (!FAULTY && LOCAL == 0) count = 1;
+    gw_barrier();
+    data[ID] /= FAULTY ? zeros[count & 1] : count; // here
 }
 
 /* stack overflow | 256 KiB */

@@ -5,7 +5,7 @@ GW_KERNEL GW_GROUP_SIZE(128) void swap(int *data, unsigned partner)
 {
     GW_SHARED int slots[128];
     int kept[4] = {0};
-    kept[partner % 4] = gw_reduce(gw_this_group(), 1, GW_ADD);
+    kept[partner % 4] = (int)gw_group_size(0);
     slots[gw_local_id(0)] = data[gw_global_id(0)];
     gw_sync(gw_this_subgroup());
     data[gw_global_id(0)] = slots[gw_local_id(0) ^ partner] + kept[partner % 4];
