@@ -31,6 +31,9 @@ bool is_logic(const value *v)
 
 bool is_cheap(const value *v)
 {
+    int64_t divisor = 0;
+    if (is_division(v))
+        return constant_of(v->operands[1], &divisor) && divisor > 0 && (divisor & (divisor - 1)) == 0;
     switch (v->opcode) {
     case LLVMAdd:
     case LLVMSub:
@@ -83,7 +86,7 @@ static bool find_bounds(const value *v, unsigned depth, bounds *found)
     case LLVMZExt: return natural && fits(v, *found = a);
     case LLVMSExt:
     case LLVMTrunc: return fits(v, *found = a);
-    default: return false;
+    default: return natural && (is_quotient(v) || is_remainder(v)) && fits(v, *found = (bounds){0, a.high});
     }
 }
 
@@ -113,6 +116,13 @@ static shape extension_shape(const value *v)
     return (shape){safe ? narrow->shape.kind : LIKELY, narrow->shape.stride};
 }
 
+/* A row starts at a multiple of its length, so it never straddles a period that is one too. */
+static bool divides_whole_rows(const value *v, int64_t period, const layout *l)
+{
+    return v->operands[0]->primitive == LOCAL_ID && !l->strip_columns && period < MAX_BOUND &&
+           (period + (v->opcode == LLVMAnd)) % l->columns == 0;
+}
+
 /* In a row that lies within one period, the quotient is fixed and the remainder keeps the stride. */
 static shape division_shape(const value *v, const layout *l)
 {
@@ -126,7 +136,8 @@ static shape division_shape(const value *v, const layout *l)
         return varying;
     }
     if (period < stride * l->columns - (v->opcode == LLVMAnd)) return varying;
-    return (shape){LIKELY, is_quotient(v) ? 0 : stride};
+    if (!divides_whole_rows(v, period, l)) return (shape){LIKELY, is_quotient(v) ? 0 : stride};
+    return !is_quotient(v) ? (shape){AFFINE, stride} : l->rows > 1 ? (shape){AFFINE, 0} : uniform;
 }
 
 bool is_division(const value *v)

@@ -71,6 +71,15 @@ TEST(irregular_work_is_remarked_at_its_line)
         CHECK_CONTAINS(remarks_on("GW_GROUP_SIZE(64)", cases[i][0]), cases[i][1]);
 }
 
+TEST(a_warps_number_and_lane_are_as_regular_as_the_sub_groups_own)
+{
+    remarks_on("GW_GROUP_SIZE(256) GW_SUBGROUP_SIZE(32)",
+               "const unsigned lane = gw_local_id(0) % 32, warp = gw_local_id(0) / 32; gw_barrier();"
+               "if (warp == 0) out[lane] = gw_shuffle_xor(gw_this_subgroup(), in[lane + warp], 1);");
+    CHECK_EQ(count_in(optimized_code(), "llvm.masked."), 0);
+    CHECK_EQ(count_in(optimized_code(), "load float"), 0);
+}
+
 TEST(a_divergent_loop_computes_in_vectors)
 {
     remarks_on("GW_GROUP_SIZE(64)", "float v = in[x]; while (v < 100) v *= v; out[x] = v;");
