@@ -131,7 +131,7 @@ TEST(a_program_that_fails_gets_a_clear_message)
 
 TEST(a_timeout_or_a_signal_ends_all_that_the_program_started)
 {
-    CHECK_OUTPUT(shell(COMPARE "-d cpu --timeout 0.5 -- " STUBBORN), "timed out after 0.5 s, and was stopped",
+    CHECK_OUTPUT(shell(COMPARE "-d cpu --timeout 1.5 -- " STUBBORN), "timed out after 1.5 s, and was stopped",
                  "status 1");
     CHECK_OUTPUT(shell("kill -0 $(cat pid)"), "status 1");
     CHECK_OUTPUT(shell("rm pid; " COMPARE "-d cpu -- " STUBBORN

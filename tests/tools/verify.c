@@ -109,8 +109,8 @@ TEST(what_could_not_be_verified_does_not_pass)
                  "could not be compared: no launch was reported", "status 1");
     CHECK_OUTPUT(shell(VERIFY "-- subject killed 3 2"),
                  "the program was ended by signal 9 (Killed) before it", "status 1");
-    CHECK_OUTPUT(shell(VERIFY "--timeout 2 -- sh -c 'subject count; [ \"$GW_TRACE\" ] || sleep 60'"),
-                 "nothing happened for 2 s", "status 1");
+    CHECK_OUTPUT(shell(VERIFY "--timeout 3 -- sh -c 'subject count; [ \"$GW_TRACE\" ] || sleep 60'"),
+                 "nothing happened for 3 s", "status 1");
     /* A program that notices its own wrong answer is still traced to the launch. */
     CHECK_OUTPUT(shell(VERIFY "-- sh -c 'subject rows; [ $GW_DEVICE = cpu,like=sm_90 ]'"), "kernel sum_rows",
                  "exited with status 1", "status 2");
