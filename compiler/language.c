@@ -22,13 +22,23 @@ static bool is_declared_here(const scan *file, const token *word, size_t open_pa
            (token_is(word - 1, "}") && token_in(word + 1, "; ="));
 }
 
+/* math.h also has long double forms and extensions, which one GPU vendor or both lack. */
+static bool is_gpu_maths(const char *name)
+{
+    static const char in_double[] =
+        "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 expm1 "
+        "fabs fdim floor fma fmax fmin fmod frexp hypot ilogb j0 j1 jn ldexp lgamma llrint llround log log10 "
+        "log1p log2 logb lrint lround modf nan nearbyint nextafter pow remainder remquo rint round scalbln "
+        "scalbn sin sincos sinh sqrt tan tanh tgamma trunc y0 y1 yn";
+    return is_one_of(name, in_double) ||
+           (ends_with(name, "f") && is_one_of(copy_text(name, strlen(name) - 1), in_double));
+}
+
 static bool is_on_every_target(const symbol *function)
 {
     const inclusion *const origin = function->declared_at->origin;
     if (function->is_on_device || origin->is_gridwork) return true;
-    const char *const header = base_name(origin->path);
-    return origin->is_system && (starts_with(header, "mathcalls") || strcmp(header, "math.h") == 0 ||
-                                 starts_with(function->name, "__") ||
+    return origin->is_system && (is_gpu_maths(function->name) || starts_with(function->name, "__") ||
                                  is_one_of(function->name, "memcpy memset printf abs labs llabs"));
 }
 
@@ -114,8 +124,21 @@ static void check_host_function(const scan *file, const symbol *function)
     }
 }
 
+/* GW_SHARED reaches the scan as static _Thread_local. A value would reach only a thread's first group. */
+static void check_shared_data(const scan *file)
+{
+    for (const token *t = file->tokens; t->kind != TOKEN_END; t++) {
+        if (!token_is(t, "static") || !token_is(t + 1, "_Thread_local")) continue;
+        for (const token *part = t; part->kind != TOKEN_END && !token_is(part, ";"); part = skip_item(part))
+            if (token_is(part, "="))
+                fail_at(part->where,
+                        "GW_SHARED data cannot have an initialiser; assign it, then call gw_barrier()");
+    }
+}
+
 void check_language(const scan *file)
 {
+    check_shared_data(file);
     checker c = {.file = file};
     for (size_t i = 0; i < file->function_count; i++)
         if (file->functions[i]->is_kernel) check_function(&c, file->functions[i]);

@@ -77,14 +77,18 @@ static void shape(const uint64_t extent[3], const uint32_t most[3], uint32_t ite
     size[0] = fit_axis(extent[0], min64(divide_down(items, size[1] * size[2]), most[0]), step);
 }
 
-/* An axis holds 2^32 - 1 groups, so a vast extent needs groups of some least size. */
-static void stretch_for_vast_extent(const uint64_t extent[3], const uint32_t most[3], uint64_t size[3])
+/* An axis holds 2^32 - 1 groups, so a vast extent needs groups of some least size. Where no group is that
+ * large, the size stays legal, so that the refusal is about the extent. */
+static void stretch_for_vast_extent(const uint64_t extent[3], const uint32_t most[3], uint64_t items,
+                                    uint64_t size[3])
 {
     if ((extent[0] | extent[1] | extent[2]) <= UINT32_MAX) return;
     bool enough = true;
     for (int axis = 0; axis < 3; axis++) enough &= divide_up(extent[axis], size[axis]) <= UINT32_MAX;
-    for (int axis = 0; !enough && axis < 3; axis++)
-        size[axis] = min64(divide_up(extent[axis], UINT32_MAX), most[axis]);
+    for (int axis = 0; !enough && axis < 3; axis++) {
+        size[axis] = min64(divide_up(extent[axis], UINT32_MAX), min64(most[axis], items));
+        items /= size[axis];
+    }
 }
 
 void gw_core_choose_group_size(const request *asked, const loaded_variant *loaded, uint64_t size[3])
@@ -112,5 +116,5 @@ void gw_core_choose_group_size(const request *asked, const loaded_variant *loade
         shape(extent, loaded->max_group_size, min32(items_for_extent(likes, device, extent), largest),
               row_items, step, size);
     }
-    stretch_for_vast_extent(extent, loaded->max_group_size, size);
+    stretch_for_vast_extent(extent, loaded->max_group_size, loaded->max_group_items, size);
 }

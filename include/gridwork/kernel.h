@@ -20,7 +20,7 @@
  *     GW_FUNC float helper(...)         a function that kernels call; static, and always inlined
  *     GW_SHARED float tile[16][17];     in a function: one for each group, uninitialised
  *     GW_CONSTANT float table[] = {..}; at file scope: read-only data
- *     float *GW_RESTRICT p              nothing else reaches this memory during the launch
+ *     float *GW_RESTRICT p              or restrict: nothing else reaches this memory during the launch
  *     GW_ALIGN(16)                      on a variable or a member
  *     GW_UNROLL(4)                      before a loop: a hint, with a constant count */
 
@@ -186,6 +186,11 @@ GW_FUNC void gw_fence(gw_scope scope);
 #include <gridwork/kernel/ids.h>
 #include <gridwork/kernel/maths.h>
 #include <gridwork/kernel/votes.h>
+
+/* C++ has no such keyword, and a C compiler would take it to rule out the writes of other items. */
+#if !defined(GW_IMPL_PORTED) && !defined(restrict)
+#define restrict GW_RESTRICT
+#endif
 
 #ifdef GW_IMPL_TARGET_CPU_CHECK
 #include <gridwork/kernel/cpu_checked.h>

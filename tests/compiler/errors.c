@@ -145,6 +145,10 @@ TEST(what_gpus_cannot_run)
     REFUSED("static size_t id(void)\n{\n@return gw_global_id(0);\n}", "'id' needs GW_FUNC");
     REFUSED_BODY("#include <stdlib.h>", "@*p = rand();", "host function");
     REFUSED_BODY("static const int table[] = {1, 2};", "@*p = 2 * table[n];", "GW_CONSTANT");
+    REFUSED_BODY("", "@*p = (int)sinl(n);", "'sinl' is a host function");
+    REFUSED_BODY("", "@*p = (int)nexttowardf(1, n);", "host function");
+    REFUSED_BODY("", "@GW_SHARED int a[2], count = 0;", "initialiser");
+    REFUSED_BODY("@GW_SHARED int a[2] = {0};", "*p = a[n];", "initialiser");
     REFUSED_BODY("int counter;", "@counter++;", "host data");
     REFUSED_BODY("GW_KERNEL void other(void) {}", "@other();", "is a kernel");
     REFUSED_BODY("GW_FUNC int f(int x)\n{\n@return x ? f(x - 1) : 0;\n}", "*p = f(n);",
@@ -187,13 +191,16 @@ TEST(lookalikes_of_those_mistakes_are_accepted)
                  "GW_FUNC int step(int x) { return abs(x); }\n"
                  "GW_FUNC int shadow(int step, const int *total) { return step + *total; }\n"
                  "struct s { int step, total; };\n"
-                 "GW_KERNEL GW_PARAM(N, 1) void k(int *p, float *index)\n"
+                 "GW_KERNEL GW_PARAM(N, 1) void k(int *p, float *restrict index)\n"
                  "{\n"
                  "#if POSITIVE(1)\n"
                  "    int a = 1, scale = 2, (*rows)[2] = (int (*)[2])p;\n"
                  "#endif\n"
                  "    struct s v = {.step = step(a), .total = size};\n"
                  "    if (*p) (*rows)[0] = shadow(v.step, &v.total) * scale + (int)sizeof weights;\n"
+                 "    GW_SHARED int slots[N == 1 ? 2 : 3];\n"
+                 "    slots[0] = (int)erff(*index);\n"
+                 "    *p = slots[0];\n"
                  "    memcpy(index, p, sizeof(float));\n"
                  "    *index += (float)M_PI * sinf(*index);\n"
                  "}\n");

@@ -8,6 +8,7 @@
 #include <gridwork/types.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #ifdef GW_KERNEL
 #define PLAIN_FUNC GW_FUNC
@@ -37,6 +38,7 @@ enum { ITEM_WORDS = 4 };
     X(vector_types)       \
     X(constant_tables)    \
     X(real_conversions)   \
+    X(copies_and_fills)   \
     X(no_strict_aliasing)
 
 #define ITEM_CASE(name) PLAIN_FUNC void name##_item(unsigned i, unsigned n, const uint32_t *in, uint32_t *out)
@@ -254,6 +256,13 @@ ITEM_CASE(private_arrays)
     out[n + i] = counts[i % 3][in[i] % 5];
     out[2 * n + i] = either[length - 1];
     out[3 * n + i] = ((const uint8_t *)sorted)[i % sizeof sorted];
+}
+
+ITEM_CASE(copies_and_fills)
+{
+    uint32_t *const own = out + ITEM_WORDS * (size_t)i;
+    memset(own, (int)(in[i] & 0xff), 11);
+    if (in[i] & 256) memcpy(own + 1, (const char *)in + i, in[i] % 13);
 }
 
 typedef struct particle {

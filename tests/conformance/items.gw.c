@@ -59,6 +59,8 @@ GW_KERNEL void promotions(float f, double d, uint32_t *out)
     out[5] = sizeof gw_abs(narrow);
     out[6] = sizeof gw_reduce(gw_this_subgroup(), narrow, GW_ADD);
     out[7] = (uint32_t)gw_max(f, gw_bits_to_float(0x7fc00000));
+    out[8] = sizeof remquo(f, I, (int *)out);
+    out[9] = sizeof scalbln(f, I);
 }
 /* NOLINTEND(bugprone-sizeof-expression) */
 
@@ -74,6 +76,12 @@ GW_KERNEL void split_reals(const float *in, gw_float4 *out)
     }
     parts.w = (float)(8 * exponent + (isnan(x) ? 4 : 0) + (isinf(x) ? 2 : 0) + (signbit(x) ? 1 : 0));
     out[gw_global_id(0)] = parts;
+}
+
+GW_KERNEL void compare_reals(const float *restrict in, int *restrict out)
+{
+    const float x = in[gw_global_id(0)], y = in[gw_global_id(1)];
+    out[gw_global_id(1) * gw_global_size(0) + gw_global_id(0)] = REAL_RELATIONS(x, y);
 }
 
 GW_KERNEL void integer_functions(const uint64_t *in, uint64_t *out)

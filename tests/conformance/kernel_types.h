@@ -133,6 +133,10 @@ enum { EVERY_SUBGROUP = -1 };
     X(fmod, (y, x))                \
     X(fma, (x, y, y))              \
     X(ldexp, (y, 3))
+#define REAL_RELATIONS(x, y)                                                                      \
+    (isgreater(x, y) + 2 * isgreaterequal(x, y) + 4 * isless(x, y) + 8 * islessequal(x, y) +      \
+     16 * islessgreater(x, y) + 32 * isunordered(x, y) + 64 * isnormal(x) + 128 * fpclassify(x) + \
+     1024 * fpclassify((double)(y)))
 #define COMMON_MATHS(X) X(exp, (y)) X(log, (x)) X(sin, (y)) X(pow, (x, y))
 #define OTHER_MATHS(X) \
     X(exp2, (y))       \

@@ -76,7 +76,8 @@ TEST(double_maths)
 TEST(one_promotion_rule)
 {
     const uint32_t want[] = {sizeof(float),  sizeof(double), sizeof(double), sizeof(float),
-                             sizeof(double), sizeof(int),    sizeof(int),    3};
+                             sizeof(double), sizeof(int),    sizeof(int),    3,
+                             sizeof(float),  sizeof(float)};
     uint32_t *const out = device_unwritten(sizeof want);
     CHECK_OK(promotions_launch(queue, LAUNCH(.global_size = GW_DIM(1)), 3, 2, out));
     CHECK_ARRAY(out, want);
@@ -96,6 +97,17 @@ TEST(reals_split_into_parts_and_classes)
     gw_float4 *const out = device_unwritten(sizeof want);
     CHECK_OK(split_reals_launch(queue, PER_SAMPLE, device_copy_of(in, sizeof in), out));
     CHECK_ARRAY(out, &want[0].x);
+}
+
+TEST(reals_compare_and_classify_as_in_the_c_library)
+{
+    const float in[] = {0.0f, -0.0f, 1, -2, INFINITY, -INFINITY, NAN, FLT_MAX, FLT_MIN, -FLT_MIN / 2};
+    int want[COUNT(in) * COUNT(in)];
+    for (size_t i = 0; i < COUNT(want); i++) want[i] = REAL_RELATIONS(in[i % COUNT(in)], in[i / COUNT(in)]);
+    int *const out = device_unwritten(sizeof want);
+    CHECK_OK(compare_reals_launch(queue, LAUNCH(.global_size = GW_DIM(COUNT(in), COUNT(in))),
+                                  device_copy_of(in, sizeof in), out));
+    CHECK_ARRAY(out, want);
 }
 
 typedef struct bit_facts {

@@ -156,6 +156,8 @@ TEST(sizes_up_to_64_bits_do_not_wrap)
                 "4294967295");
     CHECK_FAILS(try_plain(LAUNCH(.global_size = GW_DIM(most * 1024 + 1))), GW_ERROR_LIMIT,
                 "at most 4294967295");
+    CHECK_FAILS(try_plain(LAUNCH(.global_size = GW_DIM(most * 256, most * 8))), GW_ERROR_LIMIT,
+                "global_size (1099511627520, 34359738360, 1) makes 8589934590 groups of 4 on y");
     CHECK_FAILS(try_plain(LAUNCH(.min_global_size = GW_DIM(INT64_MAX), .group_size = GW_DIM(1000))),
                 GW_ERROR_LIMIT, "at most 4294967295");
     CHECK_FAILS(try_plain(LAUNCH(.global_size = GW_DIM(1 << 22, 1 << 21, 1 << 21))), GW_ERROR_LIMIT,

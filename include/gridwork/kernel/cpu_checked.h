@@ -12,10 +12,13 @@ GW_FUNC void *gw_impl_written(void *address, size_t bytes)
 
 #undef frexp
 #undef modf
+#undef remquo
 #define frexp(x, exponent) GW_IMPL_REAL_AND(frexp, x, GW_IMPL_WRITTEN(exponent))
 #define frexpf(x, exponent) frexpf(x, GW_IMPL_WRITTEN(exponent))
 #define modf(x, whole) GW_IMPL_REAL_AND(modf, x, GW_IMPL_WRITTEN(whole))
 #define modff(x, whole) modff(x, GW_IMPL_WRITTEN(whole))
+#define remquo(x, y, quotient) GW_IMPL_REAL_2_AND(remquo, x, y, GW_IMPL_WRITTEN(quotient))
+#define remquof(x, y, quotient) remquof(x, y, GW_IMPL_WRITTEN(quotient))
 
 /* gcc would expand these in place, unseen. */
 #ifndef __clang__

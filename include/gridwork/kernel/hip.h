@@ -25,6 +25,17 @@
 extern "C" __device__ int printf(const char *format, ...);
 extern "C" __device__ __attribute__((const)) size_t __ockl_get_num_groups(unsigned axis);
 
+/* Overloads of the host's, which only hip_runtime.h would bring. */
+GW_FUNC void *memcpy(void *to, const void *from, size_t bytes)
+{
+    return __builtin_memcpy(to, from, bytes);
+}
+
+GW_FUNC void *memset(void *to, int byte, size_t bytes)
+{
+    return __builtin_memset(to, byte, bytes);
+}
+
 /* ---- The hardware's ids ---- */
 
 /* A dispatch has fewer than 2^32 items on each axis. */

@@ -44,6 +44,9 @@ GW_FUNC float gw_impl_reciprocal_sqrt(float x)
     GW_IMPL_REAL_CALL(name, (x) + (y))(GW_IMPL_REAL_ARGUMENT(x, (x) + (y)), \
                                        GW_IMPL_REAL_ARGUMENT(y, (x) + (y)))
 #define GW_IMPL_REAL_AND(name, x, other) GW_IMPL_REAL_CALL(name, +(x))(GW_IMPL_REAL_ARGUMENT(x, +(x)), other)
+#define GW_IMPL_REAL_2_AND(name, x, y, other)                               \
+    GW_IMPL_REAL_CALL(name, (x) + (y))(GW_IMPL_REAL_ARGUMENT(x, (x) + (y)), \
+                                       GW_IMPL_REAL_ARGUMENT(y, (x) + (y)), other)
 
 /* A ported file has C++'s overloads, and may add its own. */
 #ifndef GW_IMPL_PORTED
@@ -100,11 +103,49 @@ GW_FUNC float gw_impl_reciprocal_sqrt(float x)
 #define frexp(x, exponent) GW_IMPL_REAL_AND(frexp, x, exponent)
 #define ldexp(x, exponent) GW_IMPL_REAL_AND(ldexp, x, exponent)
 #define modf(x, whole) GW_IMPL_REAL_AND(modf, x, whole)
+#define scalbln(x, exponent) GW_IMPL_REAL_AND(scalbln, x, exponent)
 #define scalbn(x, exponent) GW_IMPL_REAL_AND(scalbn, x, exponent)
+#define remquo(x, y, quotient) GW_IMPL_REAL_2_AND(remquo, x, y, quotient)
 #define fma(x, y, z)                                                                   \
     GW_IMPL_REAL_CALL(fma, (x) + (y) + (z))(GW_IMPL_REAL_ARGUMENT(x, (x) + (y) + (z)), \
                                             GW_IMPL_REAL_ARGUMENT(y, (x) + (y) + (z)), \
                                             GW_IMPL_REAL_ARGUMENT(z, (x) + (y) + (z)))
+
+/* nvcc has the rest of math.h's tests only for the host. */
+GW_FUNC int gw_impl_classify(double magnitude, double least_normal)
+{
+    if (isnan(magnitude)) return FP_NAN;
+    if (magnitude > DBL_MAX) return FP_INFINITE;
+    return magnitude >= least_normal ? FP_NORMAL : magnitude > 0 ? FP_SUBNORMAL : FP_ZERO;
+}
+
+GW_FUNC bool gw_impl_is_less_or_greater(double x, double y)
+{
+    return x < y || x > y;
+}
+
+GW_FUNC bool gw_impl_is_unordered(double x, double y)
+{
+    return isnan(x) || isnan(y);
+}
+
+#undef fpclassify
+#undef isnormal
+#undef isgreater
+#undef isgreaterequal
+#undef isless
+#undef islessequal
+#undef islessgreater
+#undef isunordered
+#define fpclassify(x) \
+    gw_impl_classify((double)fabs(x), sizeof(x) == sizeof(float) ? (double)FLT_MIN : DBL_MIN)
+#define isnormal(x) (fpclassify(x) == FP_NORMAL)
+#define isgreater(x, y) ((x) > (y))
+#define isgreaterequal(x, y) ((x) >= (y))
+#define isless(x, y) ((x) < (y))
+#define islessequal(x, y) ((x) <= (y))
+#define islessgreater(x, y) gw_impl_is_less_or_greater((double)(x), (double)(y))
+#define isunordered(x, y) gw_impl_is_unordered((double)(x), (double)(y))
 #endif
 
 /* Where C would silently differ from C++: its tests give any non-zero value, and its abs truncates. */

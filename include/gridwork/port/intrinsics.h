@@ -162,9 +162,4 @@ GW_IMPL_HINTED_STORE(__stcs)
 GW_IMPL_HINTED_STORE(__stwt)
 #endif
 
-#ifdef GW_IMPL_TARGET_HIP
-GW_IMPL_DEFINE(void *memcpy(void *to, const void *from, size_t bytes), __builtin_memcpy(to, from, bytes))
-GW_IMPL_DEFINE(void *memset(void *to, int byte, size_t bytes), __builtin_memset(to, byte, bytes))
-#endif
-
 #endif
