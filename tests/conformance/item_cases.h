@@ -260,7 +260,7 @@ ITEM_CASE(private_arrays)
 
 ITEM_CASE(copies_and_fills)
 {
-    uint32_t *const own = out + ITEM_WORDS * (size_t)i;
+    uint32_t *const own = out + ITEM_WORDS * (size_t)(n - 1 - i);
     memset(own, (int)(in[i] & 0xff), 11);
     if (in[i] & 256) memcpy(own + 1, (const char *)in + i, in[i] % 13);
 }
