@@ -2,7 +2,7 @@ add_library(gw_vectorizer STATIC
     vectorizer.c module.c ir.c primitives.c machines.c
     prepare.c split.c storage.c strips.c refuse.c
     flow.c shapes.c divergence.c lifetimes.c layout.c
-    entry.c regions.c control.c linearize.c
+    entry.c regions.c turns.c control.c linearize.c
     values.c masks.c affine.c widen.c calls.c formulas.c lanes.c memory.c gathers.c records.c prefetch.c streams.c
     atomics.c queries.c subgroups.c)
 target_include_directories(gw_vectorizer PUBLIC ${PROJECT_SOURCE_DIR}/include)

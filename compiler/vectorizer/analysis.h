@@ -6,14 +6,19 @@
 
 /* Sets each value's group_uniform, and the flow's loses_items. */
 void find_group_uniforms(ir *m, flow *f);
+/* Sets each loop's takes_turns. */
+void find_turns(flow *f);
 /* Sets each value's shape and lazy_steps, and what divergence says of each node and loop. */
 void find_shapes(ir *m, flow *f, const layout *l);
-/* Sets each value's recomputed and escapes, and what is live after each barrier. */
+/* Sets each value's recomputed and escapes, and what is live after each barrier and at each turn. */
 void find_lifetimes(ir *m, flow *f);
 
 /* Part of finding shapes: follows the lanes that part at `branch` until they meet. Returns whether some may
  * reach a barrier first. */
 bool spread_divergence(ir *m, flow *f, node *branch);
+
+/* What a loop adds to `phi` in each trip, where that grows with the grid; else NULL. */
+const value *grid_step_of(const value *phi);
 
 /* Whether `v` divides integers, and so can trap. */
 bool is_division(const value *v);

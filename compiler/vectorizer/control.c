@@ -26,7 +26,10 @@ static LLVMBasicBlockRef edge_block(const all_on_copy *c, const node *from, unsi
     LLVMBasicBlockRef here = LLVMGetInsertBlock(e->b), edge = ir_block(e->m, "edge");
     ir_move_to(e->m, edge);
     write_phis(e, to, read_phis(e, from, to));
-    LLVMBuildBr(e->b, block_for(c, to));
+    if (is_back_edge(from, to))
+        go_round(e, to->loop, block_for(c, to));
+    else
+        LLVMBuildBr(e->b, block_for(c, to));
     ir_move_to(e->m, here);
     return edge;
 }

@@ -24,6 +24,8 @@ enum group_parameter {
     PARAMETER_COUNT = PARAMETER_GROUP_SIZE + 3
 };
 
+enum { CONTEXT_ALIGNMENT = 64 };
+
 /* A value in its shape's form: one scalar, a base for each row, or one vector. */
 typedef struct form {
     LLVMValueRef parts[MAX_ROWS];
@@ -36,6 +38,7 @@ typedef struct holding {
 } holding;
 
 typedef struct regions regions;
+typedef struct rota rota;
 
 typedef struct emitter {
     ir *m;
@@ -50,6 +53,7 @@ typedef struct emitter {
     unsigned visit; /* counts emitted nodes */
     LLVMValueRef buffers[8];
     regions *regions;
+    rota *rota; /* NULL where no loop takes turns */
     bool streams;
     unsigned unrolled_lanes[2]; /* outside loops, and inside */
 
@@ -73,6 +77,19 @@ uint64_t emit_regions(emitter *e);
 /* Saves what the code after the barrier needs. */
 void emit_barrier(emitter *e, const node *before);
 LLVMValueRef group_extent(const emitter *e, unsigned axis);
+
+/* ---- turns.c: further rounds of those loops, for vectors that paused in a grid-stride loop ---- */
+
+/* Returns the bytes of context that paused vectors need, from `offset` on. */
+uint64_t plan_turns(emitter *e, uint64_t offset);
+/* Around a region's loops over vectors. `reaches` marks its nodes. */
+void begin_rounds(emitter *e, const bool *reaches);
+void end_rounds(const emitter *e);
+/* Around a vector's code. */
+void begin_turn(const emitter *e);
+void end_turn(emitter *e);
+/* Takes a back edge with all lanes on, once the phis are written. */
+void go_round(emitter *e, const loop *l, LLVMBasicBlockRef header);
 
 /* ---- control.c and linearize.c: the code from `start` to the next barriers, or the return ---- */
 
@@ -99,6 +116,8 @@ LLVMValueRef advance(const emitter *e, LLVMValueRef base, LLVMValueRef steps);
 LLVMTypeRef step_type(const emitter *e, LLVMTypeRef type);
 /* A value as it is kept in memory, where vectors of truth values are masks. */
 LLVMTypeRef stored_type(const emitter *e, const value *v);
+uint64_t part_bytes(const emitter *e, const value *v);
+unsigned part_alignment(const emitter *e, const value *v);
 form stored_form(emitter *e, const value *v);
 void define_stored(emitter *e, const value *v, form stored);
 /* Tells LLVM that the slots of these values are dead, so that it carries nothing round a loop for them. */
@@ -198,7 +217,7 @@ void store_row_or_stream(emitter *e, const value *store, LLVMValueRef data, LLVM
 /* Before a group's function returns. */
 void finish_streams(const emitter *e);
 /* `access` is contiguous. */
-void prefetch_for_later_group(emitter *e, const value *access, const value *pointer);
+void prefetch_ahead(emitter *e, const value *access, const value *pointer);
 
 /* Tests at run time whether a VARYING pointer has the given stride in the lanes that are on. `holds` is NULL
  * where it never can. */

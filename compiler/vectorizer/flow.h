@@ -48,6 +48,7 @@ typedef struct loop {
     unsigned depth;   /* 1 for an outermost loop */
     bool divergent;   /* lanes may leave in different trips */
     bool parts_group; /* so may the items of a group */
+    bool takes_turns; /* vectors make one trip at a time, in turn */
 } loop;
 
 /* A basic block, or the part of one before, between or after barriers. */
@@ -69,6 +70,7 @@ struct node {
     const node *meet;     /* where lanes parted here are all together again, with no barrier on the way */
     unsigned parted_size; /* how many values lie before `meet` */
     bool *live;           /* after a barrier: by index, the values that the code from here on needs */
+    bool *live_at_turn;   /* likewise, phis included, at the header of a loop that takes turns */
 };
 
 typedef struct flow {

@@ -97,12 +97,16 @@ static unsigned undeclared_layouts(const flow *f, unsigned lanes, const machine 
 
 /* How wide a strip to make of neighbouring groups, or 0. A loop may come back to data that the rows above
  * have just used, and one whose lanes part does best on a compact tile. */
-static unsigned choose_strip(const flow *f)
+static unsigned choose_strip(const flow *f, unsigned lanes)
 {
     const uint32_t *size = f->unit->kernel->limits.group_size;
     if (!f->unit->joins_groups || (size[0] && size[0] < MIN_COLUMNS)) return 0;
-    for (unsigned i = 0; i < f->loop_count; i++)
+    bool takes_turns = false;
+    for (unsigned i = 0; i < f->loop_count; i++) {
         if (f->loops[i].parts_group && reads_y(f)) return 0;
+        takes_turns |= f->loops[i].takes_turns;
+    }
+    if (takes_turns) return MAX_TURNS * lanes;
     return f->loop_count ? LOOPING_STRIP_COLUMNS : MAX_STRIP_COLUMNS;
 }
 
@@ -110,9 +114,9 @@ unsigned choose_layouts(const flow *f, const machine *target, layout *layouts)
 {
     const unit *u = f->unit;
     const uint32_t *size = u->kernel->limits.group_size;
-    const unsigned strip = choose_strip(f);
     const unsigned plain_lanes = target->register_lanes * (target->tuned ? REGISTERS_PER_VALUE : 2);
     const unsigned lanes = u->subgroup_size ? u->subgroup_size : plain_lanes;
+    const unsigned strip = choose_strip(f, lanes);
     unsigned count = 1;
     if (strip)
         layouts[0] = (layout){.columns = lanes, .rows = 1, .strip_columns = strip};

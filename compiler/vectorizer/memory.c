@@ -240,7 +240,7 @@ static LLVMValueRef access_lanes(emitter *e, const access *a)
                                         : "remark: a strided store, lane by lane");
         if (!may_unroll_lanes(e, a->v)) return loop_over_lanes(e, a->v, copy_for_lane);
     }
-    if (e->target->tuned && a->step == 1) prefetch_for_later_group(e, a->v, a->pointer);
+    if (e->target->tuned && a->step == 1) prefetch_ahead(e, a->v, a->pointer);
     return access_regular(e, a, affine_of(e, a->pointer));
 }
 

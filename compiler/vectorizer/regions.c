@@ -3,8 +3,6 @@
  * and branches are no special case. */
 #include "emit.h"
 
-enum { CONTEXT_ALIGNMENT = 64 };
-
 /* Where a value waits during a barrier. */
 typedef struct locker {
     /* A value that is the same for the whole group is kept once. The vectors of a region all read `settled`,
@@ -47,16 +45,6 @@ static bool is_saved(const node *after, const value *v)
 static bool is_kept_once(const value *v)
 {
     return v->group_uniform && is_uniform(v);
-}
-
-static uint64_t part_bytes(const emitter *e, const value *v)
-{
-    return LLVMABISizeOfType(e->m->data, stored_type(e, v));
-}
-
-static unsigned part_alignment(const emitter *e, const value *v)
-{
-    return part_bytes(e, v) < CONTEXT_ALIGNMENT ? (unsigned)part_bytes(e, v) : CONTEXT_ALIGNMENT;
 }
 
 static void assign_lockers(emitter *e)
@@ -298,11 +286,15 @@ static void emit_region(emitter *e, const node *start)
     for (const locker *l = r->lockers; l < r->lockers + f->value_count; l++)
         if (l->coming) ir_write(e->m, l->coming, LLVMGetUndef(LLVMGetAllocatedType(l->coming)));
     counted_loop loops[3];
+    begin_rounds(e, r->reaches);
     begin_vectors(e, loops);
     e->vector_done = ir_block(e->m, "vector.done");
+    begin_turn(e);
     emit_vector(e, start);
+    end_turn(e);
     ir_move_to(e->m, e->vector_done);
     for (unsigned depth = 0; depth < 3; depth++) end_counting(e, &loops[depth]);
+    end_rounds(e);
     go_to_next_region(e);
 }
 
@@ -315,6 +307,8 @@ uint64_t emit_regions(emitter *e)
                    .next_slot = ir_slot(e->m, e->m->i32)};
     e->regions = r;
     assign_lockers(e);
+    const uint64_t barrier_bytes = f->has_barriers ? r->context_bytes * e->layout->max_vectors : 0;
+    const uint64_t turn_bytes = plan_turns(e, barrier_bytes);
     LLVMBuildBr(e->b, entry_of(e, f->nodes));
     for (bool more = true; more;) {
         more = false;
@@ -324,5 +318,5 @@ uint64_t emit_regions(emitter *e)
                 more = true;
             }
     }
-    return f->has_barriers ? r->context_bytes * e->layout->max_vectors : 0;
+    return barrier_bytes + turn_bytes;
 }

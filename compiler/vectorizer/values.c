@@ -25,6 +25,16 @@ LLVMTypeRef stored_type(const emitter *e, const value *v)
     return v->shape.kind == VARYING ? vector_type(e, v->type) : v->type;
 }
 
+uint64_t part_bytes(const emitter *e, const value *v)
+{
+    return LLVMABISizeOfType(e->m->data, stored_type(e, v));
+}
+
+unsigned part_alignment(const emitter *e, const value *v)
+{
+    return part_bytes(e, v) < CONTEXT_ALIGNMENT ? (unsigned)part_bytes(e, v) : CONTEXT_ALIGNMENT;
+}
+
 static LLVMValueRef slot_of(emitter *e, const value *v, unsigned part)
 {
     LLVMValueRef *slot = &e->held[v->index].slots.parts[part];

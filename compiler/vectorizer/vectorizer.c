@@ -28,6 +28,7 @@ static void emit_kernel(ir *m, const vectorizer_job *job, const unit *units, siz
     for (const unit *u = units; u < units + unit_count; u++) {
         flow *f = read_flow(m, u);
         find_group_uniforms(m, f);
+        find_turns(f);
         for (unsigned i = 0; i < machine_count; i++) {
             const bool remarks = job->remarks && u == units && i + 1 == machine_count;
             uint64_t scratch_bytes = 0;

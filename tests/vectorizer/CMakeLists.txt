@@ -7,6 +7,10 @@ add_executable(differential_test differential.c)
 target_link_libraries(differential_test PRIVATE gw_test_support ${CMAKE_DL_LIBS})
 add_test(NAME vectorizer_differential COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/sweep $<TARGET_FILE_DIR:differential_test>)
 
+gw_add_test(vectorizer_large SOURCES large.c)
+gridwork_add_kernels(vectorizer_large_test large.gw.c OPTIONS --backends cpu --no-check --require-vector
+                     --isa baseline,x86-64-v3,x86-64-v4)
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     gw_add_test(vectorizer_lowering SOURCES lowering.c LIBRARIES gwcc_test_runner)
     target_include_directories(vectorizer_lowering_test PRIVATE ../compiler)

@@ -80,6 +80,36 @@ TEST(a_warps_number_and_lane_are_as_regular_as_the_sub_groups_own)
     CHECK_EQ(count_in(optimized_code(), "load float"), 0);
 }
 
+TEST(groups_join_only_where_the_kernel_cannot_tell)
+{
+    CHECK_CONTAINS(remarks_on("GW_GROUP_SIZE(16, 16)", "out[y * n + x] = 1;"), "in 1 row across groups");
+    CHECK(!strstr(remarks_on("GW_GROUP_SIZE(16, 16)", "out[y * n + x] = gw_local_id(0);"), "across groups"));
+}
+
+TEST(only_an_array_that_is_never_read_is_streamed)
+{
+    remarks_on("", "out[x] = in[x];");
+    CHECK_CONTAINS(optimized_code(), "!nontemporal");
+    remarks_on("", "out[x] += in[x];");
+    CHECK_EQ(count_in(optimized_code(), "!nontemporal"), 0);
+}
+
+TEST(vectors_take_turns_only_in_a_grid_stride_loop)
+{
+    remarks_on("", "for (int i = x; i < n; i += (int)gw_global_size(0)) out[i] += in[i];");
+    CHECK_CONTAINS(optimized_code(), "later.turn");
+    CHECK_CONTAINS(optimized_code(), "call void @llvm.prefetch");
+    remarks_on("", "for (int i = x; i < n; i += 64) out[i] += in[i];");
+    CHECK_EQ(count_in(optimized_code(), "later.turn"), 0);
+}
+
+TEST(common_maths_is_computed_in_vectors)
+{
+    const char *const remarks = remarks_on("", "out[x] = exp(in[x]) + log(in[x]) * sin(in[x]);");
+    CHECK_MSG(count_in(remarks, "\n") == 1, "%s", remarks);
+    CHECK_EQ(count_in(optimized_code(), "@expf"), 0);
+}
+
 TEST(a_divergent_loop_computes_in_vectors)
 {
     remarks_on("GW_GROUP_SIZE(64)", "float v = in[x]; while (v < 100) v *= v; out[x] = v;");
