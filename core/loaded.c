@@ -91,9 +91,14 @@ static void apply_images(loaded_variant *loaded, const gw_device *device, const 
         if (device->architecture) {
             *ours = *theirs;
             loaded->compiled_for = gpu->target;
-        } else if (theirs->static_shared_bytes > ours->static_shared_bytes) {
-            ours->static_shared_bytes = theirs->static_shared_bytes;
+            continue;
         }
+        /* AMD's compiler moves private arrays into spare shared memory, which NVIDIA's limit does not
+         * concern. */
+        const uint32_t bytes = gpu->vendor == AMD
+                                   ? min32(theirs->static_shared_bytes, device->max_static_shared_bytes)
+                                   : theirs->static_shared_bytes;
+        if (bytes > ours->static_shared_bytes) ours->static_shared_bytes = bytes;
     }
 }
 
