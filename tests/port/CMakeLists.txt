@@ -4,7 +4,7 @@ set(files kernels/tutorials.cu kernels/simulation.cu kernels/transformer.cu kern
 gw_add_test(port SOURCES ../conformance/suite.c tutorials.c simulation.c transformer.c rules.c)
 target_include_directories(port_test PRIVATE ../conformance)
 gridwork_add_kernels(port_test ${files} kernels/waves.hip
-                     OPTIONS $<$<BOOL:${GW_HAVE_LLVM}>:--require-vector> -- -UNDEBUG)
+                     OPTIONS $<$<BOOL:${GW_HAVE_LLVM}>:--require-vector> ${for_doubles} -- -UNDEBUG)
 set_tests_properties(port PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 if("cpu" IN_LIST GW_BACKENDS)

@@ -50,7 +50,8 @@ TEST(active_lanes_part_and_meet_again)
                   (long long[ROW]){ballot_of(t, 2, t % 2), UINT32_MAX, UINT32_MAX, UINT32_MAX,
                                    lane < 4 ? 0xf : 0, UINT32_MAX << (lane - lane % 8), lane < 9 ? 1 : 2,
                                    (t ^ 16) + t + (lane < 31) + t - (lane > 0) + t - lane + (t < 32),
-                                   stays ? 1100 + lane / 3 : 0, stays ? t - lane + 6 : 0, stays ? 165 : 0});
+                                   stays ? 1100 + lane / 3 : 0, stays ? t - lane + 6 : 0, stays ? 165 : 0,
+                                   ballot_of(t, 2, t % 2)});
     }
 }
 

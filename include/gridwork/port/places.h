@@ -47,10 +47,16 @@ GW_FUNC uint64_t gw_impl_active_lanes(int line)
 #define GW_IMPL_PLACE_CALL
 #define GW_IMPL_PLACE_STATEMENT(line)
 
-GW_FUNC uint64_t gw_impl_active_lanes(int)
+GW_FUNC uint64_t gw_impl_active_lanes([[maybe_unused]] int line)
 {
 #ifdef GW_IMPL_TARGET_CUDA
     return __activemask();
+#elif defined(GW_IMPL_TARGET_HIP)
+    /* Older LLVM makes one ballot of like ones on both sides of a branch. The line tells them apart. */
+    asm volatile("" : "+v"(line));
+    uint64_t lanes = gw_impl_ballot(~UINT64_C(0), line != 0);
+    asm volatile("" : "+v"(lanes));
+    return lanes;
 #else
     return gw_impl_ballot(~UINT64_C(0), true);
 #endif

@@ -41,9 +41,9 @@ __global__ void active_lanes(long long (*out)[ROW])
     const int t = threadIdx.x, lane = t % 32;
     long long *row = out[t];
     if (lane % 2)
-        row[0] = those_here();
+        row[0] = __activemask(), row[11] = those_here();
     else
-        row[0] = those_here();
+        row[0] = __activemask(), row[11] = those_here();
     row[1] = those_here();
     for (int trip = 0; trip < 2; trip++) {
         row[2 + trip] = __activemask();

@@ -62,9 +62,10 @@ template <reduction across_warp> __device__ inline float block_reduce(float x, f
     return across_warp(lane < blockDim.x / WARP ? of_warp[lane] : absent);
 }
 
+constexpr float lowest = std::numeric_limits<float>::lowest();
+
 __global__ void __launch_bounds__(256, 2) softmax(float *out, const float *in, const int channels)
 {
-    constexpr float lowest = std::numeric_limits<float>::lowest();
     in += blockIdx.x * channels, out += blockIdx.x * channels;
     float most = lowest, sum = 0;
     for (int i = threadIdx.x; i < channels; i += blockDim.x) most = max(most, in[i]);
