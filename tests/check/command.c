@@ -36,10 +36,10 @@ TEST(each_vendors_fault_is_shown_with_its_source_though_the_program_ignores_it)
 {
     const char *const output = GRIDWORK_CHECK("-q", "--", "sh", "-c", "\"$0\" wide narrow", SUBJECT);
     CHECK_CONTAINS(output,
-                   "\nsubject.gw.c:9: error: swap: data race: write at subject.gw.c:9 by item (32, 0, 0)");
+                   "\nsubject.gw.c:11: error: swap: data race: read at subject.gw.c:11 by item (0, 0, 0)");
     CHECK_CONTAINS(
         output,
-        "  write, subject.gw.c:9\n       9 | slots[gw_local_id(0)] = data[gw_global_id(0)];\n  read, ");
+        "  write, subject.gw.c:9\n       9 | slots[gw_local_id(0)] = data[gw_global_id(0)];\n  hint: ");
     CHECK_CONTAINS(
         output,
         "  hint: Put gw_barrier() between the two accesses, or make both atomic.\n  seen as: sm_90\n");
@@ -155,8 +155,8 @@ TEST(sarif_has_each_result_with_its_places)
     CHECK_CONTAINS(at(results, "0/level")->valuestring, "error");
     CHECK(strcmp(at(results, "0/locations/0/physicalLocation/artifactLocation/uri")->valuestring,
                  "tests/check/subject.gw.c") == 0);
-    CHECK_EQ(at(results, "0/locations/0/physicalLocation/region/startLine")->valueint, 9);
-    CHECK_EQ(at(results, "0/relatedLocations/0/physicalLocation/region/startLine")->valueint, 11);
+    CHECK_EQ(at(results, "0/locations/0/physicalLocation/region/startLine")->valueint, 11);
+    CHECK_EQ(at(results, "0/relatedLocations/0/physicalLocation/region/startLine")->valueint, 9);
     CHECK_CONTAINS(at(results, "1/ruleId")->valuestring, "leak");
     CHECK_CONTAINS(at(results, "1/level")->valuestring, "warning");
 }

@@ -35,6 +35,8 @@ extern const amd_primitive amd_access;
 extern const amd_primitive amd_refusal;
 /* Only lets lanes reconverge. */
 extern const amd_primitive amd_rejoin;
+/* Empty assembly, which gives back its operand. */
+extern const amd_primitive amd_identity;
 void amd_describe_launch(const double_launch *launch);
 
 typedef struct amd_block {

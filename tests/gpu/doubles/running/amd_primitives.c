@@ -75,10 +75,10 @@ static uint64_t ballot_of(bool predicate)
 
 static uint64_t compare_lanes(void)
 {
-    const uint64_t a = ARGUMENT(0), b = ARGUMENT(1), comparison = ARGUMENT(2);
+    const uint64_t comparison = ARGUMENT(2), bias = comparison >= LLVMIntSGT ? UINT64_C(1) << 63 : 0;
+    const uint64_t a = ARGUMENT(0) ^ bias, b = ARGUMENT(1) ^ bias;
     const bool results[] = {a == b, a != b, (a > b), (a >= b), (a < b), (a <= b)};
-    if (comparison > LLVMIntULE) raise_fault(DOUBLE_LAUNCH_FAILED, "the double cannot compare signed lanes");
-    return ballot_of(results[comparison - LLVMIntEQ]);
+    return ballot_of(results[comparison - (bias ? LLVMIntSGT - LLVMIntUGT : 0) - LLVMIntEQ]);
 }
 
 PRIMITIVE(ballot, ballot_of(ARGUMENT(0)))
@@ -197,10 +197,11 @@ static uint64_t refuse(void)
     raise_fault(DOUBLE_LAUNCH_FAILED, "the double cannot run %s", name);
 }
 
+PRIMITIVE(identity, ARGUMENT(0))
 PRIMITIVE(reach, ARGUMENT(1) ? (uintptr_t)device_access(ARGUMENT(0), ARGUMENT(1)) : 0)
 
 const amd_primitive amd_access = {"", reach, false}, amd_refusal = {"", refuse, false},
-                    amd_rejoin = {"", rejoin, true};
+                    amd_rejoin = {"", rejoin, true}, amd_identity = {"", identity, false};
 
 const amd_primitive *amd_primitive_for(const char *name)
 {
@@ -218,6 +219,7 @@ const amd_primitive *amd_primitive_for(const char *name)
         {"llvm.amdgcn.mbcnt.hi", count_high_lanes, false},
         {"llvm.amdgcn.icmp.", compare_lanes, true},
         {"llvm.amdgcn.ballot.", ballot, true},
+        {"llvm.read_register.", rejoin, true}, /* exec: LLVM's form of a ballot of true */
         {"llvm.amdgcn.ds.bpermute", permute, true},
         {"llvm.amdgcn.readfirstlane", read_first_lane, true},
         {"llvm.amdgcn.wave.barrier", rejoin, true},

@@ -96,15 +96,19 @@ static bool rewrite_call(const rewriter *r, LLVMValueRef instruction, unsigned p
         if (!starts_with(name, "llvm.memset"))
             check_access(r, instruction, 1, LLVMGetOperand(instruction, 2));
     }
-    const amd_primitive *primitive = amd_primitive_for(name);
+    const amd_primitive *primitive = is_assembly && length == 0 ? &amd_identity : amd_primitive_for(name);
     if (primitive) {
         const unsigned count = LLVMGetNumArgOperands(instruction);
         if (count > AMD_MAX_ARGUMENTS) abort();
-        for (unsigned i = 0; i < count; i++)
-            pass(r, &amd_pending.arguments[i], LLVMGetOperand(instruction, i));
+        /* Extending by sign keeps both the signed and the unsigned order. */
+        const bool compares = starts_with(name, "llvm.amdgcn.icmp.");
+        for (unsigned i = 0; i < count; i++) {
+            LLVMValueRef operand = LLVMGetOperand(instruction, i);
+            pass(r, &amd_pending.arguments[i],
+                 compares ? LLVMBuildIntCast2(r->builder, operand, r->word, true, "") : operand);
+        }
         if (count > 1) pass(r, &amd_pending.count, constant(r, count));
-    } else if (is_assembly || starts_with(name, "llvm.amdgcn.") || starts_with(name, "llvm.read_register") ||
-               starts_with(name, "llvm.trap")) {
+    } else if (is_assembly || starts_with(name, "llvm.amdgcn.") || starts_with(name, "llvm.trap")) {
         primitive = &amd_refusal;
         pass(r, &amd_pending.arguments[0], LLVMBuildGlobalStringPtr(r->builder, name, ""));
     } else {

@@ -10,15 +10,18 @@
 #define PTX_OPCODES(X) \
     X(abs) X(add) X(and) X(bfe) X(bfi) X(bfind) X(brev) X(clz) X(copysign) X(cos) X(div) X(ex2) X(fma) X(lg2) \
     X(mad) X(max) X(min) X(mul) X(mul24) X(neg) X(not) X(or) X(popc) X(prmt) X(rcp) X(rem) X(rsqrt) X(selp) \
-    X(setp) X(shf) X(shl) X(shr) X(sin) X(sqrt) X(sub) X(tanh) X(xor) X(cvt) \
+    X(setp) X(shf) X(shl) X(shr) X(sin) X(sqrt) X(sub) X(tanh) X(xor) \
+    X(dp4a) X(fns) X(lop3) X(sad) X(set) X(cvt) \
     X(addc) X(subc) X(madc) X(mov) X(cvta) X(ld) X(st) X(atom) X(red) X(membar) X(fence) \
-    X(bar) X(barrier) X(shfl) X(vote) X(bra) X(call) X(ret) X(exit) X(trap)
+    X(bar) X(barrier) X(shfl) X(vote) X(activemask) X(match) X(redux) \
+    X(bra) X(call) X(ret) X(exit) X(trap)
 /* Modifiers of which an instruction has one. */
 #define PTX_CHOICES(X) \
     X(eq) X(ne) X(lt) X(le) X(gt) X(ge) X(equ) X(neu) X(ltu) X(leu) X(gtu) X(geu) X(num) X(nan) \
     X(lo) X(hi) X(wide) X(l) X(r) X(and) X(or) X(xor) X(add) X(min) X(max) X(exch) X(cas) X(inc) X(dec) \
-    X(up) X(down) X(bfly) X(idx) X(ballot) X(any) X(all) X(warp) X(shiftamt)
-#define PTX_FLAGS(X) X(rz) X(rm) X(rp) X(rni) X(rzi) X(rmi) X(rpi) X(ftz) X(sat) X(cc) X(clamp) X(shared) X(to)
+    X(up) X(down) X(bfly) X(idx) X(ballot) X(any) X(all) X(warp) X(shiftamt) X(popc)
+#define PTX_FLAGS(X) \
+    X(rz) X(rm) X(rp) X(rni) X(rzi) X(rmi) X(rpi) X(ftz) X(sat) X(cc) X(clamp) X(shared) X(to) X(red)
 /* clang-format on */
 
 #define PTX_OPCODE(name) OP_##name,
@@ -31,6 +34,7 @@ typedef enum ptx_flag { PTX_FLAGS(PTX_FLAG) FLAG_COUNT } ptx_flag;
 typedef struct ptx_type {
     char kind; /* 'b', 'u', 's', 'f', or 'h' for bf16 */
     unsigned char bits;
+    bool is_pair; /* of 16-bit reals, in 32 bits */
 } ptx_type;
 
 /* A function's first registers. */
@@ -41,9 +45,10 @@ enum {
     THREADS = THREAD + 3,
     BLOCK = THREADS + 3,
     BLOCKS = BLOCK + 3,
-    LANE = BLOCKS + 3
+    LANE = BLOCKS + 3,
+    LOWER_LANES = LANE + 1,
+    FIRST_FREE_REGISTER = LOWER_LANES + 1
 };
-enum { FIRST_FREE_REGISTER = LANE + 1 };
 
 /* Every operand, address or not, is a register plus a constant. */
 typedef struct ptx_operand {

@@ -83,7 +83,8 @@ static uint64_t permute(uint64_t bytes, uint64_t selectors)
 static uint64_t extract(ptx_type type, uint64_t a, uint8_t first, uint8_t length)
 {
     if (length == 0) return 0;
-    return ptx_extend((ptx_type){type.kind, length < 64 ? length : 64}, shift_right(type, a, first));
+    return ptx_extend((ptx_type){.kind = type.kind, .bits = length < 64 ? length : 64},
+                      shift_right(type, a, first));
 }
 
 static uint64_t insert(uint64_t field, uint64_t into, uint8_t first, uint8_t length)
@@ -104,9 +105,38 @@ static uint64_t find_top_bit(const ptx_instruction *i, uint64_t a)
     return i->how == HOW_shiftamt ? zeros : i->type.bits - 1 - zeros;
 }
 
+/* The place of the `offset`th set bit from `base`, upwards or downwards. */
+static uint64_t find_set_bit(uint64_t mask, uint32_t base, int32_t offset)
+{
+    if (offset == 0) return base < 32 && mask >> base & 1 ? base : UINT32_MAX;
+    const int32_t step = offset > 0 ? 1 : -1;
+    for (uint32_t place = base; place < 32; place += (uint32_t)step) {
+        if (mask >> place & 1) offset -= step;
+        if (offset == 0) return place;
+    }
+    return UINT32_MAX;
+}
+
+static uint64_t look_up_bits(uint64_t a, uint64_t b, uint64_t c, uint64_t table)
+{
+    uint64_t result = 0;
+    for (unsigned row = 0; row < 8; row++)
+        if (table >> row & 1) result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+    return result;
+}
+
+static uint64_t dot_bytes(const ptx_instruction *i, uint64_t a, uint64_t b)
+{
+    const ptx_type left = {.kind = i->type.kind, .bits = 8}, right = {.kind = i->source_type.kind, .bits = 8};
+    uint64_t sum = 0;
+    for (int shift = 0; shift < 32; shift += 8)
+        sum += ptx_extend(left, a >> shift) * ptx_extend(right, b >> shift);
+    return sum;
+}
+
 static uint64_t compute_integer(const ptx_instruction *i, const uint64_t *sources)
 {
-    const ptx_type type = i->type, narrow = {type.kind, 24};
+    const ptx_type type = i->type, narrow = {.kind = type.kind, .bits = 24};
     const uint64_t a = ptx_extend(type, sources[0]), b = ptx_extend(type, sources[1]), c = sources[2];
     const bool is_less = type.kind == 's' ? (int64_t)a < (int64_t)b : a < b;
     if (ptx_has(i, FLAG_sat)) ptx_refuse(i);
@@ -120,6 +150,9 @@ static uint64_t compute_integer(const ptx_instruction *i, const uint64_t *source
     case OP_brev: return reverse(a, type.bits);
     case OP_clz: return leading_zeros(a, type.bits);
     case OP_div: return divide(type, a, b);
+    case OP_dp4a: return dot_bytes(i, a, b) + c;
+    case OP_fns: return find_set_bit(a, (uint32_t)b, (int32_t)c);
+    case OP_lop3: return look_up_bits(a, b, c, sources[3]);
     case OP_mad: return multiply(i, a, b) + c;
     case OP_max: return is_less ? b : a;
     case OP_min: return is_less ? a : b;
@@ -131,6 +164,7 @@ static uint64_t compute_integer(const ptx_instruction *i, const uint64_t *source
     case OP_popc: return (uint64_t)__builtin_popcountll(a);
     case OP_prmt: return permute(b << 32 | a, c);
     case OP_rem: return a - divide(type, a, b) * b;
+    case OP_sad: return c + (is_less ? b - a : a - b);
     case OP_setp: return compare(i, is_less, a == b, false);
     case OP_shf: return funnel_shift(i, a, b, (uint32_t)c);
     case OP_shl: return shift_left(a, (uint32_t)sources[1]);
@@ -232,11 +266,29 @@ __attribute__((noinline)) static uint64_t compute_rounded(const ptx_instruction 
     if (i->opcode == OP_cvt) return convert(i, sources[0]);
     const double a = decode(i, i->type, sources[0]), b = decode(i, i->type, sources[1]);
     if (i->opcode == OP_setp) return compare(i, a < b, a == b, isunordered(a, b));
+    if (i->opcode == OP_set && i->source_type.kind == i->type.kind && i->source_type.bits == i->type.bits)
+        return encode(i, compare(i, a < b, a == b, isunordered(a, b)));
     return encode(i, compute_real(i, a, b, decode(i, i->type, sources[2])));
+}
+
+/* cvt puts its first source in the upper half. */
+static uint64_t compute_pair(const ptx_instruction *i, const uint64_t *sources)
+{
+    ptx_instruction single = *i;
+    single.type = (ptx_type){.kind = i->type.kind, .bits = 16};
+    if (i->source_type.is_pair) single.source_type = single.type;
+    uint64_t pair = 0;
+    for (int half = 0; half < 2; half++) {
+        uint64_t parts[4] = {sources[1 - half]};
+        for (int k = 0; k < 3 && i->opcode != OP_cvt; k++) parts[k] = (uint16_t)(sources[k] >> 16 * half);
+        pair |= (uint64_t)(uint16_t)ptx_compute(&single, parts) << 16 * half;
+    }
+    return pair;
 }
 
 uint64_t ptx_compute(const ptx_instruction *i, const uint64_t *sources)
 {
+    if (i->type.is_pair) return compute_pair(i, sources);
     if (i->opcode == OP_selp) return sources[2] & 1 ? sources[0] : sources[1];
     if (i->opcode != OP_cvt && !is_real(i->type)) return compute_integer(i, sources);
     if (!(i->flags & (1U << FLAG_rz | 1U << FLAG_rm | 1U << FLAG_rp))) return compute_rounded(i, sources);

@@ -66,10 +66,11 @@ static bool is_in(const char *list, const char *word)
 
 static ptx_type type_named(const char *word, size_t length)
 {
-    if (place_in("pred ", word, length) == 0) return (ptx_type){'b', 1};
-    if (place_in("bf16 ", word, length) == 0) return (ptx_type){'h', 16};
-    if (!strchr("busf", *word) || place_in("8 16 32 64 ", word + 1, length - 1) < 0) return (ptx_type){0, 0};
-    return (ptx_type){*word, (unsigned char)strtoul(word + 1, NULL, 10)};
+    if (place_in("pred ", word, length) == 0) return (ptx_type){.kind = 'b', .bits = 1};
+    if (place_in("bf16 ", word, length) == 0) return (ptx_type){.kind = 'h', .bits = 16};
+    if (place_in("bf16x2 f16x2 ", word, length) >= 0) return (ptx_type){*word == 'f' ? 'f' : 'h', 32, true};
+    if (!strchr("busf", *word) || place_in("8 16 32 64 ", word + 1, length - 1) < 0) return (ptx_type){0};
+    return (ptx_type){.kind = *word, .bits = (unsigned char)strtoul(word + 1, NULL, 10)};
 }
 
 /* 0f and 0d give a real's bits. */
@@ -113,7 +114,7 @@ static ptx_symbol *look_up(parser *p, const char *name)
     if (!symbol) symbol = find(&p->module->program, name);
     if (symbol) return symbol;
     const int special = place_in("%tid.x %tid.y %tid.z %ntid.x %ntid.y %ntid.z %ctaid.x %ctaid.y %ctaid.z "
-                                 "%nctaid.x %nctaid.y %nctaid.z %laneid ",
+                                 "%nctaid.x %nctaid.y %nctaid.z %laneid %lanemask_lt ",
                                  name, strlen(name));
     symbol = declare(&p->locals, name);
     symbol->value.slot = special >= 0 ? THREAD + (unsigned)special : p->function->register_count++;
@@ -205,7 +206,7 @@ static void decode_name(ptx_instruction *decoded, const char *name)
             decoded->flags |= 1U << flag;
         } else if (place_in(
                        "global local const param nc volatile relaxed acquire release acq_rel sc gpu cta gl "
-                       "sys sync aligned uni v2 v4 rn approx full wrap ",
+                       "sys sync aligned uni v2 v4 rn approx full wrap cs noftz ",
                        name, length) < 0) {
             decoded->opcode = OP_UNKNOWN;
         }

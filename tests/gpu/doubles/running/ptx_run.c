@@ -5,10 +5,13 @@
 #include <string.h>
 
 enum { WARP = 32, UNDEFINED_WORD = 0x5badbad5 };
+/* Lower places stand for the names of instructions. */
+enum { FIRST_CODE_PLACE = OP_UNKNOWN * HOW_NONE };
 
 /* One call of a function. */
 typedef struct activation {
     uint64_t *registers;
+    const ptx_instruction *code;
     uint64_t carry;
 } activation;
 
@@ -35,7 +38,7 @@ static void set(activation *call, const ptx_instruction *i, unsigned operand, ui
 static void move(activation *call, const ptx_instruction *i)
 {
     const unsigned parts = i->operand_count - 1U;
-    const ptx_type part = {'b', (unsigned char)(i->type.bits / parts)};
+    const ptx_type part = {.kind = 'b', .bits = (unsigned char)(i->type.bits / parts)};
     uint64_t word = 0;
     for (unsigned k = i->results; k < i->operand_count; k++)
         word |= ptx_extend(i->results > 1 ? i->type : part, get(call, i, k)) << (k - i->results) * part.bits;
@@ -45,7 +48,7 @@ static void move(activation *call, const ptx_instruction *i)
 /* add, sub and mad, where they take or leave a carry. */
 static void compute_with_carry(activation *call, const ptx_instruction *i)
 {
-    const ptx_type word = {'b', i->type.bits};
+    const ptx_type word = {.kind = 'b', .bits = i->type.bits};
     uint64_t a = get(call, i, 1), b = get(call, i, 2);
     if (i->opcode == OP_mad || i->opcode == OP_madc) {
         a = ptx_compute(&(ptx_instruction){.opcode = OP_mul, .how = i->how, .type = i->type},
@@ -126,7 +129,7 @@ static void update_atomically(activation *call, const ptx_instruction *i)
 /* The mask is the last operand. Lanes meet at any instruction of the same name. */
 static const meeting *meet_warp(const activation *call, const ptx_instruction *i, uint64_t value)
 {
-    return meet_members(i->how, (uint32_t)get(call, i, i->operand_count - 1U), value);
+    return meet_members(i->opcode * HOW_NONE + i->how, (uint32_t)get(call, i, i->operand_count - 1U), value);
 }
 
 static void shuffle(activation *call, const ptx_instruction *i)
@@ -154,6 +157,44 @@ static void vote(activation *call, const ptx_instruction *i)
     set(call, i, 0, i->how == HOW_ballot ? ballot : i->how == HOW_any ? ballot != 0 : ballot == met->present);
 }
 
+static void match(activation *call, const ptx_instruction *i)
+{
+    if (i->how != HOW_any) ptx_refuse(i);
+    const uint64_t own = ptx_extend(i->type, get(call, i, 1));
+    const meeting *const met = meet_warp(call, i, own);
+    uint64_t same = 0;
+    for (int lane = 0; lane < WARP; lane++) same |= (uint64_t)(met->values[lane] == own) << lane;
+    set(call, i, 0, same & met->present);
+}
+
+static void reduce_warp(activation *call, const ptx_instruction *i)
+{
+    uint64_t total = get(call, i, 1);
+    const meeting *const met = meet_warp(call, i, total);
+    for (unsigned lane = 0; lane < WARP; lane++)
+        if (lane != here->lane && met->present >> lane & 1) total = combine(i, total, met->values[lane], 0);
+    set(call, i, 0, total);
+}
+
+/* Hardware may run lanes together or not. Here those at the earliest instruction do. */
+static void find_active_lanes(activation *call, const ptx_instruction *i)
+{
+    set(call, i, 0, meet_at(FIRST_CODE_PLACE + (unsigned)(i - call->code), 0)->present);
+}
+
+static void reduce_block(activation *call, const ptx_instruction *i)
+{
+    static uint64_t voters, ayes;
+    if (i->operand_count != 3) ptx_refuse(i);
+    voters = ayes = 0;
+    meet_block();
+    voters++;
+    ayes += get(call, i, 2) & 1;
+    meet_block();
+    set(call, i, 0, i->how == HOW_popc ? ayes : i->how == HOW_or ? ayes > 0 : ayes == voters);
+    meet_block();
+}
+
 static void synchronise(const activation *call, const ptx_instruction *i)
 {
     if (i->operand_count != 1) ptx_refuse(i);
@@ -175,7 +216,7 @@ static void call_function(activation *call, const ptx_instruction *i)
         return;
     }
     if (strcmp(i->target->name, "vprintf") != 0) ptx_refuse(i);
-    const ptx_type pointer = {'b', 64};
+    const ptx_type pointer = {.kind = 'b', .bits = 64};
     const uint64_t format = load(device_access(get(call, i, 1), 8), pointer);
     const uint64_t arguments = load(device_access(get(call, i, 2), 8), pointer);
     print_for_device(device_access(format, 1), arguments ? device_access(arguments, 1) : NULL, false);
@@ -199,9 +240,12 @@ static void execute(activation *call, const ptx_instruction *i)
     case OP_membar:
     case OP_fence: break;
     case OP_bar:
-    case OP_barrier: synchronise(call, i); break;
+    case OP_barrier: ptx_has(i, FLAG_red) ? reduce_block(call, i) : synchronise(call, i); break;
     case OP_shfl: shuffle(call, i); break;
     case OP_vote: vote(call, i); break;
+    case OP_match: match(call, i); break;
+    case OP_redux: reduce_warp(call, i); break;
+    case OP_activemask: find_active_lanes(call, i); break;
     case OP_call: call_function(call, i); break;
     case OP_exit: end_thread();
     case OP_trap: raise_fault(DOUBLE_LAUNCH_FAILED, "it reached a trap");
@@ -237,6 +281,7 @@ static void run(const ptx_function *function, const activation *caller, const pt
     registers[ZERO] = 0;
     registers[FRAME] = (uintptr_t)frame;
     registers[LANE] = here->lane;
+    registers[LOWER_LANES] = (UINT64_C(1) << here->lane) - 1;
     for (int axis = 0; axis < 3; axis++) {
         registers[THREAD + axis] = here->thread[axis];
         registers[THREADS + axis] = here->launch->threads[axis];
@@ -246,7 +291,7 @@ static void run(const ptx_function *function, const activation *caller, const pt
     const ptx_operand *const parameters = function->parameters;
     for (unsigned k = 0; site && k < function->parameter_count; k++)
         memcpy(frame + parameters[k].constant, device_access(get(caller, site, k), 1), parameters[k].bytes);
-    interpret(function, &(activation){registers, 0});
+    interpret(function, &(activation){registers, function->code, 0});
     if (site && site->results > 0)
         memcpy(device_access(get(caller, site, 0), 1), frame + parameters[0].constant, parameters[0].bytes);
 }
