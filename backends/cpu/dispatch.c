@@ -95,6 +95,7 @@ gw_status gw_cpu_run_kernel(const gw_backend_kernel *kernel, const gw_geometry *
         .tasks = group_count,
         .threads = threads,
         .max_workers = self.vector ? threads : STACK_BUDGET / group_items,
+        .least_chunk = self.vector ? self.vector->batch_items / group_items : 0,
     });
     if (!self.fault.failed && self.failure == GW_OK) return GW_OK;
 

@@ -59,7 +59,8 @@ void gw_cpu_share_out(const gw_cpu_work *work)
 
     share shares[MAX_SHARES];
     const uint64_t share_count = least(workers, MAX_SHARES);
-    const uint64_t chunk = (work->tasks - 1) / (workers * CHUNKS_PER_THREAD) + 1;
+    const uint64_t even_chunk = (work->tasks - 1) / (workers * CHUNKS_PER_THREAD) + 1;
+    const uint64_t chunk = even_chunk > work->least_chunk ? even_chunk : work->least_chunk;
     for (uint64_t i = 0, first = 0; i < share_count; i++) {
         atomic_init(&shares[i].next, first);
         first += work->tasks / share_count + (i < work->tasks % share_count);

@@ -66,8 +66,8 @@ typedef struct emitter {
 
 /* ---- entry.c ---- */
 
-/* Emits the gw_vector_function of a kernel for one machine, and gives its scratch size. */
-LLVMValueRef emit_entry(ir *m, flow *f, const machine *target, bool remarks, uint64_t *scratch_bytes);
+/* Emits the gw_vector_function of a kernel for one machine, and sets the sizes in `code`. */
+LLVMValueRef emit_entry(ir *m, flow *f, const machine *target, bool remarks, gw_vector_code *code);
 LLVMValueRef load_geometry(const ir *m, LLVMValueRef geometry, LLVMTypeRef type, size_t field, unsigned axis);
 
 /* ---- regions.c: the loops over vectors between barriers ---- */

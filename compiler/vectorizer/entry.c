@@ -204,10 +204,11 @@ static void walk_groups(const ir *m, const flow *f, LLVMValueRef entry, const ve
     LLVMBuildRetVoid(b);
 }
 
-LLVMValueRef emit_entry(ir *m, flow *f, const machine *target, bool remarks, uint64_t *scratch_bytes)
+LLVMValueRef emit_entry(ir *m, flow *f, const machine *target, bool remarks, gw_vector_code *code)
 {
     const versions all = emit_versions(m, f, target, remarks);
-    *scratch_bytes = all.scratch_bytes;
+    code->scratch_bytes = all.scratch_bytes;
+    code->batch_items = f->has_turns ? all.layouts->strip_columns : 0;
     char name[MAX_NAME];
     snprintf(name, sizeof name, "%s.%s", f->unit->kernel->name, target->name);
     LLVMTypeRef parameters[ENTRY_COUNT];

@@ -79,7 +79,7 @@ typedef struct flow {
     value *values; /* in the nodes' order */
     loop *loops;
     unsigned node_count, value_count, loop_count;
-    bool has_barriers;
+    bool has_barriers, has_turns;
     bool loses_items; /* some items may return while others go on to a barrier */
 } flow;
 

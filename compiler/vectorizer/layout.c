@@ -101,12 +101,9 @@ static unsigned choose_strip(const flow *f, unsigned lanes)
 {
     const uint32_t *size = f->unit->kernel->limits.group_size;
     if (!f->unit->joins_groups || (size[0] && size[0] < MIN_COLUMNS)) return 0;
-    bool takes_turns = false;
-    for (unsigned i = 0; i < f->loop_count; i++) {
+    for (unsigned i = 0; i < f->loop_count; i++)
         if (f->loops[i].parts_group && reads_y(f)) return 0;
-        takes_turns |= f->loops[i].takes_turns;
-    }
-    if (takes_turns) return MAX_TURNS * lanes;
+    if (f->has_turns) return MAX_TURNS * lanes;
     return f->loop_count ? LOOPING_STRIP_COLUMNS : MAX_STRIP_COLUMNS;
 }
 

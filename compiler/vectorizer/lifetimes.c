@@ -106,5 +106,5 @@ void find_lifetimes(ir *m, flow *f)
     }
     for (const node *n = f->nodes; n < f->nodes + f->node_count; n++)
         if (n->condition && n->condition->node != n) escape(n->condition);
-    if (f->has_barriers || f->loop_count) find_live_at_pauses(m, f);
+    if (f->has_barriers || f->has_turns) find_live_at_pauses(m, f);
 }

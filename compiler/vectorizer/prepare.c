@@ -145,6 +145,7 @@ static void lower(const ir *m, unit *u)
     /* Unrolling may have made an axis constant. */
     answer_queries(m, u);
     drop_hints(m, u->function);
+    narrow_sums(m, u->function);
     flatten_addresses(m, u->function);
     place_shared_arrays(m, u);
     place_private_arrays(m, u);

@@ -27,6 +27,7 @@ bool prepare(ir *m, const vectorizer_job *job, unit *units, size_t *unit_count);
 void unpack_fields(LLVMValueRef function);
 void split_block_copies(const ir *m, LLVMValueRef function);
 void split_compound_values(const ir *m, LLVMValueRef function);
+void narrow_sums(const ir *m, LLVMValueRef function);
 void flatten_addresses(const ir *m, LLVMValueRef function);
 void place_shared_arrays(const ir *m, unit *u);
 void place_private_arrays(const ir *m, unit *u);

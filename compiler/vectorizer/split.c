@@ -168,6 +168,29 @@ void unpack_fields(LLVMValueRef function)
     }
 }
 
+static bool widens(LLVMValueRef v, LLVMTypeRef narrow)
+{
+    return (LLVMIsASExtInst(v) || LLVMIsAZExtInst(v)) && LLVMTypeOf(LLVMGetOperand(v, 0)) == narrow;
+}
+
+/* C adds a size_t to an int in 64 bits, where the int's stride is only likely, and so is lost in a loop. */
+void narrow_sums(const ir *m, LLVMValueRef function)
+{
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        LLVMValueRef sum = LLVMIsATruncInst(instruction) ? LLVMGetOperand(instruction, 0) : NULL;
+        if (!sum || !LLVMIsABinaryOperator(sum)) continue;
+        const LLVMOpcode opcode = LLVMGetInstructionOpcode(sum);
+        LLVMTypeRef narrow = LLVMTypeOf(instruction);
+        LLVMValueRef terms[] = {LLVMGetOperand(sum, 0), LLVMGetOperand(sum, 1)};
+        if ((opcode != LLVMAdd && opcode != LLVMSub) || !widens(terms[0], narrow) ||
+            !LLVMIsAPHINode(LLVMGetOperand(terms[0], 0)))
+            continue;
+        LLVMPositionBuilderBefore(m->builder, instruction);
+        ir_replace(instruction, LLVMBuildBinOp(m->builder, opcode, LLVMGetOperand(terms[0], 0),
+                                               LLVMBuildTrunc(m->builder, terms[1], narrow, ""), ""));
+    }
+}
+
 static LLVMValueRef flatten_address(const ir *m, LLVMValueRef gep)
 {
     LLVMValueRef address = LLVMGetOperand(gep, 0);

@@ -48,6 +48,7 @@ void find_turns(flow *f)
         for (unsigned i = 0; i < l->header->phi_count && !l->parent; i++)
             l->takes_turns |= grid_step_of(&l->header->values[i]) != NULL;
         for (const node *n = l->header; n <= l->latch; n++) l->takes_turns &= !n->ends_at_barrier;
+        f->has_turns |= l->takes_turns;
     }
 }
 

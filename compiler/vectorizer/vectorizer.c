@@ -21,8 +21,8 @@ static void emit_kernel(ir *m, const vectorizer_job *job, const unit *units, siz
 {
     const machine *machines[MAX_MACHINES];
     const unsigned machine_count = list_machines(m, units, job->isa_mask, machines);
-    LLVMTypeRef row_type =
-        LLVMStructTypeInContext(m->context, (LLVMTypeRef[]){m->pointer, m->i64, m->i32, m->i32}, 4, false);
+    LLVMTypeRef field_types[] = {m->pointer, m->i64, m->i32, m->i32, m->i64};
+    LLVMTypeRef row_type = LLVMStructTypeInContext(m->context, field_types, COUNT_OF(field_types), false);
     LLVMValueRef rows[MAX_UNITS_PER_KERNEL * MAX_MACHINES + 1];
     unsigned count = 0;
     for (const unit *u = units; u < units + unit_count; u++) {
@@ -31,10 +31,11 @@ static void emit_kernel(ir *m, const vectorizer_job *job, const unit *units, siz
         find_turns(f);
         for (unsigned i = 0; i < machine_count; i++) {
             const bool remarks = job->remarks && u == units && i + 1 == machine_count;
-            uint64_t scratch_bytes = 0;
-            LLVMValueRef run = emit_entry(m, f, machines[i], remarks, &scratch_bytes);
-            LLVMValueRef fields[] = {run, ir_int(m->i64, (int64_t)scratch_bytes),
-                                     ir_int(m->i32, machines[i]->isa), ir_int(m->i32, u->subgroup_size)};
+            gw_vector_code code = {0};
+            LLVMValueRef run = emit_entry(m, f, machines[i], remarks, &code);
+            LLVMValueRef fields[] = {run, ir_int(m->i64, (int64_t)code.scratch_bytes),
+                                     ir_int(m->i32, machines[i]->isa), ir_int(m->i32, u->subgroup_size),
+                                     ir_int(m->i64, (int64_t)code.batch_items)};
             rows[count++] = LLVMConstStructInContext(m->context, fields, COUNT_OF(fields), false);
         }
     }

@@ -81,10 +81,10 @@ VECTOR_FUNCTION(run_v4_at_32, unsigned *)
 
 static unsigned build_that_runs_on(const char *device)
 {
-    static const gw_vector_code builds[] = {{run_v3_at_64, 0, GW_ISA_X86_64_V3, 64},
-                                            {run_v4_at_32, 0, GW_ISA_X86_64_V4, 32},
-                                            {run_baseline, 0, GW_ISA_BASELINE, 0},
-                                            {run_v3_at_32, 0, GW_ISA_X86_64_V3, 32},
+    static const gw_vector_code builds[] = {{run_v3_at_64, 0, GW_ISA_X86_64_V3, 64, 0},
+                                            {run_v4_at_32, 0, GW_ISA_X86_64_V4, 32, 0},
+                                            {run_baseline, 0, GW_ISA_BASELINE, 0, 0},
+                                            {run_v3_at_32, 0, GW_ISA_X86_64_V3, 32, 0},
                                             {0}};
     static stand_in storage;
     if (!gw_device_find(device)) test_skip("%s", gw_last_error());

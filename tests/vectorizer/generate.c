@@ -180,7 +180,7 @@ static const statement statements[] = {
     {ALONE, NESTS, 5, "for ($K = x; $K < width * 3u + $U % 300u && $K < width * 5u; $K += width) $L"},
     {ALONE, NESTS, 3,
      "for ($K = item; $K < items * 3u - ($U & items - 1u); $K += items) { $v += in[$K % INPUT_WORDS]; $L }"},
-    {ALONE, 0, 2, "for (uint32_t n = item; n < INPUT_WORDS / 4u; n += items) $v = $v * 3u + in[n];"},
+    {ALONE, 0, 2, "for (uint32_t n = item; n < INPUT_WORDS / 4u; n += gw_global_size(0) * height) $v = $v * 3u + in[n];"},
     {ALONE, NESTS, 2, "$K = 0; do $L while (++$K < 4u && $C);"},
     {ALONE, NESTS, 2, "$J"},
     {ALONE, NESTS, 1, "$K = 0; if ($C) goto $l; do { $D $l:; $D } while (++$K < 3u);"},

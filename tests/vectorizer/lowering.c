@@ -39,6 +39,7 @@ TEST(regular_accesses_move_whole_vectors)
         "float own[40]; for (int i = 0; i < n; i++) own[i] = in[x + i]; out[x] = own[n / 2];",
         "GW_SHARED float s[99]; s[gw_local_id(0)] = in[x]; gw_barrier(); out[x] = s[gw_local_id(0) + 1];",
         "gw_atomic_add(out, in[x]);",
+        "for (int i = x; i < n; i += gw_global_size(0)) out[i] += in[i];",
     };
     for (size_t i = 0; i < sizeof bodies / sizeof *bodies; i++) {
         const char *remarks = remarks_on(i % 2 ? "GW_GROUP_SIZE(16, 16)" : "", bodies[i]);
