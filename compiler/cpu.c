@@ -28,7 +28,7 @@ static const char *profiler_name(const kernel *k, const variant *v)
 {
     char *const name = format_text("%s%s%s", k->name, *v->params ? "," : "", v->params);
     for (char *c = name; *c; c++)
-        if (!isalnum((unsigned char)*c)) *c = *c == ',' ? '.' : *c == '-' ? 'm' : '_';
+        if (!isalnum((unsigned char)*c)) *c = (char)(*c == ',' ? '.' : *c == '-' ? 'm' : '_');
     return name;
 }
 

@@ -103,6 +103,7 @@ static gw_status stage_piece(gw_device *own, const box *piece)
 {
     const size_t layer_bytes = piece->row_bytes * piece->rows;
     box down = *piece, up = *piece;
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): an empty copy never comes here */
     down.to = up.from = (side){malloc(layer_bytes * piece->layers), piece->row_bytes, layer_bytes, {0}};
     if (!down.to.start) return gw_fail(GW_ERROR_MEMORY, "out of host memory while copying between devices");
     gw_status status =

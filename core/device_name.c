@@ -33,6 +33,7 @@ static gw_status add_option(device_name *name, char *text)
         return gw_fail(GW_ERROR_INVALID, "a device name takes at most %d options", MAX_DEVICE_OPTIONS);
 
     size_t at = name->option_count++;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): each earlier option has its name */
     for (; at > 0 && strcmp(name->options[at - 1].name, key) >= 0; at--) {
         if (strcmp(name->options[at - 1].name, key) == 0)
             return gw_fail(GW_ERROR_INVALID, "the option '%s' is given twice", key);

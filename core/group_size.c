@@ -87,7 +87,7 @@ static void stretch_for_vast_extent(const uint64_t extent[3], const uint32_t mos
     for (int axis = 0; axis < 3; axis++) enough &= divide_up(extent[axis], size[axis]) <= UINT32_MAX;
     for (int axis = 0; !enough && axis < 3; axis++) {
         size[axis] = min64(divide_up(extent[axis], UINT32_MAX), min64(most[axis], items));
-        items /= size[axis];
+        items = size[axis] ? items / size[axis] : items;
     }
 }
 

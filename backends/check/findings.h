@@ -38,12 +38,12 @@ typedef struct party {
 } party;
 
 typedef struct finding {
-    finding_kind kind;
     party parties[2]; /* the last is of the task that was running */
     size_t party_count;
     char detail[1024];                   /* follows the parties */
     const char *hint;                    /* NULL for the kind's usual one */
     unsigned allocation_site, free_site; /* or zero */
+    finding_kind kind;
     bool awaits_other_queues;
 } finding;
 

@@ -41,9 +41,10 @@ void attention_openmp(const bench_job *job)
             _Alignas(64) lanes scores[TILE] = {{0}}, top, fade;
             accumulate(scores, TILE, (const float *)query, DEPTH, keys + first * DEPTH, DEPTH, 1);
             for (int l = 0; l < LANES; l++) top[l] = peak[l];
-            for (int j = 0; j < TILE; j++)
+            for (int j = 0; j < TILE; j++) {
 #pragma omp simd
                 for (int l = 0; l < LANES; l++) top[l] = fmaxf(top[l], scores[j][l]);
+            }
 #pragma omp simd
             for (int l = 0; l < LANES; l++)
                 fade[l] = expf(fmaxf(peak[l] - top[l], -80.0f)), total[l] *= fade[l], peak[l] = top[l];

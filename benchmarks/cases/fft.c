@@ -32,7 +32,7 @@ static void transform(const float *in, double complex *out, int count, const dou
 static void reference(const bench_job *job)
 {
     double complex roots[POINTS / 2], spectrum[POINTS];
-    for (int k = 0; k < POINTS / 2; k++) roots[k] = cexp(-2 * M_PI * k / POINTS * (double complex)I);
+    for (int k = 0; k < POINTS / 2; k++) roots[k] = cexp(-2 * M_PI * k / (double)POINTS * (double complex)I);
     float *out = job->output;
     for (int i = 0; i < job->n; i++) {
         transform((const float *)job->input[0] + i * POINTS * 2, spectrum, POINTS, roots);

@@ -29,7 +29,8 @@ void fft_openmp(const bench_job *job)
     float cosines[POINTS / 2], sines[POINTS / 2];
     int reversed[POINTS] = {0};
     for (int k = 0; k < POINTS / 2; k++)
-        cosines[k] = (float)cos(2 * M_PI * k / POINTS), sines[k] = (float)-sin(2 * M_PI * k / POINTS);
+        cosines[k] = (float)cos(2 * M_PI * k / (double)POINTS),
+        sines[k] = (float)-sin(2 * M_PI * k / (double)POINTS);
     for (int k = 1; k < POINTS; k++) reversed[k] = reversed[k / 2] / 2 + k % 2 * POINTS / 2;
 #pragma omp parallel for
     for (int first = 0; first < job->n; first += LANES) {

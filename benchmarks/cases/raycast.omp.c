@@ -40,7 +40,7 @@ static inline void shade(const float *spheres, int m, float u, float step, float
 #pragma omp simd
         for (int l = 0; l < LANES; l++) {
             const float t = distance_to(spheres + 4 * i, x[l], y[l], z[l], 0.48f, 0.6f, -0.64f);
-            light[l] = (i != hit[l]) & (t > 0.0f) ? 0.0f : light[l];
+            light[l] = ((i != hit[l]) & (t > 0.0f)) ? 0.0f : light[l];
         }
     for (int l = 0; l < LANES; l++) out[l] = hit[l] < 0 ? 0.0f : 0.1f + fmaxf(light[l], 0.0f);
 }

@@ -60,7 +60,7 @@ static void load_native(bool is_cuda, const char *path)
 
     FILE *const file = fopen(path, "rb");
     struct stat status;
-    if (!file || fstat(fileno(file), &status) != 0) fail("cannot open %s", path);
+    if (!file || fstat(fileno(file), &status) != 0 || status.st_size <= 0) fail("cannot open %s", path);
     native.image = host_array((size_t)status.st_size + 1, 1);
     if (fread(native.image, 1, (size_t)status.st_size, file) != (size_t)status.st_size)
         fail("cannot read %s", path);
@@ -150,7 +150,7 @@ static double submitting_time(pair *both, bool is_native)
     for (int i = 0; i < BATCH; i++) launch(both, is_native);
     const double seconds = clock_seconds() - before;
     must(gw_queue_wait(queue));
-    return seconds / BATCH;
+    return seconds / (double)BATCH;
 }
 
 typedef struct errand {
@@ -185,7 +185,7 @@ static double round_trip_time(pair *both, bool is_native)
         launch(both, is_native);
         is_native ? must_succeed(native.wait(native.stream), "waiting") : must(gw_queue_wait(queue));
     }
-    return (clock_seconds() - before) / BATCH;
+    return (clock_seconds() - before) / (double)BATCH;
 }
 
 static int compare_times(const void *left, const void *right)

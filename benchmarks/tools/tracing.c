@@ -31,7 +31,7 @@ static double nanoseconds_per_launch(pattern style)
     const double seconds = clock_seconds() - start;
     if (gw_queue_destroy(queue) != GW_OK || !queue) error(EXIT_FAILURE, 0, "%s", gw_last_error());
     gw_free(count);
-    return seconds * 1e9 / LAUNCHES;
+    return seconds * 1e9 / (double)LAUNCHES;
 }
 
 static void take_turn(pattern style, bool is_traced, double *best)

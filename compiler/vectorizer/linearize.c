@@ -75,7 +75,7 @@ static stop *follow(stretch *s, const loop *copy, const node *to)
 /* The block that deals with the first of `list`, which takes over the rest. `sure` has lanes coming. */
 static LLVMBasicBlockRef go_to_first(const stretch *s, const waiting *list, const stop *sure)
 {
-    if (!list) return s->afterwards;
+    if (!list || !list->stop) return s->afterwards;
     stop *first = list->stop;
     first->may_be_empty |= first != sure;
     for (const waiting *w = list->next; w; w = w->next) first->put_off = with(s, first->put_off, w->stop);

@@ -54,7 +54,7 @@ typedef struct gw_snapshot_value {
 static inline uint64_t gw_snapshot_block_count(uint64_t element_bytes)
 {
     const uint64_t block_bytes = UINT64_C(256) * 1024;
-    return element_bytes < block_bytes ? block_bytes / element_bytes : 1;
+    return element_bytes > 0 && element_bytes < block_bytes ? block_bytes / element_bytes : 1;
 }
 
 /* The size of a view's blocks and bits. */

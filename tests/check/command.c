@@ -143,8 +143,8 @@ static const cJSON *at(const cJSON *json, const char *path)
 TEST(sarif_has_each_result_with_its_places)
 {
     static cJSON *log;
-    RUN(TOOL, "check", "--source-root", FOLDER "/../..", "--sarif", "command.sarif", "--", SUBJECT, "wide",
-        "leak");
+    const char *const root = FOLDER "/../..";
+    RUN(TOOL, "check", "--source-root", root, "--sarif", "command.sarif", "--", SUBJECT, "wide", "leak");
     log = cJSON_Parse(read_file("command.sarif", NULL));
     unlink("command.sarif");
     CHECK_CONTAINS(at(log, "version")->valuestring, "2.1.0");

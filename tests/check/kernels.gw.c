@@ -66,6 +66,7 @@ GW_KERNEL void print_text(const char *text)
 }
 
 /* Through shared memory and back, with every member written and no padding. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type and a statement */
 #define COPY_STRUCTS(type, fill)                           \
     {                                                      \
         GW_SHARED type staged[32];                         \
@@ -77,6 +78,7 @@ GW_KERNEL void print_text(const char *text)
         staged[i] = all[32 + i];                           \
         room += 64 * sizeof(type);                         \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 GW_KERNEL GW_GROUP_SIZE(32) void copy_padded(void *memory)
 {

@@ -9,7 +9,13 @@
 enum { GROUPS = 4, GROUP = 128, ITEMS = GROUPS * GROUP };
 
 #define TWIN GW_KERNEL GW_PARAM(FAULTY, 1, 0)
+/* NOLINTNEXTLINE(misc-unused-parameters, readability-non-const-parameter): all twins have one signature */
 #define ARRAYS int *data, int *zeros, int *fresh
+
+/* clang-tidy reads the corrected variants. */
+#ifdef __clang_analyzer__
+enum { FAULTY = 0 };
+#endif
 
 #define ID ((int)gw_global_id(0))
 #define LOCAL ((int)gw_local_id(0))

@@ -15,7 +15,7 @@ static double moment(const float *values, int i, double centre, int power)
 {
     double sum = 0;
     for (int c = 0; c < CHANNELS; c++) sum += pow(values[i - i % CHANNELS + c] - centre, power);
-    return sum / CHANNELS;
+    return sum / (double)CHANNELS;
 }
 
 TEST(layernorm_on_tiles)
@@ -91,7 +91,7 @@ TEST(rotate_pairs_of_halves)
     const gw_half2 *const got = download(pairs);
     for (size_t i = 0; i < VALUES / 2; i++) {
         const size_t row = i / PAIRS;
-        const double angle = (double)row * pow(100, -(double)(i % PAIRS) / PAIRS), x = in[2 * i],
+        const double angle = (double)row * pow(100, -(double)(i % PAIRS) / (double)PAIRS), x = in[2 * i],
                      y = in[2 * i + 1];
         CHECK_NEAR(gw_to_float(got[i].x), 2 * (x * cos(angle) - y * sin(angle)), 1e-3);
         CHECK_NEAR(gw_to_float(got[i].y), 2 * (x * sin(angle) + y * cos(angle)), 1e-3);

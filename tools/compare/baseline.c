@@ -147,7 +147,7 @@ void read_baseline(const char *path, results *all)
     if (!format || strcmp(format, RESULTS_FORMAT) != 0)
         fail("the baseline %s is JSON, but not from gridwork compare --json: it lacks \"format\": \"%s\"",
              path, RESULTS_FORMAT);
-    if (amount_at(top, "version") != RESULTS_VERSION)
+    if (amount_at(top, "version") != (double)RESULTS_VERSION)
         fail("the baseline %s has format version %g, but this command reads version %d", path,
              amount_at(top, "version"), RESULTS_VERSION);
 

@@ -27,8 +27,8 @@ region *add_region(region wanted)
 region *region_at(uintptr_t address)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): kernels compute addresses as integers */
-    region *const *const node =
-        tfind(&(region){.address = (char *)address, .bytes = 1}, &regions, compare_regions);
+    const region key = {.address = (char *)address, .bytes = 1};
+    region *const *const node = tfind(&key, &regions, compare_regions);
     return node ? *node : NULL;
 }
 

@@ -77,7 +77,7 @@ static int run_launch(const work *item)
         .entry = item->entry, .shared_bytes = item->shape.shared_bytes, .device = item->owner->head.device};
     memcpy(launch.blocks, item->shape.blocks, sizeof launch.blocks);
     memcpy(launch.threads, item->shape.threads, sizeof launch.threads);
-    memcpy(launch.parameters, item->parameters, parameter_bytes(item->entry));
+    if (item->parameters) memcpy(launch.parameters, item->parameters, parameter_bytes(item->entry));
     return gw_double_control.run_kernel(&launch);
 }
 
@@ -96,6 +96,7 @@ static void run_through(const work *goal)
 {
     while (goal && !goal->is_done) {
         work *next = goal->owner->pending;
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): `pending` has moved past whatever was freed */
         while (next->kind == WAIT && !next->awaited->is_done) next = next->awaited->owner->pending;
         int *const fault = &faults[next->owner->head.device];
         if (*fault == 0) perform(next, fault);

@@ -43,7 +43,9 @@ static void print_one(const char *format, char conversion, const char **argument
 void print_for_device(const char *format, const char *arguments, bool is_amd)
 {
     while (*format) {
-        if (*format != '%' || *++format == '%') {
+        const bool is_marked = *format == '%';
+        format += is_marked;
+        if (!is_marked || *format == '%') {
             putchar(*format++);
             continue;
         }

@@ -185,7 +185,7 @@ static double flush(const ptx_instruction *i, ptx_type type, double value)
 static double decode(const ptx_instruction *i, ptx_type type, uint64_t bits)
 {
     if (type.bits == 64) return (real_bits){.bits = bits}.real;
-    if (type.bits == 16 && type.kind == 'f') return (real_bits){.half_bits = (uint16_t)bits}.half;
+    if (type.bits == 16 && type.kind == 'f') return (double)(real_bits){.half_bits = (uint16_t)bits}.half;
     return flush(i, type, (real_bits){.single_bits = (uint32_t)bits << (32 - type.bits)}.single);
 }
 

@@ -6,7 +6,7 @@
 
 enum { WARP = 32, UNDEFINED_WORD = 0x5badbad5 };
 /* Lower places stand for the names of instructions. */
-enum { FIRST_CODE_PLACE = OP_UNKNOWN * HOW_NONE };
+enum { FIRST_CODE_PLACE = (int)OP_UNKNOWN * HOW_NONE };
 
 /* One call of a function. */
 typedef struct activation {
@@ -129,7 +129,8 @@ static void update_atomically(activation *call, const ptx_instruction *i)
 /* The mask is the last operand. Lanes meet at any instruction of the same name. */
 static const meeting *meet_warp(const activation *call, const ptx_instruction *i, uint64_t value)
 {
-    return meet_members(i->opcode * HOW_NONE + i->how, (uint32_t)get(call, i, i->operand_count - 1U), value);
+    return meet_members((unsigned)i->opcode * HOW_NONE + i->how,
+                        (uint32_t)get(call, i, i->operand_count - 1U), value);
 }
 
 static void shuffle(activation *call, const ptx_instruction *i)
