@@ -306,6 +306,7 @@ TWIN void divides_by_what_nothing_wrote(ARRAYS)
     GW_SHARED int count;
     if (!FAULTY && LOCAL == 0) count = 1;
     gw_barrier();
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): another item has set it */
     data[ID] /= FAULTY ? zeros[count & 1] : count; // here
 }
 

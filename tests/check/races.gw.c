@@ -307,5 +307,5 @@ TWIN void structs_through_helpers(ARRAYS)
 /* data race */
 TWIN void overlapping_memsets(ARRAYS)
 {
-    if (ID < 2) memset(fresh + ID * 10, 0, (10 + FAULTY) * sizeof(int)); // here
+    if (ID < 2) memset(fresh + (ptrdiff_t)ID * 10, 0, (10 + FAULTY) * sizeof(int)); // here
 }

@@ -6,7 +6,7 @@
 
 enum { WARP = 32, UNDEFINED_WORD = 0x5badbad5 };
 /* Lower places stand for the names of instructions. */
-enum { FIRST_CODE_PLACE = (int)OP_UNKNOWN * HOW_NONE };
+enum { FIRST_CODE_PLACE = OP_UNKNOWN * (unsigned)HOW_NONE };
 
 /* One call of a function. */
 typedef struct activation {
