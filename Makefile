@@ -28,7 +28,7 @@ help:
 	@echo 'make bench [FILTER=REGEX]                  time the kernels beside OpenCL and OpenMP'
 	@echo
 	@echo 'Each lists and installs the Debian or Ubuntu packages that it lacks; GW_INSTALL_PACKAGES=0 only lists.'
-	@echo 'Also: BUILD=FOLDER, JOBS=N, CMAKE_FLAGS=..., BENCH_FLAGS=...'
+	@echo 'Also: BUILD=FOLDER, JOBS=N, CMAKE_FLAGS=..., CTEST_FLAGS=..., BENCH_FLAGS=...'
 
 demo:
 	$(call prepare,demo)
@@ -39,7 +39,7 @@ test:
 	$(call prepare,test)
 	@$(CMAKE_BUILD)
 	@$(if $(filter 1,$(FULL)),GW_TEST_FULL=1) ctest --test-dir "$(BUILD)" --parallel $(JOBS) \
-	    --output-on-failure --no-tests=error
+	    --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
 bench:
 	$(call prepare,bench)
