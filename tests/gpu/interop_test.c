@@ -70,6 +70,7 @@ DOUBLE_TEST(warm_work_makes_no_call_that_a_graph_capture_forbids)
     CHECK_OK(gw_queue_wait_event(queue, event));
     CHECK_OK(gw_free_after(queue, data));
     CHECK_FAILS(gw_queue_wait(queue), GW_ERROR_DRIVER, "(900)");
+    gw_event_destroy(event);
 }
 
 DOUBLE_TEST(memory_held_back_returns_when_an_allocation_needs_it)

@@ -128,19 +128,19 @@ static int function_attribute(int *value, hipFunction_attribute attribute, const
 /* ---- The HIP API, with the header's parameter names ---- */
 
 /* Whichever of these the header declares, each is exported under its own name. */
-EXPORTED int old_properties(char *to, int device) __asm__("hipGetDeviceProperties");
-int old_properties(char *to, int device)
+EXPORTED hipError_t old_properties(void *to, int device) __asm__("hipGetDeviceProperties");
+hipError_t old_properties(void *to, int device)
 {
     const int gate = model_begin("hipGetDeviceProperties");
-    return model_end(gate != 0 ? gate : ON_DEVICE(device, properties(to, 792, 396, device)));
+    return (hipError_t)model_end(gate != 0 ? gate : ON_DEVICE(device, properties(to, 792, 396, device)));
 }
 
 #if ROCM_MAJOR >= 6
-EXPORTED int new_properties(char *to, int device) __asm__("hipGetDevicePropertiesR0600");
-int new_properties(char *to, int device)
+EXPORTED hipError_t new_properties(void *to, int device) __asm__("hipGetDevicePropertiesR0600");
+hipError_t new_properties(void *to, int device)
 {
     const int gate = model_begin("hipGetDeviceProperties");
-    return model_end(gate != 0 ? gate : ON_DEVICE(device, properties(to, 1472, 1160, device)));
+    return (hipError_t)model_end(gate != 0 ? gate : ON_DEVICE(device, properties(to, 1472, 1160, device)));
 }
 #endif
 

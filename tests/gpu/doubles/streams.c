@@ -7,7 +7,7 @@
 typedef enum work_kind { COPY, FILL, LAUNCH, CALL, MARK, WAIT } work_kind;
 
 typedef struct work {
-    struct work *next;
+    struct work *next, *kept_before;
     work_kind kind;
     bool is_done;
     struct stream *owner;
@@ -35,6 +35,7 @@ typedef struct event {
 
 static size_t now;
 static object *newest_stream, *newest_event;
+static work *newest_kept; /* finished work that an event, a wait or a stream may still point to */
 
 /* NULL unless the handle is a stream of the calling thread's device. The default stream's handle is NULL. */
 static stream *stream_of(void *handle)
@@ -104,7 +105,12 @@ static void run_through(const work *goal)
         next->is_done = true;
         next->parameters = NULL;
         next->owner->pending = next->next;
-        if (next->kind != MARK && next != goal && next != next->owner->last) free(next);
+        if (next->kind == MARK || next == goal || next == next->owner->last) {
+            next->kept_before = newest_kept;
+            newest_kept = next;
+        } else {
+            free(next);
+        }
     }
 }
 
