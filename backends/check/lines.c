@@ -68,7 +68,8 @@ static int add_line(void *context, uintptr_t address, const char *file, int numb
 {
     (void)address;
     place *const found = context;
-    const bool is_generated = function && (strstr(function, "gw_impl_item_") || strstr(function, "gw_impl_call_"));
+    const bool is_generated =
+        function && (strstr(function, "gw_impl_item_") || strstr(function, "gw_impl_call_"));
     if (file && number > 0 && !is_generated && !is_gridworks(file) && !starts_with(file, "/usr/include/"))
         found->lines[found->count++] = (struct source_line){file, (unsigned)number};
     return found->count == PLACE_DEPTH;

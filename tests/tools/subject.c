@@ -2,6 +2,7 @@
  * A scene takes WIDE_VALUE, where given, on a device whose sub-groups have 64 items. */
 #include "subject.gw.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -67,7 +68,8 @@ static void one_real(void)
 static void one_body(void)
 {
     body chosen;
-    memset(&chosen, getpid(), sizeof chosen);
+    memset(&chosen, 1 + getpid() % UCHAR_MAX,
+           sizeof chosen); /* differs by run, but is never a null pointer */
     chosen.tag = 'x';
     for (int i = 0; i < 3; i++) chosen.position[i] = 1;
     for (int i = 0; i < 2; i++) chosen.parts[i].weight = gw_to_half(1), chosen.parts[i].charge = -1;
