@@ -110,7 +110,7 @@ static void list_variables(object *file, const module *source)
     const zeroed_variable *const variables = object_zeroed_variables(file, &count);
     gw_check_variable *const entries = allocate(count + 1, sizeof *entries);
     size_t *const symbols = allocate(count + 1, sizeof *symbols);
-    for (const zeroed_variable *v = variables; v < variables + count; v++) {
+    for (const zeroed_variable *v = variables; v != END_OF(variables, count); v++) {
         const char *const name = name_in_source(v->name);
         if (is_variable(source, v->name)) continue;
         entries[listed].bytes = v->bytes;

@@ -63,9 +63,9 @@ static const char *write_unit(const module *source, const unit_style *style)
     const char *const path = workspace_path("%s.c", style->engine);
     FILE *const out = create_file(path);
     fputs(source->text, out);
-    for (const kernel *k = source->kernels; k < source->kernels + source->kernel_count; k++) {
+    for (const kernel *k = source->kernels; k != END_OF(source->kernels, source->kernel_count); k++) {
         if (k->argument_count) write_argument_struct(out, k, format_text("gw_impl_arguments_%s", k->name));
-        for (const variant *v = k->variants; v < k->variants + k->variant_count; v++) {
+        for (const variant *v = k->variants; v != END_OF(k->variants, k->variant_count); v++) {
             write_item_function(out, k, v, style->storage);
             if (style->code_macro)
                 fprintf(out, "%s(%s, %s%s)\n", style->code_macro, code_symbol(source, v, style->engine),
@@ -104,7 +104,7 @@ static bool measure_shared_bytes(const module *source, const char *object_path, 
 {
     const object *const file = object_open(object_path);
     bool has_any = false;
-    for (const kernel *k = source->kernels; k < source->kernels + source->kernel_count; k++) {
+    for (const kernel *k = source->kernels; k != END_OF(source->kernels, source->kernel_count); k++) {
         for (size_t i = 0; i < k->variant_count; i++) {
             cpu_variant *const built = &code->variants[k->first_variant + i];
             size_t count = 0;
@@ -138,7 +138,7 @@ static void record_scalar_code(const options *o, const module *source, const cha
                                const char *object_path, cpu_code *code)
 {
     list_add(&code->objects, object_path);
-    for (const kernel *k = source->kernels; k < source->kernels + source->kernel_count; k++)
+    for (const kernel *k = source->kernels; k != END_OF(source->kernels, source->kernel_count); k++)
         for (size_t i = 0; i < k->variant_count; i++)
             code->variants[k->first_variant + i].scalar_symbol =
                 code_symbol(source, &k->variants[i], "scalar");
@@ -241,7 +241,7 @@ static void add_check_code(const module *source, const char *object_path, cpu_co
 {
     if (!object_path) return;
     list_add(&code->objects, object_path);
-    for (const kernel *k = source->kernels; k < source->kernels + source->kernel_count; k++)
+    for (const kernel *k = source->kernels; k != END_OF(source->kernels, source->kernel_count); k++)
         for (size_t i = 0; i < k->variant_count; i++)
             code->variants[k->first_variant + i].check_symbol = code_symbol(source, &k->variants[i], "check");
 }

@@ -81,7 +81,7 @@ static void write_argument(FILE *out, const argument *a)
     fprintf(out, "    {.name = \"%s\", .type = %s, .offset = %u, .bytes = %u, .alignment = %u, .flags = %u",
             a->name, quoted(type_name(a)), a->offset, a->bytes, a->alignment, a->flags);
     if (a->value_count) fputs(", .values = (const gw_value[]){", out);
-    for (const gw_value *v = a->values; v && v < a->values + a->value_count; v++)
+    for (const gw_value *v = a->values; v != END_OF(a->values, a->value_count); v++)
         fprintf(out,
                 "\n        {.name = %s, .offset = %" PRIu64 ", .bytes = %" PRIu64 ", .count = %" PRIu64
                 ", .parts = %u, .kind = %u, .points_to_const = %u},",
@@ -101,7 +101,8 @@ static void write_kernel(FILE *out, const kernel *k, const char *prefix, const c
     fprintf(out, "static const gw_variant gw_impl_variants_%s[] = {\n", k->name);
     for (size_t i = 0; i < k->variant_count; i++) write_variant(out, k, i, &built[i]);
     fprintf(out, "};\nstatic const gw_argument gw_impl_signature_%s[] = {\n", k->name);
-    for (const argument *a = k->arguments; a < k->arguments + k->argument_count; a++) write_argument(out, a);
+    for (const argument *a = k->arguments; a != END_OF(k->arguments, k->argument_count); a++)
+        write_argument(out, a);
     fputs(END_OF_TABLE, out);
 
     fprintf(out, "const gw_kernel %s%s_kernel = {\n", prefix, k->name);

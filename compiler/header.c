@@ -57,8 +57,8 @@ static void need_word(const scan *file, const kernel *k, const token *word, bool
 string_list find_type_headers(const scan *file)
 {
     needed_headers needed = {0};
-    for (const kernel *k = file->kernels; k < file->kernels + file->kernel_count; k++) {
-        for (const argument *a = k->arguments; a < k->arguments + k->argument_count; a++) {
+    for (const kernel *k = file->kernels; k != END_OF(file->kernels, file->kernel_count); k++) {
+        for (const argument *a = k->arguments; a != END_OF(k->arguments, k->argument_count); a++) {
             const token *const type = split_tokens(format_text("%s%s", a->type_before, a->type_after), "");
             for (const token *t = type; t->kind != TOKEN_END; t++)
                 if (t->kind == TOKEN_WORD)
@@ -121,7 +121,7 @@ static void write_function(FILE *out, const kernel *k, const char *name, const c
     /* Argument names get a prefix, so that none can meet a macro, a keyword or a type of the host's. */
     fprintf(out, "static inline gw_status %s_%s(gw_queue *gw_impl_queue, gw_launch gw_impl_launch%s", name,
             verb, more_parameters);
-    for (const argument *a = k->arguments; a < k->arguments + k->argument_count; a++)
+    for (const argument *a = k->arguments; a != END_OF(k->arguments, k->argument_count); a++)
         fprintf(out, ",\n    %sgw_arg_%s%s", a->type_before, a->name, a->type_after);
     fputs(")\n{\n", out);
     if (k->argument_count) {

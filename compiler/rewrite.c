@@ -95,7 +95,8 @@ static const char *find_param(const source_set *sources, const kernel *k, const 
         if (word->kind != TOKEN_WORD || list_contains(expanded, word->text)) continue;
         if (list_contains(&k->param_names, word->text)) return word->text;
         list_add(expanded, word->text);
-        for (const source_file *file = sources->files; file < sources->files + sources->count; file++) {
+        for (const source_file *file = sources->files; file != END_OF(sources->files, sources->count);
+             file++) {
             for (const token *t = file->tokens; !file->is_gridwork && t->kind != TOKEN_END; t++) {
                 if (!strstr(t->text, word->text) || !is_directive(t, "define")) continue;
                 const token *const name = directive_tokens(t) + 1, *body = name + 1;
@@ -222,7 +223,7 @@ static void write_source(FILE *out, const rewriter *r, const source_file *file)
 const char *rewrite_sources(const source_set *sources, const module *scanned)
 {
     rewriter r = {.sources = sources};
-    for (const kernel *k = scanned->kernels; k < scanned->kernels + scanned->kernel_count; k++) {
+    for (const kernel *k = scanned->kernels; k != END_OF(scanned->kernels, scanned->kernel_count); k++) {
         if (!k->param_names.count && !k->syntax->name_is_taken) continue;
         const span found = find_span(sources, scanned, k);
         refuse_params_in_conditionals(sources, &found);

@@ -25,6 +25,8 @@ __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *with_room(void *array, size_t count, size_t size);
 /* Adds a zeroed element to an array that began as NULL, and points to it. */
 #define APPEND(array, count) ((array) = with_room(array, count, sizeof *(array)), &(array)[(count)++])
+/* Points past the last element. An empty array may be NULL, and C11 leaves NULL + 0 undefined. */
+#define END_OF(array, count) ((count) ? (array) + (count) : (array))
 
 PRINTF_LIKE(1) __attribute__((returns_nonnull)) char *format_text(const char *format, ...);
 char *copy_text(const char *text, size_t length);

@@ -26,7 +26,7 @@ static const char *short_path(const char *path, const char *root)
 static const char *short_message(const check_report *report, const char *root)
 {
     const char *done = "", *rest = report->message;
-    for (const check_line *line = report->lines; line < report->lines + report->line_count; line++) {
+    for (const check_line *line = report->lines; line != END_OF(report->lines, report->line_count); line++) {
         const char *const found = strstr(rest, line->where.file);
         if (!found) continue;
         done = format_text("%s%.*s%s", done, (int)(found - rest), rest, short_path(line->where.file, root));
@@ -63,7 +63,7 @@ void print_check_report(FILE *out, const check_report *report, const char *root)
                            : "gridwork";
     fprintf(out, "%s: %s: %s\n", painted(out, BOLD, printable(start)), level,
             printable(short_message(report, root)));
-    for (const check_line *line = first; line < first + report->line_count; line++) {
+    for (const check_line *line = first; line != END_OF(first, report->line_count); line++) {
         const char *const text = source_line(line->where);
         fprintf(out, "  %s\n",
                 painted(out, FAINT,
@@ -134,7 +134,8 @@ static void add_tool(cJSON *run, const check_reports *reports)
     cJSON_AddStringToObject(driver, "version", GW_TOOL_VERSION);
     cJSON *const rules = cJSON_AddArrayToObject(driver, "rules");
     string_list listed = {0};
-    for (const check_report *report = reports->items; report < reports->items + reports->count; report++) {
+    for (const check_report *report = reports->items; report != END_OF(reports->items, reports->count);
+         report++) {
         if (list_contains(&listed, report->rule)) continue;
         list_add(&listed, report->rule);
         cJSON *const rule = add_element(rules);

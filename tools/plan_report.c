@@ -123,7 +123,7 @@ static void print_reasons(const kernel_report *kernel)
 
 void print_plan_tables(const kernel_report *kernels, size_t count)
 {
-    for (const kernel_report *kernel = kernels; kernel < kernels + count; kernel++) {
+    for (const kernel_report *kernel = kernels; kernel != END_OF(kernels, count); kernel++) {
         string_list *lines = allocate(kernel->row_count + 1, sizeof *lines);
         list_add_all(&lines[0], headings, COLUMNS);
         for (size_t i = 0; i < kernel->row_count; i++) lines[i + 1] = cells(&kernel->rows[i]);
@@ -218,7 +218,7 @@ void print_plan_json(const char *file, const kernel_report *kernels, size_t coun
     cJSON_AddNumberToObject(root, "version", JSON_FORMAT_VERSION);
     cJSON_AddStringToObject(root, "file", file);
     cJSON *list = cJSON_AddArrayToObject(root, "kernels");
-    for (const kernel_report *kernel = kernels; kernel < kernels + count; kernel++) {
+    for (const kernel_report *kernel = kernels; kernel != END_OF(kernels, count); kernel++) {
         cJSON *object = cJSON_CreateObject();
         cJSON_AddItemToArray(list, object);
         cJSON_AddStringToObject(object, "name", kernel->name);

@@ -61,7 +61,8 @@ void gw_check_report_misaligned(const void *address, size_t alignment, record ac
 static bool is_mapped(const void *address)
 {
     unsigned char is_resident;
-    const char *const page = (const char *)address - (uintptr_t)address % (uintptr_t)sysconf(_SC_PAGESIZE);
+    const uintptr_t page = (uintptr_t)address - (uintptr_t)address % (uintptr_t)sysconf(_SC_PAGESIZE);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a stray address is in no object, so only a number
     return mincore((void *)page, 1, &is_resident) == 0;
 }
 

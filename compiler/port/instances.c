@@ -60,7 +60,8 @@ static const declaration *find_definition(const outline *file, const instance *w
 {
     const declaration *best = NULL;
     int best_score = -1;
-    for (const declaration *d = file->declarations; d < file->declarations + file->declaration_count; d++) {
+    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
+         d++) {
         if (!defines_kernel(d, wanted->function_name)) continue;
         const int score = 4 * (d == wanted->request) + (strcmp(d->scope, wanted->request->scope) == 0) +
                           2 * (wanted->parameters &&
@@ -117,7 +118,8 @@ static instance read_declared_instance(const outline *file, const declaration *d
 
 static bool is_overloaded(const outline *file, const declaration *plain)
 {
-    for (const declaration *d = file->declarations; d < file->declarations + file->declaration_count; d++)
+    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
+         d++)
         if (d != plain && defines_kernel(d, plain->names.items[0]) && !is_template(d) &&
             strcmp(d->scope, plain->scope) == 0)
             return true;
@@ -167,7 +169,7 @@ static void warn_if_unbuilt(const instance_list *list, const declaration *d)
 
 static bool is_listed(const instance_list *list, const instance *one)
 {
-    for (const instance *other = list->items; other < list->items + list->count; other++)
+    for (const instance *other = list->items; other != END_OF(list->items, list->count); other++)
         if (other->request->body && strcmp(other->name, one->name) == 0 &&
             strcmp(other->request->scope, one->request->scope) == 0 && one->request->is_instantiation)
             return true;

@@ -58,7 +58,7 @@ scan preprocess_ported(options *o)
 static bool mentions_any(const source_set *sources, const char *parts)
 {
     const string_list each = split_text(parts, " ");
-    for (const source_file *file = sources->files; file < sources->files + sources->count; file++)
+    for (const source_file *file = sources->files; file != END_OF(sources->files, sources->count); file++)
         for (size_t i = 0; !file->is_gridwork && i < each.count; i++)
             if (strstr(file->text, each.items[i])) return true;
     return false;
@@ -159,7 +159,8 @@ static bool is_namesake(const declaration *d, const token *name)
 
 static bool any_has_limits(const outline *file, const token *name)
 {
-    for (const declaration *d = file->declarations; d < file->declarations + file->declaration_count; d++)
+    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
+         d++)
         if (is_namesake(d, name) && find_specifier(d, LIMIT_NAMES)) return true;
     return false;
 }
@@ -242,7 +243,8 @@ static const char *symbol_of(const declaration *d, const char *name)
 
 static void list_variables(const outline *file, module *result, string_list *questions)
 {
-    for (const declaration *d = file->declarations; d < file->declarations + file->declaration_count; d++) {
+    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
+         d++) {
         for (size_t i = 0; is_writable_variable(d) && i < d->names.count; i++) {
             const char *const name = d->names.items[i]->text;
             list_add(
@@ -261,8 +263,8 @@ static void list_variables(const outline *file, module *result, string_list *que
 
 static void ask_about_kernels(const port *p, string_list *questions)
 {
-    for (const declaration *d = p->file.declarations; d < p->file.declarations + p->file.declaration_count;
-         d++)
+    for (const declaration *d = p->file.declarations;
+         d != END_OF(p->file.declarations, p->file.declaration_count); d++)
         if (d->is_kept && is_kernel(d) && !d->is_instantiation && any_has_limits(&p->file, d->names.items[0]))
             list_add(questions, limits_twin(p, d));
     for (size_t i = 0; i < p->instance_count; i++) {

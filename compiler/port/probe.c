@@ -72,7 +72,7 @@ static bool lists(const token_list *names, const char *name)
 
 static const declaration *find_class(const declaration *list, size_t count, const char *name)
 {
-    for (const declaration *d = list; d < list + count; d++) {
+    for (const declaration *d = list; d != END_OF(list, count); d++) {
         if (!d->is_kept || !d->defines_class) continue;
         if (lists(&d->types, name) || (find_specifier(d, "typedef") && lists(&d->names, name))) return d;
         const declaration *const nested = find_class(d->members, d->member_count, name);
@@ -119,7 +119,7 @@ static const char *share_class(prober *p, const declaration *d, const char *name
 
 static void add_data_members(const declaration *d, string_list *names)
 {
-    for (const declaration *member = d->members; member < d->members + d->member_count; member++) {
+    for (const declaration *member = d->members; member != END_OF(d->members, d->member_count); member++) {
         if (member->parameters || find_specifier(member, "static typedef using friend template")) continue;
         if (member->defines_class && !member->names.count && !member->types.count)
             add_data_members(member, names);

@@ -129,7 +129,8 @@ void refuse_host_code(const outline *file, const char *prefix)
 {
     bool has_any = false;
     string_list reported = {0};
-    for (const declaration *d = file->declarations; d < file->declarations + file->declaration_count; d++) {
+    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
+         d++) {
         /* What a header holds is still there for the host to include. */
         if (!d->is_host || !d->body || d->body->origin->parent) continue;
         const token *const name = d->names.items[0];
@@ -155,7 +156,8 @@ void refuse_host_code(const outline *file, const char *prefix)
 const char *host_code_note(const outline *file, const char *complaint)
 {
     /* Compilers quote a name with ' or with the typographer's marks. */
-    for (const declaration *d = file->declarations; d < file->declarations + file->declaration_count; d++) {
+    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
+         d++) {
         for (size_t i = 0; d->is_host && i < d->names.count; i++) {
             const token *const name = d->names.items[i];
             if (strstr(complaint, format_text("'%s'", name->text)) ||
@@ -226,7 +228,8 @@ static void refuse_word(const token *t, bool has_own_definition)
 
 static bool is_defined_by(const outline *file, const token *word)
 {
-    for (const declaration *d = file->declarations; d < file->declarations + file->declaration_count; d++) {
+    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
+         d++) {
         if (!d->is_kept) continue;
         if (d->names.count && token_is(d->names.items[0], word->text)) return true;
         if (d->types.count && token_is(d->types.items[0], word->text)) return true;

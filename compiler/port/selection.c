@@ -54,8 +54,9 @@ static bool brings_in_host_code(const outline *file, const declaration *member)
     if (!token_is(member->head, "using") || !member->names.count || token_is(member->head + 2, "="))
         return false;
     bool is_known = false;
-    for (const declaration *d = file->declarations; d < file->declarations + file->declaration_count; d++) {
-        for (const declaration *other = d->members; other < d->members + d->member_count; other++) {
+    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
+         d++) {
+        for (const declaration *other = d->members; other != END_OF(d->members, d->member_count); other++) {
             if (!other->parameters || token_is(other->head, "using") ||
                 strcmp(member_name(other), member_name(member)) != 0)
                 continue;

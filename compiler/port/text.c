@@ -240,7 +240,7 @@ static void mark_places(const editor *e, const declaration *function)
 static bool mark_askers(editor *e, const declaration *list, size_t count, const token *class_name)
 {
     bool has_grown = false;
-    for (const declaration *d = list; d < list + count; d++) {
+    for (const declaration *d = list; d != END_OF(list, count); d++) {
         if (!d->is_kept) continue;
         has_grown |= mark_askers(e, d->members, d->member_count, d->types.count ? d->types.items[0] : NULL);
         if (!d->body || edit_of(e, d->body)->after || find_specifier(d, "constexpr")) continue;

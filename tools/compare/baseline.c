@@ -216,7 +216,7 @@ static void judge_column(results *all, size_t before, size_t after, double thres
     const size_t earlier_slowdowns = all->slowdown_count;
     size_t judged = 0;
     string_list gone = {0};
-    for (const row *line = all->rows; line < all->rows + all->row_count; line++) {
+    for (const row *line = all->rows; line != END_OF(all->rows, all->row_count); line++) {
         if (line->kind != WORK_KERNEL || !line->cells[before]) continue;
         if (line->cells[after]) judge(all, line, before, after, threshold);
         if (!line->cells[after]) list_add(&gone, line->label);
@@ -251,7 +251,7 @@ const char *unrelated_baseline(const results *all)
 {
     for (const column *c = all->columns; all->command.count && c < all->columns + all->column_count; c++) {
         bool is_related = !c->source;
-        for (const row *line = all->rows; line < all->rows + all->row_count; line++) {
+        for (const row *line = all->rows; line != END_OF(all->rows, all->row_count); line++) {
             bool is_in_file = false, is_measured = false;
             for (size_t i = 0; line->kind == WORK_KERNEL && i < all->column_count; i++) {
                 is_in_file |= line->cells[i] && all->columns[i].source == c->source;

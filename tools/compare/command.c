@@ -72,7 +72,8 @@ static void add_device(results *all, const char *name)
 /* So that a baseline from this machine is judged, whichever devices it was measured on. */
 static void add_devices_of(const results *earlier, results *all)
 {
-    for (const column *old = earlier->columns; old < earlier->columns + earlier->column_count; old++) {
+    for (const column *old = earlier->columns; old != END_OF(earlier->columns, earlier->column_count);
+         old++) {
         bool is_listed = false;
         for (size_t i = 0; i < all->column_count; i++) is_listed |= is_same_hardware(old, &all->columns[i]);
         const gw_device *const device = is_listed || !*old->device ? NULL : gw_device_find(old->device);

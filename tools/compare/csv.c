@@ -37,7 +37,7 @@ void write_csv(FILE *out, const results *all)
     fputs("kind,name,variant,device,calls,median_seconds,spread,ratio,first_seconds,total_seconds,bytes,runs,"
           "engine,group_size,file,product,baseline,command,failure\n",
           out);
-    for (const row *line = all->rows; line < all->rows + all->row_count; line++)
+    for (const row *line = all->rows; line != END_OF(all->rows, all->row_count); line++)
         for (size_t i = 0; i < all->column_count; i++)
             if (line->cells[i]) write_cell(out, &all->columns[i], line->cells[i], ratio_of(all, line, i));
 }

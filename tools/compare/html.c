@@ -48,9 +48,9 @@ static void write_overview(FILE *out, const results *all)
         fputs("</div>\n", out);
     }
     fputs("</div>\n", out);
-    for (const column *c = all->columns; c < all->columns + all->column_count; c++)
+    for (const column *c = all->columns; c != END_OF(all->columns, all->column_count); c++)
         if (c->failure) write_notice(out, "bad", format_text("Failed on %s", c->label), c->failure, "");
-    for (const verdict *found = all->verdicts; found < all->verdicts + all->verdict_count; found++)
+    for (const verdict *found = all->verdicts; found != END_OF(all->verdicts, all->verdict_count); found++)
         write_notice(out, found->outcome == RESULTS_AGREE ? "good" : "bad", verdict_title(found),
                      found->summary, join_list(&found->details, "\n"));
     for (size_t i = 0; i < all->slowdown_count; i++)
@@ -201,7 +201,7 @@ static void write_timeline(FILE *out, const results *all)
                                             {"wait", "waiting"},
                                             {"mixed", "several, merged"}};
     double seconds = 0;
-    for (const column *c = all->columns; c < all->columns + all->column_count; c++)
+    for (const column *c = all->columns; c != END_OF(all->columns, all->column_count); c++)
         for (size_t i = 0; i < c->span_count; i++) seconds = fmax(seconds, c->spans[i].end);
     if (seconds <= 0) return;
     fputs("<h2>Timeline</h2>\n<p>The last run on each device, from its first event. Point at a span for its "

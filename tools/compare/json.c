@@ -68,7 +68,7 @@ static void fill_column(cJSON *object, const results *all, size_t index)
     add_text(object, "failure", c->failure);
     add_texts(object, "notes", c->notes.items, c->notes.count);
     cJSON *const timings = cJSON_AddArrayToObject(object, "timings");
-    for (const row *line = all->rows; line < all->rows + all->row_count; line++)
+    for (const row *line = all->rows; line != END_OF(all->rows, all->row_count); line++)
         if (line->cells[index])
             fill_timing(add_object(timings), line->cells[index], ratio_of(all, line, index));
 }
@@ -101,7 +101,8 @@ void write_json(FILE *out, const results *all)
     cJSON *list = cJSON_AddArrayToObject(root, "devices");
     for (size_t i = 0; i < all->column_count; i++) fill_column(add_object(list), all, i);
     list = cJSON_AddArrayToObject(root, "slowdowns");
-    for (const slowdown *slower = all->slowdowns; slower < all->slowdowns + all->slowdown_count; slower++) {
+    for (const slowdown *slower = all->slowdowns; slower != END_OF(all->slowdowns, all->slowdown_count);
+         slower++) {
         cJSON *const object = add_object(list);
         add_text(object, "kernel", slower->row->label);
         add_text(object, "device", all->columns[slower->after].label);

@@ -23,9 +23,9 @@ static bool is_namesake(const timing *a, const timing *b)
 static distinction distinction_for(const results *all, const timing *wanted)
 {
     distinction needed = {0};
-    for (const column *c = all->columns; c < all->columns + all->column_count; c++) {
-        const timing *const end = c->timings + c->timing_count;
-        for (const timing *a = c->timings; a < end; a++)
+    for (const column *c = all->columns; c != END_OF(all->columns, all->column_count); c++) {
+        const timing *const end = END_OF(c->timings, c->timing_count);
+        for (const timing *a = c->timings; a != end; a++)
             for (const timing *b = is_namesake(a, wanted) ? a + 1 : end; b < end; b++)
                 if (is_namesake(a, b))
                     *(strcmp(a->file, b->file) ? &needed.by_file : &needed.by_variant) = true;
@@ -39,7 +39,7 @@ static row *row_for(results *all, const timing *cell)
     const char *label = cell->name;
     if (needed.by_variant && *cell->variant) label = format_text("%s %s", label, cell->variant);
     if (needed.by_file) label = format_text("%s (%s)", label, cell->file);
-    for (row *line = all->rows; line < all->rows + all->row_count; line++)
+    for (row *line = all->rows; line != END_OF(all->rows, all->row_count); line++)
         if (line->kind == cell->kind && strcmp(line->label, label) == 0) return line;
     row *const line = APPEND(all->rows, all->row_count);
     *line = (row){cell->kind, label, allocate(all->column_count, sizeof(timing *))};
@@ -96,7 +96,7 @@ string_list notes_on(const results *all, size_t column_index)
     const column *const c = &all->columns[column_index];
     string_list notes = {0}, scalar = {0};
     list_extend(&notes, &c->notes);
-    for (const row *line = all->rows; line < all->rows + all->row_count; line++) {
+    for (const row *line = all->rows; line != END_OF(all->rows, all->row_count); line++) {
         const timing *const cell = line->cells[column_index];
         if (!cell || line->kind != WORK_KERNEL) continue;
         if (variants_differ(all, line, cell))

@@ -216,7 +216,7 @@ static bool report_difference(const launch_pair *pair)
                      first->first.count,
                      first->view.count};
     string_list lines = {0};
-    for (const finding *found = first; found < first + pair->written.count; found++) {
+    for (const finding *found = first; found != END_OF(first, pair->written.count); found++) {
         const double share = relative_tolerance(pair->rules->allowed, found->first.kind, found->first.bytes);
         list_add(&lines,
                  format_text("Argument %s: %" PRIu64 " of %" PRIu64 " elements differ (%s, %s). The first:",
@@ -264,7 +264,8 @@ bool compare_snapshots(const snapshot_source sources[2], const verify_rules *rul
     for (uint64_t i = 0; i < pair.heads[0]->view_count; i++)
         if (!compare_views(&pair)) return false;
     if (pair.written.count) return report_difference(&pair);
-    for (const finding *found = pair.inputs.items; found < pair.inputs.items + pair.inputs.count; found++)
+    for (const finding *found = pair.inputs.items; found != END_OF(pair.inputs.items, pair.inputs.count);
+         found++)
         remark(&pair, found->view.name, "differs before the launch, which did not change the results");
     return true;
 }

@@ -46,7 +46,7 @@ static int column_width(const int widths[FIELDS])
 static layout lay_out(FILE *out, const results *all)
 {
     layout l = {out, all, .widths = allocate(all->column_count, sizeof *l.widths)};
-    for (const row *line = all->rows; line < all->rows + all->row_count; line++) {
+    for (const row *line = all->rows; line != END_OF(all->rows, all->row_count); line++) {
         widen(&l.label_width, format_text("  %s", line->label));
         widen(&l.label_width, work_kind_titles[line->kind]);
     }
@@ -104,7 +104,7 @@ static void write_rows(FILE *out, const results *all)
     for (size_t i = 0; i < all->column_count; i++)
         put(&l, GAP, -column_width(l.widths[i]), BOLD, heading_of(&all->columns[i]));
     end_line(&l);
-    for (const row *line = all->rows; line < all->rows + all->row_count; line++) {
+    for (const row *line = all->rows; line != END_OF(all->rows, all->row_count); line++) {
         if (line == all->rows || line->kind != line[-1].kind) {
             put(&l, 0, -l.label_width, BOLD, work_kind_titles[line->kind]);
             if (line == all->rows)
@@ -138,7 +138,7 @@ void write_table(FILE *out, const results *all)
         fprintf(out, "%s %s\n", painted(out, RED, "Slower:"), printable(all->slowdowns[i].text));
     for (size_t i = 0; i < all->baseline_notes.count; i++)
         fprintf(out, "%s\n", printable(all->baseline_notes.items[i]));
-    for (const verdict *found = all->verdicts; found < all->verdicts + all->verdict_count; found++) {
+    for (const verdict *found = all->verdicts; found != END_OF(all->verdicts, all->verdict_count); found++) {
         fprintf(out, "\n%s: %s\n",
                 painted(out, found->outcome == RESULTS_AGREE ? GREEN : RED, printable(verdict_title(found))),
                 printable(found->summary));

@@ -387,7 +387,7 @@ void verify(const program *user, const verify_rules *rules, uint64_t disk_bytes,
     const column **usable = NULL;
     size_t usable_count = 0;
     double longest = 0;
-    for (const column *c = all->columns; c < all->columns + count; c++) {
+    for (const column *c = all->columns; c != END_OF(all->columns, count); c++) {
         if (c->timing_count && !c->timed_out) *APPEND(usable, usable_count) = c;
         longest = fmax(longest, program_seconds(c));
     }
