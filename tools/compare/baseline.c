@@ -249,7 +249,8 @@ bool is_same_hardware(const column *a, const column *b)
 
 const char *unrelated_baseline(const results *all)
 {
-    for (const column *c = all->columns; all->command.count && c < all->columns + all->column_count; c++) {
+    for (const column *c = all->columns; all->command.count && c != END_OF(all->columns, all->column_count);
+         c++) {
         bool is_related = !c->source;
         for (const row *line = all->rows; line != END_OF(all->rows, all->row_count); line++) {
             bool is_in_file = false, is_measured = false;

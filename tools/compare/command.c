@@ -113,7 +113,7 @@ static bool print_failures(const results *all, size_t measured)
 {
     fflush(stdout);
     const char *shown = NULL;
-    for (const column *c = all->columns; c < all->columns + measured; c++) {
+    for (const column *c = all->columns; c != END_OF(all->columns, measured); c++) {
         if (!c->failure) continue;
         fprintf(stderr, "gridwork: error: on %s, %s\n", printable(c->label), printable(c->failure));
         const string_list lines =
