@@ -179,6 +179,8 @@ LLVMValueRef copy_instruction(const emitter *e, const value *v, const LLVMValueR
 LLVMValueRef widen_call(emitter *e, const value *call);
 /* NULL where the function that math.h calls `name` has no formula. */
 LLVMValueRef apply_formula(emitter *e, const value *call, const char *name);
+/* NULL unless the division is gw_rsqrt's, and the machine has a close estimate of it. */
+LLVMValueRef estimate_reciprocal_root(const emitter *e, const value *division, LLVMValueRef root);
 
 /* ---- lanes.c: work done one lane at a time ---- */
 
@@ -192,6 +194,9 @@ bool may_unroll_lanes(emitter *e, const value *v);
  * and longer. */
 LLVMValueRef loop_over_lanes(emitter *e, const value *v, lane_work *work);
 LLVMValueRef unroll_for_lanes(emitter *e, const value *v, lane_work *work);
+
+/* Whether `v` is the inner load of a[b[i]] under a mask. The outer one's loop over lanes does both. */
+bool is_chained_gather(const emitter *e, const value *v);
 
 /* Fetches a value; and runs its instruction. */
 lane_work value_in_lane, copy_for_lane;
@@ -219,6 +224,8 @@ void finish_streams(const emitter *e);
 /* `access` is contiguous. */
 void prefetch_ahead(emitter *e, const value *access, const value *pointer);
 
+/* Whether a VARYING pointer may turn out to have a stride. */
+bool may_follow_lanes(const value *pointer);
 /* Tests at run time whether a VARYING pointer has the given stride in the lanes that are on. `holds` is NULL
  * where it never can. */
 affine test_stride(emitter *e, const value *pointer, int64_t stride);

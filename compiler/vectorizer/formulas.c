@@ -184,6 +184,26 @@ static LLVMValueRef cos_formula(emitter *e, const value *call, LLVMValueRef x)
     return sine(e, call, x, 1);
 }
 
+LLVMValueRef estimate_reciprocal_root(const emitter *e, const value *division, LLVMValueRef root)
+{
+    const unsigned width = e->target->register_lanes;
+    if (e->target->isa != GW_ISA_X86_64_V4 || e->lanes < width || !ir_calls(root, "llvm.sqrt.") ||
+        division->operands[0]->ir != LLVMConstReal(LLVMFloatTypeInContext(e->m->context), 1) ||
+        !(LLVMGetFastMathFlags(division->ir) & LLVMFastMathAllowReciprocal))
+        return NULL;
+    LLVMValueRef x = LLVMGetOperand(root, 0), pieces[MAX_LANES];
+    LLVMValueRef all_lanes = ir_int(LLVMInt16TypeInContext(e->m->context), -1);
+    for (unsigned i = 0; i < e->lanes / width; i++) {
+        LLVMValueRef piece = ir_slice(e->m, x, i * width, width);
+        pieces[i] = ir_intrinsic(e->m, "llvm.x86.avx512.rsqrt14.ps.512", NULL, 0,
+                                 (LLVMValueRef[]){piece, piece, all_lanes}, 3);
+    }
+    /* One Newton step takes 14 bits to 24. It gives NaN at zero and infinity, where the estimate is exact. */
+    LLVMValueRef y = ir_concatenate(e->m, pieces, e->lanes / width);
+    LLVMValueRef error = fused(e, LLVMBuildFNeg(e->b, times(e, x, y), ""), y, real(e, 1));
+    return where(e, error, LLVMRealUNO, 0, y, fused(e, times(e, y, real(e, 0.5f)), error, y));
+}
+
 LLVMValueRef apply_formula(emitter *e, const value *call, const char *name)
 {
     static const struct {

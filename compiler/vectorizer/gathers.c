@@ -60,6 +60,11 @@ static bool follows_lanes(const value *v, unsigned depth)
     return false;
 }
 
+bool may_follow_lanes(const value *pointer)
+{
+    return follows_lanes(pointer, MAX_SOURCE_DEPTH);
+}
+
 /* Gives a row its base, from the index of its first column. */
 static void follow_chain(emitter *e, const chain *c, LLVMValueRef index, unsigned row, affine *result)
 {

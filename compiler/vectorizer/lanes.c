@@ -103,17 +103,45 @@ static LLVMValueRef varying_in_lane(emitter *e, lane_loop *l, const value *v, LL
 /* The last steps to an address cost nothing as scalars, and twice the usual as vectors of 64-bit lanes. */
 static bool is_address_step(const emitter *e, const value *v)
 {
-    if (!is_at_hand(e, v) || ir_bits(e->m, v->type) != 64) return false;
+    if (v->type == e->m->none || ir_bits(e->m, v->type) != 64) return false;
     if (v->opcode == LLVMSExt || v->opcode == LLVMZExt) return true;
     const bool is_step = v->opcode == LLVMGetElementPtr || v->opcode == LLVMMul;
     return is_step && (v->operands[0]->shape.kind != VARYING || v->operands[1]->shape.kind != VARYING);
+}
+
+static bool is_gather(const value *v)
+{
+    return v->opcode == LLVMLoad && v->operands[0]->shape.kind == VARYING && ir_is_plain_access(v->ir);
+}
+
+/* The one value that uses `v`, if it comes later in the same node, with memory unchanged in between. */
+static const value *sole_user(const value *v)
+{
+    LLVMUseRef use = LLVMGetFirstUse(v->ir);
+    if (!use || LLVMGetNextUse(use)) return NULL;
+    for (const value *later = v + 1; later < v->node->values + v->node->value_count; later++) {
+        if (later->ir == LLVMGetUser(use)) return later;
+        if (touches_memory(later) && !(later->opcode == LLVMLoad && ir_is_plain_access(later->ir))) break;
+    }
+    return NULL;
+}
+
+bool is_chained_gather(const emitter *e, const value *v)
+{
+    if (!e->mask || !is_gather(v) || may_follow_lanes(v->operands[0])) return false;
+    const value *user = sole_user(v);
+    for (unsigned steps = 0; user && steps < MAX_ADDRESS_DEPTH && is_address_step(e, user); steps++)
+        user = sole_user(user);
+    return user && is_gather(user) && !may_follow_lanes(user->operands[0]);
 }
 
 static LLVMValueRef in_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane, unsigned depth)
 {
     if (is_uniform(v)) return base_of(e, v, 0);
     if (v->shape.kind == AFFINE) return affine_in_lane(e, v, lane);
-    if (!v->lazy_steps && (depth == 0 || !is_address_step(e, v))) return varying_in_lane(e, l, v, lane);
+    if (is_chained_gather(e, v)) return copy_for_lane(e, l, v, lane);
+    if (!v->lazy_steps && (depth == 0 || !is_at_hand(e, v) || !is_address_step(e, v)))
+        return varying_in_lane(e, l, v, lane);
     LLVMValueRef operands[3];
     for (unsigned i = 0; i < v->operand_count; i++)
         operands[i] = in_lane(e, l, v->operands[i], lane, depth ? depth - 1 : 0);

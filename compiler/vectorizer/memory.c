@@ -226,6 +226,7 @@ static LLVMValueRef access_scattered(emitter *e, const access *a)
         return access_regular(e, a, guess);
     }
     remark(e, a->v, is_load ? "remark: a gather" : "remark: a scatter");
+    if (is_chained_gather(e, a->v)) return LLVMGetPoison(vector_type(e, a->element));
     return unroll_for_lanes(e, a->v, copy_for_lane);
 }
 

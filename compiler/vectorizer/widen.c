@@ -56,6 +56,8 @@ LLVMValueRef widen(emitter *e, const value *v)
                                   (v->opcode == LLVMSelect || v->opcode == LLVMGetElementPtr);
         operands[i] = stays_scalar ? base_of(e, v->operands[0], 0) : vector_of(e, v->operands[i]);
     }
+    LLVMValueRef estimate = v->opcode == LLVMFDiv ? estimate_reciprocal_root(e, v, operands[1]) : NULL;
+    if (estimate) return estimate;
     return is_division(v) ? divide_lanes(e, v->opcode, operands[0], operands[1]) : rebuild(e, v, operands);
 }
 

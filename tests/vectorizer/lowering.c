@@ -111,6 +111,24 @@ TEST(common_maths_is_computed_in_vectors)
     CHECK_EQ(count_in(optimized_code(), "@expf"), 0);
 }
 
+TEST(only_gw_rsqrt_is_estimated)
+{
+    put_kernel("GW_GROUP_SIZE(64)", "out[x] = gw_rsqrt(in[x]) + 1 / sqrt(in[x + n]);");
+    SUCCEEDS(GWCC, "--backends", "cpu", "--isa", "x86-64-v4", "--save-temps", "temps", "k.gw.c");
+    CHECK_CONTAINS(optimized_code(), "rsqrt14");
+    CHECK_CONTAINS(optimized_code(), "fdiv <64 x float>");
+    CHECK_EQ(count_in(optimized_code(), "fdiv arcp <64 x float>"), 0);
+}
+
+TEST(a_masked_gather_of_a_gather_is_one_loop_over_lanes)
+{
+    remarks_on("GW_GROUP_SIZE(64)", "for (int i = index[x]; i < n; i++) out[x] += in[index[i]];");
+    const size_t chained = count_in(optimized_code(), "@llvm.cttz");
+    remarks_on("GW_GROUP_SIZE(64)", "for (int i = index[x]; i < n; i++) out[x] += in[i];");
+    CHECK(chained > 0);
+    CHECK_EQ(chained, count_in(optimized_code(), "@llvm.cttz"));
+}
+
 TEST(a_divergent_loop_computes_in_vectors)
 {
     remarks_on("GW_GROUP_SIZE(64)", "float v = in[x]; while (v < 100) v *= v; out[x] = v;");

@@ -125,8 +125,16 @@ extern "C" {
 #define gw_impl_popcount64(x) __builtin_popcountll(x)
 #define gw_impl_clz32(x) ((x) ? __builtin_clz(x) : 32)
 #define gw_impl_clz64(x) ((x) ? __builtin_clzll(x) : 64)
-#define gw_impl_rsqrtf(x) (1.0f / sqrtf(x))
 #define gw_impl_rsqrt(x) (1.0 / sqrt(x))
+
+GW_FUNC float gw_impl_rsqrtf(float x)
+{
+#ifdef GW_IMPL_TARGET_CPU_VECTOR
+    /* The mark by which the vectorizer tells this from a user's own division, which stays exact. */
+#pragma clang fp reciprocal(on)
+#endif
+    return 1.0f / sqrtf(x);
+}
 
 GW_FUNC uint32_t gw_impl_reverse32(uint32_t x)
 {
