@@ -12,9 +12,9 @@
 enum { STACK_BUDGET = 12 * 1024 };
 
 typedef struct dispatch {
-    const gw_scalar_code *scalar;
+    _Alignas(64) const gw_scalar_code *scalar;
     const gw_vector_code *vector;
-    const gw_geometry *geometry;
+    gw_geometry geometry;
     const void *arguments;
     uint32_t thread_items;
     gw_cpu_fault fault;
@@ -26,7 +26,7 @@ static gw_status run_vector(dispatch *self, void *dynamic_shared, uint64_t first
 {
     void *scratch = gw_cpu_thread_scratch(self->vector->scratch_bytes);
     if (!scratch) return GW_ERROR_MEMORY;
-    self->vector->run(self->arguments, self->geometry, first, end, scratch, dynamic_shared, &self->fault,
+    self->vector->run(self->arguments, &self->geometry, first, end, scratch, dynamic_shared, &self->fault,
                       self->thread_items);
     return GW_OK;
 }
@@ -37,7 +37,7 @@ static gw_status run_scalar(dispatch *self, void *dynamic_shared, uint64_t first
     if (!engine) return GW_ERROR_MEMORY;
     const gw_cpu_scalar_job job = {.code = self->scalar,
                                    .arguments = self->arguments,
-                                   .geometry = self->geometry,
+                                   .geometry = &self->geometry,
                                    .dynamic_shared = dynamic_shared,
                                    .fault = &self->fault};
     const gw_status status = gw_cpu_scalar_engine_run(engine, &job, first, end);
@@ -50,7 +50,7 @@ static bool run_groups(void *context, uint64_t first, uint64_t end)
     dispatch *self = context;
     if (atomic_load_explicit(&self->failure, memory_order_relaxed) != GW_OK) return false;
 
-    void *dynamic_shared = gw_cpu_thread_dynamic_shared(self->geometry->dynamic_shared_bytes);
+    void *dynamic_shared = gw_cpu_thread_dynamic_shared(self->geometry.dynamic_shared_bytes);
     const gw_status status = !dynamic_shared ? GW_ERROR_MEMORY
                              : self->vector  ? run_vector(self, dynamic_shared, first, end)
                                              : run_scalar(self, dynamic_shared, first, end);
@@ -84,7 +84,7 @@ gw_status gw_cpu_run_kernel(const gw_backend_kernel *kernel, const gw_geometry *
     dispatch self = {
         .scalar = kernel->variant->scalar,
         .vector = kernel->vector[geometry->subgroup_size == 64],
-        .geometry = geometry,
+        .geometry = *geometry,
         .arguments = arguments,
         .thread_items = thread_items < UINT32_MAX ? (uint32_t)thread_items : UINT32_MAX,
         .message = message,
@@ -92,6 +92,7 @@ gw_status gw_cpu_run_kernel(const gw_backend_kernel *kernel, const gw_geometry *
     gw_cpu_share_out(&(gw_cpu_work){
         .run = run_groups,
         .context = &self,
+        .context_bytes = sizeof self,
         .tasks = group_count,
         .threads = threads,
         .max_workers = self.vector ? threads : STACK_BUDGET / group_items,

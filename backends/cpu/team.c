@@ -5,11 +5,11 @@
 #include <omp.h>
 #include <stdatomic.h>
 
-enum { MAX_SHARES = 128, CHUNKS_PER_THREAD = 64, CHUNK_GROWTH = 8 };
+enum { MAX_SHARES = 128, CHUNKS_PER_THREAD = 64, CHUNK_GROWTH = 8, CACHE_LINE_BYTES = 64 };
 static const double brief_seconds = 1e-6;
 
 typedef struct share {
-    _Alignas(64) atomic_uint_fast64_t next;
+    _Alignas(CACHE_LINE_BYTES) atomic_uint_fast64_t next;
     uint64_t end;
 } share;
 
@@ -67,10 +67,16 @@ void gw_cpu_share_out(const gw_cpu_work *work)
         shares[i].end = first;
     }
 
+    const char *const context = work->context, *const context_end = context + work->context_bytes;
     /* Always the whole team: libgomp ends the threads that a smaller one leaves out. */
 #pragma omp parallel num_threads(work->threads)
     {
         const uint64_t thread = (uint64_t)omp_get_thread_num();
+        /* These are all in the caller's cache. Fetched one after another, they cost as much as the waking. */
+        __builtin_prefetch(work);
+        __builtin_prefetch(&shares[thread % share_count], 1);
+        for (const char *line = context; line < context_end; line += CACHE_LINE_BYTES)
+            __builtin_prefetch(line);
         for (uint64_t i = 0; thread < workers && i < share_count; i++)
             if (!drain(work, &shares[(thread + i) % share_count], chunk)) break;
     }

@@ -3,12 +3,14 @@
 #define GW_CPU_TEAM_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct gw_cpu_work {
     /* Does tasks [first, end). False means that this thread takes no more. */
     bool (*run)(void *context, uint64_t first, uint64_t end);
     void *context;
+    size_t context_bytes;
     uint64_t tasks;       /* 1 to 2^63 */
     uint32_t threads;     /* to ask OpenMP for, which may give fewer */
     uint32_t max_workers; /* how many of them may take tasks */
