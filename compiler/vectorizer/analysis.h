@@ -17,8 +17,8 @@ void find_lifetimes(ir *m, flow *f);
  * reach a barrier first. */
 bool spread_divergence(ir *m, flow *f, node *branch);
 
-/* What a loop adds to `phi` in each trip, where that grows with the grid; else NULL. */
-const value *grid_step_of(const value *phi);
+/* What a loop adds to `phi` in each trip, or NULL where it is no counter. */
+const value *counter_step_of(const value *phi);
 
 /* Whether `v` divides integers, and so can trap. */
 bool is_division(const value *v);

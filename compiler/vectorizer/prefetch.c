@@ -1,6 +1,6 @@
 /* A 2-D tile touches many short rows, in which the processor sees no stream, and a kernel with barriers
  * leaves memory idle between its bursts. So there each access asks for the row that a later group will touch.
- * In a grid-stride loop it asks for that of a later trip. */
+ * In a loop it asks for that of a later trip. */
 #include "emit.h"
 
 enum { STEPS_AHEAD = 2, MAX_DEPTH = 12 };
@@ -9,7 +9,7 @@ enum { STEPS_AHEAD = 2, MAX_DEPTH = 12 };
 static bool is_moving(const value *v, const loop *within)
 {
     int64_t axis = 0;
-    if (within) return v->node == within->header && grid_step_of(v);
+    if (within) return v->node == within->header && counter_step_of(v);
     return v->primitive == GROUP_ID && constant_of(v->operands[0], &axis) && axis == 0;
 }
 
@@ -20,7 +20,7 @@ static bool can_foresee(const value *v, const loop *within, unsigned depth, bool
     if (!v->node || takes_axis(v->primitive)) return v->shape.kind != VARYING;
     if (depth == 0 || v->shape.kind == VARYING) return false;
     if (is_moving(v, within) || loads_argument(v)) {
-        const value *const fixed = v->opcode == LLVMPHI ? grid_step_of(v) : v->operands[0];
+        const value *const fixed = v->opcode == LLVMPHI ? counter_step_of(v) : v->operands[0];
         bool fixed_moves = false;
         return is_uniform(fixed) && can_foresee(fixed, within, depth - 1, &fixed_moves) && !fixed_moves;
     }
@@ -38,7 +38,7 @@ static LLVMValueRef foresee(emitter *e, const value *v, const loop *within, unsi
         return is_moving(v, within) ? advance(e, answer, ir_int(v->type, STEPS_AHEAD)) : answer;
     }
     if (v->opcode == LLVMPHI) {
-        LLVMValueRef step = foresee(e, grid_step_of(v), within, row);
+        LLVMValueRef step = foresee(e, counter_step_of(v), within, row);
         return advance(e, base_of(e, v, row),
                        LLVMBuildMul(e->b, step, ir_int(LLVMTypeOf(step), STEPS_AHEAD), ""));
     }
@@ -50,7 +50,7 @@ static LLVMValueRef foresee(emitter *e, const value *v, const loop *within, unsi
 void prefetch_ahead(emitter *e, const value *access, const value *pointer)
 {
     const loop *const within = access->node->loop;
-    const bool is_wanted = within ? within->takes_turns : e->layout->rows > 1 || e->f->has_barriers;
+    const bool is_wanted = within || e->layout->rows > 1 || e->f->has_barriers;
     bool moves = false;
     if (!is_wanted || is_shared(pointer) || e->mask || !can_foresee(pointer, within, MAX_DEPTH, &moves) ||
         !moves)

@@ -30,14 +30,19 @@ static bool grows_with_grid(const value *v, unsigned depth)
     return false;
 }
 
-const value *grid_step_of(const value *phi)
+const value *counter_step_of(const value *phi)
 {
     if (phi->opcode != LLVMPHI || !is_header(phi->node)) return NULL;
     const value *const next = incoming_value(phi, phi->node->loop->latch);
     for (unsigned i = 0; i < 2 && (next->opcode == LLVMAdd || next->opcode == LLVMGetElementPtr); i++)
-        if (next->operands[i] == phi && grows_with_grid(next->operands[1 - i], MAX_STEP_DEPTH))
-            return next->operands[1 - i];
+        if (next->operands[i] == phi) return next->operands[1 - i];
     return NULL;
+}
+
+static bool steps_by_grid(const value *phi)
+{
+    const value *const step = counter_step_of(phi);
+    return step && grows_with_grid(step, MAX_STEP_DEPTH);
 }
 
 void find_turns(flow *f)
@@ -46,7 +51,7 @@ void find_turns(flow *f)
     if (f->unit->private_bytes && !f->has_barriers) return;
     for (loop *l = f->loops; l < f->loops + f->loop_count; l++) {
         for (unsigned i = 0; i < l->header->phi_count && !l->parent; i++)
-            l->takes_turns |= grid_step_of(&l->header->values[i]) != NULL;
+            l->takes_turns |= steps_by_grid(&l->header->values[i]);
         for (const node *n = l->header; n <= l->latch; n++) l->takes_turns &= !n->ends_at_barrier;
         f->has_turns |= l->takes_turns;
     }

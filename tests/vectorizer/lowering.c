@@ -102,6 +102,7 @@ TEST(vectors_take_turns_only_in_a_grid_stride_loop)
     CHECK_CONTAINS(optimized_code(), "call void @llvm.prefetch");
     remarks_on("", "for (int i = x; i < n; i += 64) out[i] += in[i];");
     CHECK_EQ(count_in(optimized_code(), "later.turn"), 0);
+    CHECK_CONTAINS(optimized_code(), "call void @llvm.prefetch");
 }
 
 TEST(common_maths_is_computed_in_vectors)
