@@ -1,14 +1,16 @@
 add_library(gwcc_support STATIC support.c failure.c model.c process.c workspace.c)
 target_include_directories(gwcc_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+# All that reads the user's text, and runs no compiler.
+add_library(gwcc_reader STATIC dead_branches.c header.c language.c lexer.c scan.c signature.c port/instances.c
+                               port/outline.c port/refusals.c port/selection.c port/text.c)
+target_link_libraries(gwcc_reader PUBLIC gwcc_support)
 add_subdirectory(gpu)
 
-add_executable(gwcc check.c constants.c cpu.c descriptors.c header.c host.c language.c lexer.c main.c object.c options.c
-                    rewrite.c scan.c signature.c sources.c values.c variants.c)
-target_sources(gwcc PRIVATE port/instances.c port/outline.c port/port.c port/probe.c port/refusals.c
-                            port/selection.c port/text.c)
+add_executable(gwcc check.c constants.c cpu.c descriptors.c host.c main.c object.c options.c rewrite.c sources.c
+                    values.c variants.c port/port.c port/probe.c)
 add_executable(Gridwork::gwcc ALIAS gwcc)
 target_include_directories(gwcc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(gwcc PRIVATE gwcc_gpu gwcc_support)
+target_link_libraries(gwcc PRIVATE gwcc_gpu gwcc_reader)
 
 # The LLVM that was found is the host's.
 if(CMAKE_CROSSCOMPILING)

@@ -225,6 +225,7 @@ static void add_vector_code(const options *o, const module *source, const char *
     bool goes_on = true;
     for (const kernel *k = source->kernels; k < end; k++) {
         for (size_t i = k->first_variant; i < k->first_variant + k->variant_count; i++) {
+            check_private_bytes(k, &k->variants[i - k->first_variant], job.kernels[i].private_bytes);
             if (job.kernels[i].refusal)
                 goes_on &= report_refusal(o, k, job.kernels[i].refusal, &reported);
             else

@@ -109,6 +109,11 @@ bool token_in(const token *t, const char *words)
     return is_one_of(t->text, words);
 }
 
+bool is_directive(const token *t, const char *names)
+{
+    return t->kind == TOKEN_DIRECTIVE && token_in(directive_tokens(t), names);
+}
+
 const token *skip_brackets(const token *open)
 {
     const char opener = open->text[0];

@@ -31,6 +31,8 @@ const token *directive_tokens(const token *directive);
 
 bool token_is(const token *t, const char *text);
 bool token_in(const token *t, const char *words);
+/* Whether `t` is a directive with one of those names. */
+bool is_directive(const token *t, const char *names);
 /* The token after the bracket that closes `open`. Fails where none does. */
 const token *skip_brackets(const token *open);
 /* The token after `t`, or after its brackets where it opens some. */

@@ -50,6 +50,8 @@ typedef struct module {
     size_t variable_count;
 } module;
 
+/* Fails past GW_MAX_PRIVATE_BYTES. */
+void check_private_bytes(const kernel *owner, const variant *built, uint64_t bytes);
 bool is_variable(const module *source, const char *symbol);
 /* What the CPU's code calls the variable that a ported file calls `symbol`. */
 const char *variable_on_host(const module *source, const char *symbol);

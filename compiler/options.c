@@ -185,6 +185,16 @@ static void settle_archs(string_list *archs, bool is_target, const char *default
                 fail("--%s-arch names '%s', which is no GPU target", backend, archs->items[i]);
 }
 
+/* A package may hold backends whose compilers its user lacks. Leaving them out unasked would ship a program
+ * that fails on a GPU. */
+static void require_compiler(const char *compiler, const string_list *archs, const char *backend)
+{
+    if (archs->count && !program_exists(compiler))
+        fail("cannot run %s, which the %s backend needs; install it, or name the backends to build with "
+             "--backends (in CMake, GW_KERNEL_BACKENDS)",
+             compiler, backend);
+}
+
 static void settle_targets(options *o, string_list backends)
 {
     if (!backends.count) {
@@ -200,6 +210,8 @@ static void settle_targets(options *o, string_list backends)
                  GWCC_CUDA_ARCHS, "cuda");
     settle_archs(&o->hip_archs, list_contains(&backends, "hip") && (needs_all || program_exists(o->hipcc)),
                  GWCC_HIP_ARCHS, "hip");
+    require_compiler(o->nvcc, &o->cuda_archs, "cuda");
+    require_compiler(o->hipcc, &o->hip_archs, "hip");
 
     o->builds_scalar = list_contains(&backends, "cpu");
     o->builds_check &= o->builds_scalar;

@@ -21,11 +21,6 @@ typedef struct rewriter {
     bool copies_headers;
 } rewriter;
 
-static bool is_directive(const token *t, const char *names)
-{
-    return t->kind == TOKEN_DIRECTIVE && token_in(directive_tokens(t), names);
-}
-
 /* ---- Finding a kernel ---- */
 
 /* Whether the preprocessor kept the lines from `directive` to the next conditional one. */

@@ -1,13 +1,18 @@
 #include "sources.h"
 
+#include "dead_branches.h"
+
 #include <string.h>
 #include <sys/stat.h>
 
 const char *read_source_text(const char *path)
 {
     size_t size = 0;
-    const char *const text = read_file(path, &size);
+    char *const text = read_file(path, &size);
     if (strlen(text) != size) fail("%s holds zero bytes; save it as UTF-8 text", path);
+    /* Compilers end a line at a lone carriage return too. */
+    for (char *at = text; (at = strchr(at, '\r')); at++)
+        if (at[1] != '\n') *at = '\n';
     return starts_with(text, "\xef\xbb\xbf") ? text + 3 : text;
 }
 
@@ -23,7 +28,7 @@ static void add_source(source_set *sources, const char *path)
 {
     const char *const real = real_path(path);
     if (!real || find_source(sources, path)) return;
-    const char *const text = read_source_text(path);
+    const char *const text = without_dead_branches(read_source_text(path), path);
     const bool is_gridwork = starts_with(real, format_text("%s/gridwork/", sources->search->include_folder));
     *APPEND(sources->files, sources->count) =
         (source_file){path, real, text, split_tokens(text, path), is_gridwork};

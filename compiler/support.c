@@ -27,6 +27,15 @@ void *allocate(size_t count, size_t size)
     return fresh + 1;
 }
 
+void free_all_allocations(void)
+{
+    while (newest_block) {
+        block *const freed = newest_block;
+        newest_block = freed->previous;
+        free(freed);
+    }
+}
+
 /* An array's capacity is implied: the next power of two above its count, and a zeroed element after that. */
 void *with_room(void *array, size_t count, size_t size)
 {

@@ -21,6 +21,8 @@ PRINTF_LIKE(2) _Noreturn void fail_at(location where, const char *format, ...);
 
 /* Zeroed, never NULL and never freed. */
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
+/* For a test that reads many files in one process. */
+void free_all_allocations(void);
 /* Returns `array`, or a copy of it, with room for one more zeroed element after its `count`. */
 __attribute__((returns_nonnull)) void *with_room(void *array, size_t count, size_t size);
 /* Adds a zeroed element to an array that began as NULL, and points to it. */

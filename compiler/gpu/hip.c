@@ -94,16 +94,24 @@ static bool was_unknown(const hip_target *target)
                                  strstr(result.output, "error: cannot find ROCm device library for"));
 }
 
-/* "local memory (80256) exceeds limit (65536) in function 'NAME'" */
+/* "local memory (80256) exceeds limit (65536) in function 'NAME'", and the same of "stack frame size" */
 static void explain_overflow(const module *source, const hip_target *target)
 {
-    const char *const complaint = strstr(process_wait(target->step).output, "local memory (");
+    const char *const output = process_wait(target->step).output;
+    const char *const shared = strstr(output, "local memory (");
+    const char *const complaint = shared ? shared : strstr(output, "stack frame size (");
     const char *const limit = complaint ? strstr(complaint, "limit (") : NULL;
     const char *const quote = limit ? strchr(limit, '\'') : NULL;
     if (!quote) return;
-    refuse_static_shared(
-        source, quote + 1, strtoul(strchr(complaint, '(') + 1, NULL, 10),
-        format_text("%s allows %lu", target->name, strtoul(strchr(limit, '(') + 1, NULL, 10)));
+    const unsigned long bytes = strtoul(strchr(complaint, '(') + 1, NULL, 10);
+    const kernel *owner = NULL;
+    const variant *const built = variant_of_entry(source, quote + 1, &owner);
+    if (shared)
+        refuse_static_shared(
+            source, quote + 1, bytes,
+            format_text("%s allows %lu", target->name, strtoul(strchr(limit, '(') + 1, NULL, 10)));
+    else if (built)
+        check_private_bytes(owner, built, bytes);
 }
 
 void build_hip_images(const gpu_job *job, gpu_images *images)

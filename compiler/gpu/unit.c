@@ -156,18 +156,27 @@ void refuse_unknown_target(const gpu_job *job, const char *target, const char *r
     exit(EXIT_UNKNOWN_TARGET);
 }
 
-void refuse_static_shared(const module *source, const char *entry, unsigned long bytes, const char *limit)
+const variant *variant_of_entry(const module *source, const char *entry, const kernel **owner)
 {
     for (size_t k = 0; k < source->kernel_count; k++) {
-        const kernel *const owner = &source->kernels[k];
-        for (size_t v = 0; v < owner->variant_count; v++) {
-            const variant *const built = &owner->variants[v];
+        *owner = &source->kernels[k];
+        for (size_t v = 0; v < (*owner)->variant_count; v++) {
+            const variant *const built = &(*owner)->variants[v];
             if (starts_with(entry, format_text("%s" GW_IMPL_WHOLE_SUFFIX "'", built->entry)) ||
                 starts_with(entry, format_text("%s" GW_IMPL_GENERAL_SUFFIX "'", built->entry)))
-                fail_at(owner->where, "kernel '%s'%s%s has %lu bytes of GW_SHARED data, and %s", owner->name,
-                        *built->params ? " with " : "", built->params, bytes, limit);
+                return built;
         }
     }
+    return NULL;
+}
+
+void refuse_static_shared(const module *source, const char *entry, unsigned long bytes, const char *limit)
+{
+    const kernel *owner = NULL;
+    const variant *const built = variant_of_entry(source, entry, &owner);
+    if (built)
+        fail_at(owner->where, "kernel '%s'%s%s has %lu bytes of GW_SHARED data, and %s", owner->name,
+                *built->params ? " with " : "", built->params, bytes, limit);
 }
 
 static gw_resources read_variant(const variant *built, entry_reader *read_entry, const void *image)
@@ -192,8 +201,10 @@ const gw_resources *read_resources(const module *source, entry_reader *read_entr
     gw_resources *const all = allocate(source->variant_count + 1, sizeof *all);
     for (size_t k = 0; k < source->kernel_count; k++) {
         const kernel *const owner = &source->kernels[k];
-        for (size_t v = 0; v < owner->variant_count; v++)
+        for (size_t v = 0; v < owner->variant_count; v++) {
             all[owner->first_variant + v] = read_variant(&owner->variants[v], read_entry, image);
+            check_private_bytes(owner, &owner->variants[v], all[owner->first_variant + v].private_bytes);
+        }
     }
     return all;
 }

@@ -14,8 +14,10 @@ process *start_gpu_compiler(const gpu_job *job, string_list *command);
 /* Reports that no installed compiler knows a target, and exits, unless the job skips such targets. */
 void refuse_unknown_target(const gpu_job *job, const char *target, const char *reason);
 
-/* Reports too much static shared memory at the user's line, and exits. `entry` is a compiler's message from
- * the start of a quoted name; where that is no entry's, this returns. */
+/* `entry` is a compiler's message from the start of a quoted name. NULL where that is no entry's. */
+const variant *variant_of_entry(const module *source, const char *entry, const kernel **owner);
+/* Reports too much static shared memory at the user's line, and exits; or returns where there is no variant.
+ */
 void refuse_static_shared(const module *source, const char *entry, unsigned long bytes, const char *limit);
 
 /* What the compiler reported about the entry of this name. */

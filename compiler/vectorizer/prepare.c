@@ -149,6 +149,7 @@ static void lower(const ir *m, unit *u)
     flatten_addresses(m, u->function);
     place_shared_arrays(m, u);
     place_private_arrays(m, u);
+    if (u->private_bytes > u->kernel->private_bytes) u->kernel->private_bytes = u->private_bytes;
 }
 
 bool prepare(ir *m, const vectorizer_job *job, unit *units, size_t *unit_count)

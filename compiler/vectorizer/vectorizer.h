@@ -21,6 +21,7 @@ typedef struct vectorizer_kernel {
     /* Set by vectorize(). Where it is NULL the table is defined. Otherwise the kernel is left to the scalar
      * engine, and this says why as "file:line: reason"; the caller frees it. */
     char *refusal;
+    uint64_t private_bytes; /* set too: of the arrays that one item keeps in memory */
 } vectorizer_kernel;
 
 typedef struct vectorizer_job {

@@ -11,6 +11,8 @@
 #define GW_MAX_ARGUMENTS 128
 /* CUDA's portable 4,096, less room for the hidden geometry. */
 #define GW_MAX_ARGUMENT_BYTES 3968
+/* Of an item's private arrays. AMD's waves of 64 have just under 128 KiB an item, spills included. */
+#define GW_MAX_PRIVATE_BYTES 130048
 
 /* One dispatch: a box of groups within a launch's grid. Kernels see the ids of the whole launch. */
 typedef struct gw_geometry {
@@ -30,7 +32,7 @@ typedef struct gw_cpu_fault {
     const char *expression;
     const char *file;
     uint32_t failed;
-    uint32_t line;
+    uint32_t line; /* 0 where the item broke one of kernel.h's own rules, which `expression` states */
     uint32_t group_id[3];
     uint32_t local_id[3];
 } gw_cpu_fault;

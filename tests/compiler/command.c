@@ -46,6 +46,7 @@ TEST(a_missing_gpu_compiler_is_an_error_unless_its_targets_may_be_skipped)
 {
     put("k.gw.c", SIMPLE);
     CHECK_CONTAINS(FAILS(GWCC, "k.gw.c", "--backends", "cuda", "--nvcc", "absent"), "cannot run absent");
+    CHECK_CONTAINS(FAILS(GWCC, "k.gw.c", "--backends", "hip", "--hipcc", "absent"), "GW_KERNEL_BACKENDS");
     SUCCEEDS(GWCC, "k.gw.c", "--backends", "cuda,hip", "--nvcc", "absent", "--hipcc", "absent",
              "--skip-unknown-targets");
 }
@@ -101,15 +102,45 @@ TEST(runs_at_once_give_the_same_bytes_for_every_target)
     CHECK_EQ(exists("kept/here/k.gfx90a.hsaco"), is_one_of("hip", BACKENDS));
 }
 
-TEST(crlf_and_a_byte_order_mark_change_nothing)
+TEST(line_ends_and_a_byte_order_mark_change_nothing)
 {
     put("k.gw.c", TUNED);
     SUCCEEDS(GWCC, "--backends", "cpu", "-g0", "k.gw.c", "-o", "plain.o", "--header", "plain.h");
     const string_list lines = split_text(TUNED, "\n");
-    put("k.gw.c", format_text("\xef\xbb\xbf%s", join_list(&lines, "\r\n")));
-    SUCCEEDS(GWCC, "--backends", "cpu", "-g0", "k.gw.c", "-o", "saved.o", "--header", "saved.h");
-    CHECK(have_same_bytes("plain.o", "saved.o"));
-    CHECK(have_same_bytes("plain.h", "saved.h"));
+    static const char *const line_ends[] = {"\r\n", "\r"};
+    for (size_t i = 0; i < COUNT_OF(line_ends); i++) {
+        put("k.gw.c", format_text("\xef\xbb\xbf%s", join_list(&lines, line_ends[i])));
+        SUCCEEDS(GWCC, "--backends", "cpu", "-g0", "k.gw.c", "-o", "saved.o", "--header", "saved.h");
+        CHECK(have_same_bytes("plain.o", "saved.o"));
+        CHECK(have_same_bytes("plain.h", "saved.h"));
+    }
+}
+
+TEST(a_kernel_means_the_same_however_it_is_laid_out)
+{
+#define HEAD "GW_KERNEL GW_PARAM(N, 1, 2) void k(int *p)"
+#define OLD_HEAD "GW_KERNEL GW_PARAM(N, 5) void k(float *p)"
+    static const char *const layouts[] = {
+        "/* \xe9t\xe9, in Latin-1 */\f" HEAD " { *p += N; // \xe9\n}",
+        "GW_KERNEL /* ( */ GW_PARAM(N, // one\n1, /* , */ 2)\nvoid // {\nk /* ) */ (\nint\n* p /* , q "
+        "*/\n)\n{ *p += N; }",
+        "GW_KERNEL void k(int *);\nGW_FUNC int f(int);\n" HEAD
+        " { *p += f(N); }\nGW_FUNC int f(int x) { return x; }",
+        "#if 0\nIt's gone: " OLD_HEAD " {\n#endif\n" HEAD "\n{\n#if 0\n}}} don't\n#endif\n*p += N; }",
+        "#if 0 /* old */\n" OLD_HEAD " {\n#ifdef A\n#else\n#endif\n#else\n" HEAD " {\n#endif\n*p += N; }",
+        "#if 1\n" HEAD "\n#else\n" OLD_HEAD "\n#endif\n{\n#if 0\n*p = 0;\n#elif 1\n*p += N;\n#endif\n}",
+        "GW_KERNEL GW_PARAM(N, 1, 2) void k(int *p\n#if 0\n, float q\n#endif\n) { *p += N; } // end \\",
+    };
+    put("main.c", "#include \"k.gw.h\"\n#include <stdio.h>\nint main(void)\n{\n    int value = 40;\n"
+                  "    k_launch(gw_queue_create(gw_device_find(NULL), NULL),\n"
+                  "             (gw_launch){.global_size = GW_DIM(1), .params = \"N=2\"}, &value);\n"
+                  "    printf(\"value %d\", value);\n}\n");
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        put("k.gw.c", format_text(KERNEL_H "%s", layouts[i]));
+        SUCCEEDS(GWCC_SCALAR, "--no-check", "k.gw.c");
+        link_program("k.gw.o");
+        CHECK_CONTAINS(SUCCEEDS("./program"), "value 42");
+    }
 }
 
 TEST(paths_stay_text)

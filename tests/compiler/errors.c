@@ -32,6 +32,8 @@ TEST(compile_errors_are_told_once_for_all_variants)
     REFUSED("GW_KERNEL GW_PARAM(N, 1, 2) void a(void)\n{\n}\nGW_KERNEL void b(int *p)\n{\n@*p = N;\n}", "N");
     REFUSED("GW_KERNEL GW_PARAM(N, 1, 2) void k(void)\n{\n@GW_SHARED int a[3 - 2 * N];\n}", "negative");
     REFUSED("@#include \"absent.h\"", "absent.h");
+    REFUSED("#if 0\n\n#else\nGW_KERNEL GW_PARAM(N, 1) void k(void)\n#endif\n{\n@missing;\n}", "missing");
+    REFUSED("#ifndef OLD\n@GW_KERNEL GW_PARAM(N, 1) void k(void)\n#endif\n{\n}", "same branch of an #if");
     REFUSED_BODY("", "@misspelt(n);", "misspelt");
 }
 
@@ -71,6 +73,18 @@ TEST(argument_limits)
                    "big.gw.c:3: error: the arguments of 'big' take 3969 bytes");
     put("many.gw.c", format_text(KERNEL_H "%s", kernel_with_arguments(129, "char")));
     CHECK_CONTAINS(FAILS(GWCC_SCALAR, "many.gw.c"), "many.gw.c:2: error: kernel 'k' has 129 arguments");
+}
+
+TEST(private_arrays_have_a_limit)
+{
+    if (!HAVE_LLVM) test_skip("built without LLVM");
+    put("k.gw.c",
+        KERNEL_H "GW_KERNEL GW_PARAM(MORE, 0, EXTRA) void k(char *p, int n)\n{\n"
+                 "    char own[130048 + MORE];\n    own[n] = *p;\n    *p = own[gw_local_id(0)];\n}\n");
+#define VECTOR_ONLY GWCC, "--backends", "cpu", "--no-check", "--isa", "baseline", "k.gw.c"
+    SUCCEEDS(VECTOR_ONLY, "-DEXTRA=-1");
+    CHECK_CONTAINS(FAILS(VECTOR_ONLY, "-DEXTRA=64"),
+                   "k.gw.c:2: error: kernel 'k' with MORE=64 has 130112 bytes of private data");
 }
 
 TEST(each_limit_needs_a_positive_constant)

@@ -9,6 +9,7 @@ add_compile_definitions(BUILT_WITH_LLVM=$<BOOL:${GW_HAVE_LLVM}>)
 gw_add_test(cpu SOURCES fixture.c devices.c teams.c queues.c processes.c scalar_engine.c
             LIBRARIES OpenMP::OpenMP_C Threads::Threads)
 gridwork_add_kernels(cpu_test probes.gw.c OPTIONS -- -UNDEBUG)
+gridwork_add_kernels(cpu_test stacks.gw.c OPTIONS --backends cpu --no-vector)
 set_tests_properties(cpu PROPERTIES ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 foreach(setting OMP_THREAD_LIMIT=1 OMP_DYNAMIC=true)
     string(REGEX REPLACE "=.*" "" name ${setting})

@@ -67,15 +67,3 @@ GW_KERNEL void split_between_barrier_and_vote(int *out)
     else
         *out = gw_any(gw_this_subgroup(), true);
 }
-
-GW_KERNEL GW_PARAM(KIB, 64, 200, 2048) void keep_private_data(unsigned *intact)
-{
-    enum { STRIDE = 16 * 1024 };
-    volatile unsigned char data[KIB * 1024];
-    const unsigned char mark = (unsigned char)gw_local_id(0);
-    for (size_t i = 0; i < sizeof data; i += STRIDE) data[i] = mark;
-    gw_barrier();
-    bool same = true;
-    for (size_t i = 0; i < sizeof data; i += STRIDE) same = same && data[i] == mark;
-    gw_atomic_add(intact, same);
-}

@@ -1,6 +1,7 @@
 /* What only the scalar engine promises. The conformance suite covers the language itself. */
 #include "fixture.h"
 #include "probes.gw.h"
+#include "stacks.gw.h"
 
 #define SCALAR "cpu,engine=scalar,threads=2"
 

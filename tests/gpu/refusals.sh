@@ -48,3 +48,14 @@ for folder in first second; do
 done
 # The same source gives the same image.
 cmp first/*"$good".* second/*"$good".*
+
+cat >k.gw.c <<'END'
+#include <gridwork/kernel.h>
+GW_KERNEL void k(int *p, int n)
+{
+    volatile int own[50000];
+    own[n] = *p;
+    *p = own[gw_local_id(0)];
+}
+END
+expect 1 "k.gw.c:2.*has 2000.. bytes of private data" "--$backend-arch" "$good"
