@@ -23,7 +23,7 @@ gw_status gw_cpu_allocate(gw_backend_device *device, gw_memory_kind kind, size_t
     void *block = NULL;
     if (bytes > PTRDIFF_MAX - stagger ||
         posix_memalign(&block, large ? HUGE_PAGE_BYTES : ALIGNMENT, stagger + bytes) != 0)
-        return gw_fail(GW_ERROR_MEMORY, "the host has no room for %zu more bytes", bytes);
+        return gw_fail(GW_ERROR_MEMORY, "out of host memory for %zu more bytes", bytes);
     if (large)
         madvise(block, (stagger + bytes) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
                 MADV_HUGEPAGE); /* only a hint */

@@ -1,0 +1,22 @@
+option(GW_BUILD_FUZZERS "Link the fuzz targets with libFuzzer; scripts/fuzz sets this" OFF)
+
+# Without libFuzzer, a target replays the inputs in the folder of its name.
+function(gw_add_fuzzer name)
+    add_executable(fuzz_${name} ${name}.c)
+    target_link_libraries(fuzz_${name} PRIVATE ${ARGN})
+    if(GW_BUILD_FUZZERS)
+        target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+        return()
+    endif()
+    target_link_libraries(fuzz_${name} PRIVATE gw_fuzz_replay)
+    file(GLOB inputs CONFIGURE_DEPENDS inputs/${name}/*)
+    add_test(NAME fuzz_${name} COMMAND fuzz_${name} ${inputs})
+endfunction()
+
+add_library(gw_fuzz_replay OBJECT replay.c)
+gw_add_fuzzer(scanner gwcc_reader)
+if("cpu" IN_LIST GW_BACKENDS)
+    gw_add_fuzzer(device_name Gridwork::gridwork)
+    gw_add_fuzzer(params Gridwork::gridwork)
+    gridwork_add_kernels(fuzz_params params.gw.c OPTIONS --backends cpu --no-vector --no-check)
+endif()
