@@ -43,6 +43,7 @@ function(gw_add_backend name)
                               LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:gridwork>/${module_folder})
         # By file, because linking the target would make a cycle through gw_backends.
         target_link_libraries(${target} PRIVATE $<TARGET_LINKER_FILE:gridwork>)
+        target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
         add_dependencies(${target} gridwork)
         add_dependencies(gw_backends ${target})
         install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/${module_folder})

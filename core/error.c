@@ -24,6 +24,19 @@ gw_status gw_fail(gw_status status, const char *format, ...)
     return status;
 }
 
+gw_status gw_fail_assert(const char *kernel_name, const char *params, const gw_cpu_fault *fault)
+{
+    const uint32_t *const local = fault->local_id, *const group = fault->group_id;
+    message kernel = {""}, item = {""};
+    gw_core_append(&kernel, *params ? "%s (%s)" : "%s%s", kernel_name, params);
+    gw_core_append(&item, "item (%u, %u, %u) of group (%u, %u, %u)", local[0], local[1], local[2], group[0],
+                   group[1], group[2]);
+    if (fault->line == 0)
+        return gw_fail(GW_ERROR_KERNEL, "%s: %s broke a rule: %s", kernel.text, item.text, fault->expression);
+    return gw_fail(GW_ERROR_KERNEL, "%s: %s:%u: assert(%s) failed in %s", kernel.text, fault->file,
+                   fault->line, fault->expression, item.text);
+}
+
 void gw_core_append(message *sentence, const char *format, ...)
 {
     const size_t length = strlen(sentence->text);

@@ -14,6 +14,16 @@ foreach(name saxpy compact radix_sort scan layer_norm sparse_matvec)
     gw_add_example(${name})
 endforeach()
 
+add_subdirectory(backend)
+
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND)
+    gw_add_example(heat)
+    target_link_libraries(heat PRIVATE MPI::MPI_C)
+else()
+    message(STATUS "Skipping the heat example: it needs MPI (Debian and Ubuntu: apt-get install libopenmpi-dev)")
+endif()
+
 find_library(GW_CUBLAS_LIBRARY cublas HINTS ${CUDAToolkit_LIBRARY_DIR})
 if("cuda" IN_LIST GW_BACKENDS AND GW_CUBLAS_LIBRARY AND EXISTS ${GW_CUDA_INCLUDE_DIR}/cublas_v2.h)
     gw_add_example(dense_layer)

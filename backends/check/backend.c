@@ -151,7 +151,6 @@ static gw_status load_kernel(gw_backend_device *device, gw_backend_module *modul
 
 GW_DEFINE_BACKEND(check) = {
     .version = GW_BACKEND_VERSION,
-    .name = "check",
     .simulates_gpu = true,
     .count_devices = count_devices,
     .open_device = open_device,

@@ -89,8 +89,9 @@ static void describe(const gw_backend_device *device, gw_device_info *info)
     info->processors = device->threads ? device->threads : gw_cpu_default_threads();
 }
 
-static void prepare_for_forks(void)
+static void start(void)
 {
+    gw_cpu_team_start();
     pthread_atfork(gw_cpu_events_lock, gw_cpu_events_unlock, gw_cpu_events_after_fork);
     pthread_atfork(gw_cpu_queues_lock, gw_cpu_queues_unlock, gw_cpu_queues_after_fork);
     pthread_atfork(NULL, NULL, gw_cpu_team_after_fork);
@@ -99,7 +100,7 @@ static void prepare_for_forks(void)
 static gw_status count_devices(uint32_t *count)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, prepare_for_forks);
+    pthread_once(&once, start);
     *count = 1;
     return GW_OK;
 }
@@ -174,7 +175,6 @@ static gw_status load_kernel(gw_backend_device *device, gw_backend_module *modul
 GW_DEFINE_BACKEND(cpu) = {
     .version = GW_BACKEND_VERSION,
     .runs_at_once = true,
-    .name = "cpu",
     .count_devices = count_devices,
     .open_device = open_device,
     .allocate = gw_cpu_allocate,

@@ -60,19 +60,6 @@ static bool run_groups(void *context, uint64_t first, uint64_t end)
     return status == GW_OK;
 }
 
-static void describe_fault(const gw_cpu_fault *fault, char *message)
-{
-    const uint32_t *local = fault->local_id, *group = fault->group_id;
-    char item[128];
-    snprintf(item, sizeof item, "item (%u, %u, %u) of group (%u, %u, %u)", local[0], local[1], local[2],
-             group[0], group[1], group[2]);
-    if (fault->line == 0) /* one of kernel.h's own rules */
-        snprintf(message, GW_CPU_MESSAGE_BYTES, "%s broke a rule: %s", item, fault->expression);
-    else
-        snprintf(message, GW_CPU_MESSAGE_BYTES, "%s:%u: assert(%s) failed in %s", fault->file, fault->line,
-                 fault->expression, item);
-}
-
 gw_status gw_cpu_run_kernel(const gw_backend_kernel *kernel, const gw_geometry *geometry,
                             const void *arguments, uint32_t threads)
 {
@@ -101,8 +88,8 @@ gw_status gw_cpu_run_kernel(const gw_backend_kernel *kernel, const gw_geometry *
     if (!self.fault.failed && self.failure == GW_OK) return GW_OK;
 
     /* An item that failed an assert is also missed at later collectives, so the assert is the cause. */
-    if (self.fault.failed) describe_fault(&self.fault, message);
-    const char *params = kernel->variant->params;
-    return gw_fail(self.fault.failed ? GW_ERROR_KERNEL : self.failure, "%s%s%s%s: %s", kernel->kernel->name,
-                   *params ? " (" : "", params, *params ? ")" : "", message);
+    const char *const name = kernel->kernel->name, *const params = kernel->variant->params;
+    if (self.fault.failed) return gw_fail_assert(name, params, &self.fault);
+    return gw_fail(self.failure, "%s%s%s%s: %s", name, *params ? " (" : "", params, *params ? ")" : "",
+                   message);
 }

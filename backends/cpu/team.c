@@ -2,6 +2,8 @@
  * same core's cache. It takes that share in chunks, then helps with the others', so uneven tasks balance. */
 #include "team.h"
 
+#include "ranks.h"
+
 #include <omp.h>
 #include <stdatomic.h>
 
@@ -16,6 +18,14 @@ typedef struct share {
 /* libgomp would wait for this thread's team, which did not survive the fork. Newer threads get new teams. */
 static _Thread_local bool team_is_lost;
 
+static int threads_for_rank, unset_threads;
+
+void gw_cpu_team_start(void)
+{
+    threads_for_rank = gw_cpu_threads_for_rank();
+    unset_threads = omp_get_num_procs();
+}
+
 void gw_cpu_team_after_fork(void)
 {
     team_is_lost = true;
@@ -23,7 +33,10 @@ void gw_cpu_team_after_fork(void)
 
 uint32_t gw_cpu_default_threads(void)
 {
-    const int wanted = omp_get_max_threads(), limit = omp_get_thread_limit();
+    const int limit = omp_get_thread_limit();
+    int wanted = omp_get_max_threads();
+    /* Any other number is from omp_set_num_threads. */
+    if (threads_for_rank && threads_for_rank < wanted && wanted == unset_threads) wanted = threads_for_rank;
     return (uint32_t)(wanted < limit ? wanted : limit);
 }
 

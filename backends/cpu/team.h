@@ -17,7 +17,9 @@ typedef struct gw_cpu_work {
     uint64_t least_chunk; /* of tasks that a thread takes at once, where its share has so many */
 } gw_cpu_work;
 
-/* The size of the team that the caller's next parallel region would ask for. */
+/* Call once, before the rest. */
+void gw_cpu_team_start(void);
+/* The size of the team that the caller's next parallel region would ask for, or a rank's share of that. */
 uint32_t gw_cpu_default_threads(void);
 /* Returns when all is done. A single task runs on the caller, and wakes no thread. */
 void gw_cpu_share_out(const gw_cpu_work *work);

@@ -60,7 +60,6 @@ gw_status gpu_elapsed(gw_backend_event *start, gw_backend_event *end, double *se
     GW_DEFINE_BACKEND(vendor) = {                                                                      \
         .version = GW_BACKEND_VERSION,                                                                 \
         .is_gpu = true,                                                                                \
-        .name = #vendor,                                                                               \
         .count_devices = count_devices,                                                                \
         .open_device = open_device,                                                                    \
         .allocate = gpu_allocate,                                                                      \

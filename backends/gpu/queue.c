@@ -1,8 +1,8 @@
 /* Queues, copies and events. */
 #include "objects.h"
 
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct gw_backend_event {
     gw_backend_device *device;
@@ -106,16 +106,14 @@ static gpu_result take_fault(gw_backend_queue *queue, gw_impl_gpu_fault *fault)
 
 static gw_status fail_assert(const gw_impl_gpu_fault *fault)
 {
-    const uint32_t *const local = fault->local_id, *const group = fault->group_id;
-    char item[128];
-    snprintf(item, sizeof item, "item (%u, %u, %u) of group (%u, %u, %u)", local[0], local[1], local[2],
-             group[0], group[1], group[2]);
-    const int length = GW_IMPL_FAULT_TEXT_BYTES;
-    if (fault->line == 0)
-        return gw_fail(GW_ERROR_KERNEL, "%s: %s broke a rule: %.*s", fault->kernel_name, item, length,
-                       fault->expression);
-    return gw_fail(GW_ERROR_KERNEL, "%s: %.*s:%u: assert(%.*s) failed in %s", fault->kernel_name, length,
-                   fault->file, fault->line, length, fault->expression, item);
+    /* A text that fills its array has no zero after it. */
+    char expression[sizeof fault->expression + 1] = "", file[sizeof fault->file + 1] = "";
+    gw_cpu_fault on_host = {.expression = memcpy(expression, fault->expression, sizeof fault->expression),
+                            .file = memcpy(file, fault->file, sizeof fault->file),
+                            .line = fault->line};
+    memcpy(on_host.group_id, fault->group_id, sizeof on_host.group_id);
+    memcpy(on_host.local_id, fault->local_id, sizeof on_host.local_id);
+    return gw_fail_assert(fault->kernel_name, "", &on_host);
 }
 
 static gw_status finish(gw_backend_queue *queue, gpu_result (*wait_or_poll)(void *stream))

@@ -8,6 +8,7 @@
 
 #include <gridwork/descriptor.h>
 #include <gridwork/gridwork.h>
+#include <gridwork/scalar_abi.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -25,6 +26,9 @@ typedef struct gw_backend_kernel gw_backend_kernel;
 
 /* Sets the calling thread's gw_last_error() and returns `status`. An argument may be gw_last_error(). */
 GW_API gw_status gw_fail(gw_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* As gw_fail(GW_ERROR_KERNEL, ...), in the words that all backends use for a failed assert. `params` is the
+ * variant's, or "". */
+GW_API gw_status gw_fail_assert(const char *kernel_name, const char *params, const gw_cpu_fault *fault);
 
 /* One "name=value" of a device name. */
 typedef struct gw_device_option {
@@ -60,7 +64,6 @@ typedef struct gw_backend {
     /* A host device that acts as a GPU. It is found only by name, other backends cannot reach its device
      * memory, and the core gives it the "portable" limits unless "like=" names others. */
     bool simulates_gpu;
-    const char *name;
 
     /* Starts the vendor's runtime. GW_ERROR_NO_DEVICE, with the reason, means that there is no such hardware
      * or runtime here; any other failure means that there is, and that it is broken. */
@@ -92,7 +95,8 @@ typedef struct gw_backend {
 
     gw_status (*copy)(gw_backend_queue *queue, void *to, const void *from, size_t bytes);
     gw_status (*fill)(gw_backend_queue *queue, void *pointer, unsigned char byte, size_t bytes);
-    /* `geometry` and `arguments` are valid only during the call. */
+    /* `geometry` and `arguments` are valid only during the call. A copy of the arguments, which take
+     * gw_kernel.argument_bytes, must be aligned as each gw_argument says; 256 bytes always do. */
     gw_status (*dispatch)(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
                           const void *arguments);
 

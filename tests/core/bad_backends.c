@@ -1,5 +1,5 @@
 /* Modules that the core must refuse. */
 #include <gridwork/backend.h>
 
-GW_DEFINE_BACKEND(newer) = {.version = GW_BACKEND_VERSION + 1, .name = "newer"};
-GW_DEFINE_BACKEND(partial) = {.version = GW_BACKEND_VERSION, .name = "partial"};
+GW_DEFINE_BACKEND(newer) = {.version = GW_BACKEND_VERSION + 1};
+GW_DEFINE_BACKEND(partial) = {.version = GW_BACKEND_VERSION};

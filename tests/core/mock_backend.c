@@ -212,7 +212,6 @@ static gw_status elapsed(gw_backend_event *start, gw_backend_event *end, double 
     .create_event = create_event, .destroy_event = destroy_event, .record_event = record_event,          \
     .wait_event = wait_event, .queue_wait_event = queue_wait_event, .elapsed = elapsed
 
-GW_DEFINE_BACKEND(mock) = {
-    .name = "mock", .count_devices = count_hosts, .open_device = open_host, COMMON_ENTRIES};
+GW_DEFINE_BACKEND(mock) = {.count_devices = count_hosts, .open_device = open_host, COMMON_ENTRIES};
 GW_DEFINE_BACKEND(mockgpu) = {
-    .name = "mockgpu", .is_gpu = true, .count_devices = count_gpus, .open_device = open_gpu, COMMON_ENTRIES};
+    .is_gpu = true, .count_devices = count_gpus, .open_device = open_gpu, COMMON_ENTRIES};

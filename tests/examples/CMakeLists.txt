@@ -31,3 +31,12 @@ if(TARGET edges)
     set_tests_properties(example_edges PROPERTIES ENVIRONMENT EDGES=$<TARGET_FILE:edges>
                          WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/pictures)
 endif()
+
+if(TARGET heat AND MPIEXEC_EXECUTABLE)
+    if(TARGET gw_tool AND TARGET gw_backend_check)
+        set(command $<TARGET_FILE:gw_tool>)
+    endif()
+    add_test(NAME example_heat
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/heat.sh ${MPIEXEC_EXECUTABLE} $<TARGET_FILE:heat> ${command})
+    set_tests_properties(example_heat PROPERTIES SKIP_RETURN_CODE 77)
+endif()

@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.22)
+project(relay C)
+if(NOT TARGET Gridwork::gridwork)
+    find_package(Gridwork REQUIRED)
+endif()
+find_package(Threads REQUIRED)
+
+add_library(gw_backend_relay MODULE backend.c queue.c scheduler.c)
+set_target_properties(gw_backend_relay PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden)
+target_compile_definitions(gw_backend_relay PRIVATE _GNU_SOURCE)
+target_link_libraries(gw_backend_relay PRIVATE Gridwork::gridwork Threads::Threads)
