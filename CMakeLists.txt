@@ -29,6 +29,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wundef -Wformat=2
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
                     $<$<BOOL:${GW_WERROR}>:-Werror>)
 
+file(RELATIVE_PATH library_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(program_rpath $ORIGIN/${library_from_program})
+
 include(cmake/Toolchains.cmake)
 include(cmake/GridworkCheck.cmake)
 include(cmake/GridworkKernels.cmake)
@@ -51,3 +54,6 @@ if(GW_BUILD_TESTS)
 endif()
 
 include(cmake/Install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/Packages.cmake)
+endif()

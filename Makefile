@@ -3,7 +3,7 @@
 BUILD ?= build
 
 # The user's text reaches the commands through the environment, so neither make nor the shell interprets it.
-TEXT := IMAGE OUTPUT FILTER
+TEXT := IMAGE OUTPUT FILTER PREFIX
 $(foreach name,$(TEXT),$(eval export GW_MAKE_$(name) := $$(value $(name))))
 unexport $(TEXT)
 MAKEOVERRIDES :=
@@ -19,13 +19,15 @@ define prepare
     cmake -S . -B "$(BUILD)" $(CMAKE_FLAGS)
 endef
 
-.PHONY: help demo test bench
+.PHONY: help demo test bench install package
 .NOTPARALLEL:
 
 help:
 	@echo 'make demo [IMAGE=photo.jpg] [OUTPUT=FILE]  find the edges in a picture, on the best device present'
 	@echo 'make test [FULL=1]                         run the tests; FULL=1 runs the large sweeps whole'
 	@echo 'make bench [FILTER=REGEX]                  time the kernels beside OpenCL and OpenMP'
+	@echo 'make install [PREFIX=FOLDER]               build and install; the default is /usr/local'
+	@echo 'make package                               make a .tar.gz and a .deb in the build folder'
 	@echo
 	@echo 'Each lists and installs the Debian or Ubuntu packages that it lacks; GW_INSTALL_PACKAGES=0 only lists.'
 	@echo 'Also: BUILD=FOLDER, JOBS=N, CMAKE_FLAGS=..., CTEST_FLAGS=..., BENCH_FLAGS=...'
@@ -45,3 +47,13 @@ bench:
 	$(call prepare,bench)
 	@$(CMAKE_BUILD) --target gridwork-bench
 	@"$(BUILD)/bin/gridwork-bench" --benchmark_filter="$${GW_MAKE_FILTER:-.}" $(BENCH_FLAGS)
+
+install:
+	$(call prepare,install)
+	@$(CMAKE_BUILD) --target gw_installed
+	@cmake --install "$(BUILD)" $${GW_MAKE_PREFIX:+--prefix "$$GW_MAKE_PREFIX"}
+
+package:
+	$(call prepare,package)
+	@$(CMAKE_BUILD) --target gw_installed
+	@cd "$(BUILD)" && cpack

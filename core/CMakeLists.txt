@@ -1,4 +1,9 @@
-option(BUILD_SHARED_LIBS "Build Gridwork as a shared library" ON)
+# As an option in a subproject, it would change the default for the user's own libraries.
+if(PROJECT_IS_TOP_LEVEL)
+    option(BUILD_SHARED_LIBS "Build Gridwork as a shared library" ON)
+elseif(NOT DEFINED BUILD_SHARED_LIBS)
+    set(BUILD_SHARED_LIBS ON)
+endif()
 find_package(Threads REQUIRED)
 
 add_library(gridwork backends.c copy.c device.c device_name.c error.c event.c fork.c group_size.c kernel.c
@@ -11,3 +16,5 @@ target_link_libraries(gridwork PRIVATE ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS
 set_target_properties(gridwork PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 # Devices live until the process ends, so the library must outlive a dlclose.
 target_link_options(gridwork PRIVATE LINKER:-z,nodelete)
+# A static library that goes into it, such as libbacktrace, keeps its symbols to itself.
+target_link_options(gridwork PRIVATE LINKER:--exclude-libs,ALL)

@@ -18,8 +18,7 @@ if(TARGET gwcc)
     add_dependencies(gw_tool gwcc)
 endif()
 
-file(RELATIVE_PATH library_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 # The kernels that it loads find the library's symbols in it, where the library is static.
 set_target_properties(gw_tool PROPERTIES OUTPUT_NAME gridwork EXPORT_NAME command ENABLE_EXPORTS ON
-                                         INSTALL_RPATH $ORIGIN/${library_from_program})
+                                         INSTALL_RPATH ${program_rpath})
 install(TARGETS gw_tool EXPORT GridworkTargets RUNTIME)

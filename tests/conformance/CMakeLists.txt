@@ -8,6 +8,9 @@ gw_add_test(conformance
             engines.c geometry.c random_launches.c limits.c arguments.c memory.c queues.c diagnostics.c
             items.c maths.c barriers.c shared_memory.c atomics.c collectives.c subgroups.c
     LIBRARIES Threads::Threads)
+# It is installed, for the authors of backends.
+set_target_properties(conformance_test PROPERTIES OUTPUT_NAME gridwork-conformance INSTALL_RPATH ${program_rpath})
+install(TARGETS conformance_test RUNTIME)
 set(everywhere $<$<BOOL:${GW_HAVE_LLVM}>:--require-vector> ${for_doubles})
 gridwork_add_kernels(conformance_test launches.gw.c items.gw.c groups.gw.c sets.gw.c
                      OPTIONS ${everywhere} -- -UNDEBUG)

@@ -9,7 +9,7 @@ mkdir -p "$work/bin" "$work/build/bin" "$work/scripts"
 cp "$source/Makefile" "$work"
 cp "$source/scripts/install-packages" "$work/scripts"
 printf '%s\n' '# comment' '' 'demo present' 'demo wanted' 'demo rare' 'demo needless grep' 'test for-tests' \
-    'ci for-ci' >"$work/scripts/packages.txt"
+    'ci for-ci' 'install for-install' >"$work/scripts/packages.txt"
 for tool in dirname env getconf grep make; do ln -s "$(command -v $tool)" "$work/bin"; done
 cd "$work"
 
@@ -43,7 +43,7 @@ expect 'Missing packages: wanted rare' '=120 wanted' 'do not offer: rare' '--tar
 reject sudo for-tests needless
 
 run USER_ID=1000 make test FULL=1
-expect sudo '=120 wanted for-tests' 'ctest full=1' 'status 0'
+expect sudo '=120 wanted for-tests for-install' 'ctest full=1' 'status 0'
 run make test
 reject full=1
 run scripts/install-packages ci
@@ -61,6 +61,8 @@ expect 'error: apt-get failed' 'status 2'
 name='it'\''s a "b"; `echo >ran` $(shell echo >ran) $HOME * \ #1,é.jpg'
 run make demo IMAGE="$name" OUTPUT="$name.png"
 expect "<edges><-o><$name.png><--><$name>status 0"
+run make install PREFIX="$name"
+expect '=120 wanted for-install' "cmake --install build --prefix $name" 'status 0'
 [ ! -e ran ] || problem "comes from running part of" "$name"
 
 rm bin/sudo

@@ -1,7 +1,16 @@
-if("cpu" IN_LIST GW_BACKENDS)
-    add_test(NAME install
-             COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR} -DCONFIG=$<CONFIG>
-                     -DWORK=${CMAKE_CURRENT_BINARY_DIR}/work -DGENERATOR=${CMAKE_GENERATOR}
-                     -DC_COMPILER=${CMAKE_C_COMPILER} "-DC_FLAGS=${CMAKE_C_FLAGS}"
-                     -P ${CMAKE_CURRENT_SOURCE_DIR}/install_test.cmake)
+if(NOT "cpu" IN_LIST GW_BACKENDS OR CMAKE_CROSSCOMPILING)
+    return()
 endif()
+
+# Each route installs or fetches Gridwork, then builds and runs programs outside the checkout.
+foreach(route find_package pkg_config meson tarball debian fetch_content backend)
+    add_test(NAME install_${route} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/routes ${route} ${PROJECT_SOURCE_DIR}
+                                           ${PROJECT_BINARY_DIR} $<CONFIG>)
+    set_tests_properties(install_${route} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+        "CC=${CMAKE_C_COMPILER};CFLAGS=${CMAKE_C_FLAGS};CXXFLAGS=${CMAKE_C_FLAGS};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+endforeach()
+
+add_subdirectory(project)
+add_test(NAME install_subdirectory COMMAND answers_in_cxx)
+set_tests_properties(install_subdirectory PROPERTIES ENVIRONMENT GW_DEVICE=cpu
+                                                     PASS_REGULAR_EXPRESSION "^answers 43 44 45\n$")

@@ -1,0 +1,37 @@
+# Sets up cpack, which makes a .tar.gz and a .deb of an install.
+
+set(CPACK_GENERATOR TGZ)
+find_program(GW_DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(GW_DPKG_SHLIBDEPS)
+    list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_NAME gridwork)
+set(CPACK_PACKAGE_VENDOR "Gridwork developers")
+set(CPACK_PACKAGE_CONTACT ${CPACK_PACKAGE_VENDOR})
+set(CPACK_PACKAGE_FILE_NAME gridwork-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "One binary runs a kernel on NVIDIA and AMD GPUs, and on the CPU.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+
+# The programs that gwcc runs.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc, g++, libc6-dev, binutils")
+if(GW_HAVE_LLVM)
+    string(REGEX MATCH "^[0-9]+" llvm_major ${llvm_version})
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", clang-${llvm_major}")
+endif()
+set(gpu_compilers "")
+if("cuda" IN_LIST GW_BACKENDS)
+    list(APPEND gpu_compilers nvidia-cuda-toolkit)
+endif()
+if("hip" IN_LIST GW_BACKENDS)
+    list(APPEND gpu_compilers hipcc libamdhip64-dev rocm-device-libs)
+endif()
+list(JOIN gpu_compilers ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
+
+include(CPack)

@@ -1,0 +1,9 @@
+#include <stdio.h>
+
+int ask(void);
+
+int main(void)
+{
+    printf("answer %d\n", ask());
+    return 0;
+}
