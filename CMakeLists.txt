@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(Gridwork VERSION 0.1.0 LANGUAGES C DESCRIPTION "Portable GPU-style kernels in C")
+file(STRINGS include/gridwork/gridwork.h version REGEX "^#define GW_VERSION_")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(Gridwork VERSION ${version} LANGUAGES C DESCRIPTION "Portable GPU-style kernels in C")
 
 option(GW_STATIC_BACKENDS "Link the backends into the library instead of loading them as modules" OFF)
 option(GW_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -38,6 +41,7 @@ include(cmake/GridworkKernels.cmake)
 
 add_subdirectory(core)
 add_subdirectory(backends)
+add_subdirectory(support)
 add_subdirectory(compiler)
 add_subdirectory(tools)
 if(GW_BUILD_TESTS)

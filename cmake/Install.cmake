@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Gridwork)
 
 install(TARGETS gridwork gwcc EXPORT GridworkTargets)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/gridwork TYPE INCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/gridwork TYPE INCLUDE PATTERN internal EXCLUDE)
 install(EXPORT GridworkTargets NAMESPACE Gridwork:: DESTINATION ${package_folder})
 # LLVM may lie outside the loader's path.
 set_target_properties(gwcc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

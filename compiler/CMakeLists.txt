@@ -1,9 +1,8 @@
-add_library(gwcc_support STATIC support.c failure.c model.c process.c workspace.c)
-target_include_directories(gwcc_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 # All that reads the user's text, and runs no compiler.
-add_library(gwcc_reader STATIC dead_branches.c header.c language.c lexer.c scan.c signature.c port/instances.c
-                               port/outline.c port/refusals.c port/selection.c port/text.c)
-target_link_libraries(gwcc_reader PUBLIC gwcc_support)
+add_library(gwcc_reader STATIC dead_branches.c declarators.c header.c language.c lexer.c model.c scan.c signature.c
+                               port/instances.c port/outline.c port/refusals.c port/selection.c port/text.c)
+target_include_directories(gwcc_reader PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(gwcc_reader PUBLIC gw_support)
 add_subdirectory(gpu)
 
 add_executable(gwcc check.c constants.c cpu.c descriptors.c host.c main.c object.c options.c rewrite.c sources.c

@@ -3,7 +3,7 @@
 #include "object.h"
 #include "workspace.h"
 
-#include <gridwork/check_abi.h>
+#include <gridwork/kernel/check_abi.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef GWCC_SCAN_H
 #define GWCC_SCAN_H
 
-#include "lexer.h"
+#include "declarators.h"
 #include "model.h"
 
 /* One reading of a file by the preprocessor. */
@@ -27,22 +27,6 @@ typedef struct symbol {
     bool is_function_type; /* a typedef of a function, or of a pointer to one */
 } symbol;
 
-/* GW_GROUP_SIZE(...) and its kin. */
-typedef struct attribute {
-    const token *name;
-    token_range *values;
-    size_t value_count;
-} attribute;
-
-typedef struct kernel_syntax {
-    const token *marker; /* what GW_KERNEL became */
-    const token *name;
-    token_range whole, body;
-    attribute *attributes;
-    size_t attribute_count;
-    bool name_is_taken; /* by a function of the C library, as "gamma" is */
-} kernel_syntax;
-
 typedef struct scan {
     const token *tokens; /* without directives */
     const inclusion **inclusions;
@@ -63,16 +47,5 @@ scan split_preprocessed(const char *text, const char *path, const char *include_
 const symbol *find_symbol(const scan *file, const char *name);
 /* What the word stands for at file scope, as a tag where it follows struct, union or enum. */
 const symbol *symbol_at(const scan *file, const token *word);
-
-/* ---- Pieces of C's declaration syntax ---- */
-
-bool is_basic_type(const token *t);
-bool is_qualifier(const token *t);
-/* The token after any __attribute__((...)), _Alignas(...) or asm label at `t`. */
-const token *skip_extensions(const token *t);
-/* The token after a declaration's type and storage class, where its first declarator starts. */
-const token *skip_specifiers(const token *t);
-/* Where a declarator's name is, or would be if it had one. */
-const token *declarator_name(const token *t);
 
 #endif

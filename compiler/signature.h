@@ -2,7 +2,8 @@
 #ifndef GWCC_SIGNATURE_H
 #define GWCC_SIGNATURE_H
 
-#include "scan.h"
+#include "declarators.h"
+#include "model.h"
 
 kernel read_signature(const kernel_syntax *syntax);
 

@@ -7,7 +7,7 @@
 #include "reach.h"
 
 #include <errno.h>
-#include <gridwork/snapshot_abi.h>
+#include <gridwork/internal/snapshot_abi.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>

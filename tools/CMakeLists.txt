@@ -12,7 +12,7 @@ add_executable(gw_tool main.c check.c check_log.c check_output.c child.c devices
                        terminal.c)
 add_executable(Gridwork::command ALIAS gw_tool)
 target_compile_definitions(gw_tool PRIVATE GW_TOOL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gw_tool PRIVATE Gridwork::gridwork gwcc_support gw_cjson m ${CMAKE_DL_LIBS})
+target_link_libraries(gw_tool PRIVATE Gridwork::gridwork gw_support gw_cjson m ${CMAKE_DL_LIBS})
 add_subdirectory(compare)
 if(TARGET gwcc)
     add_dependencies(gw_tool gwcc)

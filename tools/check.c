@@ -7,8 +7,8 @@
 
 #include <errno.h>
 #include <getopt.h>
-#include <gridwork/check_log.h>
 #include <gridwork/gridwork.h>
+#include <gridwork/internal/check_log.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

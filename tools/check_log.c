@@ -1,6 +1,6 @@
 #include "check_log.h"
 
-#include <gridwork/check_log.h>
+#include <gridwork/internal/check_log.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,7 +2,6 @@
 #include "support.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,18 +15,6 @@ static const struct command {
     {"check", check_command, "find a program's races and other GPU faults, with no GPU"},
     {"compare", compare_command, "run a program on each device, and compare times and results"},
 };
-
-void fail(const char *format, ...)
-{
-    fflush(stdout);
-    fputs("gridwork: error: ", stderr);
-    va_list values;
-    va_start(values, format);
-    vfprintf(stderr, format, values);
-    va_end(values);
-    fputc('\n', stderr);
-    exit(EXIT_FAILURE);
-}
 
 static void print_help(FILE *out)
 {

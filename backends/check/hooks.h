@@ -2,7 +2,7 @@
 #ifndef GW_CHECK_HOOKS_H
 #define GW_CHECK_HOOKS_H
 
-#include <gridwork/check_abi.h>
+#include <gridwork/kernel/check_abi.h>
 
 extern const gw_check_hooks gw_check_all_hooks;
 

@@ -4,7 +4,7 @@
 
 #include "order.h"
 
-#include <gridwork/check_abi.h>
+#include <gridwork/kernel/check_abi.h>
 
 typedef struct item {
     const gw_check_frame *base; /* its stack is below this */

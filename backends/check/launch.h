@@ -4,7 +4,7 @@
 
 #include "task.h"
 
-#include <gridwork/check_abi.h>
+#include <gridwork/kernel/check_abi.h>
 
 enum { MAX_SHARED_BYTES = 256 * 1024 };
 

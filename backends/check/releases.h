@@ -7,7 +7,7 @@
 
 #include "record.h"
 
-#include <gridwork/check_abi.h>
+#include <gridwork/kernel/check_abi.h>
 
 void gw_check_fence(bool is_device_wide);
 /* What the running item learns by reading the atomic, and what it leaves there by writing it. */

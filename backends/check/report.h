@@ -4,7 +4,7 @@
 
 #include "findings.h"
 
-#include <gridwork/check_log.h>
+#include <gridwork/internal/check_log.h>
 
 enum { REPORT_BYTES = 2048, MAX_REPORT_LINES = 2 * PLACE_DEPTH + 2 };
 

@@ -6,7 +6,7 @@
 #include "lines.h"
 #include "record.h"
 
-#include <gridwork/check_abi.h>
+#include <gridwork/kernel/check_abi.h>
 
 typedef struct site {
     uint64_t key;

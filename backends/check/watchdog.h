@@ -6,7 +6,7 @@
 
 #include "record.h"
 
-#include <gridwork/check_abi.h>
+#include <gridwork/kernel/check_abi.h>
 
 extern uint32_t gw_check_steps_to_watch;
 

@@ -179,7 +179,7 @@ static bool is_listed(const instance_list *list, const instance *one)
 instance *find_instances(const outline *file, size_t *count)
 {
     instance_list list = {allocate(0, sizeof(instance)), 0};
-    const declaration *const end = file->declarations + file->declaration_count;
+    const declaration *const end = END_OF(file->declarations, file->declaration_count);
     for (const declaration *d = file->declarations; d < end; d++) {
         instance found = {0};
         if (token_is(d->head, "GW_INSTANCE") && d->parameters)

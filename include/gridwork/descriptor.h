@@ -58,7 +58,7 @@ typedef struct gw_vector_code {
 
 /* The scalar engine's build of a variant; see scalar_abi.h. */
 typedef struct gw_scalar_code gw_scalar_code;
-/* The check device's; see check_abi.h. */
+/* The check device's; see kernel/check_abi.h. */
 typedef struct gw_check_code gw_check_code;
 
 /* ---- GPU code ---- */

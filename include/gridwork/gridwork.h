@@ -14,6 +14,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Within a major version, programs and compiled kernels keep working with every later release. Names that
+ * start with gw_impl_ or GW_IMPL_ are no part of that. */
+#define GW_VERSION_MAJOR 0
+#define GW_VERSION_MINOR 1
+#define GW_VERSION_PATCH 0
+
 #define GW_API __attribute__((visibility("default")))
 
 #ifdef __cplusplus

@@ -12,7 +12,7 @@ endforeach()
 add_library(gw_check_fixture OBJECT fixture.c)
 target_link_libraries(gw_check_fixture PUBLIC gw_test_support)
 
-gw_add_test(check_twins SOURCES twins.c LIBRARIES gw_check_fixture gwcc_support)
+gw_add_test(check_twins SOURCES twins.c LIBRARIES gw_check_fixture gw_support)
 foreach(name races fences memory meetings)
     gridwork_add_kernels(check_twins_test ${name}.gw.c OPTIONS --backends cpu --no-vector --export-module ${name}_twins
                          -- -UNDEBUG -w)
@@ -36,7 +36,7 @@ if(TARGET gw_tool)
     target_link_options(check_subject PRIVATE $<$<BOOL:${GW_HAVE_ASAN}>:-fsanitize=address>)
     gridwork_add_kernels(check_subject subject.gw.c OPTIONS --backends cpu)
 
-    gw_add_test(check_command SOURCES command.c LIBRARIES gwcc_support gw_cjson)
+    gw_add_test(check_command SOURCES command.c LIBRARIES gw_support gw_cjson)
     add_dependencies(check_command_test gw_tool check_subject)
     target_compile_definitions(check_command_test PRIVATE TOOL="$<TARGET_FILE:gw_tool>" HAVE_ASAN=$<BOOL:${GW_HAVE_ASAN}>
                                SUBJECT="$<TARGET_FILE:check_subject>" FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")

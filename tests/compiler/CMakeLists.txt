@@ -15,7 +15,7 @@ gridwork_add_kernels(gwcc_modules_test kernels/variants.gw.c)
 
 # The command itself, run on files that each test writes.
 add_library(gwcc_test_runner STATIC runner.c)
-target_link_libraries(gwcc_test_runner PUBLIC gwcc_support gw_test_support Gridwork::gridwork)
+target_link_libraries(gwcc_test_runner PUBLIC gw_support gw_test_support Gridwork::gridwork)
 add_dependencies(gwcc_test_runner gwcc)
 separate_arguments(sanitizers NATIVE_COMMAND "${CMAKE_C_FLAGS}")
 list(FILTER sanitizers INCLUDE REGEX "^-fsanitize=")

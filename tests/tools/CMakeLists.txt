@@ -2,7 +2,7 @@ if(NOT TARGET gw_tool OR NOT "cpu" IN_LIST GW_BACKENDS)
     return()
 endif()
 
-gw_add_test(tool SOURCES tool.c LIBRARIES gwcc_support gw_cjson)
+gw_add_test(tool SOURCES tool.c LIBRARIES gw_support gw_cjson)
 add_dependencies(tool_test gw_tool)
 target_compile_definitions(tool_test PRIVATE TOOL="$<TARGET_FILE:gw_tool>" FOLDER="${CMAKE_CURRENT_SOURCE_DIR}"
                            "HAVE_CUDA=$<IN_LIST:cuda,${GW_BACKENDS}>" "HAVE_HIP=$<IN_LIST:hip,${GW_BACKENDS}>")
@@ -12,7 +12,7 @@ add_executable(compare_subject subject.c)
 target_link_libraries(compare_subject PRIVATE Threads::Threads)
 gridwork_add_kernels(compare_subject OPTIONS --backends cpu subject.gw.c)
 
-gw_add_test(compare SOURCES compare.c shell.c trace.c verify.c LIBRARIES gwcc_support gw_cjson)
+gw_add_test(compare SOURCES compare.c shell.c trace.c verify.c LIBRARIES gw_support gw_cjson)
 add_dependencies(compare_test gw_tool compare_subject)
 target_compile_definitions(compare_test PRIVATE TOOL="$<TARGET_FILE:gw_tool>" SUBJECT="$<TARGET_FILE:compare_subject>"
                                                 SCRATCH="${CMAKE_CURRENT_BINARY_DIR}")

@@ -4,7 +4,7 @@
 
 #include "results.h"
 
-#include <gridwork/snapshot_abi.h>
+#include <gridwork/internal/snapshot_abi.h>
 
 enum { MAX_TYPE_VALUES = 1 << 16 };
 

@@ -4,7 +4,7 @@
 #ifndef GRIDWORK_KERNEL_CPU_CHECK_H
 #define GRIDWORK_KERNEL_CPU_CHECK_H
 
-#include <gridwork/check_abi.h>
+#include <gridwork/kernel/check_abi.h>
 
 #define GW_IMPL_UNCHECKED __attribute__((no_sanitize("thread", "alignment", "bounds")))
 

@@ -1,6 +1,6 @@
 /* Runs compilers, without a shell, and keeps what they print. */
-#ifndef GWCC_PROCESS_H
-#define GWCC_PROCESS_H
+#ifndef GW_SUPPORT_PROCESS_H
+#define GW_SUPPORT_PROCESS_H
 
 #include "support.h"
 

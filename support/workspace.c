@@ -55,7 +55,8 @@ static void keep_files(void)
         if (entry->d_name[0] == '.') continue;
         const char *const kept = format_text("%s%s", kept_prefix, entry->d_name);
         if (!copy_file(workspace_path("%s", entry->d_name), kept))
-            fprintf(stderr, "gwcc: warning: cannot keep %s: %s\n", kept, strerror(errno));
+            fprintf(stderr, "%s: warning: cannot keep %s: %s\n", program_invocation_short_name, kept,
+                    strerror(errno));
     }
     closedir(directory);
 }

@@ -1,13 +1,15 @@
-/* Apart from support.c, so that a test can run the scanner in its own process by supplying these two. */
+/* In a file of their own, so that a test can run the scanner in its own process by supplying these two. */
 #include "support.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
 void fail(const char *format, ...)
 {
     va_list arguments;
-    fputs("gwcc: error: ", stderr);
+    fflush(stdout);
+    fprintf(stderr, "%s: error: ", program_invocation_short_name);
     va_start(arguments, format);
     vfprintf(stderr, format, arguments);
     va_end(arguments);

@@ -1,6 +1,6 @@
-/* A private folder for intermediate files, removed however gwcc ends, and the way results leave it. */
-#ifndef GWCC_WORKSPACE_H
-#define GWCC_WORKSPACE_H
+/* A private folder for intermediate files, removed however the command ends, and the way results leave it. */
+#ifndef GW_SUPPORT_WORKSPACE_H
+#define GW_SUPPORT_WORKSPACE_H
 
 #include "support.h"
 

@@ -87,8 +87,8 @@ process_result process_wait(process *child)
         fail("cannot read what %s printed: %s", child->program, strerror(errno));
     close(child->output);
     if (WIFSIGNALED(status))
-        output = format_text("%sgwcc: error: %s was ended by a signal: %s\n", output, child->program,
-                             strsignal(WTERMSIG(status)));
+        output = format_text("%s%s: error: %s was ended by a signal: %s\n", output,
+                             program_invocation_short_name, child->program, strsignal(WTERMSIG(status)));
     child->result = (process_result){WIFEXITED(status) && WEXITSTATUS(status) == 0, output};
     return child->result;
 }

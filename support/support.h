@@ -1,6 +1,7 @@
-/* Memory, strings and files. gwcc is short-lived: memory lasts until it exits, and a failure ends it. */
-#ifndef GWCC_SUPPORT_H
-#define GWCC_SUPPORT_H
+/* Memory, strings and files. The commands are short-lived: memory lasts until exit, and a failure ends them.
+ */
+#ifndef GW_SUPPORT_H
+#define GW_SUPPORT_H
 
 #include <stdbool.h>
 #include <stddef.h>
