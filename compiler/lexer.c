@@ -72,6 +72,8 @@ token *split_tokens(const char *text, const char *file)
 {
     token *tokens = NULL;
     size_t count = 0;
+    token *const first = APPEND(tokens, count);
+    *first = (token){.text = "", .start = text, .end = text, .where = {file, 1}};
     unsigned line = 1;
     bool starts_line = true;
     for (const char *at = text, *next; *at; at = next) {
@@ -91,7 +93,7 @@ token *split_tokens(const char *text, const char *file)
     const char *const end = text + strlen(text);
     token *const last = APPEND(tokens, count);
     *last = (token){.text = "", .start = end, .end = end, .where = {file, line}};
-    return tokens;
+    return tokens + 1;
 }
 
 const token *directive_tokens(const token *directive)

@@ -24,7 +24,7 @@ typedef struct token_range {
     const token *first, *end;
 } token_range;
 
-/* The result ends with a TOKEN_END, which also follows the last of any token_range of it. */
+/* The result lies between two of TOKEN_END, so every token has a neighbour on each side. */
 token *split_tokens(const char *text, const char *file);
 /* The tokens after a directive's #. */
 const token *directive_tokens(const token *directive);

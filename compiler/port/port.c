@@ -12,6 +12,7 @@
 #include "workspace.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct port {
@@ -340,7 +341,7 @@ static const char *adapter(const port *p, const instance *one, kernel *k, bool n
 string_list read_ported(const options *o, const scan *preprocessed, const source_set *sources, module *result)
 {
     port p = {.settings = o, .file = read_outline(preprocessed)};
-    if (!o->skips_host_code) refuse_host_code(&p.file, o->prefix);
+    if (!o->skips_host_code && report_host_code(&p.file, o->prefix)) exit(EXIT_FAILURE);
     p.instances = find_instances(&p.file, &p.instance_count);
     for (size_t i = 0; i < p.instance_count; i++)
         list_add(&p.kernel_names, p.instances[i].function_name->text);

@@ -3,7 +3,6 @@
 #include "instances.h"
 #include "selection.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static bool starts_launch(const token *t)
@@ -125,7 +124,7 @@ static bool report_host_function(const declaration *d, const char *prefix, strin
     return has_any;
 }
 
-void refuse_host_code(const outline *file, const char *prefix)
+bool report_host_code(const outline *file, const char *prefix)
 {
     bool has_any = false;
     string_list reported = {0};
@@ -147,10 +146,10 @@ void refuse_host_code(const outline *file, const char *prefix)
                     name->where.line, name->text);
         }
     }
-    if (!has_any) return;
-    fputs("gwcc: note: move the host code to your program, or pass --skip-host-code to leave it out\n",
-          stderr);
-    exit(EXIT_FAILURE);
+    if (has_any)
+        fputs("gwcc: note: move the host code to your program, or pass --skip-host-code to leave it out\n",
+              stderr);
+    return has_any;
 }
 
 const char *host_code_note(const outline *file, const char *complaint)

@@ -4,8 +4,9 @@
 
 #include "outline.h"
 
-/* Fails where the file launches kernels or calls the vendor's runtime, and shows the calls to write. */
-void refuse_host_code(const outline *file, const char *prefix);
+/* Whether the file launches kernels or calls the vendor's runtime. Prints an error for each place, with the
+ * calls to write. */
+bool report_host_code(const outline *file, const char *prefix);
 /* Fails where the kept code uses a feature that only one kind of GPU has. */
 void refuse_vendor_features(const outline *file);
 /* Explains a compiler's complaint about a name that was left out as host code. NULL where it has none. */

@@ -281,7 +281,7 @@ static void move_to(FILE *out, location *at, const token *t)
     }
     *at = t->where;
     const char *indent = t->start;
-    while (indent[-1] == ' ') indent--;
+    while (indent > t[-1].end && indent[-1] == ' ') indent--;
     fwrite(indent, 1, (size_t)(t->start - indent), out);
 }
 

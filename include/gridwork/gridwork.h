@@ -14,8 +14,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Within a major version, programs and compiled kernels keep working with every later release. Names that
- * start with gw_impl_ or GW_IMPL_ are no part of that. */
+/* Programs and compiled kernels keep working with every later release. Names that start with gw_impl_ or
+ * GW_IMPL_ are no part of that. */
 #define GW_VERSION_MAJOR 0
 #define GW_VERSION_MINOR 1
 #define GW_VERSION_PATCH 0

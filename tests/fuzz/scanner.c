@@ -53,7 +53,7 @@ static void read_as_cuda(const char *text)
     select_device_code(&file, &names);
     write_device_code(nowhere, &file);
     refuse_vendor_features(&file);
-    refuse_host_code(&file, "");
+    report_host_code(&file, "");
 }
 
 static void try_reader(void (*reader)(const char *), const char *text)

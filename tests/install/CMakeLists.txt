@@ -3,7 +3,7 @@ if(NOT "cpu" IN_LIST GW_BACKENDS OR CMAKE_CROSSCOMPILING)
 endif()
 
 # Each route installs or fetches Gridwork, then builds and runs programs outside the checkout.
-foreach(route find_package pkg_config meson tarball debian fetch_content backend)
+foreach(route find_package pkg_config meson tarball debian fetch_content backend ci_recipe)
     add_test(NAME install_${route} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/routes ${route} ${PROJECT_SOURCE_DIR}
                                            ${PROJECT_BINARY_DIR} $<CONFIG>)
     set_tests_properties(install_${route} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT

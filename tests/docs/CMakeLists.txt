@@ -1,0 +1,25 @@
+add_test(NAME docs_snippets COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}
+                                    -P ${CMAKE_CURRENT_SOURCE_DIR}/snippets.cmake)
+if(NOT "cpu" IN_LIST GW_BACKENDS)
+    return()
+endif()
+
+add_library(manual_kernels STATIC)
+gridwork_add_kernels(manual_kernels manual.gw.c)
+gw_add_test(docs_manual SOURCES manual.c LIBRARIES manual_kernels)
+set_tests_properties(docs_manual PROPERTIES ENVIRONMENT GW_DEVICE=check)
+
+if(TARGET gridwork-bench)
+    enable_language(CXX)
+    find_package(benchmark REQUIRED)
+    add_executable(manual_benchmark benchmark.cpp)
+    target_link_libraries(manual_benchmark PRIVATE manual_kernels Gridwork::gridwork benchmark::benchmark)
+    add_test(NAME docs_benchmark COMMAND manual_benchmark --benchmark_list_tests)
+    set_tests_properties(docs_benchmark PROPERTIES ENVIRONMENT GW_DEVICE=cpu PASS_REGULAR_EXPRESSION "scale/cpu/1024")
+endif()
+
+if(TARGET dense_layer)
+    add_library(manual_interop OBJECT interop.c)
+    target_include_directories(manual_interop SYSTEM PRIVATE ${GW_CUDA_INCLUDE_DIR})
+    target_link_libraries(manual_interop PRIVATE Gridwork::gridwork)
+endif()

@@ -1,0 +1,79 @@
+/* Runs the manual's snippets. */
+#include "manual.gw.h"
+#include "test.h"
+
+static gw_queue *queue;
+
+/* start, start + step, and so on. */
+static float *series(size_t count, float start, float step)
+{
+    if (!queue) queue = gw_queue_create(gw_device_find(NULL), NULL);
+    float *const values = gw_alloc_managed(gw_queue_device(queue), count * sizeof *values);
+    CHECK_MSG(values, "%s", gw_last_error());
+    for (size_t i = 0; i < count; i++) values[i] = start + step * (float)i;
+    return values;
+}
+
+TEST(row_sums_adds_each_row)
+{
+    float *const in = series((size_t)3 * 20, 0, 1), *const out = series(3, 0, 0);
+    row_sums_launch(queue, (gw_launch){.min_global_size = GW_DIM(3 * 8)}, 3, 20, in, out);
+    CHECK_OK(gw_queue_wait(queue));
+    CHECK(out[0] == 190 && out[1] == 590 && out[2] == 990);
+    gw_free(in), gw_free(out);
+}
+
+TEST(the_last_group_adds_the_parts)
+{
+    float *const in = series(256, 1, 1), *const parts = series(4, 0, 0), *const out = series(1, 0, 0);
+    unsigned *const finished = gw_alloc(gw_queue_device(queue), sizeof *finished);
+    gw_fill(queue, finished, 0, sizeof *finished);
+    total_launch(queue, (gw_launch){.num_groups = GW_DIM(4), .group_size = GW_DIM(64)}, in, parts, finished,
+                 out);
+    CHECK_OK(gw_queue_wait(queue));
+    CHECK_EQ(*out, 256 * 257 / 2);
+    gw_free(in), gw_free(parts), gw_free(out), gw_free(finished);
+}
+
+TEST(a_pitched_copy_takes_the_last_column)
+{
+    const size_t rows = 3, width = 5;
+    float *const grid = series(rows * width, 0, 1), *const edge = series(rows, 0, 0);
+    gw_copy_pitched(
+        queue, edge, &grid[width - 1],
+        (gw_pitched){.size = GW_DIM(sizeof(float), rows), .from_row_pitch = width * sizeof(float)});
+    CHECK_OK(gw_queue_wait(queue));
+    CHECK(edge[0] == 4 && edge[1] == 9 && edge[2] == 14);
+    gw_free(grid), gw_free(edge);
+}
+
+TEST(shared_memory_grows_with_the_chosen_group)
+{
+    gw_launch launch = {.flags = GW_FILL_DEVICE, .shared_bytes_per_item = sizeof(double)};
+    gw_plan plan;
+    CHECK_OK(gw_plan_launch(&scale_kernel, gw_device_find(NULL), launch, &plan));
+    CHECK_EQ(plan.dynamic_shared_bytes, plan.group_size[0] * sizeof(double));
+}
+
+TEST(a_tuned_product_is_added_once)
+{
+    const size_t n = 4;
+    float *const a = series(n * n, 2, 0), *const b = series(n * n, 3, 0), *const c = series(n * n, 1, 0);
+    gw_launch launch = {.global_size = GW_DIM(n, n)}, best;
+    matmul_tune(queue, launch, NULL, &best, a, b, c, n);
+    matmul_launch(queue, best, a, b, c, n);
+    CHECK_OK(gw_queue_wait(queue));
+    for (size_t i = 0; i < n * n; i++) CHECK_EQ(c[i], 25);
+    gw_free(a), gw_free(b), gw_free(c);
+}
+
+#undef saxpy_launch
+#undef saxpy_tune
+
+/* Declaring them again compiles only if the types agree with the header's. */
+/* NOLINTBEGIN(readability-redundant-declaration, readability-inconsistent-declaration-parameter-name) */
+extern const gw_kernel saxpy_kernel; /* pass &saxpy_kernel to gw_plan_launch */
+gw_status saxpy_launch(gw_queue *queue, gw_launch launch, float a, const float *x, float *y);
+gw_status saxpy_tune(gw_queue *queue, gw_launch launch, const gw_tune_options *options, gw_launch *best,
+                     float a, const float *x, float *y);
+/* NOLINTEND(readability-redundant-declaration, readability-inconsistent-declaration-parameter-name) */

@@ -1,0 +1,45 @@
+#include <gridwork/kernel.h>
+
+/* Eight items share each row. */
+GW_KERNEL GW_GROUP_SIZE(128) void row_sums(size_t rows, size_t columns, const float *in, float *out)
+{
+    gw_group team = gw_fixed_size_group(8);
+    size_t row = gw_global_id(0) / 8;
+    if (row >= rows) return; /* the whole team leaves together */
+
+    float sum = 0;
+    for (size_t column = gw_rank(team); column < columns; column += 8) sum += in[row * columns + column];
+    sum = gw_reduce(team, sum, GW_ADD);
+    if (gw_rank(team) == 0) out[row] = sum;
+}
+
+GW_KERNEL void total(const float *in, float *parts, unsigned *finished, float *out)
+{
+    float part = gw_reduce(gw_this_group(), in[gw_global_id(0)], GW_ADD);
+    if (gw_local_id(0) != 0) return;
+
+    parts[gw_group_id(0)] = part;
+    gw_fence(GW_SCOPE_DEVICE);
+    if (gw_atomic_add(finished, 1) != gw_num_groups(0) - 1) return;
+
+    gw_fence(GW_SCOPE_DEVICE);
+    float sum = 0;
+    for (unsigned group = 0; group < gw_num_groups(0); group++) sum += parts[group];
+    *out = sum;
+}
+
+GW_KERNEL void saxpy(float a, const float *x, float *y)
+{
+    y[gw_global_id(0)] += a * x[gw_global_id(0)];
+}
+
+GW_KERNEL void scale(float factor, float *x)
+{
+    x[gw_global_id(0)] *= factor;
+}
+
+GW_KERNEL void matmul(const float *a, const float *b, float *c, size_t n)
+{
+    const size_t column = gw_global_id(0), row = gw_global_id(1);
+    for (size_t k = 0; k < n; k++) c[row * n + column] += a[row * n + k] * b[k * n + column];
+}
