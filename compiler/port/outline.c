@@ -23,6 +23,7 @@ static bool is_users_header(const scan *file, const char *name)
 
 static void read_include(const scan *file, const token *name, outline *result)
 {
+    if (name->kind == TOKEN_END) return;
     const bool is_quoted = *name->start == '"';
     const char *const path = copy_text(name->start + 1, strcspn(name->start + 1, is_quoted ? "\"" : ">"));
     /* Merely including iostream would make the program need the C++ library. */
@@ -59,7 +60,7 @@ static void read_tokens(const scan *file, outline *result)
     token *const tokens = allocate(room, sizeof *tokens);
     result->pragmas = allocate(room, sizeof *result->pragmas);
     token_list macros = {0};
-    tokens[0] = (token){.text = ";", .kind = TOKEN_PUNCTUATION};
+    tokens[0] = (token){.text = ";", .end = file->tokens[-1].end, .kind = TOKEN_PUNCTUATION};
     result->tokens = tokens + 1;
     for (const token *t = file->tokens;; t++) {
         if (t->kind != TOKEN_END && t->origin->is_system && t->where.file[0] != '<') continue;
