@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-file(STRINGS include/gridwork/gridwork.h version REGEX "^#define GW_VERSION_")
+file(STRINGS include/gridwork/version.h version REGEX "^#define GW_VERSION_")
 list(TRANSFORM version REPLACE ".* " "")
 list(JOIN version . version)
 project(Gridwork VERSION ${version} LANGUAGES C DESCRIPTION "Portable GPU-style kernels in C")

@@ -1,6 +1,7 @@
 /* gwcc compiles one kernel file for every target. main() is the whole pipeline. */
 #include "constants.h"
 #include "descriptors.h"
+#include "gpu/vendor_names.h"
 #include "gwcc_config.h"
 #include "header.h"
 #include "host.h"
@@ -91,6 +92,7 @@ static string_list read_gridwork_file(options *o, scan *scanned, source_set *sou
     *sources = load_sources(o, scanned);
     source->kernels = scanned->kernels;
     source->kernel_count = scanned->kernel_count;
+    source->vendor_names = find_vendor_names(scanned);
     source->text = rewrite_sources(sources, source);
     return type_headers;
 }

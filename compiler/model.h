@@ -43,7 +43,8 @@ typedef struct module {
     /* The user's source with a copy of each kernel per variant, under #line. A target's unit is this text and
      * then its entries, in a file of the workspace. */
     const char *text;
-    kernel *kernels; /* never NULL */
+    string_list vendor_names; /* the user's, which GPU code has to rename */
+    kernel *kernels;          /* never NULL */
     size_t kernel_count;
     size_t variant_count;   /* of all kernels */
     gw_variable *variables; /* without their `on_host` */

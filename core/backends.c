@@ -28,6 +28,7 @@ enum { MAX_BACKENDS = 64 };
 static backend backends[MAX_BACKENDS + 1] = {GW_BACKEND_LIST(LINKED, MODULE, NOT_BUILT)};
 
 static char library_folder[PATH_MAX];
+static bool ignored_a_folder;
 
 /* At load time, because the loader's name for the library may be relative to the working directory. */
 __attribute__((constructor(101))) static void find_library_folder(void)
@@ -70,6 +71,7 @@ static void add_modules_on_search_path(void)
     char *folders = variable ? strdup(variable) : NULL;
     for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
         /* A relative or empty entry would load code from the working directory. */
+        ignored_a_folder |= folder[0] && folder[0] != '/';
         if (folder[0] != '/') continue;
         struct dirent **files = NULL;
         const int count = scandir(folder, &files, is_module, alphasort);
@@ -108,8 +110,8 @@ gw_status gw_core_backend_named(const char *name, backend **found)
         if (strcmp((*found)->name, name) == 0) return GW_OK;
         gw_core_append_entry(&names, (*found)->name);
     }
-    return gw_fail(GW_ERROR_NO_DEVICE, "no backend is called '%s'; the names are %s and gpu", name,
-                   names.text);
+    return gw_fail(GW_ERROR_NO_DEVICE, "no backend is called '%s'; the names are %s and gpu%s", name,
+                   names.text, ignored_a_folder ? "; a relative folder in GW_BACKEND_PATH was ignored" : "");
 }
 
 static gw_status check_table(const gw_backend *table, const char *file, const char *symbol)

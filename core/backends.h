@@ -7,7 +7,7 @@
 
 typedef struct backend {
     const char *name;
-    const char *file;                /* of a module */
+    const char *file;                /* of a module on the search path */
     const gw_backend *_Atomic table; /* NULL until the module is loaded */
     bool built;
     atomic_bool started; /* its runtime was asked for devices */

@@ -114,6 +114,8 @@ static gw_status walk(survey *state, bool gpus)
     for (size_t i = 0; !state->owner && (entry = gw_core_backend_at(i)); i++) {
         uint32_t count = 0;
         gw_status status = gw_core_backend_load(entry);
+        /* A stale module on the search path must not stop programs that never asked for it. */
+        const bool is_stray = status != GW_OK && entry->file;
         if (status == GW_OK && (entry->table->is_gpu != gpus || entry->table->simulates_gpu)) continue;
         if (status == GW_OK) status = gw_core_backend_count_devices(entry, &count);
 
@@ -121,7 +123,7 @@ static gw_status walk(survey *state, bool gpus)
             state->owner = entry;
         else if (status == GW_OK)
             state->passed += count;
-        else if (status == GW_ERROR_NO_DEVICE || state->skip_broken)
+        else if (status == GW_ERROR_NO_DEVICE || is_stray || state->skip_broken)
             gw_core_append(&state->reasons, "; %s: %s", entry->name, gw_last_error());
         else
             return gw_fail(status, "%s is present but not working: %s", entry->name, gw_last_error());

@@ -5,8 +5,6 @@
 #include <string.h>
 
 static _Thread_local message last_error;
-/* Where the root cause starts in last_error, so that a chain of NULL objects does not bury it. */
-static _Thread_local size_t cause_offset;
 
 const char *gw_last_error(void)
 {
@@ -59,18 +57,15 @@ void gw_core_save_error(message *saved)
 void gw_core_restore_error(const message *saved)
 {
     memcpy(last_error.text, saved->text, strlen(saved->text) + 1);
-    cause_offset = 0;
 }
 
 void gw_core_report_null(const char *call, const char *what)
 {
-    const char *cause = last_error.text + cause_offset;
-    message sentence = {""};
-    gw_core_append(&sentence, "%s: %s is NULL%s", call, what, cause[0] ? ", after this failure: " : "");
-    const size_t offset = strlen(sentence.text);
-    gw_core_append(&sentence, "%s", cause);
-    gw_core_restore_error(&sentence);
-    cause_offset = offset;
+    /* Only the root cause is kept, so that a chain of NULL objects does not bury it. */
+    static const char link[] = ", after this failure: ";
+    const char *const chained = strstr(last_error.text, link);
+    const char *const cause = chained ? chained + strlen(link) : last_error.text;
+    gw_fail(GW_ERROR_INVALID, "%s: %s is NULL%s%s", call, what, *cause ? link : "", cause);
 }
 
 gw_status gw_core_read_struct(const char *type, void *ours, size_t our_size, const void *theirs,

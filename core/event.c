@@ -6,6 +6,7 @@ struct gw_event {
     gw_device *device;
     gw_backend_event *handle;
     atomic_bool recorded;
+    _Atomic gw_status failure;   /* of the latest attempt to record it */
     _Atomic uint64_t trace_mark; /* 0 unless traced */
 };
 
@@ -53,8 +54,21 @@ static gw_status record(gw_queue *queue, gw_event *event)
 gw_status gw_event_record(gw_queue *queue, gw_event *event)
 {
     if (!queue) return gw_core_null("gw_event_record", "the queue");
-    const gw_status status = gw_core_queue_begin(queue);
-    return status != GW_OK ? status : gw_core_queue_end(queue, record(queue, event));
+    gw_status status = gw_core_queue_begin(queue);
+    if (status == GW_OK) status = gw_core_queue_end(queue, record(queue, event));
+    if (event && event->device == queue->device) event->failure = status;
+    return status;
+}
+
+/* Its earlier mark would pass for the work that was skipped. */
+static gw_status check_recording(const char *call, const gw_event *event)
+{
+    const gw_status status = event->failure;
+    if (status == GW_OK) return GW_OK;
+    return gw_fail(
+        status == GW_ERROR_DEVICE_LOST ? GW_ERROR_DRIVER : status,
+        "%s: the event's queue had failed when it was recorded; gw_queue_wait on that queue gives the cause",
+        call);
 }
 
 static gw_status wait_traced(gw_event *event)
@@ -71,7 +85,8 @@ static gw_status wait_traced(gw_event *event)
 gw_status gw_event_wait(gw_event *event)
 {
     if (!event) return gw_core_null("gw_event_wait", "the event");
-    const gw_status status = gw_core_device_usable(event->device);
+    gw_status status = gw_core_device_usable(event->device);
+    if (status == GW_OK) status = check_recording("gw_event_wait", event);
     if (status != GW_OK || !event->recorded) return status;
     return gw_core_device_note(event->device, event->trace_mark
                                                   ? wait_traced(event)
@@ -81,7 +96,8 @@ gw_status gw_event_wait(gw_event *event)
 static gw_status order_after(gw_queue *queue, gw_event *event)
 {
     if (!event) return gw_core_null("gw_queue_wait_event", "the event");
-    if (!event->recorded) return GW_OK;
+    const gw_status recording = check_recording("gw_queue_wait_event", event);
+    if (recording != GW_OK || !event->recorded) return recording;
     if (event->device->backend == queue->device->backend) {
         const gw_backend *const table = queue->device->table;
         if (!queue->trace) return table->queue_wait_event(queue->handle, event->handle);
@@ -111,10 +127,12 @@ gw_status gw_event_elapsed(gw_event *start, gw_event *end, double *seconds)
         return gw_fail(GW_ERROR_INVALID,
                        "gw_event_elapsed: the events belong to different devices, %s and %s",
                        start->device->name, end->device->name);
+    gw_status status = check_recording("gw_event_elapsed", start->failure ? start : end);
+    if (status != GW_OK) return status;
     if (!start->recorded || !end->recorded)
         return gw_fail(GW_ERROR_INVALID, "gw_event_elapsed: the %s event was never recorded",
                        start->recorded ? "end" : "start");
-    gw_status status = gw_event_wait(start);
+    status = gw_event_wait(start);
     if (status == GW_OK) status = gw_event_wait(end);
     if (status != GW_OK) return status;
     return gw_core_device_note(start->device,

@@ -10,7 +10,7 @@ function(gw_add_example name)
     gridwork_add_kernels(${name} OPTIONS ${require_vector} ${name}/${name}.gw.c)
 endfunction()
 
-foreach(name saxpy compact radix_sort scan layer_norm sparse_matvec)
+foreach(name saxpy compact radix_sort scan layer_norm sparse_matvec conjugate_gradient)
     gw_add_example(${name})
 endforeach()
 

@@ -95,8 +95,8 @@ void gw_check_report_deadlock(void)
     const item *const first = is_group_wide ? gw_check_items : first_of_subgroup(waiter), *elsewhere = NULL;
     for (unsigned i = 0; !elsewhere && i < (is_group_wide ? gw_check_item_count : gw_check_moment.width); i++)
         if ((is_group_wide || waiter->members >> i & 1) && first[i].frame &&
+            first[i].site_number != waiter->site_number &&
             (first[i].meeting != waiter->meeting || first[i].members != waiter->members))
-
             elsewhere = &first[i];
 
     finding *const found = report_meetings(MISSED_MEETING, waiter, elsewhere);

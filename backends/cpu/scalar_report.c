@@ -2,7 +2,6 @@
 #include "scalar_state.h"
 
 #include <stdio.h>
-#include <string.h>
 
 enum { MAX_LISTED_RANGES = 6 };
 
@@ -54,8 +53,9 @@ const item_state *gw_cpu_explain_deadlock(const group_state *group, char absent[
     /* A plain barrier is only ever held up by an item that waits for something else. */
     const item_state *waiter = group->items;
     while (has_returned(group, waiter->ids.rank) || waiter->meeting == GW_MEET_BARRIER) waiter++;
-    list_absent(group, waiter, RETURNED, absent, GW_CPU_ABSENT_BYTES / 2);
-    list_absent(group, waiter, ELSEWHERE, absent + strlen(absent), GW_CPU_ABSENT_BYTES / 2);
+    list_absent(group, waiter, RETURNED, absent, GW_CPU_ABSENT_BYTES);
+    /* Beside items that returned, others may only be stuck at an earlier stage of the same collective. */
+    if (!*absent) list_absent(group, waiter, ELSEWHERE, absent, GW_CPU_ABSENT_BYTES);
     return waiter;
 }
 

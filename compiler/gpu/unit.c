@@ -113,11 +113,21 @@ static void write_macros(FILE *out, const string_list *flags)
     }
 }
 
+/* The headers come first, as they need the vendor's meanings. */
+static void write_renames(FILE *out, const string_list *names)
+{
+    if (names->count) fputs("#include <gridwork/kernel.h>\n#include <string.h>\n", out);
+    for (size_t i = 0; i < names->count; i++)
+        fprintf(out, "#undef %s\n#define %s gw_impl_users_%s\n", names->items[i], names->items[i],
+                names->items[i]);
+}
+
 void write_gpu_unit(const gpu_job *job, const char *target_macro, const char *path)
 {
     FILE *const out = create_file(path);
     fprintf(out, "#define %s 1\n", target_macro);
     write_macros(out, &job->preprocessor);
+    write_renames(out, &job->source->vendor_names);
     fprintf(out, "%s\n", job->source->text);
     for (size_t k = 0; k < job->source->kernel_count; k++) {
         const kernel *const owner = &job->source->kernels[k];

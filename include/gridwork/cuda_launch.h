@@ -1,6 +1,6 @@
 /* A launch in CUDA's and HIP's words, where the grid counts blocks. It works on every device.
  *
- *     gw_cuda_launch cuda = {.overall_size = GW_DIM(n), .block_size = GW_DIM(256)};
+ *     gw_cuda_launch cuda = {.block_size = GW_DIM(256), .overall_size = GW_DIM(n)};
  *     scale_launch(queue, gw_from_cuda_launch(cuda), n, x);
  *
  * Any two of grid_size, block_size and overall_size give the third. Messages use gw_launch's names. */

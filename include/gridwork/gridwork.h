@@ -2,23 +2,19 @@
  *
  * Any thread may call any function. A creator returns its object or NULL; every other call that can fail
  * returns a gw_status. Either way gw_last_error() says why. Passing a NULL object is an error that keeps the
- * earlier message as its cause, so a chain of calls needs one check at its end. The library never aborts and
- * never prints.
+ * earlier message as its cause, so a chain of calls needs one check at its end. A kernel's arguments are not
+ * judged, though: check an allocation that only a kernel uses. The library never aborts and never prints.
  *
- * In every struct zero means "default". Structs grow by appending, so the exported functions take a size
- * beside each pointer; call the inline wrappers, which pass it. */
+ * In every struct zero means "default". gw_dim and gw_memory_range are fixed. The others grow by appending,
+ * so the exported functions take a size beside each pointer; call the inline wrappers, which pass it. In C++,
+ * write `gw_launch launch{};` and then set its fields. */
 #ifndef GRIDWORK_GRIDWORK_H
 #define GRIDWORK_GRIDWORK_H
 
+#include <gridwork/version.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-/* Programs and compiled kernels keep working with every later release. Names that start with gw_impl_ or
- * GW_IMPL_ are no part of that. */
-#define GW_VERSION_MAJOR 0
-#define GW_VERSION_MINOR 1
-#define GW_VERSION_PATCH 0
 
 #define GW_API __attribute__((visibility("default")))
 
@@ -34,6 +30,7 @@ typedef struct gw_kernel gw_kernel;
 
 /* ---- Errors ---- */
 
+/* Later releases may add further errors. */
 typedef enum gw_status {
     GW_OK = 0,
     GW_NOT_READY = 1,        /* from gw_queue_status only: work is still running */
@@ -47,7 +44,7 @@ typedef enum gw_status {
     GW_ERROR_DEVICE_LOST = 9 /* the device cannot be used again in this process */
 } gw_status;
 
-/* One sentence on the calling thread's latest failure, or "". Valid until that thread's next failure. */
+/* Describes the calling thread's latest failure, or is "". Valid until that thread's next failure. */
 GW_API const char *gw_last_error(void);
 
 /* ---- Extents ---- */
@@ -59,7 +56,10 @@ typedef struct gw_dim {
 } gw_dim;
 
 /* GW_DIM(x), GW_DIM(x, y) or GW_DIM(x, y, z). Missing axes are 1. A zero makes the launch empty. */
-#define GW_DIM(...) GW_IMPL_DIM(__VA_ARGS__, 1, 1, 1)
+#define GW_DIM(...)                                                                                      \
+    GW_IMPL_FIFTH(__VA_ARGS__, GW_DIM_takes_at_most_three_axes +, GW_IMPL_DIM, GW_IMPL_DIM, GW_IMPL_DIM, \
+                  0)(__VA_ARGS__, 1, 1, 1)
+#define GW_IMPL_FIFTH(a, b, c, d, e, ...) e
 #define GW_IMPL_DIM_MARK UINT64_C(0x6777646d)
 #ifdef __cplusplus
 #define GW_IMPL_ZEROED \
@@ -87,7 +87,8 @@ GW_API gw_device *gw_device_find_for_rank(const char *name, int local_rank);
  * call needs or changes that. For a CPU it does nothing. */
 GW_API gw_status gw_device_make_current(gw_device *device);
 
-/* The devices present, GPUs first. Counting starts the GPU drivers. */
+/* The devices present, GPUs first, but not "check", which is found only by name. Counting starts the GPU
+ * drivers. */
 GW_API size_t gw_device_count(void);
 GW_API gw_device *gw_device_at(size_t index);
 
@@ -150,7 +151,7 @@ GW_API gw_queue *gw_queue_wrap(gw_device *device, void *stream);
  * a wait covers both. */
 GW_API void *gw_queue_native(const gw_queue *queue);
 
-/* Waits, then frees the queue. Returns what gw_queue_wait would. Takes NULL. */
+/* Waits, then frees the queue. Returns what gw_queue_wait would, but GW_OK for NULL. */
 GW_API gw_status gw_queue_destroy(gw_queue *queue);
 /* Blocks until all work so far has ended, and hands over the queue's first failure, if any. */
 GW_API gw_status gw_queue_wait(gw_queue *queue);
@@ -158,12 +159,16 @@ GW_API gw_status gw_queue_wait(gw_queue *queue);
 GW_API gw_status gw_queue_status(gw_queue *queue);
 GW_API gw_device *gw_queue_device(const gw_queue *queue);
 
-/* ---- Events ---- */
+/* ---- Events ----
+ *
+ * An event orders and times work. It does not vouch for it: a kernel's failure may show only at the wait for
+ * its queue. */
 
 GW_API gw_event *gw_event_create(gw_device *device);
 /* Takes NULL. Work that already records or waits for the event is not disturbed. */
 GW_API gw_status gw_event_destroy(gw_event *event);
-/* Marks the queue's present end. Recording again moves the mark. The queue and event share a device. */
+/* Marks the queue's present end. Recording again moves the mark. The queue and event share a device. Where
+ * this fails, as on a failed queue, so does each wait for the event until it is recorded again. */
 GW_API gw_status gw_event_record(gw_queue *queue, gw_event *event);
 /* Blocks until the mark is reached. An event that was never recorded counts as reached. */
 GW_API gw_status gw_event_wait(gw_event *event);
@@ -195,6 +200,7 @@ GW_API gw_status gw_free_after(gw_queue *queue, void *pointer);
  * must not overlap. A copy to or from a GPU of another backend than the queue's goes through the host, and
  * blocks. */
 GW_API gw_status gw_copy(gw_queue *queue, void *to, const void *from, size_t bytes);
+/* Sets each byte, as memset does. */
 GW_API gw_status gw_fill(gw_queue *queue, void *pointer, unsigned char byte, size_t bytes);
 
 /* A rectangle or box within a larger array on each side. A pitch is the bytes from the start of one row, or
@@ -276,8 +282,8 @@ typedef struct gw_plan {
 
     uint32_t resident_groups; /* on one processor at once; 1 on a CPU */
     float occupancy;          /* the share of a processor's sub-group slots that they fill, up to 1 */
-    const char
-        *limited_by; /* "item slots", "group slots", "registers", "scalar registers" or "shared memory" */
+    /* "item slots", "group slots" (as on a CPU), "registers", "scalar registers" or "shared memory" */
+    const char *limited_by;
 } gw_plan;
 
 GW_API gw_status gw_plan_launch_sized(const gw_kernel *kernel, gw_device *device, const gw_launch *launch,
@@ -291,8 +297,9 @@ static inline gw_status gw_plan_launch(const gw_kernel *kernel, gw_device *devic
 
 GW_API gw_status gw_nearest_launch_sized(const gw_kernel *kernel, gw_device *device, const gw_launch *launch,
                                          gw_launch *nearest, size_t launch_size);
-/* Gives `launch` itself where it fits. Otherwise gives one that does and covers the same items, changing the
- * group size, the dynamic shared memory or the variant. Fails as gw_plan_launch does where there is none. */
+/* Gives `launch` itself where it fits. Otherwise gives the one that the refusal suggests, with another group
+ * size or variant, or less dynamic shared memory. A required shape may round the items up, so the kernel must
+ * allow for those changes. Fails as gw_plan_launch does where there is none. */
 static inline gw_status gw_nearest_launch(const gw_kernel *kernel, gw_device *device, gw_launch launch,
                                           gw_launch *nearest)
 {

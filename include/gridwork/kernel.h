@@ -13,6 +13,7 @@
 #define GRIDWORK_KERNEL_H
 
 #include <gridwork/kernel/target.h>
+#include <gridwork/version.h>
 
 /* ---- Functions and data ----
  *
@@ -24,7 +25,7 @@
  *     GW_ALIGN(16)                      on a variable or a member
  *     GW_UNROLL(4)                      before a loop: a hint, with a constant count */
 
-/* The launch's `shared_bytes`, one block for each group: 16-byte aligned and uninitialised. */
+/* The launch's dynamic shared memory, one block for each group: 16-byte aligned and uninitialised. */
 GW_FUNC void *gw_dynamic_shared(void);
 
 /* ---- Limits and variants, written between GW_KERNEL and void ---- */
@@ -162,7 +163,7 @@ GW_FUNC void gw_fence(gw_scope scope);
  * The usual math.h names work in float if an argument is float and none is double, and otherwise in double:
  * pow(f, 2) is float, and sqrt(2) is double. The names that end in f are there too. */
 
-/* In the type of a + b. A NaN loses to a number. */
+/* In the type of a + b, so cast an unsigned id to int before clamping it at zero. A NaN loses to a number. */
 #define gw_min(a, b) GW_IMPL_FOR_PAIR(min, a, b)
 #define gw_max(a, b) GW_IMPL_FOR_PAIR(max, a, b)
 #define gw_abs(x) GW_IMPL_FOR_NUMBER(abs, +(x))(x)
@@ -196,4 +197,7 @@ GW_FUNC void gw_fence(gw_scope scope);
 #include <gridwork/kernel/cpu_checked.h>
 #endif
 
+#else
+/* gwcc may have included this header ahead of a file that defines NDEBUG. */
+#include <gridwork/kernel/assert.h>
 #endif

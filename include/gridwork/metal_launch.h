@@ -1,6 +1,6 @@
 /* A launch in Metal's words, where the grid counts threads. It works on every device.
  *
- *     gw_metal_launch metal = {.grid = GW_DIM(width, height), .threads = GW_DIM(16, 16)};
+ *     gw_metal_launch metal = {.threads = GW_DIM(16, 16), .grid = GW_DIM(width, height)};
  *     blur_launch(queue, gw_from_metal_launch(metal), in, out);
  *
  * Any two of groups, threads and grid give the third. Messages use gw_launch's names. */

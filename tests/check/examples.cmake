@@ -8,6 +8,7 @@ set(radix_sort_arguments 5001)
 set(scan_arguments 70001)
 set(layer_norm_arguments 3 1000)
 set(sparse_matvec_arguments 301 12)
+set(conjugate_gradient_arguments 17)
 set(edges_arguments noise.pgm -o /dev/null)
 
 # The example, built from `text` in place of its kernel file.
@@ -27,7 +28,7 @@ function(add_mutant name example text)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT GW_DEVICE=check PASS_REGULAR_EXPRESSION "^(.*\n)?error: [a-z_]+: data race")
 endfunction()
 
-foreach(example saxpy compact radix_sort scan layer_norm sparse_matvec edges)
+foreach(example saxpy compact radix_sort scan layer_norm sparse_matvec conjugate_gradient edges)
     if(NOT TARGET ${example})
         continue()
     endif()

@@ -31,9 +31,11 @@ static process_result compile_call(const char *compiler, const char *arguments)
 TEST(wrong_arguments_are_errors_without_any_flag)
 {
     const char *const compilers[] = {C_COMPILER, "gcc", "clang-19"};
-    const char *const right[] = {"1, f, i, p", "'a', v, NULL, (point){1, 2}"};
-    const char *const wrong[] = {"1, d, i, p", "1, f, c, p", "1, f, u, p", "i, f, i, p",
-                                 "1, 7, i, p", "1, f, i, 1", "1, f, i",    "1, f, i, p, 1"};
+    const char *const right[] = {"1, f, i, p", "'a', v, NULL, (point){1, 2}",
+                                 "(char)GW_DIM(1, 2, 3).x, f, i, p"};
+    const char *const wrong[] = {"1, d, i, p", "1, f, c, p",    "1, f, u, p",
+                                 "i, f, i, p", "1, 7, i, p",    "1, f, i, 1",
+                                 "1, f, i",    "1, f, i, p, 1", "(char)GW_DIM(1, 2, 3, 4).x, f, i, p"};
     build_kernels();
     for (size_t c = 0; c < COUNT_OF(compilers); c++) {
         if (!program_exists(compilers[c])) continue;

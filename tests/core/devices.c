@@ -108,6 +108,14 @@ TEST(a_chain_of_null_objects_keeps_its_cause)
         "the last is mockgpu:1");
     CHECK_OK(gw_queue_destroy(queue));
     CHECK_OK(gw_event_destroy(event));
+
+    gw_queue *const real = queue_on(device_named("mock"));
+    gw_fail(GW_ERROR_MEMORY, "the root");
+    for (int i = 0; i < 2; i++) {
+        gw_queue_wait_event(real, NULL);
+        CHECK_SAYS(gw_queue_wait(real), GW_ERROR_INVALID,
+                   "gw_queue_wait_event: the event is NULL, after this failure: the root");
+    }
 }
 
 TEST(structs_of_older_and_newer_programs_work)

@@ -59,6 +59,7 @@ CHILD_TEST(a_bad_module_is_refused_with_the_reason)
     REQUIRE_ERROR(!gw_device_find("misnamed"), "does not define gw_backend_misnamed");
     REQUIRE_ERROR(!gw_device_find("corrupt"), "the corrupt backend does not load");
     REQUIRE(gw_device_find("mock") && gw_device_count() >= 3);
+    REQUIRE(gw_device_find(NULL) == gw_device_find("mockgpu"));
 }
 
 static gw_queue *host_queue, *gpu_queue;

@@ -68,6 +68,25 @@ TEST(only_a_lost_device_stays_failed)
     CHECK_OK(gw_free(block));
 }
 
+TEST(an_event_does_not_pass_for_work_that_was_skipped)
+{
+    gw_device *device = device_named("mockgpu");
+    gw_queue *queue = queue_on(device), *follower = queue_on(device);
+    gw_event *event = gw_event_create(device);
+    double seconds;
+    CHECK_OK(gw_event_record(queue, event));
+    CHECK_EQ(gw_fill(queue, NULL, 0, 1), GW_ERROR_INVALID);
+    CHECK_EQ(gw_event_record(queue, event), GW_ERROR_INVALID);
+    CHECK_FAILS(gw_event_wait(event), GW_ERROR_INVALID, "the event's queue had failed");
+    CHECK_FAILS(gw_event_elapsed(event, event, &seconds), GW_ERROR_INVALID, "the event's queue had failed");
+    gw_queue_wait_event(follower, event);
+    CHECK_FAILS(gw_queue_wait(follower), GW_ERROR_INVALID, "the event's queue had failed");
+    CHECK_FAILS(gw_queue_wait(queue), GW_ERROR_INVALID, "gw_fill");
+    CHECK_OK(gw_event_record(queue, event));
+    CHECK_OK(gw_event_wait(event));
+    CHECK_OK(gw_event_destroy(event));
+}
+
 TEST(events_order_and_time_work)
 {
     gw_device *device = device_named("mockgpu");

@@ -52,6 +52,9 @@ TEST(a_collective_names_the_members_that_returned)
                     GW_ERROR_KERNEL, cases[i].message);
         check_recovers(queue);
     }
+    CHECK_EQ(reduce_without_launch(queue, GROUPS(1, 128), 1, 100, 127, 1, out), GW_ERROR_KERNEL);
+    CHECK(strstr(gw_last_error(), "ranks 100-127 returned") && !strstr(gw_last_error(), "elsewhere"));
+    check_recovers(queue);
     /* Whole sub-groups may be absent from a sub-group's collective. */
     CHECK_OK(reduce_without_launch(queue, GROUPS(1, 128), 0, 32, 63, 1, out));
     CHECK_EQ(out[127], 32);

@@ -22,6 +22,7 @@ gw_test_example(radix_sort 0 1 33 2049 10007)
 gw_test_example(scan 0 1 1024 1025 100003)
 gw_test_example(layer_norm "0 5" "3 1" "5 65" "7 1000")
 gw_test_example(sparse_matvec 0 "9 0" "1 3" "1009 2" "301 12" "67 100")
+gw_test_example(conjugate_gradient 0 1 2 17)
 
 if(TARGET edges)
     gw_add_test(example_edges SOURCES edges_test.c edges_reference.c LIBRARIES gw_picture_libraries)

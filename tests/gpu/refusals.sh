@@ -59,3 +59,27 @@ GW_KERNEL void k(int *p, int n)
 }
 END
 expect 1 "k.gw.c:2.*has 2000.. bytes of private data" "--$backend-arch" "$good"
+
+# Names that the vendors declare are the user's to define.
+cat >types.h <<'END'
+typedef struct float3 { float min, max, z; } float3;
+struct dim3 { char only; };
+enum { warpSize = 7, time };
+END
+cat >k.gw.c <<'END'
+#define NDEBUG
+#include "types.h"
+#include <gridwork/kernel.h>
+GW_CONSTANT float threadIdx[] = {1, 2};
+GW_FUNC double min(double a, double b) { return gw_min(a, b); }
+GW_FUNC float rsqrtf(float x) { return gw_rsqrt(x); }
+GW_FUNC float atomicAdd(float *p, float x) { return gw_atomic_add(p, x); }
+GW_FUNC float3 make_float3(float a, float b, float c) { float3 v = {a, b, c}; return v; }
+GW_KERNEL void k(float3 v, struct dim3 d, float *out)
+{
+    assert(this is left out);
+    v = make_float3((float)min(v.min, warpSize + time), rsqrtf(v.max), threadIdx[gw_local_id(0) % 2]);
+    atomicAdd(out, gw_reduce(gw_this_group(), v.min + v.max + v.z + d.only, GW_MIN));
+}
+END
+expect 0 "" "--$backend-arch" "$good"

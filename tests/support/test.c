@@ -98,6 +98,12 @@ static bool selected(const char *name, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    if (argc > 1 && argv[1][0] == '-') {
+        printf("Usage: %s [TEXT...]\nRuns the tests whose names contain any TEXT, or all. GW_DEVICE picks "
+               "the device.\n",
+               argv[0]);
+        return strcmp(argv[1], "--help") == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
     setvbuf(stdout, NULL, _IOLBF, 0);
     size_t counts[OUTCOMES] = {0};
     for (size_t round = 0; test_next_round ? test_next_round(round, &round_label) : round == 0; round++)
