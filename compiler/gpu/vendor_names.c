@@ -8,14 +8,18 @@
 #define MATHS                                                                                                \
     "(rsqrt|rcbrt|rhypot|sinpi|cospi|sincospi|r?norm([34]d)?|normcdf(inv)?|erfc?inv|erfcx|cyl_bessel_i[01]|" \
     "powi|fdivide|saturate)f?"
-#define CALLS "atomic[A-Z].*|tex([123]D.*|ture)|surf([123]D.*|ace)|(cuda|hip)[A-Z].*|clock64"
+#define CONVERSIONS "(double|float|int|uint|ll|ull)2(double|float|int|uint|ll|ull)|dadd|dmul|dsub"
+#define VOTES "all|any|ballot|syncthreads_(and|count|or)"
+#define CALLS "atomic[A-Z].*|(tex|surf)([123]D|Cubemap).*|texture|surface|(cuda|hip)[A-Z].*|clock64"
 /* Of the C library's headers that they include, and kernel.h does not. */
-#define LIBRARY "time|clock|index|rindex|timezone|daylight|ffs"
+#define LIBRARY "time|clock|index|rindex|timezone|daylight|ffs|clone"
 
 string_list find_vendor_names(const scan *file)
 {
     regex_t vendors;
-    if (regcomp(&vendors, "^(" VECTOR_TYPES "|" IDS "|" INTEGERS "|" MATHS "|" CALLS "|" LIBRARY ")$",
+    if (regcomp(&vendors,
+                "^(" VECTOR_TYPES "|" IDS "|" INTEGERS "|" MATHS "|" CONVERSIONS "|" VOTES "|" CALLS
+                "|" LIBRARY ")$",
                 REG_EXTENDED | REG_NOSUB) != 0)
         fail("out of memory");
     string_list names = {0};

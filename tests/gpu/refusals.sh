@@ -74,11 +74,17 @@ GW_CONSTANT float threadIdx[] = {1, 2};
 GW_FUNC double min(double a, double b) { return gw_min(a, b); }
 GW_FUNC float rsqrtf(float x) { return gw_rsqrt(x); }
 GW_FUNC float atomicAdd(float *p, float x) { return gw_atomic_add(p, x); }
+GW_FUNC int max(int *p, int x) { return gw_max(gw_atomic_min(p, x), gw_atomic_max(p, x)); }
+GW_FUNC int any(int x) { return gw_any(gw_this_subgroup(), x); }
+GW_FUNC int all(int x) { return gw_all(gw_this_subgroup(), x); }
+GW_FUNC unsigned ballot(int x) { return (unsigned)gw_ballot(gw_this_subgroup(), x); }
+GW_FUNC int float2int(float x) { return (int)x; }
 GW_FUNC float3 make_float3(float a, float b, float c) { float3 v = {a, b, c}; return v; }
-GW_KERNEL void k(float3 v, struct dim3 d, float *out)
+GW_KERNEL void k(float3 v, struct dim3 d, float *out, int *count)
 {
     assert(this is left out);
     v = make_float3((float)min(v.min, warpSize + time), rsqrtf(v.max), threadIdx[gw_local_id(0) % 2]);
+    v.z += (float)max(count, any(float2int(v.z)) + all(d.only) + (int)ballot(d.only));
     atomicAdd(out, gw_reduce(gw_this_group(), v.min + v.max + v.z + d.only, GW_MIN));
 }
 END
