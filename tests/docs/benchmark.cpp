@@ -4,9 +4,10 @@
 
 static void scale(benchmark::State &state, gw_queue *queue)
 {
+    const auto count = static_cast<size_t>(state.range(0));
     gw_launch launch{};
-    launch.global_size = GW_DIM(state.range(0));
-    auto *x = static_cast<float *>(gw_alloc(gw_queue_device(queue), state.range(0) * sizeof(float)));
+    launch.global_size = GW_DIM(count);
+    auto *x = static_cast<float *>(gw_alloc(gw_queue_device(queue), count * sizeof(float)));
     gridwork::time_on_device(state, queue, [&] { scale_launch(queue, launch, 2.0f, x); });
     gw_free(x);
 }

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <execinfo.h>
 #include <gridwork/gridwork.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -15,6 +16,8 @@ static atomic_long left;
 
 void fail_allocation_after(long count)
 {
+    void *frame;
+    backtrace(&frame, 1); /* the first call allocates */
     left = count;
     is_armed = true;
 }
@@ -25,15 +28,25 @@ bool stop_failing(void)
     return left < 0;
 }
 
-/* The OpenMP runtimes and the loader end the process when they are refused, and the doubles are not on trial.
- */
+/* The file of the code that wants the memory: the caller, or whoever called libc, as for tsearch. */
+static const char *asking_file(const void *caller)
+{
+    void *frames[32];
+    const int count = backtrace(frames, sizeof frames / sizeof *frames);
+    int at = 0;
+    while (at < count && frames[at] != caller) at++;
+    for (Dl_info object; at < count && dladdr(frames[at], &object); at++)
+        if (!strstr(object.dli_fname, "/libc.so")) return object.dli_fname;
+    return "";
+}
+
+/* The OpenMP runtimes and the loader end the process when refused, and the doubles are not on trial. */
 static bool is_spared(const void *caller)
 {
     static const char *const names[] = {"/libgomp", "/libomp", "/ld-linux", "/libcuda"};
-    Dl_info object;
-    if (!dladdr(caller, &object)) return true;
+    const char *const file = asking_file(caller);
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (strstr(object.dli_fname, names[i])) return true;
+        if (strstr(file, names[i])) return true;
     return false;
 }
 
