@@ -4,6 +4,7 @@
 #include "program.gw.h"
 #include "test.h"
 
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -103,9 +104,12 @@ TEST(each_allocation_may_fail)
 
 TEST(each_allocation_may_fail_while_tracing)
 {
-    char trace[] = "trace-XXXXXX";
-    const int file = mkstemp(trace);
-    CHECK(file >= 0 && close(file) == 0);
-    fail_each_allocation(trace);
-    CHECK(unlink(trace) == 0);
+    char folder[] = "traces-XXXXXX";
+    CHECK(mkdtemp(folder) && chdir(folder) == 0);
+    fail_each_allocation("trace");
+    glob_t traces;
+    CHECK(glob("*", 0, NULL, &traces) == 0);
+    for (size_t i = 0; i < traces.gl_pathc; i++) unlink(traces.gl_pathv[i]);
+    globfree(&traces);
+    CHECK(chdir("..") == 0 && rmdir(folder) == 0);
 }
