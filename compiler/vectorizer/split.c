@@ -100,14 +100,40 @@ static void split_compare_exchange(const ir *m, LLVMValueRef exchange)
     LLVMInsertIntoBuilder(b, strong);
     LLVMValueRef old = LLVMBuildExtractValue(b, strong, 0, "");
     LLVMValueRef swapped = LLVMBuildICmp(b, LLVMIntEQ, old, LLVMGetOperand(exchange, 1), "");
-    for (LLVMUseRef use = LLVMGetFirstUse(exchange), next = NULL; use; use = next) {
-        next = LLVMGetNextUse(use);
-        LLVMValueRef user = LLVMGetUser(use);
-        /* Left in place, for the caller may be about to visit it. */
-        if (LLVMIsAExtractValueInst(user))
-            LLVMReplaceAllUsesWith(user, *LLVMGetIndices(user) ? swapped : old);
+    /* Built on poison, the pair would be folded back into `strong`. */
+    LLVMValueRef pair = LLVMBuildInsertValue(b, LLVMConstNull(LLVMTypeOf(exchange)), old, 0, "");
+    ir_replace(exchange, LLVMBuildInsertValue(b, pair, swapped, 1, ""));
+}
+
+static LLVMValueRef field_of_phi(const ir *m, LLVMValueRef phi, unsigned field)
+{
+    LLVMPositionBuilderBefore(m->builder, phi);
+    LLVMValueRef merged = LLVMBuildPhi(m->builder, LLVMStructGetTypeAtIndex(LLVMTypeOf(phi), field), "");
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
+        /* Two edges from one block have to bring the very same value. */
+        unsigned first = 0;
+        while (LLVMGetIncomingBlock(phi, first) != from) first++;
+        LLVMPositionBuilderBefore(m->builder, LLVMGetBasicBlockTerminator(from));
+        LLVMValueRef value = first < i
+                                 ? LLVMGetIncomingValue(merged, first)
+                                 : LLVMBuildExtractValue(m->builder, LLVMGetIncomingValue(phi, i), field, "");
+        LLVMAddIncoming(merged, &value, &from, 1);
     }
-    ir_replace(exchange, strong);
+    return merged;
+}
+
+/* LLVM sinks the taking apart of a struct out of its loop, which leaves a phi of whole structs. */
+static void split_struct_phi(const ir *m, LLVMValueRef phi)
+{
+    LLVMValueRef after = phi, whole = LLVMConstNull(LLVMTypeOf(phi));
+    while (LLVMIsAPHINode(after)) after = LLVMGetNextInstruction(after);
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(LLVMTypeOf(phi)); i++) {
+        LLVMValueRef field = field_of_phi(m, phi, i);
+        LLVMPositionBuilderBefore(m->builder, after);
+        whole = LLVMBuildInsertValue(m->builder, whole, field, i, "");
+    }
+    ir_replace(phi, whole);
 }
 
 /* Vectors and structs come from the calling convention, even where the source has none. */
@@ -124,6 +150,8 @@ void split_compound_values(const ir *m, LLVMValueRef function)
             split_vector_cast(m, instruction);
         else if (LLVMIsAAtomicCmpXchgInst(instruction))
             split_compare_exchange(m, instruction);
+        else if (LLVMIsAPHINode(instruction) && ir_has_kind(LLVMTypeOf(instruction), LLVMStructTypeKind))
+            split_struct_phi(m, instruction);
     }
 }
 

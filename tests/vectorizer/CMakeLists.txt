@@ -11,6 +11,9 @@ gw_add_test(vectorizer_large SOURCES large.c)
 gridwork_add_kernels(vectorizer_large_test large.gw.c OPTIONS --backends cpu --no-check --require-vector
                      --isa baseline,x86-64-v3,x86-64-v4)
 
+gw_add_test(vectorizer_finds SOURCES finds.c)
+gridwork_add_kernels(vectorizer_finds_test finds.gw.c OPTIONS --backends cpu --no-check --require-vector)
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     gw_add_test(vectorizer_lowering SOURCES lowering.c LIBRARIES gwcc_test_runner)
     target_include_directories(vectorizer_lowering_test PRIVATE ../compiler)

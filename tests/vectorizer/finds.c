@@ -1,0 +1,26 @@
+/* Kernels reduced from the sweep's failures. They are built with --require-vector. */
+#include "finds.gw.h"
+#include "test.h"
+
+enum { ITEMS = 100, UNMATCHED = 77 };
+
+TEST(a_compare_exchange_is_read_after_its_loop)
+{
+    gw_device *const device = gw_device_find("cpu,engine=vector");
+    gw_queue *const queue = gw_queue_create(device, NULL);
+    uint32_t *const counts = gw_alloc(device, sizeof(uint32_t[3][ITEMS]));
+    uint32_t *const last_seen = counts + ITEMS, *const tries = last_seen + ITEMS;
+    for (uint32_t i = 0; i < ITEMS; i++) {
+        counts[i] = i % 3 ? 0 : UNMATCHED;
+        tries[i] = 1 + i % 4;
+    }
+    CHECK_OK(
+        count_up_to_four_launch(queue, (gw_launch){.global_size = GW_DIM(ITEMS)}, counts, last_seen, tries));
+    CHECK_OK(gw_queue_wait(queue));
+    for (uint32_t i = 0; i < ITEMS; i++) {
+        CHECK_EQ(counts[i], i % 3 ? tries[i] : UNMATCHED);
+        CHECK_EQ(last_seen[i], i % 3 ? tries[i] - 1 : UNMATCHED);
+    }
+    CHECK_OK(gw_free(counts));
+    CHECK_OK(gw_queue_destroy(queue));
+}
