@@ -8,6 +8,7 @@ GW_KERNEL void count_up_to_four(uint32_t *counts, uint32_t *last_seen, const uin
     uint32_t seen = 0, done = 0;
     do {
         seen = gw_atomic_cas(&counts[i], done, done + 1u);
-    } while (++done < 4u && done < tries[i]);
+        done++;
+    } while (done < 4u && done < tries[i]);
     last_seen[i] = seen;
 }
