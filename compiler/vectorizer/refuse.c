@@ -49,8 +49,9 @@ static const char *unsupported(LLVMValueRef instruction)
     const char *call = LLVMIsACallInst(instruction) ? unsupported_call(instruction) : NULL;
     if (call) return call;
     if (LLVMIsAAllocaInst(instruction)) return "an array of variable length";
+    /* By now only dead blocks end in `unreachable`, and read_flow passes them by. */
     if (LLVMIsATerminatorInst(instruction) && !LLVMIsABranchInst(instruction) &&
-        !LLVMIsAReturnInst(instruction))
+        !LLVMIsAReturnInst(instruction) && !LLVMIsAUnreachableInst(instruction))
         return "a computed goto";
     if (!has_lane_types(instruction))
         return "a long double, or a builtin that takes or gives a vector or a pair";

@@ -24,3 +24,16 @@ TEST(a_compare_exchange_is_read_after_its_loop)
     CHECK_OK(gw_free(counts));
     CHECK_OK(gw_queue_destroy(queue));
 }
+
+TEST(a_dead_branch_in_a_loop_is_dropped)
+{
+    gw_device *const device = gw_device_find("cpu,engine=vector");
+    gw_queue *const queue = gw_queue_create(device, NULL);
+    uint32_t *const out = gw_alloc(device, sizeof(uint32_t[2][ITEMS])), *const in = out + ITEMS;
+    for (uint32_t i = 0; i < ITEMS; i++) in[i] = 8;
+    CHECK_OK(sum_past_dead_branch_launch(queue, (gw_launch){.global_size = GW_DIM(ITEMS)}, out, in));
+    CHECK_OK(gw_queue_wait(queue));
+    for (uint32_t i = 0; i < ITEMS; i++) CHECK_EQ(out[i], i % 3 ? 5 : 5 + 28);
+    CHECK_OK(gw_free(out));
+    CHECK_OK(gw_queue_destroy(queue));
+}

@@ -12,3 +12,18 @@ GW_KERNEL void count_up_to_four(uint32_t *counts, uint32_t *last_seen, const uin
     } while (done < 4u && done < tries[i]);
     last_seen[i] = seen;
 }
+
+/* own[0] is known only late, and then the load in the loop is dead, which leaves a block that nothing
+ * reaches. */
+GW_KERNEL void sum_past_dead_branch(uint32_t *out, const uint32_t *in)
+{
+    const uint32_t i = (uint32_t)gw_global_id(0);
+    uint32_t own[6] = {1, 2, 3, 4, 5, 6}, sum = 0;
+    for (uint32_t k = 0; k < in[0]; k++) {
+        const uint32_t bits = own[0] | (i < 50u ? in[i] : 9u);
+        if (i != 7u && (bits & 3u) == 0u) return;
+        sum += k;
+    }
+    own[i % 6u] += sum;
+    out[i] = own[0] + own[3];
+}
