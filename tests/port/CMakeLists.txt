@@ -1,9 +1,12 @@
 # Kernel files in CUDA's and HIP's spelling, against plain C. As with the conformance suite, the test named port
 # runs on every device present, and GW_CONFORMANCE_DEVICES names others.
-set(files kernels/tutorials.cu kernels/simulation.cu kernels/transformer.cu kernels/rules.cu)
-gw_add_test(port SOURCES ../conformance/suite.c tutorials.c simulation.c transformer.c rules.c)
+file(GLOB files CONFIGURE_DEPENDS kernels/*.cu)
+file(GLOB hip_files CONFIGURE_DEPENDS kernels/*.hip)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "command\\.c$")
+gw_add_test(port SOURCES ../conformance/suite.c ${sources})
 target_include_directories(port_test PRIVATE ../conformance)
-gridwork_add_kernels(port_test ${files} kernels/waves.hip
+gridwork_add_kernels(port_test ${files} ${hip_files}
                      OPTIONS $<$<BOOL:${GW_HAVE_LLVM}>:--require-vector> ${for_doubles} -- -UNDEBUG)
 set_tests_properties(port PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
@@ -35,6 +38,5 @@ endif()
 
 # The files are plain CUDA, with nothing of Gridwork's.
 if("cuda" IN_LIST GW_BACKENDS AND (NOT GW_KERNEL_BACKENDS OR "cuda" IN_LIST GW_KERNEL_BACKENDS))
-    list(TRANSFORM files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
     add_test(NAME port_plain_nvcc COMMAND ${GW_NVCC} -std=c++17 -arch=sm_80 -w -ptx ${files})
 endif()
