@@ -30,7 +30,7 @@ static const char *module_id(const options *o, const scan *scanned, const source
                               format_text("%s %s %s %d %d %d %" PRIu32, GWCC_VERSION, o->source, o->prefix,
                                           o->builds_scalar, o->builds_vector, o->builds_check, o->isa_mask));
     const string_list *const settings[] = {&o->definitions, &o->host_flags, &o->machine_flags, &o->cuda_archs,
-                                           &o->hip_archs};
+                                           &o->hip_archs,   &o->nvcc_flags, &o->hipcc_flags};
     for (size_t i = 0; i < COUNT_OF(settings); i++) hash = hash_text(hash, join_list(settings[i], " "));
     for (const token *t = scanned->tokens; t->kind != TOKEN_END; t++) hash = hash_text(hash, t->text);
     /* The scan saw one target's branches of each #if. */
@@ -54,12 +54,15 @@ static gpu_images build_gpu_images(const options *o, const module *source)
                    .clang = o->clang,
                    .preprocessor = preprocessor_flags(o, "-I"),
                    .debug_info = o->debug_info,
+                   .forbids_contraction = o->forbids_contraction,
                    .skip_unknown_targets = o->skips_unknown_targets};
     job.compiler = o->nvcc;
     job.archs = o->cuda_archs;
+    job.flags = o->nvcc_flags;
     if (job.archs.count) build_cuda_images(&job, &images);
     job.compiler = o->hipcc;
     job.archs = o->hip_archs;
+    job.flags = o->hipcc_flags;
     if (job.archs.count) build_hip_images(&job, &images);
     return images;
 }

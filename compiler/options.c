@@ -20,11 +20,14 @@ static const char help[] =
     "  -MD, -MF FILE, -MT NAME write a dependency file for make (default: the object's name with .d)\n"
     "  -g, -O0 to -O3          for the scalar engine's code (default: -g -O2); -g reaches GPU code too\n"
     "  -fPIC                   accepted; the object always suits a shared library\n"
+    "  --fp-contract off|fast  whether a * b + c may round once, on every target (default: fast)\n"
     "  --prefix TEXT           put TEXT before NAME_launch and NAME_kernel\n"
     "  --export-module NAME    also export 'const gw_module *const NAME', which lists the kernels\n"
     "  --backends LIST         of cpu, cuda and hip (default: " GWCC_BACKENDS ")\n"
     "  --cuda-arch LIST        (default: " GWCC_CUDA_ARCHS "; PTX is added)\n"
     "  --hip-arch LIST         (default: " GWCC_HIP_ARCHS ")\n"
+    "  --nvcc-flag FLAG, --hipcc-flag FLAG\n"
+    "                          pass one flag to that compiler; may be repeated\n"
     "  --skip-unknown-targets  leave out the GPU targets that no installed compiler knows\n"
     "  --skip-host-code        leave out a .cu or .hip file's host code, instead of refusing it\n"
     "  --isa LIST              the vector engine's code, of baseline, x86-64-v3 and x86-64-v4\n"
@@ -38,17 +41,20 @@ static const char help[] =
     "  -v, --verbose           print each command\n"
     "  --help, --version\n\n"
     "Flags after -- go to the C compiler of the scalar engine's code, as with -Wall or -fsanitize=address.\n"
-    "Any -I, -isystem, -D and -U among them reach every target.\n\n"
+    "Any -I, -isystem, -D, -U and -ffp-contract=off among them reach every target.\n\n"
     "Example:\n"
     "  gwcc saxpy.gw.c && cc main.c saxpy.gw.o -lgridwork -lm\n";
 
 enum {
     OPTION_HEADER = 256,
+    OPTION_FP_CONTRACT,
     OPTION_PREFIX,
     OPTION_EXPORT_MODULE,
     OPTION_BACKENDS,
     OPTION_CUDA_ARCH,
     OPTION_HIP_ARCH,
+    OPTION_NVCC_FLAG,
+    OPTION_HIPCC_FLAG,
     OPTION_SKIP_UNKNOWN_TARGETS,
     OPTION_SKIP_HOST_CODE,
     OPTION_ISA,
@@ -67,11 +73,14 @@ enum {
 
 static const struct option long_options[] = {
     {"header", required_argument, NULL, OPTION_HEADER},
+    {"fp-contract", required_argument, NULL, OPTION_FP_CONTRACT},
     {"prefix", required_argument, NULL, OPTION_PREFIX},
     {"export-module", required_argument, NULL, OPTION_EXPORT_MODULE},
     {"backends", required_argument, NULL, OPTION_BACKENDS},
     {"cuda-arch", required_argument, NULL, OPTION_CUDA_ARCH},
     {"hip-arch", required_argument, NULL, OPTION_HIP_ARCH},
+    {"nvcc-flag", required_argument, NULL, OPTION_NVCC_FLAG},
+    {"hipcc-flag", required_argument, NULL, OPTION_HIPCC_FLAG},
     {"skip-unknown-targets", no_argument, NULL, OPTION_SKIP_UNKNOWN_TARGETS},
     {"skip-host-code", no_argument, NULL, OPTION_SKIP_HOST_CODE},
     {"isa", required_argument, NULL, OPTION_ISA},
@@ -131,6 +140,12 @@ static const char *flag_value(char *const **flag, const char *name)
     return *++*flag;
 }
 
+static void set_contraction(options *o, const char *mode)
+{
+    o->forbids_contraction = strcmp(mode, "off") == 0;
+    list_add(&o->host_flags, format_text("-ffp-contract=%s", mode));
+}
+
 static void read_host_flags(options *o, char *const *flag)
 {
     for (; *flag; flag++) {
@@ -144,6 +159,8 @@ static void read_host_flags(options *o, char *const *flag)
         } else if (flag_value(&flag, "-MF") || flag_value(&flag, "-MT") || flag_value(&flag, "-MQ") ||
                    starts_with(*flag, "-M") || starts_with(*flag, "-std=")) {
             continue; /* about the host's own files and language */
+        } else if (starts_with(*flag, "-ffp-contract=")) {
+            set_contraction(o, strchr(*flag, '=') + 1);
         } else if (is_one_of(*flag, "-mllvm -Xclang") && flag[1]) {
             LIST_ADD(&o->host_flags, flag[0], flag[1]);
             flag++;
@@ -285,7 +302,7 @@ options parse_options(int argc, char **argv)
                  .builds_check = true};
     string_list backends = {0};
     bool wants_dependencies = false;
-    /* The host's flags are read first, so that gwcc's own -D, -U and -O have the last word. */
+    /* The host's flags are read first, so that gwcc's own options have the last word. */
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "--") != 0) continue;
         read_host_flags(&o, argv + i + 1);
@@ -321,11 +338,17 @@ options parse_options(int argc, char **argv)
         case 'c': break;
         case 'v': process_verbose = true; break;
         case OPTION_HEADER: o.header = value; break;
+        case OPTION_FP_CONTRACT:
+            if (!is_one_of(value, "off fast")) fail("--fp-contract is off or fast, not '%s'", value);
+            set_contraction(&o, value);
+            break;
         case OPTION_PREFIX: o.prefix = checked_identifier("--prefix", value); break;
         case OPTION_EXPORT_MODULE: o.exported_module = checked_identifier("--export-module", value); break;
         case OPTION_BACKENDS: add_each(&backends, value); break;
         case OPTION_CUDA_ARCH: add_each(&o.cuda_archs, value); break;
         case OPTION_HIP_ARCH: add_each(&o.hip_archs, value); break;
+        case OPTION_NVCC_FLAG: list_add(&o.nvcc_flags, value); break;
+        case OPTION_HIPCC_FLAG: list_add(&o.hipcc_flags, value); break;
         case OPTION_SKIP_UNKNOWN_TARGETS: o.skips_unknown_targets = true; break;
         case OPTION_SKIP_HOST_CODE: o.skips_host_code = true; break;
         case OPTION_ISA: o.isa_mask = parse_isa_mask(value); break;

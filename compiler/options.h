@@ -26,7 +26,9 @@ typedef struct options {
     string_list host_flags;            /* for the scalar engine's code */
     string_list machine_flags;         /* those of them that every run of the C compiler needs */
     string_list cuda_archs, hip_archs; /* empty where the backend is not a target */
+    string_list nvcc_flags, hipcc_flags;
     uint32_t isa_mask;
+    bool forbids_contraction; /* host_flags says so too */
     bool builds_scalar, builds_vector, requires_vector, builds_check;
     bool skips_unknown_targets, skips_host_code;
     bool debug_info, prints_remarks;

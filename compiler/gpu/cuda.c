@@ -78,12 +78,20 @@ static const char *known_capability(const char *name, const string_list *known)
     return list_contains(known, format_text("sm_%.*s", (int)digits, capability)) ? capability : NULL;
 }
 
+/* Both steps get them, and nvcc hands each to the program that it concerns. */
+static void add_users_flags(const gpu_job *job, string_list *command)
+{
+    if (job->debug_info) list_add(command, "-lineinfo");
+    list_extend(command, &job->flags);
+    if (job->forbids_contraction) list_add(command, "--fmad=false");
+}
+
 static process *start_front_end(const gpu_job *job, const cuda_target *target, const char *unit)
 {
     string_list command = {0};
     LIST_ADD(&command, job->compiler, "-ptx", "-std=c++17", "--expt-relaxed-constexpr", "-w",
              format_text("-arch=compute_%s", target->capability), unit, "-o", target->ptx_path);
-    if (job->debug_info) list_add(&command, "-lineinfo");
+    add_users_flags(job, &command);
     /* The names of static functions hold a hash of this path, which would otherwise be the workspace's. */
     LIST_ADD(&command, "-Xcicc", format_text("--orig_src_path_name=%s.cu", job->source->id));
     return start_gpu_compiler(job, &command);
@@ -94,7 +102,7 @@ static process *start_assembler(const gpu_job *job, const cuda_target *target)
     string_list command = {0};
     LIST_ADD(&command, job->compiler, "-cubin", "-Xptxas=-v", format_text("-arch=sm_%s", target->capability),
              target->ptx_path, "-o", target->cubin_path);
-    if (job->debug_info) list_add(&command, "-lineinfo");
+    add_users_flags(job, &command);
     return process_start(&command, NULL);
 }
 

@@ -83,6 +83,8 @@ static process *start(const gpu_job *job, const hip_target *target, const char *
              target->path);
     if (job->debug_info)
         LIST_ADD(command, "-gline-tables-only", format_text("-ffile-prefix-map=%s=.", workspace_folder()));
+    list_extend(command, &job->flags);
+    if (job->forbids_contraction) list_add(command, "-ffp-contract=off");
     return start_gpu_compiler(job, command);
 }
 

@@ -103,6 +103,12 @@ set(hip_targets gfx90a gfx9999)
 foreach(backend IN LISTS gpu_backends)
     add_test(NAME gpu_refusals_${backend}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/refusals.sh $<TARGET_FILE:Gridwork::gwcc> ${backend} ${${backend}_targets})
+    if(backend STREQUAL cuda OR for_doubles)
+        list(GET ${backend}_targets 0 target)
+        add_test(NAME gpu_flags_${backend}
+                 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/flags.sh $<TARGET_FILE:Gridwork::gwcc> ${backend} ${target})
+        set_tests_properties(gpu_flags_${backend} PROPERTIES ENVIRONMENT LLVM_PROGRAMS=${llvm_programs})
+    endif()
 endforeach()
 
 if("hip" IN_LIST gpu_backends AND GW_HAVE_LLVM)
