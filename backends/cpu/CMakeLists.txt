@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 # The check device runs on it too.
 add_library(gw_scalar_engine OBJECT fiber.c overflow.c scalar_engine.c scalar_report.c workspace.c)
 target_include_directories(gw_scalar_engine PRIVATE ${PROJECT_SOURCE_DIR}/include INTERFACE .)
-target_link_libraries(gw_scalar_engine PUBLIC ${CMAKE_THREAD_LIBS_INIT})
+target_link_libraries(gw_scalar_engine PUBLIC ${CMAKE_THREAD_LIBS_INIT} m)
 
 gw_add_backend(cpu allocator.c backend.c dispatch.c event.c processor.c queue.c ranks.c team.c)
 # By flags and files, so that an installed static library needs no imported targets.

@@ -2,6 +2,7 @@
  * same core's cache. It takes that share in chunks, then helps with the others', so uneven tasks balance. */
 #include "team.h"
 
+#include "float_state.h"
 #include "ranks.h"
 
 #include <omp.h>
@@ -66,7 +67,9 @@ void gw_cpu_share_out(const gw_cpu_work *work)
 {
     const uint64_t workers = least(least(work->threads, work->max_workers), work->tasks);
     if (workers <= 1 || team_is_lost || omp_get_active_level() >= omp_get_max_active_levels()) {
+        const gw_cpu_float_state callers = gw_cpu_enter_default_float_state();
         work->run(work->context, 0, work->tasks);
+        gw_cpu_restore_float_state(callers);
         return;
     }
 
@@ -90,7 +93,10 @@ void gw_cpu_share_out(const gw_cpu_work *work)
         __builtin_prefetch(&shares[thread % share_count], 1);
         for (const char *line = context; line < context_end; line += CACHE_LINE_BYTES)
             __builtin_prefetch(line);
+        /* Not around the region: new threads inherit the state, and also run the program's own regions. */
+        const gw_cpu_float_state own = gw_cpu_enter_default_float_state();
         for (uint64_t i = 0; thread < workers && i < share_count; i++)
             if (!drain(work, &shares[(thread + i) % share_count], chunk)) break;
+        gw_cpu_restore_float_state(own);
     }
 }

@@ -21,7 +21,8 @@ typedef struct gw_cpu_work {
 void gw_cpu_team_start(void);
 /* The size of the team that the caller's next parallel region would ask for, or a rank's share of that. */
 uint32_t gw_cpu_default_threads(void);
-/* Returns when all is done. A single task runs on the caller, and wakes no thread. */
+/* Returns when all is done. Tasks run in the default floating-point state. A single task runs on the caller,
+ * and wakes no thread. */
 void gw_cpu_share_out(const gw_cpu_work *work);
 /* Call in a forked child, on its only thread. */
 void gw_cpu_team_after_fork(void);

@@ -6,7 +6,7 @@ find_package(Threads REQUIRED)
 set(GW_KERNEL_BACKENDS cpu)
 add_compile_definitions(BUILT_WITH_LLVM=$<BOOL:${GW_HAVE_LLVM}>)
 
-gw_add_test(cpu SOURCES fixture.c devices.c teams.c queues.c processes.c scalar_engine.c
+gw_add_test(cpu SOURCES fixture.c devices.c teams.c queues.c processes.c scalar_engine.c float_state.c
             LIBRARIES OpenMP::OpenMP_C Threads::Threads)
 gridwork_add_kernels(cpu_test probes.gw.c OPTIONS -- -UNDEBUG)
 gridwork_add_kernels(cpu_test stacks.gw.c OPTIONS --backends cpu --no-vector)

@@ -67,3 +67,15 @@ GW_KERNEL void split_between_barrier_and_vote(int *out)
     else
         *out = gw_any(gw_this_subgroup(), true);
 }
+
+/* Rounds, reads and makes a subnormal, and raises every exception. */
+GW_KERNEL void do_delicate_sums(float one, float least, float *out)
+{
+    float *own = &out[6 * gw_global_id(0)];
+    own[0] = one + FLT_EPSILON / 4;
+    own[1] = least * 3;
+    own[2] = FLT_MIN / (one * 3);
+    own[3] = one / (one - 1);
+    own[4] = FLT_MAX * (one * 2);
+    own[5] = sqrtf(-one);
+}
