@@ -103,18 +103,20 @@ static const char *name_in_source(const char *symbol)
 }
 
 /* Puts a margin round each shared variable, and fills in the list of them. */
-static void list_variables(object *file, const module *source)
+static void list_variables(object *file, const module *source, const string_list *statics)
 {
     enum { LEAST_MARGIN = 4096 };
     size_t count = 0, listed = 0;
-    const zeroed_variable *const variables = object_zeroed_variables(file, &count);
+    const writable_variable *const variables = object_writable_variables(file, &count);
     gw_check_variable *const entries = allocate(count + 1, sizeof *entries);
     size_t *const symbols = allocate(count + 1, sizeof *symbols);
-    for (const zeroed_variable *v = variables; v != END_OF(variables, count); v++) {
+    for (const writable_variable *v = variables; v != END_OF(variables, count); v++) {
         const char *const name = name_in_source(v->name);
-        if (is_variable(source, v->name)) continue;
+        const bool is_static = list_contains(statics, v->name);
+        if (is_variable(source, v->name) || !(v->is_zeroed || is_static)) continue;
         entries[listed].bytes = v->bytes;
-        if (!starts_with(name, "gw_impl_") && !strstr(name, "gw_impl_engine") && !starts_with(name, "_ZGV"))
+        if (!is_static && !starts_with(name, "gw_impl_") && !strstr(name, "gw_impl_engine") &&
+            !starts_with(name, "_ZGV"))
             entries[listed].margin = (v->bytes / LEAST_MARGIN + 1) * LEAST_MARGIN;
         snprintf(entries[listed].name, sizeof entries->name, "%s", name);
         object_add_margins(file, v->symbol, entries[listed].margin);
@@ -123,7 +125,8 @@ static void list_variables(object *file, const module *source)
     object_replace_list(file, "gw_impl_check_variables", entries, sizeof *entries, symbols, listed);
 }
 
-const char *finish_check_compile(const options *o, const module *source, check_compile *started)
+const char *finish_check_compile(const options *o, const module *source, const string_list *statics,
+                                 check_compile *started)
 {
     process_result result = process_wait(started->compiler);
     if (result.succeeded && started->ir_command.count) {
@@ -134,7 +137,7 @@ const char *finish_check_compile(const options *o, const module *source, check_c
     object *const file = result.succeeded ? object_open(path) : NULL;
     const char *const missing = file ? object_find_undefined(file, "__tsan_") : NULL;
     if (file && !missing) {
-        list_variables(file, source);
+        list_variables(file, source, statics);
         object_weaken(file, ""); /* the scalar engine's object defines the file's host code too */
         return path;
     }

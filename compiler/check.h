@@ -14,6 +14,7 @@ typedef struct check_compile {
 /* `command` names the compiler and the language, and has the preprocessor's flags. */
 check_compile start_check_compile(const options *o, string_list command, const char *unit);
 /* Gives the object, or NULL after a warning where the file cannot be checked. */
-const char *finish_check_compile(const options *o, const module *source, check_compile *started);
+const char *finish_check_compile(const options *o, const module *source, const string_list *statics,
+                                 check_compile *started);
 
 #endif

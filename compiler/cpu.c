@@ -249,16 +249,28 @@ static void add_check_code(const module *source, const char *object_path, cpu_co
 
 /* ---- Ported files ---- */
 
+/* The symbols of the file's variables, its static locals and instances of templates among them. Only the
+ * scalar engine's object tells those from shared data, which is thread-local there. */
+static string_list find_statics(const char *scalar_object)
+{
+    size_t count = 0;
+    const writable_variable *const variables = object_writable_variables(object_open(scalar_object), &count);
+    string_list symbols = {0};
+    for (size_t i = 0; i < count; i++) list_add(&symbols, variables[i].name);
+    return symbols;
+}
+
 /* Their functions are not static, so each would meet its namesakes in the other engines' objects, in other
  * files and in the host. Only the variables are to meet, and only among the engines. */
-static void keep_apart(const module *source, const char *object_path, size_t engine)
+static void keep_apart(const module *source, const string_list *statics, const char *object_path,
+                       size_t engine)
 {
     object *const file = object_open(object_path);
     string_list names = object_linked_names(file);
     for (size_t i = 0; i < names.count; i++) {
         const char *const name = names.items[i];
         if (!name || strstr(name, source->id)) continue;
-        names.items[i] = is_variable(source, name)
+        names.items[i] = list_contains(statics, name)
                              ? variable_on_host(source, name)
                              : format_text("gw_impl_%s_%zu_%s", source->id, engine, name);
     }
@@ -290,8 +302,10 @@ cpu_code build_cpu_code(const options *o, const module *source)
 
     if (o->builds_scalar) record_scalar_code(o, source, unit, object_path, &code);
     if (vector) add_vector_code(o, source, bitcode, &code);
-    if (check.compiler) add_check_code(source, finish_check_compile(o, source, &check), &code);
-    for (size_t i = 0; o->spelling != SPELLING_GRIDWORK && i < code.objects.count; i++)
-        keep_apart(source, code.objects.items[i], i);
+    const bool is_ported = o->spelling != SPELLING_GRIDWORK;
+    const string_list statics = is_ported && o->builds_scalar ? find_statics(object_path) : (string_list){0};
+    if (check.compiler) add_check_code(source, finish_check_compile(o, source, &statics, &check), &code);
+    for (size_t i = 0; is_ported && i < code.objects.count; i++)
+        keep_apart(source, &statics, code.objects.items[i], i);
     return code;
 }

@@ -142,16 +142,17 @@ const char *object_find_undefined(const object *file, const char *start)
     return NULL;
 }
 
-zeroed_variable *object_zeroed_variables(const object *file, size_t *count)
+writable_variable *object_writable_variables(const object *file, size_t *count)
 {
-    zeroed_variable *found = NULL;
+    writable_variable *found = NULL;
     *count = 0;
     for (size_t i = 0; i < file->symbol_count; i++) {
         const Elf64_Sym *const symbol = &file->symbols[i];
-        if (ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT &&
-            file->sections[section_of(file, symbol)].sh_type == SHT_NOBITS)
-            *APPEND(found, *count) =
-                (zeroed_variable){file->symbol_names + symbol->st_name, i, symbol->st_size};
+        const Elf64_Shdr *const home = &file->sections[section_of(file, symbol)];
+        if (ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT && (home->sh_flags & SHF_WRITE) &&
+            !starts_with(file->section_names + home->sh_name, ".data.rel.ro"))
+            *APPEND(found, *count) = (writable_variable){file->symbol_names + symbol->st_name, i,
+                                                         symbol->st_size, home->sh_type == SHT_NOBITS};
     }
     return found;
 }

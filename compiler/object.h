@@ -31,14 +31,17 @@ string_list object_linked_names(const object *file);
 /* Gives the symbols these names, but for NULLs. Saves nothing. */
 void object_rename(object *file, const string_list *names);
 
-typedef struct zeroed_variable {
+typedef struct writable_variable {
     const char *name;
     size_t symbol; /* its number */
     uint64_t bytes;
-} zeroed_variable;
+    bool is_zeroed;
+} writable_variable;
 
-/* These three need a section for each variable, and save nothing. */
-zeroed_variable *object_zeroed_variables(const object *file, size_t *count);
+/* Those that are not thread-local. */
+writable_variable *object_writable_variables(const object *file, size_t *count);
+
+/* These two need a section for each variable, and save nothing. */
 /* Leaves this many unused bytes, a multiple of its alignment, on each side of a zeroed variable. */
 void object_add_margins(object *file, size_t symbol, uint64_t margin);
 /* Replaces a list whose one entry starts with an address, and has no other. The new list has `count` entries,

@@ -203,14 +203,18 @@ bool is_device_variable(const declaration *d)
 
 bool is_writable_variable(const declaration *d)
 {
-    if (!is_device_variable(d) || !d->names.count || is_template(d) || find_specifier(d, "constexpr"))
-        return false;
+    if (!is_device_variable(d) || !d->names.count || find_specifier(d, "constexpr")) return false;
     if (find_specifier(d, "extern") && !find_specifier(d, "=") && d->head[1].kind != TOKEN_LITERAL)
         return false;
     bool is_const = false;
     for (const token *t = d->head; t < d->names.items[0]; t = token_is(t, "(") ? t + 1 : skip_cxx_item(t))
         if (token_in(t, "const *")) is_const = token_is(t, "const");
     return !is_const;
+}
+
+bool is_named_variable(const declaration *d)
+{
+    return is_writable_variable(d) && !is_template(d) && !d->is_instantiation;
 }
 
 /* ---- Declarations ---- */

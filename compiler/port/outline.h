@@ -60,7 +60,9 @@ bool is_specialization(const declaration *d);
 bool is_kernel(const declaration *d);
 /* A variable in device or constant memory, at namespace scope. */
 bool is_device_variable(const declaration *d);
-/* One of those that the host can reach by name. */
+/* The definition of one that is not const. */
 bool is_writable_variable(const declaration *d);
+/* One of those that the host can reach by name. */
+bool is_named_variable(const declaration *d);
 
 #endif

@@ -246,7 +246,7 @@ static void list_variables(const outline *file, module *result, string_list *que
 {
     for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
          d++) {
-        for (size_t i = 0; is_writable_variable(d) && i < d->names.count; i++) {
+        for (size_t i = 0; is_named_variable(d) && i < d->names.count; i++) {
             const char *const name = d->names.items[i]->text;
             list_add(
                 questions,

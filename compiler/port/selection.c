@@ -98,7 +98,7 @@ void select_device_code(outline *file, const string_list *kernel_names)
         for (size_t i = file->declaration_count; i-- > 0;) {
             declaration *const d = &file->declarations[i];
             if (d->is_kept || d->is_host) continue;
-            if ((d->names.count || d->types.count) && !is_writable_variable(d) &&
+            if ((d->names.count || d->types.count) && !is_named_variable(d) &&
                 !any_is_mentioned(&words, &d->names) && !any_is_mentioned(&words, &d->types))
                 continue;
             keep(file, d);

@@ -20,6 +20,7 @@ typedef struct editor {
     string_list dynamic_arrays; /* extern __shared__ ones at namespace scope, which become functions */
     string_list scoped_arrays;  /* the same, with their namespaces */
     string_list askers;         /* the functions that ask for the active lanes, directly or not */
+    bool has_static_local;
 } editor;
 
 static edit *edit_of(const editor *e, const token *t)
@@ -139,12 +140,49 @@ static void edit_qualifier(editor *e, const token *t, const declaration *d)
     }
 }
 
-/* The host finds it by its symbol, so it cannot stay static. */
-static void edit_writable_variable(const editor *e, const declaration *d)
+/* ---- Linkage ----
+ *
+ * The host and the CPU's engines find a variable by its symbol, so none can stay static. */
+
+static void erase_static(const editor *e, const declaration *d)
 {
     const token *const storage = find_specifier(d, "static");
     if (storage) erase(e, storage, storage + 1);
-    edit_of(e, d->head + (d->head[1].kind == TOKEN_LITERAL ? 2 : 0))->before = "GW_IMPL_WRITABLE ";
+}
+
+static void add_specifier(const editor *e, const declaration *d, const char *specifier)
+{
+    const token *t = d->head + (d->head[1].kind == TOKEN_LITERAL ? 2 : 0);
+    while (token_is(t, "[")) t = skip_brackets(t);
+    edit_of(e, t)->before = specifier;
+}
+
+static bool has_static_local(const declaration *list, size_t count)
+{
+    for (const declaration *d = list; d != END_OF(list, count); d++) {
+        if (!d->is_kept) continue;
+        if (has_static_local(d->members, d->member_count)) return true;
+        for (const token *t = d->body; t && t < d->whole.end; t++) {
+            if (!token_is(t, "static")) continue;
+            const token_range whole = statement_around(t);
+            if (!find_specifier(&(declaration){.whole = whole, .head = whole.first}, "__shared__ constexpr"))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A static local has a symbol that compilers agree on where its function is inline and not static, as are any
+ * whose lambdas and classes are its template's arguments. */
+static void edit_linkage(const editor *e, const declaration *d)
+{
+    if (is_writable_variable(d)) {
+        erase_static(e, d);
+        add_specifier(e, d, "GW_IMPL_WRITABLE ");
+    } else if (e->has_static_local && d->parameters && find_specifier(d, "__device__ __global__")) {
+        erase_static(e, d);
+        if (d->body && !find_specifier(d, "inline __inline __inline__")) add_specifier(e, d, "inline ");
+    }
 }
 
 /* ---- Variables that become calls ---- */
@@ -203,7 +241,7 @@ static void edit_declaration(editor *e, const declaration *d)
     for (const token *t = d->whole.first; t < d->whole.end; t++)
         if (t->kind == TOKEN_WORD && (t->text[0] == '_' || t->text[0] == 'G' || t->text[0] == 'r'))
             edit_qualifier(e, t, d);
-    if (is_writable_variable(d)) edit_writable_variable(e, d);
+    edit_linkage(e, d);
     const string_list built_in = split_text(BUILT_IN_VARIABLES, " ");
     for (size_t i = 0; i < built_in.count; i++)
         edit_uses(e, d, built_in.items[i], format_text("gw_impl_%s()", built_in.items[i]));
@@ -319,6 +357,7 @@ void write_device_code(FILE *out, const outline *file)
 {
     editor e = {.file = file,
                 .edits = allocate(file->token_count + 1, sizeof(edit)),
+                .has_static_local = has_static_local(file->declarations, file->declaration_count),
                 .askers = split_text(ACTIVE_LANE_FUNCTIONS, " ")};
     while (mark_askers(&e, file->declarations, file->declaration_count, NULL)) continue;
     for (size_t i = 0; i < file->declaration_count; i++) {

@@ -148,6 +148,33 @@ TEST(two_files_and_the_host_may_use_the_same_names)
                "2 20 3 21 ");
 }
 
+TEST(the_cpus_engines_share_static_locals_and_template_variables)
+{
+    put("k.cu", "__device__ int next() { static int n; return ++n; }\n"
+                "static __device__ int seeded();\n"
+                "static __device__ int seeded() { static __device__ int n[2] = {0, 10}; return ++n[1]; }\n"
+                "template <class T> static __device__ T total;\n"
+                "template <> __device__ long total<long> = 20;\n"
+                "template <class F> __device__ int calls(F f) { static int n; return n += f(); }\n"
+                "struct Counter { static __device__ int next() { static int n; return ++n; } };\n"
+                "extern \"C\" __global__ void k(int *p)\n{\n"
+                "__shared__ int n;\n"
+                "n = next(), p[0] = n, p[1] = seeded(), p[2] = ++total<int>, p[3] = ++total<long>;\n"
+                "p[4] = calls([] { static int n; return ++n; }), p[5] = Counter::next();\n}\n");
+    CHECK_TEXT(SUCCEEDS(GWCC, "--backends", "cpu", "k.cu"), "");
+    CHECK_TEXT(run_main("k.gw.o", "#include \"k.gw.h\"",
+                        "const char *const others[] = {\"cpu,engine=scalar\", \"check\"};\n"
+                        "for (int i = 0; i < 2; i++) {\n"
+                        "gw_queue *other = gw_queue_create(gw_device_find(others[i]), NULL);\n"
+                        "int *scratch = gw_alloc(gw_queue_device(other), 64);\n"
+                        "k_launch(other, one, scratch);\n"
+                        "if (gw_queue_destroy(other) != GW_OK) puts(gw_last_error());\n"
+                        "gw_free(scratch);\n}\n"
+                        "k_launch(queue, one, out);",
+                        6),
+               "3 13 3 23 6 3 ");
+}
+
 TEST(a_class_that_c_cannot_see_is_mirrored_with_its_layout)
 {
     put("k.cu",
