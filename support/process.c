@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
@@ -10,6 +11,8 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum { GRACE_MILLISECONDS = 1000 };
 
 struct process {
     process *older;
@@ -21,6 +24,44 @@ struct process {
 
 bool process_verbose;
 static process *volatile newest;
+
+/* The commands and all that they start form a process group. Its leader only waits for this process to close
+ * a pipe, as it does however it ends, and then ends the group. */
+static volatile sig_atomic_t leader, leaders_parent;
+
+static _Noreturn void lead_group(int from_parent)
+{
+    /* Whoever reads this command's output waits for every copy of it to close. */
+    for (int file = STDIN_FILENO; file <= STDERR_FILENO; file++)
+        if (file != from_parent) close(file);
+    char nothing;
+    while (read(from_parent, &nothing, 1) < 0 && errno == EINTR) continue;
+    kill(-getpid(), SIGTERM);
+    poll(NULL, 0, GRACE_MILLISECONDS);
+    kill(-getpid(), SIGKILL);
+    _exit(EXIT_SUCCESS);
+}
+
+static void start_group(void)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) fail("cannot create a pipe: %s", strerror(errno));
+    /* The leader takes no signal that can be blocked. */
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    const pid_t pid = fork();
+    if (pid == 0) {
+        close(ends[1]);
+        lead_group(ends[0]);
+    }
+    if (pid < 0 || setpgid(pid, pid) != 0) fail("cannot start a process: %s", strerror(errno));
+    close(ends[0]);
+    leader = pid;
+    leaders_parent = getpid();
+    atexit(process_stop_all);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+}
 
 static void wait_for_a_processor(void)
 {
@@ -50,6 +91,7 @@ string_list environment_with(const string_list *additions)
 
 process *process_start(const string_list *command, const string_list *environment)
 {
+    if (leaders_parent != getpid()) start_group();
     wait_for_a_processor();
     if (process_verbose) fprintf(stderr, "%s\n", join_list(command, " "));
     process *const child = allocate(1, sizeof *child);
@@ -63,8 +105,13 @@ process *process_start(const string_list *command, const string_list *environmen
     posix_spawn_file_actions_adddup2(&actions, child->output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, child->output, STDERR_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    const int error = posix_spawnp(&pid, child->program, &actions, NULL, (char *const *)command->items,
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    posix_spawnattr_setpgroup(&attributes, leader);
+    const int error = posix_spawnp(&pid, child->program, &actions, &attributes, (char *const *)command->items,
                                    (char *const *)environment_with(environment).items);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (error) fail("cannot run %s: %s", child->program, strerror(error));
     child->pid = pid;
@@ -104,12 +151,17 @@ const char *process_finish(process *child)
 
 void process_stop_all(void)
 {
-    for (process *child = newest; child; child = child->older)
-        if (child->pid) kill(child->pid, SIGTERM);
-    for (process *child = newest; child; child = child->older) {
-        if (child->pid) waitpid(child->pid, NULL, 0);
-        child->pid = 0;
-    }
+    if (leaders_parent != getpid()) return;
+    kill(-leader, SIGTERM);
+    /* They get a moment to remove their temporary files. */
+    int waited = 0;
+    for (const process *child = newest; child; child = child->older)
+        while (child->pid && waitpid(child->pid, NULL, WNOHANG) == 0 && waited++ < GRACE_MILLISECONDS)
+            poll(NULL, 0, 1);
+    kill(-leader, SIGKILL);
+    leaders_parent = 0;
+    while (waitpid(-leader, NULL, 0) > 0) continue;
+    for (process *child = newest; child; child = child->older) child->pid = 0;
 }
 
 bool program_exists(const char *program)

@@ -20,7 +20,8 @@ process *process_start(const string_list *command, const string_list *environmen
 process_result process_wait(process *child);
 /* Waits, and returns the output. Where the command failed, prints that instead and exits with status 1. */
 const char *process_finish(process *child);
-/* Ends the commands that still run. Safe in a signal handler. */
+/* Ends the commands that still run, and all that they started. The same happens however this process ends.
+ * Safe in a signal handler. */
 void process_stop_all(void);
 
 /* This environment, with the NAME=VALUE `additions` (or NULL) in place of their namesakes. */

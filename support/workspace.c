@@ -95,7 +95,7 @@ void workspace_open(const char *stem, const char *keep_in)
     if (!folder) fail("cannot create a temporary folder in %s: %s", parent, strerror(errno));
     atexit(at_exit);
 
-    const int signals[] = {SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGABRT};
+    const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGABRT};
     const struct sigaction action = {.sa_handler = at_signal, .sa_flags = (int)SA_RESETHAND};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct sigaction before;

@@ -1,8 +1,11 @@
 /* gwcc's options, inputs and outputs. */
 #include "runner.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define SIMPLE KERNEL_H "GW_KERNEL void k(int *p)\n{\n    *p = 7;\n}\n"
 #define TUNED                                                                                          \
@@ -84,6 +87,24 @@ TEST(an_interrupt_leaves_no_files)
                    "signal");
     CHECK_EQ(count_files("."), 3);
     CHECK_EQ(count_files("temporary"), 1);
+}
+
+TEST(a_signal_to_gwcc_alone_ends_all_that_its_compilers_started)
+{
+    put("temporary/keep", "");
+    put("k.gw.c", SIMPLE);
+    put("cc",
+        "#!/bin/sh\nexec 3>alive\nsleep 60 &\n(trap '' TERM; kill -$SIGNAL $PPID; exec sleep 60) &\nwait\n");
+    CHECK(chmod("cc", 0700) == 0 && mkfifo("alive", 0600) == 0);
+    static const char *const signals[] = {"SIGNAL=TERM", "SIGNAL=KILL"};
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        /* It hangs up when its last writer has ended. */
+        struct pollfd alive = {.fd = open("alive", O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
+        CHECK_CONTAINS(FAILS("env", "TMPDIR=temporary", signals[i], GWCC_SCALAR, "k.gw.c", "--cc", "./cc"),
+                       "signal");
+        CHECK_MSG(poll(&alive, 1, 30 * 1000) == 1, "a process outlived gwcc, with %s", signals[i]);
+        close(alive.fd);
+    }
 }
 
 TEST(runs_at_once_give_the_same_bytes_for_every_target)
