@@ -6,7 +6,7 @@ add_library(gw_scalar_engine OBJECT fiber.c overflow.c scalar_engine.c scalar_re
 target_include_directories(gw_scalar_engine PRIVATE ${PROJECT_SOURCE_DIR}/include INTERFACE .)
 target_link_libraries(gw_scalar_engine PUBLIC ${CMAKE_THREAD_LIBS_INIT} m)
 
-gw_add_backend(cpu allocator.c backend.c dispatch.c event.c processor.c queue.c ranks.c team.c)
+gw_add_backend(cpu allocator.c backend.c dispatch.c event.c headroom.c processor.c queue.c ranks.c team.c)
 # By flags and files, so that an installed static library needs no imported targets.
 separate_arguments(openmp_flags NATIVE_COMMAND "${OpenMP_C_FLAGS}")
 target_compile_options(gw_backend_cpu PRIVATE ${openmp_flags})

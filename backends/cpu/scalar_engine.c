@@ -5,7 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum outcome { FINISHED, ITEM_EXITED, DEADLOCKED, OVERFLOWED, OUT_OF_STACKS, ABANDONED } outcome;
+typedef enum outcome {
+    FINISHED,
+    ITEM_EXITED,
+    DEADLOCKED,
+    OVERFLOWED,
+    DIVIDED_BADLY,
+    TRAPPED,
+    OUT_OF_STACKS,
+    ABANDONED
+} outcome;
 
 struct gw_cpu_scalar_engine {
     group_state group; /* first, so that a kernel's calls lead back here */
@@ -281,10 +290,13 @@ bool gw_cpu_scalar_engine_guards(const gw_cpu_scalar_engine *self, const void *a
     return false;
 }
 
-static void on_fault(const void *address)
+static void on_fault(gw_cpu_fault_kind kind, const void *address)
 {
     engine *self = active_engine;
-    if (self && gw_cpu_scalar_engine_guards(self, address)) leave_items(self, OVERFLOWED);
+    if (!self) return;
+    if (kind == GW_CPU_BAD_DIVISION) leave_items(self, DIVIDED_BADLY);
+    if (kind == GW_CPU_TRAP) leave_items(self, TRAPPED);
+    if (gw_cpu_scalar_engine_guards(self, address)) leave_items(self, OVERFLOWED);
 }
 
 /* ---- The host's side ---- */
@@ -350,6 +362,8 @@ gw_status gw_cpu_scalar_engine_run(gw_cpu_scalar_engine *self, const gw_cpu_scal
     if (self->outcome == ABANDONED) return GW_ERROR_KERNEL;
     if (self->outcome == DEADLOCKED) return gw_cpu_report_deadlock(&self->group);
     if (self->outcome == OVERFLOWED) return gw_cpu_report_overflow(&self->group, self->running);
+    if (self->outcome == DIVIDED_BADLY) return gw_cpu_report_division(&self->group, self->running);
+    if (self->outcome == TRAPPED) return gw_cpu_report_trap(&self->group, self->running);
     return gw_fail(GW_ERROR_MEMORY,
                    "cannot map stack %u for a group of %u items: %s; try fewer threads or a smaller group",
                    self->fiber_count + 1, self->group.item_count, strerror(errno));

@@ -70,11 +70,30 @@ gw_status gw_cpu_report_deadlock(const group_state *group)
         id[0], id[1], id[2], waiter->ids.rank, absent);
 }
 
-gw_status gw_cpu_report_overflow(const group_state *group, const item_state *item)
+static gw_status report_item(const group_state *group, const item_state *item, const char *event,
+                             const char *detail)
 {
     const uint32_t *local = item->ids.local_id, *id = group->ids.id;
-    return gw_fail(GW_ERROR_KERNEL,
-                   "stack overflow in item (%u, %u, %u) of group (%u, %u, %u): the scalar engine has %d KiB "
-                   "for an item's private data",
-                   local[0], local[1], local[2], id[0], id[1], id[2], GW_CPU_STACK_BYTES / 1024);
+    return gw_fail(GW_ERROR_KERNEL, "%s in item (%u, %u, %u) of group (%u, %u, %u): %s", event, local[0],
+                   local[1], local[2], id[0], id[1], id[2], detail);
+}
+
+gw_status gw_cpu_report_overflow(const group_state *group, const item_state *item)
+{
+    char detail[80];
+    snprintf(detail, sizeof detail, "the scalar engine has %d KiB for an item's private data",
+             GW_CPU_STACK_BYTES / 1024);
+    return report_item(group, item, "stack overflow", detail);
+}
+
+gw_status gw_cpu_report_division(const group_state *group, const item_state *item)
+{
+    return report_item(group, item, "integer division by zero",
+                       "the divisor is 0, or is -1 under the type's least value");
+}
+
+gw_status gw_cpu_report_trap(const group_state *group, const item_state *item)
+{
+    return report_item(group, item, "illegal instruction",
+                       "compilers put one where they foresee an integer division by zero or a null pointer");
 }

@@ -58,5 +58,7 @@ enum { GW_CPU_ABSENT_BYTES = 256 };
 const item_state *gw_cpu_explain_deadlock(const group_state *group, char absent[GW_CPU_ABSENT_BYTES]);
 gw_status gw_cpu_report_deadlock(const group_state *group);
 gw_status gw_cpu_report_overflow(const group_state *group, const item_state *item);
+gw_status gw_cpu_report_division(const group_state *group, const item_state *item);
+gw_status gw_cpu_report_trap(const group_state *group, const item_state *item);
 
 #endif

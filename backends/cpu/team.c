@@ -3,6 +3,7 @@
 #include "team.h"
 
 #include "float_state.h"
+#include "headroom.h"
 #include "ranks.h"
 
 #include <omp.h>
@@ -30,6 +31,7 @@ void gw_cpu_team_start(void)
 void gw_cpu_team_after_fork(void)
 {
     team_is_lost = true;
+    gw_cpu_headroom_after_fork();
 }
 
 uint32_t gw_cpu_default_threads(void)
@@ -65,8 +67,10 @@ static bool drain(const gw_cpu_work *work, share *from, uint64_t chunk)
 
 void gw_cpu_share_out(const gw_cpu_work *work)
 {
-    const uint64_t workers = least(least(work->threads, work->max_workers), work->tasks);
-    if (workers <= 1 || team_is_lost || omp_get_active_level() >= omp_get_max_active_levels()) {
+    const bool is_alone = least(least(work->threads, work->max_workers), work->tasks) <= 1 || team_is_lost ||
+                          omp_get_active_level() >= omp_get_max_active_levels();
+    const uint32_t threads = is_alone ? 1 : gw_cpu_possible_threads(work->threads);
+    if (threads == 1) {
         const gw_cpu_float_state callers = gw_cpu_enter_default_float_state();
         work->run(work->context, 0, work->tasks);
         gw_cpu_restore_float_state(callers);
@@ -74,6 +78,7 @@ void gw_cpu_share_out(const gw_cpu_work *work)
     }
 
     share shares[MAX_SHARES];
+    const uint64_t workers = least(least(threads, work->max_workers), work->tasks);
     const uint64_t share_count = least(workers, MAX_SHARES);
     const uint64_t even_chunk = (work->tasks - 1) / (workers * CHUNKS_PER_THREAD) + 1;
     const uint64_t chunk = even_chunk > work->least_chunk ? even_chunk : work->least_chunk;
@@ -85,7 +90,7 @@ void gw_cpu_share_out(const gw_cpu_work *work)
 
     const char *const context = work->context, *const context_end = context + work->context_bytes;
     /* Always the whole team: libgomp ends the threads that a smaller one leaves out. */
-#pragma omp parallel num_threads(work->threads)
+#pragma omp parallel num_threads(threads)
     {
         const uint64_t thread = (uint64_t)omp_get_thread_num();
         /* These are all in the caller's cache. Fetched one after another, they cost as much as the waking. */

@@ -12,7 +12,7 @@ typedef struct gw_cpu_work {
     void *context;
     size_t context_bytes;
     uint64_t tasks;       /* 1 to 2^63 */
-    uint32_t threads;     /* to ask OpenMP for, which may give fewer */
+    uint32_t threads;     /* wanted; OpenMP or the system may give fewer */
     uint32_t max_workers; /* how many of them may take tasks */
     uint64_t least_chunk; /* of tasks that a thread takes at once, where its share has so many */
 } gw_cpu_work;

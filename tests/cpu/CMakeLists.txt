@@ -10,6 +10,7 @@ gw_add_test(cpu SOURCES fixture.c devices.c teams.c queues.c processes.c scalar_
             LIBRARIES OpenMP::OpenMP_C Threads::Threads)
 gridwork_add_kernels(cpu_test probes.gw.c OPTIONS -- -UNDEBUG)
 gridwork_add_kernels(cpu_test stacks.gw.c OPTIONS --backends cpu --no-vector)
+gridwork_add_kernels(cpu_test traps.gw.c OPTIONS --backends cpu --no-vector --no-check -- -fno-sanitize=undefined)
 set_tests_properties(cpu PROPERTIES ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 foreach(setting OMP_THREAD_LIMIT=1 OMP_DYNAMIC=true)
     string(REGEX REPLACE "=.*" "" name ${setting})
@@ -18,11 +19,18 @@ foreach(setting OMP_THREAD_LIMIT=1 OMP_DYNAMIC=true)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT ${setting})
 endforeach()
 
+add_test(NAME cpu_no_room_for_threads COMMAND cpu_test any_team_runs_each_group_once)
+set_tests_properties(cpu_no_room_for_threads PROPERTIES ENVIRONMENT OMP_STACKSIZE=1000000G)
+
 gw_add_test(cpu_accuracy SOURCES fixture.c accuracy.c KERNELS accuracy.gw.c)
 target_compile_definitions(cpu_accuracy_test PRIVATE KERNELS_PAGE="${PROJECT_SOURCE_DIR}/docs/kernels.md")
 
-# The switch that other architectures use, then this one's own.
 set(backend ${PROJECT_SOURCE_DIR}/backends/cpu)
+gw_add_test(cpu_ranks SOURCES ranks.c ${backend}/ranks.c)
+target_include_directories(cpu_ranks_test PRIVATE ${backend})
+target_include_directories(cpu_ranks_test SYSTEM PRIVATE ${OpenMP_C_INCLUDE_DIRS})
+
+# The switch that other architectures use, then this one's own.
 foreach(name cpu_portable_fibers cpu_fibers)
     gw_add_test(${name} SOURCES fibers.c ${backend}/fiber.c)
     target_include_directories(${name}_test PRIVATE ${backend})

@@ -2,6 +2,7 @@
 #include "fixture.h"
 #include "probes.gw.h"
 #include "stacks.gw.h"
+#include "traps.gw.h"
 
 #define SCALAR "cpu,engine=scalar,threads=2"
 
@@ -104,6 +105,35 @@ TEST(a_stack_overflow_names_the_kernel_on_any_thread_and_every_time)
         while (gw_queue_status(queue) == GW_NOT_READY) continue;
         CHECK_FAILS(gw_queue_status(queue), GW_ERROR_KERNEL, "keep_private_data (KIB=2048): stack overflow");
         CHECK_CONTAINS(gw_last_error(), "256 KiB");
+        check_recovers(queue);
+    }
+}
+
+TEST(a_division_that_traps_fails_the_launch_on_any_thread_and_every_time)
+{
+    static const struct {
+        int kind, divisor;
+        int64_t dividend;
+        const char *message;
+    } cases[] = {
+#ifdef __x86_64__
+        {0, 0, 600, "divide: integer division by zero in item (7, 0, 0) of group (5, 0, 0)"},
+        {0, -1, INT32_MIN, "-1 under the type's least value"},
+        {1, 0, 600, "divide: integer division by zero"},
+        {1, -1, INT64_MIN, "-1 under the type's least value"},
+#endif
+        {2, 0, 0, "divide: illegal instruction in item (7, 0, 0) of group (5, 0, 0)"},
+    };
+    enum { ITEMS = 80 };
+    gw_queue *queues[] = {queue_on(SCALAR), async_queue_on(SCALAR)};
+    int *divisors = zeros(ITEMS * sizeof *divisors);
+    int64_t *out = zeros(ITEMS * sizeof *out);
+    for (size_t i = 0; i < 2 * COUNT(cases); i++) {
+        gw_queue *queue = queues[i % 2];
+        for (int item = 0; item < ITEMS; item++) divisors[item] = item == 57 ? cases[i / 2].divisor : 3;
+        divide_launch(queue, GROUPS(8, 10), cases[i / 2].kind, cases[i / 2].dividend, divisors, out);
+        while (gw_queue_status(queue) == GW_NOT_READY) continue;
+        CHECK_FAILS(gw_queue_status(queue), GW_ERROR_KERNEL, cases[i / 2].message);
         check_recovers(queue);
     }
 }

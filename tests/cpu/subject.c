@@ -15,12 +15,20 @@ static void own_handler(int number)
     _exit(write(STDOUT_FILENO, text, sizeof text - 1) > 0 ? number : 1);
 }
 
+__attribute__((no_sanitize("undefined"))) static int divide(int dividend, int divisor)
+{
+    return dividend / divisor;
+}
+
 int main(int argc, char **argv)
 {
     const char *mistake = argc > 1 ? argv[1] : "";
     const bool handles_crash = strcmp(mistake, "handled-crash") == 0;
     const bool crashes = handles_crash || strcmp(mistake, "crash") == 0;
     if (crashes) signal(SIGSEGV, handles_crash ? own_handler : SIG_DFL);
+    const bool handles_division = strcmp(mistake, "handled-division") == 0;
+    const bool divides = handles_division || strcmp(mistake, "division") == 0;
+    if (divides) signal(SIGFPE, handles_division ? own_handler : SIG_DFL);
 
     gw_device *device = gw_device_find("cpu,engine=scalar,threads=2");
     gw_queue *queue = gw_queue_create(device, NULL);
@@ -32,6 +40,7 @@ int main(int argc, char **argv)
     const gw_launch launch = {.global_size = GW_DIM(ITEMS), .group_size = GW_DIM(64)};
     rotate_launch(queue, launch, data, strcmp(mistake, "private-overrun") == 0 ? 4 : 3, NO_ITEM);
     printf("first is %d\n", data[0]);
+    if (divides) return divide(1, data[0] - 1001);
     if (crashes)
         rotate_launch(queue, launch,
                       mmap(NULL, ITEMS * sizeof *data, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 0,

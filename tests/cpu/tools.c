@@ -80,6 +80,10 @@ TEST(other_faults_reach_whatever_handled_them_before)
     CHECK_EQ(RUN(SUBJECT, "crash"), KILLED + SIGSEGV);
     CHECK_EQ(RUN(SUBJECT, "handled-crash"), SIGSEGV);
     CHECK_CONTAINS(output, "the program's own handler");
+#ifdef __x86_64__
+    CHECK_EQ(RUN(SUBJECT, "division"), KILLED + SIGFPE);
+    CHECK_EQ(RUN(SUBJECT, "handled-division"), SIGFPE);
+#endif
 }
 
 static bool compiles(const char *statement)
