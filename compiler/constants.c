@@ -82,7 +82,67 @@ static void write_combination_probe(FILE *out, const kernel *k, size_t index, si
     fputs("0}; }", out);
 }
 
-static object *compile_probe(const options *o, const scan *file)
+/* ---- Constant axes, as in gw_global_id(3) ---- */
+
+typedef struct axis_calls {
+    const token **names;
+    size_t count;
+} axis_calls;
+
+static token_range axis_of(const token *name)
+{
+    return (token_range){name + 2, skip_brackets(name + 1) - 1};
+}
+
+/* Whether it means the same outside its function. */
+static bool is_plain_constant(const scan *file, token_range expression)
+{
+    for (const token *t = expression.first; t < expression.end; t++) {
+        const symbol *const named = symbol_at(file, t);
+        const bool is_enumerator = named && named->kind == SYMBOL_ENUMERATOR;
+        if (token_is(t, ",") || (t->kind == TOKEN_WORD && !is_enumerator && !is_basic_type(t))) return false;
+    }
+    return expression.first < expression.end;
+}
+
+static axis_calls find_constant_axes(const scan *file)
+{
+    axis_calls calls = {0};
+    for (const token *t = file->tokens; t->kind != TOKEN_END; t++)
+        if (!t->origin->is_system && token_is(t + 1, "(") &&
+            token_in(t, "gw_global_id gw_global_size gw_local_id gw_group_id gw_num_groups gw_group_size "
+                        "gw_full_group_size") &&
+            !token_is(t + 2, "int") && is_plain_constant(file, axis_of(t)))
+            *APPEND(calls.names, calls.count) = t;
+    return calls;
+}
+
+static void write_axis_probe(FILE *out, const axis_calls *calls)
+{
+    fputs("const long long gw_impl_axes[] = {", out);
+    for (size_t i = 0; i < calls->count; i++) write_constant(out, axis_of(calls->names[i]));
+    fputs("0};\n", out);
+}
+
+static void check_axes(const object *probe, const axis_calls *calls)
+{
+    constant *const axes = allocate(calls->count, sizeof *axes);
+    object_read(probe, "gw_impl_axes", axes, calls->count * sizeof *axes);
+    string_list warnings = {0};
+    for (size_t i = 0; i < calls->count; i++) {
+        if (!axes[i].is_integer_constant || (axes[i].value >= 0 && axes[i].value <= 2)) continue;
+        const token *const name = calls->names[i];
+        const char *const warning = format_text(
+            "%s:%u: warning: %s has no axis %" PRId64 ", and gives z instead; x, y and z are 0, 1 and 2\n",
+            name->where.file, name->where.line, name->text, axes[i].value);
+        if (!list_contains(&warnings, warning)) list_add(&warnings, warning);
+    }
+    fputs(join_list(&warnings, ""), stderr);
+}
+
+/* ---- The probe ---- */
+
+static object *compile_probe(const options *o, const scan *file, const axis_calls *axes)
 {
     const char *const path = workspace_path("constants.i"), *const output = workspace_path("constants.o");
     FILE *const out = create_file(path);
@@ -95,6 +155,7 @@ static object *compile_probe(const options *o, const scan *file)
         for (size_t c = 0; c < combinations; c++) write_combination_probe(out, k, i, c);
         fputs("}\n", out);
     }
+    write_axis_probe(out, axes);
     close_file(out, path);
 
     string_list command = {0};
@@ -132,7 +193,9 @@ static void read_layout(const object *probe, kernel *k, size_t index)
 
 void evaluate_constants(const options *o, scan *file)
 {
-    const object *const probe = compile_probe(o, file);
+    const axis_calls axes = find_constant_axes(file);
+    const object *const probe = compile_probe(o, file, &axes);
+    check_axes(probe, &axes);
     size_t variant_count = 0;
     for (size_t i = 0; i < file->kernel_count; i++) {
         kernel *const k = &file->kernels[i];

@@ -91,6 +91,27 @@ static bool calls_through_pointer(const token *t)
            token_is(skip_brackets(t), "(");
 }
 
+static bool is_operator(token_range range)
+{
+    return range.end == range.first + 1 &&
+           token_in(range.first, "GW_ADD GW_MUL GW_MIN GW_MAX GW_AND GW_OR GW_XOR");
+}
+
+/* C takes any number for an operator, and C++ then lists every overload. Each of these collectives reaches
+ * the scan as _Generic(..., double: gw_impl_NAME_double)(set, value, op). */
+static void check_operator_place(const token *t)
+{
+    if (!token_in(t, "gw_impl_reduce_double gw_impl_scan_double") || !token_is(t + 1, ")") ||
+        !token_is(t + 2, "("))
+        return;
+    size_t count = 0;
+    const token_range *const parts = split_at_commas(t + 2, &count);
+    for (size_t i = 0; i < 2 && count > 2 && !is_operator(parts[2]); i++)
+        if (is_operator(parts[i]))
+            fail_at(t->where, "the operator comes last in a reduction or a scan: (set, value, %s)",
+                    parts[i].first->text);
+}
+
 static void check_function(checker *c, const symbol *function)
 {
     if (!function->body.first || function->body.first->origin->is_gridwork) return;
@@ -101,6 +122,7 @@ static void check_function(checker *c, const symbol *function)
     size_t open_parentheses = 0;
     for (const token *t = function->parameters; (t = skip_extensions(t)) < function->body.end; t++) {
         if (calls_through_pointer(t)) fail_at(t->where, "kernels cannot use function pointers");
+        check_operator_place(t);
         if (t >= function->body.first) open_parentheses += (size_t)(token_is(t, "(") - token_is(t, ")"));
         const symbol *const used = symbol_at(c->file, t);
         if (!used || token_in(t - 1, ". ->") || list_contains(&locals, used->name)) continue;

@@ -42,7 +42,7 @@ GW_FUNC void *gw_dynamic_shared(void);
 #define GW_REQUIRE(...) /* drops the variants for which the expression is false */
 #endif
 
-/* ---- Ids, by axis 0 to 2 ---- */
+/* ---- Ids, by axis 0 to 2. Any other axis counts as 2 ---- */
 
 GW_FUNC size_t gw_global_id(int axis);
 GW_FUNC size_t gw_global_size(int axis);
@@ -102,19 +102,22 @@ GW_FUNC void gw_barrier(void);
 GW_FUNC bool gw_any(gw_group set, bool predicate);
 GW_FUNC bool gw_all(gw_group set, bool predicate);
 /* The value of one member. All pass the same rank, which wraps as in gw_shuffle. */
-#define gw_broadcast(set, value, rank) GW_IMPL_FOR_NUMBER(broadcast, +(value))(set, value, (int)(rank))
+#define gw_broadcast(set, value, rank) \
+    GW_IMPL_FOR_NUMBER(broadcast, GW_IMPL_PROMOTED(value))(set, value, (int)(rank))
 
 /* Integers wrap. GW_MIN and GW_MAX pass over NaNs, as fmin does. The last three take integers only. */
 typedef enum gw_operator { GW_ADD, GW_MUL, GW_MIN, GW_MAX, GW_AND, GW_OR, GW_XOR } gw_operator;
 
 /* Gives every member the result. The order is a balanced tree over ranks, ((0 1) (2 3)) and so on, on every
  * device and at either width. */
-#define gw_reduce(set, value, op) GW_IMPL_FOR_NUMBER(reduce, +(value))(set, value, op)
+#define gw_reduce(set, value, op) GW_IMPL_FOR_NUMBER(reduce, GW_IMPL_PROMOTED(value))(set, value, op)
 /* Combines the values of ranks up to the caller's, in an order that depends on the rank alone. */
-#define gw_scan_inclusive(set, value, op) GW_IMPL_FOR_NUMBER(scan, +(value))(set, value, op, true)
+#define gw_scan_inclusive(set, value, op) \
+    GW_IMPL_FOR_NUMBER(scan, GW_IMPL_PROMOTED(value))(set, value, op, true)
 /* As above, without the caller's. Rank 0 gets the identity: 0, 1, the type's greatest or least value (an
  * infinity for float and double), or all ones for GW_AND. */
-#define gw_scan_exclusive(set, value, op) GW_IMPL_FOR_NUMBER(scan, +(value))(set, value, op, false)
+#define gw_scan_exclusive(set, value, op) \
+    GW_IMPL_FOR_NUMBER(scan, GW_IMPL_PROMOTED(value))(set, value, op, false)
 
 /* ---- Collectives within one sub-group ----
  *
@@ -166,15 +169,15 @@ GW_FUNC void gw_fence(gw_scope scope);
 /* In the type of a + b, so cast an unsigned id to int before clamping it at zero. A NaN loses to a number. */
 #define gw_min(a, b) GW_IMPL_FOR_PAIR(min, a, b)
 #define gw_max(a, b) GW_IMPL_FOR_PAIR(max, a, b)
-#define gw_abs(x) GW_IMPL_FOR_NUMBER(abs, +(x))(x)
+#define gw_abs(x) GW_IMPL_FOR_NUMBER(abs, GW_IMPL_PROMOTED(x))(x)
 /* 1 / sqrt(x). */
 #define gw_rsqrt(x) GW_IMPL_REAL_1(gw_impl_reciprocal_sqrt, x)
 
 /* These take 32 or 64 bits. The counts are unsigned, and zero has 32 or 64 leading and trailing zeros. */
-#define gw_popcount(x) GW_IMPL_FOR_INTEGER(count_ones, +(x))(x)
-#define gw_leading_zeros(x) GW_IMPL_FOR_INTEGER(leading_zeros, +(x))(x)
-#define gw_trailing_zeros(x) GW_IMPL_FOR_INTEGER(trailing_zeros, +(x))(x)
-#define gw_reverse_bits(x) GW_IMPL_FOR_INTEGER(reverse_bits, +(x))(x)
+#define gw_popcount(x) GW_IMPL_FOR_INTEGER(count_ones, GW_IMPL_PROMOTED(x))(x)
+#define gw_leading_zeros(x) GW_IMPL_FOR_INTEGER(leading_zeros, GW_IMPL_PROMOTED(x))(x)
+#define gw_trailing_zeros(x) GW_IMPL_FOR_INTEGER(trailing_zeros, GW_IMPL_PROMOTED(x))(x)
+#define gw_reverse_bits(x) GW_IMPL_FOR_INTEGER(reverse_bits, GW_IMPL_PROMOTED(x))(x)
 
 /* ---- printf and assert ----
  *

@@ -193,6 +193,42 @@ TEST(c_that_is_not_cxx)
     REFUSED_BODY("struct s { int a, b; };", "@struct s v = {.b = 1, .a = 2};\n*p = v.a;", "valid C and C++");
 }
 
+TEST(misused_collectives)
+{
+    REFUSED_BODY("", "gw_float2 v = {1, 2};\n@v = gw_reduce(gw_this_group(), v, GW_ADD);",
+                 "not a pointer or a struct");
+    REFUSED_BODY("", "@p = gw_shuffle_up(gw_this_subgroup(), p, 1);", "not a pointer or a struct");
+    REFUSED_BODY("", "@*p = gw_reduce(gw_this_group(), GW_ADD, n);", "(set, value, GW_ADD)");
+    REFUSED_BODY("", "@*p = gw_scan_exclusive(GW_MAX, gw_this_group(), 1.5f);", "(set, value, GW_MAX)");
+}
+
+TEST(headers_that_cxx_reads_differently)
+{
+    need_program("c++");
+    static const char *const cases[][2] = {{"<complex.h>", "float complex z = *p * I;"}, {"<tgmath.h>", ""}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        put("k.gw.c", format_text(KERNEL_H "#include %s\nGW_KERNEL void k(float *p) { %s }\n", cases[i][0],
+                                  cases[i][1]));
+        const char *const output = FAILS(GWCC_SCALAR, "k.gw.c");
+        CHECK_CONTAINS(output, "k.gw.c:2");
+        CHECK_CONTAINS(output, format_text("kernels cannot use %s", cases[i][0]));
+        CHECK_EQ(count_in(output, "error: "), 1);
+    }
+}
+
+TEST(a_constant_that_is_no_axis_gets_a_warning)
+{
+    put("k.gw.c", KERNEL_H "enum { RANK = 3 };\nGW_FUNC size_t all(void) { return gw_global_size(3); }\n"
+                           "GW_KERNEL GW_PARAM(N, 1, 2) void k(size_t *p, int axis)\n{\n"
+                           "    p[0] = gw_local_id(RANK - 1) + gw_group_id(axis) + gw_global_id(N) + all();\n"
+                           "    p[1] = gw_max(gw_num_groups(RANK), 1U);\n    p[2] = gw_group_size(-1);\n}\n");
+    const char *const output = SUCCEEDS(GWCC_SCALAR, "k.gw.c");
+    CHECK_CONTAINS(output, "k.gw.c:3: warning: gw_global_size has no axis 3");
+    CHECK_CONTAINS(output, "k.gw.c:7: warning: gw_num_groups has no axis 3");
+    CHECK_CONTAINS(output, "k.gw.c:8: warning: gw_group_size has no axis -1");
+    CHECK_EQ(count_in(output, "\n"), 3);
+}
+
 TEST(lookalikes_of_those_mistakes_are_accepted)
 {
     put("good.gw.c",

@@ -21,13 +21,16 @@
     long long: stem##llong, unsigned long long: stem##ullong
 #define GW_IMPL_NUMBER_CASES(stem) GW_IMPL_INTEGER_CASES(stem), float: stem##float, double: stem##double
 /* clang-format on */
+/* Has the type of +x, and is never evaluated. Given anything but a number, compilers quote the next line. */
+int gw_impl_must_be_a_number(double value); /* not a pointer or a struct: pass its members one by one */
+#define GW_IMPL_PROMOTED(x) (gw_impl_must_be_a_number(x) * (x))
 #define GW_IMPL_FOR_INTEGER(name, example) _Generic(example, GW_IMPL_INTEGER_CASES(gw_impl_##name##_))
 #define GW_IMPL_FOR_NUMBER(name, example) _Generic(example, GW_IMPL_NUMBER_CASES(gw_impl_##name##_))
 #define GW_IMPL_FOR_PAIR(name, a, b) _Generic((a) + (b), GW_IMPL_NUMBER_CASES(gw_impl_##name##_))(a, b)
 #endif
 
 #define GW_IMPL_SHUFFLE(set, value, source, operand) \
-    GW_IMPL_FOR_NUMBER(shuffle, +(value))(set, value, source, (unsigned)(operand))
+    GW_IMPL_FOR_NUMBER(shuffle, GW_IMPL_PROMOTED(value))(set, value, source, (unsigned)(operand))
 
 #define GW_IMPL_TYPE int
 #define GW_IMPL_SUFFIX int
