@@ -67,6 +67,11 @@ static gw_status start_device(gw_device *device, const device_name *name)
     return GW_OK;
 }
 
+gw_device *gw_core_newest_device(void)
+{
+    return open_devices;
+}
+
 static gw_status open_locked(backend *owner, const device_name *name, gw_device **found)
 {
     message spelling = {""};

@@ -5,6 +5,8 @@
 #include "error.h"
 #include "profiles.h"
 
+#include <sys/queue.h>
+
 struct gw_device {
     const gw_backend *table;
     gw_backend_device *handle;
@@ -15,6 +17,8 @@ struct gw_device {
     uint32_t max_static_shared_bytes;
     atomic_bool lost;
     message loss; /* written once, before `lost` */
+    /* Those that may have work, under the lock of the list of queues. */
+    LIST_HEAD(, gw_queue) busy_queues;
     gw_device *next;
     char name[];
 };
@@ -43,6 +47,8 @@ static inline gw_status gw_core_device_usable(const gw_device *device)
     return device->lost ? gw_fail(GW_ERROR_DEVICE_LOST, "%s", device->loss.text) : GW_OK;
 }
 
+/* Of those that are open; `next` leads to the rest. */
+gw_device *gw_core_newest_device(void);
 /* Passes on a backend's status, and remembers a loss. */
 gw_status gw_core_device_note(gw_device *device, gw_status status);
 

@@ -198,6 +198,7 @@ gw_status gw_free_after(gw_queue *queue, void *pointer)
 
     const gw_backend *const calls = queue->device->table;
     const gw_status status = calls->retire ? calls->retire(queue->handle, pointer) : GW_OK;
+    gw_core_mark_busy(queue);
     /* A GPU's stream is not asked whether it is idle: that would break a graph capture. */
     if (holds_too_much || (!calls->is_gpu && !calls->simulates_gpu && gw_queue_status(queue) == GW_OK))
         gw_core_drain_queue(queue);

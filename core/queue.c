@@ -6,7 +6,7 @@
 
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t visitor_left = PTHREAD_COND_INITIALIZER;
-static gw_queue *queues;
+static LIST_HEAD(, gw_queue) queues;
 
 static void init_locks(gw_queue *queue)
 {
@@ -15,12 +15,32 @@ static void init_locks(gw_queue *queue)
     pthread_mutex_init(&queue->failure_lock, NULL);
 }
 
+static void mark_busy_locked(gw_queue *queue)
+{
+    if (!queue->is_busy) LIST_INSERT_HEAD(&queue->device->busy_queues, queue, among_busy);
+    queue->is_busy = true;
+}
+
+void gw_core_mark_busy(gw_queue *queue)
+{
+    pthread_mutex_lock(&list_lock);
+    mark_busy_locked(queue);
+    pthread_mutex_unlock(&list_lock);
+}
+
+static void expose(gw_queue *queue)
+{
+    pthread_mutex_lock(&list_lock);
+    queue->is_exposed = true;
+    mark_busy_locked(queue);
+    pthread_mutex_unlock(&list_lock);
+}
+
 static void enlist(gw_queue *queue)
 {
     pthread_mutex_lock(&list_lock);
-    queue->next = queues;
-    if (queues) queues->previous = queue;
-    queues = queue;
+    LIST_INSERT_HEAD(&queues, queue, among_all);
+    mark_busy_locked(queue);
     pthread_mutex_unlock(&list_lock);
 }
 
@@ -28,8 +48,8 @@ static void delist(gw_queue *queue)
 {
     pthread_mutex_lock(&list_lock);
     while (queue->visitors > 0) pthread_cond_wait(&visitor_left, &list_lock);
-    *(queue->previous ? &queue->previous->next : &queues) = queue->next;
-    if (queue->next) queue->next->previous = queue->previous;
+    LIST_REMOVE(queue, among_all);
+    if (queue->is_busy) LIST_REMOVE(queue, among_busy);
     pthread_mutex_unlock(&list_lock);
 }
 
@@ -56,6 +76,7 @@ static gw_queue *create(gw_device *device, const gw_queue_options *options, void
                                            device->table->runs_at_once && options && !options->async);
     queue->snapshots.is_wanted = gw_core_takes_snapshots();
     queue->is_watched = is_traced || queue->snapshots.is_wanted;
+    queue->is_exposed = !options;
     enlist(queue);
     if (is_traced && !queue->trace) {
         gw_queue_destroy(queue);
@@ -93,8 +114,9 @@ gw_queue *gw_queue_wrap(gw_device *device, void *stream)
 void *gw_queue_native(const gw_queue *queue)
 {
     if (!queue) gw_core_null("gw_queue_native", "the queue");
-    return queue && queue->device->table->native_queue ? queue->device->table->native_queue(queue->handle)
-                                                       : NULL;
+    if (!queue || !queue->device->table->native_queue) return NULL;
+    expose((gw_queue *)queue);
+    return queue->device->table->native_queue(queue->handle);
 }
 
 /* The caller holds failure_lock. */
@@ -206,6 +228,7 @@ gw_device *gw_queue_device(const gw_queue *queue)
 gw_status gw_core_queue_begin(gw_queue *queue)
 {
     pthread_mutex_lock(&queue->submit_lock);
+    if (!queue->is_busy) gw_core_mark_busy(queue);
     gw_status status;
     if (queue->failure == GW_OK) {
         status = gw_core_device_usable(queue->device);
@@ -221,6 +244,7 @@ gw_status gw_core_queue_begin(gw_queue *queue)
 gw_status gw_core_queue_end(gw_queue *queue, gw_status status)
 {
     gw_core_queue_refuse(queue, status);
+    atomic_store_explicit(&queue->submissions, queue->submissions + 1, memory_order_release);
     pthread_mutex_unlock(&queue->submit_lock);
     return status;
 }
@@ -233,21 +257,48 @@ gw_status gw_core_queue_refuse(gw_queue *queue, gw_status status)
     return status;
 }
 
-static bool drain_some(const gw_device *device, bool only_holding)
+/* Later frees pass over a queue that has had no work since the wait which followed `submissions`. A failed
+ * wait vouches for nothing. The caller holds list_lock. */
+static void mark_idle_locked(gw_queue *queue, uint64_t submissions)
+{
+    if (queue->is_exposed || queue->held.first || queue->failure != GW_OK) return;
+    if (pthread_mutex_trylock(&queue->submit_lock) != 0) return;
+    if (queue->submissions == submissions) {
+        LIST_REMOVE(queue, among_busy);
+        queue->is_busy = false;
+    }
+    pthread_mutex_unlock(&queue->submit_lock);
+}
+
+/* Lets go of list_lock while it waits. Gives the next busy queue. */
+static gw_queue *visit_locked(gw_queue *queue)
+{
+    const uint64_t submissions = queue->submissions;
+    queue->visitors++;
+    pthread_mutex_unlock(&list_lock);
+    gw_core_drain_queue(queue);
+    pthread_mutex_lock(&list_lock);
+    gw_queue *const next = LIST_NEXT(queue, among_busy);
+    if (--queue->visitors == 0) {
+        mark_idle_locked(queue, submissions);
+        pthread_cond_broadcast(&visitor_left);
+    }
+    return next;
+}
+
+static bool drain_some(const gw_device *hardware, bool only_holding)
 {
     bool drained = false;
     message earlier;
     gw_core_save_error(&earlier);
     pthread_mutex_lock(&list_lock);
-    for (gw_queue *queue = queues; queue; queue = queue->next) {
-        if (device && !gw_core_same_hardware(queue->device, device)) continue;
-        if (only_holding && !queue->held.first) continue;
-        drained = true;
-        queue->visitors++;
-        pthread_mutex_unlock(&list_lock);
-        gw_core_drain_queue(queue);
-        pthread_mutex_lock(&list_lock);
-        if (--queue->visitors == 0) pthread_cond_broadcast(&visitor_left);
+    for (const gw_device *device = gw_core_newest_device(); device; device = device->next) {
+        if (hardware && !gw_core_same_hardware(device, hardware)) continue;
+        for (gw_queue *queue = LIST_FIRST(&device->busy_queues); queue;) {
+            const bool is_wanted = !only_holding || queue->held.first;
+            drained |= is_wanted;
+            queue = is_wanted ? visit_locked(queue) : LIST_NEXT(queue, among_busy);
+        }
     }
     pthread_mutex_unlock(&list_lock);
     gw_core_restore_error(&earlier);
@@ -272,7 +323,7 @@ void gw_core_queues_on_fork(fork_stage stage)
     }
     if (stage == FORK_CHILD) {
         pthread_cond_init(&visitor_left, NULL);
-        for (gw_queue *queue = queues; queue; queue = queue->next) {
+        for (gw_queue *queue = LIST_FIRST(&queues); queue; queue = LIST_NEXT(queue, among_all)) {
             init_locks(queue);
             queue->visitors = 0;
         }

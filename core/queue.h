@@ -23,8 +23,12 @@ struct gw_queue {
 
     held_memory held;
 
-    /* Under the lock of the list of queues. */
-    gw_queue *previous, *next;
+    _Atomic uint64_t submissions; /* that have ended */
+
+    /* These change under the lock of the list of queues. */
+    LIST_ENTRY(gw_queue) among_all, among_busy;
+    atomic_bool is_busy;
+    bool is_exposed; /* the program has its stream, and may put work there unseen */
     uint32_t visitors;
 };
 
@@ -34,6 +38,8 @@ gw_status gw_core_queue_begin(gw_queue *queue);
 gw_status gw_core_queue_end(gw_queue *queue, gw_status status);
 /* Keeps a failure of a call that did not begin, and passes it on. */
 gw_status gw_core_queue_refuse(gw_queue *queue, gw_status status);
+/* For work that came with no gw_core_queue_begin. */
+void gw_core_mark_busy(gw_queue *queue);
 /* Waits for the queue. A failure stays with it. */
 void gw_core_drain_queue(gw_queue *queue);
 /* The same for every queue on the device's hardware, or on any where `device` is NULL. */

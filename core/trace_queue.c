@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* With this much work in flight, submitting waits for the oldest. */
-enum { RING = 1024, COUNT_BITS = 40 };
+enum { RING = 1024, COUNT_BITS = 40, BUCKETS = 4096 };
 
 typedef struct pending {
     gw_backend_event *start, *end; /* made on first use */
@@ -19,7 +19,7 @@ struct queue_trace {
     gw_device *device;
     gw_backend_queue *queue;
     trace_track track;
-    queue_trace *next; /* under list_lock */
+    LIST_ENTRY(queue_trace) in_bucket; /* under list_lock */
     uint64_t id;
 
     /* Where work runs at once. */
@@ -35,7 +35,7 @@ struct queue_trace {
 };
 
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
-static queue_trace *traces;
+static LIST_HEAD(, queue_trace) traces[BUCKETS]; /* by id */
 static uint64_t last_id;
 
 queue_trace *gw_core_trace_queue(gw_device *device, gw_backend_queue *queue, bool runs_at_once)
@@ -50,8 +50,7 @@ queue_trace *gw_core_trace_queue(gw_device *device, gw_backend_queue *queue, boo
     pthread_mutex_lock(&list_lock);
     last_id = last_id % (UINT64_MAX >> COUNT_BITS) + 1;
     trace->id = last_id;
-    trace->next = traces;
-    traces = trace;
+    LIST_INSERT_HEAD(&traces[trace->id % BUCKETS], trace, in_bucket);
     pthread_mutex_unlock(&list_lock);
     return trace;
 }
@@ -60,9 +59,7 @@ void gw_core_trace_queue_destroy(queue_trace *trace)
 {
     if (!trace) return;
     pthread_mutex_lock(&list_lock);
-    queue_trace **link = &traces;
-    while (*link != trace) link = &(*link)->next;
-    *link = trace->next;
+    LIST_REMOVE(trace, in_bucket);
     pthread_mutex_unlock(&list_lock);
 
     message earlier;
@@ -120,10 +117,10 @@ uint64_t gw_core_trace_mark(queue_trace *trace)
 
 void gw_core_trace_reached(uint64_t mark)
 {
-    const uint64_t count = mark & ((UINT64_C(1) << COUNT_BITS) - 1);
+    const uint64_t id = mark >> COUNT_BITS, count = mark & ((UINT64_C(1) << COUNT_BITS) - 1);
     pthread_mutex_lock(&list_lock);
-    for (queue_trace *trace = traces; trace; trace = trace->next)
-        if (trace->id == mark >> COUNT_BITS) read_up_to(trace, min64(count, trace->submitted));
+    for (queue_trace *trace = LIST_FIRST(&traces[id % BUCKETS]); trace; trace = LIST_NEXT(trace, in_bucket))
+        if (trace->id == id) read_up_to(trace, min64(count, trace->submitted));
     pthread_mutex_unlock(&list_lock);
 }
 
@@ -182,8 +179,9 @@ void gw_core_trace_queues_on_fork(fork_stage stage)
 {
     if (stage != FORK_CHILD) return;
     pthread_mutex_init(&list_lock, NULL);
-    for (queue_trace *trace = traces; trace; trace = trace->next) {
-        pthread_mutex_init(&trace->read_lock, NULL);
-        trace->read = trace->submitted;
-    }
+    for (size_t i = 0; last_id > 0 && i < BUCKETS; i++)
+        for (queue_trace *trace = LIST_FIRST(&traces[i]); trace; trace = LIST_NEXT(trace, in_bucket)) {
+            pthread_mutex_init(&trace->read_lock, NULL);
+            trace->read = trace->submitted;
+        }
 }

@@ -81,10 +81,10 @@ static const region *nearer(const region *best, const region *other, const void 
 /* Of the regions that the launch was given, and the shared ones. */
 static const region *likely_target(const void *address)
 {
-    const region *best = NULL, *other;
+    const region *best = NULL;
     for (pointer_walk walk = {0}; gw_check_next_pointer(gw_check_task, &walk);)
         best = nearer(best, gw_check_region_near(walk.value), address);
-    for (size_t i = 0; (other = gw_check_region_at(i)); i++)
+    for (const region *other = NULL; (other = gw_check_next_region(other));)
         if (!is_allocation(other) && (other->is_open || distance_from(other, address) <= other->margin))
             best = nearer(best, other, address);
     return best;

@@ -98,14 +98,12 @@ void gw_check_note_refusal(void)
 
 static void find_leaks(void)
 {
-    const region *memory;
-    for (size_t i = 0; (memory = gw_check_region_at(i)); i++) {
+    for (const region *memory = NULL; (memory = gw_check_next_region(memory));) {
         if (!is_allocation(memory) || memory->is_freed) continue;
         finding *const found = gw_check_add_host_finding(LEAK, "allocation", &memory->allocated_by);
         if (!found) continue;
         size_t count = 0, bytes = 0;
-        const region *other;
-        for (size_t j = i; (other = gw_check_region_at(j)); j++)
+        for (const region *other = memory; other; other = gw_check_next_region(other))
             if (is_allocation(other) && !other->is_freed &&
                 site_of(gw_check_number_stack(&other->allocated_by)) == found->parties->site_number)
                 count++, bytes += other->bytes;

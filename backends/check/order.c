@@ -19,7 +19,6 @@ typedef struct group_run {
 typedef struct past_task {
     stamp start;
     task *work;
-    size_t slot;
     group_run *runs;
     size_t run_count;
 } past_task;
@@ -43,16 +42,27 @@ stamp gw_check_advance(void)
 
 /* ---- Tasks ---- */
 
+/* Leaves out what concerns no task that is still kept, so a clock does not grow with the queues of the past.
+ */
 bool gw_check_join_clock(queue_clock *clock, const queue_clock *other)
 {
-    if (other->count > clock->count) {
-        stamp *const longer = realloc(clock->reached, other->count * sizeof *longer);
-        if (!longer) return false;
-        memset(longer + clock->count, 0, (other->count - clock->count) * sizeof *longer);
-        *clock = (queue_clock){longer, other->count};
+    if (other->count == 0 || history_count == 0) return true;
+    queue_clock joined = {malloc((clock->count + other->count) * sizeof *joined.reached), 0};
+    if (!joined.reached) return false;
+    queue_progress *last = NULL;
+    for (size_t i = 0, k = 0; i < clock->count || k < other->count;) {
+        const bool is_own = k == other->count || (i < clock->count && clock->reached[i].queue_number <
+                                                                          other->reached[k].queue_number);
+        const queue_progress next = is_own ? clock->reached[i++] : other->reached[k++];
+        if (next.time < history[0].start) continue;
+        if (!last || last->queue_number != next.queue_number)
+            last = &joined.reached[joined.count++];
+        else if (last->time > next.time)
+            continue;
+        *last = next;
     }
-    for (size_t i = 0; i < other->count; i++)
-        if (other->reached[i] > clock->reached[i]) clock->reached[i] = other->reached[i];
+    free(clock->reached);
+    *clock = joined;
     return true;
 }
 
@@ -76,13 +86,23 @@ static const past_task *task_at(record access)
     return &history[count_up_to(history, history_count, sizeof *history, access) - 1];
 }
 
-static bool is_known(const past_task *earlier)
+static int compare_queues(const void *left, const void *right)
 {
-    return earlier->slot == history[history_count - 1].slot ||
-           (earlier->slot < running_clock->count && earlier->start <= running_clock->reached[earlier->slot]);
+    const queue_progress *const a = left, *const b = right;
+    return (a->queue_number > b->queue_number) - (a->queue_number < b->queue_number);
 }
 
-bool gw_check_begin_task(task *work, size_t slot, const queue_clock *clock, stamp *horizon)
+static bool is_known(const past_task *earlier)
+{
+    const queue_progress wanted = {.queue_number = earlier->work->queue_number};
+    if (wanted.queue_number == history[history_count - 1].work->queue_number) return true;
+    if (running_clock->count == 0) return false;
+    const queue_progress *const reached =
+        bsearch(&wanted, running_clock->reached, running_clock->count, sizeof wanted, compare_queues);
+    return reached && earlier->start <= reached->time;
+}
+
+bool gw_check_begin_task(task *work, const queue_clock *clock, stamp *horizon)
 {
     moment *const at = &gw_check_moment;
     if (history_count == history_room) {
@@ -92,7 +112,7 @@ bool gw_check_begin_task(task *work, size_t slot, const queue_clock *clock, stam
         history_room = 2 * history_room + 16;
     }
     if (at->now + TICK > TICK) at->now += TICK;
-    history[history_count++] = (past_task){.start = at->now, .work = work, .slot = slot};
+    history[history_count++] = (past_task){.start = at->now, .work = work};
     running_clock = clock;
 
     /* What a queue has come to know, it knows for good. */

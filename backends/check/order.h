@@ -18,9 +18,14 @@ typedef struct moment {
 
 extern moment gw_check_moment;
 
-/* For each queue's slot, how far its work is known to have got. */
+typedef struct queue_progress {
+    unsigned queue_number;
+    stamp time;
+} queue_progress;
+
+/* How far the work of other queues is known to have got. */
 typedef struct queue_clock {
-    stamp *reached;
+    queue_progress *reached; /* in the order of their numbers */
     size_t count;
 } queue_clock;
 
@@ -29,7 +34,7 @@ bool gw_check_join_clock(queue_clock *clock, const queue_clock *other);
 
 /* Makes `work` the running task, and keeps it for as long as it may race. `clock` and `horizon` are its
  * queue's. False where memory ran out. */
-bool gw_check_begin_task(task *work, size_t slot, const queue_clock *clock, stamp *horizon);
+bool gw_check_begin_task(task *work, const queue_clock *clock, stamp *horizon);
 /* Drops the order within past tasks. The running one, and all work yet to run, must be ordered after them. */
 void gw_check_forget_past(void);
 /* Frees the tasks that were kept. All work that is yet to run must be ordered after them. */

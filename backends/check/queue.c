@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 #include <time.h>
 
 typedef struct failure {
@@ -16,10 +17,9 @@ typedef struct failure {
 } failure;
 
 struct gw_backend_queue {
-    gw_backend_queue *next;
+    TAILQ_ENTRY(gw_backend_queue) link;
     const gw_backend_device *device;
     unsigned number;
-    size_t slot; /* in clocks; no other live queue has it */
     task *first, *last;
     queue_clock clock;
     stamp horizon;
@@ -39,7 +39,8 @@ struct gw_backend_event {
     mark *latest;
 };
 
-static gw_backend_queue *queues; /* in the order of their slots */
+static TAILQ_HEAD(, gw_backend_queue) queues = TAILQ_HEAD_INITIALIZER(queues);
+static size_t queues_with_work;
 static failure of_host;
 
 static gw_status out_of_memory(void)
@@ -61,8 +62,8 @@ static void keep(failure *kept, gw_status status, const char *message)
 
 void gw_check_deliver(unsigned queue_number, const char *message)
 {
-    gw_backend_queue *queue = queues;
-    while (queue && queue->number != queue_number) queue = queue->next;
+    gw_backend_queue *queue = queue_number ? TAILQ_FIRST(&queues) : NULL;
+    while (queue && queue->number != queue_number) queue = TAILQ_NEXT(queue, link);
     keep(queue ? &queue->kept : &of_host, GW_ERROR_KERNEL, message);
 }
 
@@ -105,10 +106,9 @@ static void refuse(gw_backend_queue *queue, const task *work, gw_status status)
 
 static void run_work(gw_backend_queue *queue, task *work)
 {
-    for (const gw_backend_queue *other = queues; other; other = other->next)
-        work->has_company |= other != queue && other->first;
+    work->has_company = queues_with_work > (queue->first ? 1U : 0U);
     const bool is_skipped = queue->skips_work && work->kind != RETIRE;
-    if (is_skipped || !gw_check_begin_task(work, queue->slot, &queue->clock, &queue->horizon)) {
+    if (is_skipped || !gw_check_begin_task(work, &queue->clock, &queue->horizon)) {
         if (!is_skipped) refuse(queue, work, out_of_memory());
         gw_check_skip_task(work);
         free_task(work);
@@ -133,18 +133,20 @@ static void run_next(gw_backend_queue *queue)
     task *const work = queue->first;
     if (work->kind == AWAIT_MARK) run_until(work->mark);
     queue->first = work->next;
+    if (!queue->first) queues_with_work--;
     if (work->kind != REACH_MARK && work->kind != AWAIT_MARK) {
         run_work(queue, work);
         return;
     }
     mark *const point = work->mark;
     if (work->kind == REACH_MARK) {
-        queue->clock.reached[queue->slot] = gw_check_moment.now;
         point->queue = NULL;
         clock_gettime(CLOCK_MONOTONIC, &point->time);
     }
-    if (!(work->kind == REACH_MARK ? gw_check_join_clock(&point->clock, &queue->clock)
-                                   : gw_check_join_clock(&queue->clock, &point->clock)))
+    const queue_clock own = {&(queue_progress){queue->number, gw_check_moment.now}, 1};
+    if (!(work->kind == REACH_MARK
+              ? gw_check_join_clock(&point->clock, &queue->clock) && gw_check_join_clock(&point->clock, &own)
+              : gw_check_join_clock(&queue->clock, &point->clock)))
         refuse(queue, work, out_of_memory());
     free_task(work);
 }
@@ -153,13 +155,11 @@ static void run_next(gw_backend_queue *queue)
 static void end_wait(void)
 {
     const bool runs_all = gw_check_findings_await_queues();
-    for (gw_backend_queue *queue = queues; runs_all && queue; queue = queue->next)
+    for (gw_backend_queue *queue = TAILQ_FIRST(&queues); runs_all && queue; queue = TAILQ_NEXT(queue, link))
         while (queue->first) run_next(queue);
     gw_check_settle_findings(gw_check_deliver);
     gw_check_close_regions(false);
-    bool is_idle = true;
-    for (const gw_backend_queue *queue = queues; queue; queue = queue->next) is_idle &= !queue->first;
-    if (is_idle) gw_check_forget_tasks();
+    if (queues_with_work == 0) gw_check_forget_tasks();
 }
 
 gw_status gw_check_wait(gw_backend_queue *queue)
@@ -184,7 +184,7 @@ gw_status gw_check_poll(gw_backend_queue *queue)
 
 void gw_check_find_missing_waits(void)
 {
-    for (const gw_backend_queue *queue = queues; queue; queue = queue->next) {
+    for (const gw_backend_queue *queue = TAILQ_FIRST(&queues); queue; queue = TAILQ_NEXT(queue, link)) {
         const task *work = queue->first;
         while (work && work->kind != LAUNCH && work->kind != COPY) work = work->next;
         finding *const found =
@@ -213,6 +213,7 @@ static void append_locked(gw_backend_queue *queue, task *work)
     work->queue_number = queue->number;
     work->device = queue->device;
     work->submitted = gw_check_moment.now;
+    if (!queue->first) queues_with_work++;
     *(queue->first ? &queue->last->next : &queue->first) = work;
     queue->last = work;
     queue->was_polled = false;
@@ -334,38 +335,24 @@ gw_status gw_check_elapsed(gw_backend_event *start, gw_backend_event *end, doubl
 
 /* ---- Lifetime ---- */
 
-/* A slot can be used again: the host has waited for its last queue, so a clock that knows the new queue's
- * work is after the old one's too. */
 gw_status gw_check_create_queue(gw_backend_device *device, const gw_queue_options *options,
                                 gw_backend_queue **created)
 {
     (void)options;
     static unsigned count;
+    gw_backend_queue *const queue = *created = malloc(sizeof *queue);
+    if (!queue) return out_of_memory();
     gw_check_lock();
-    size_t slot = 0;
-    gw_backend_queue **link = &queues;
-    for (; *link && (*link)->slot == slot; link = &(*link)->next) slot++;
-    gw_backend_queue *const queue = malloc(sizeof *queue);
-    stamp *const reached = calloc(slot + 1, sizeof *reached);
-    const bool has_memory = queue && reached;
-    if (has_memory) {
-        *queue = (gw_backend_queue){
-            .next = *link, .device = device, .number = ++count, .slot = slot, .clock = {reached, slot + 1}};
-        *link = *created = queue;
-    } else {
-        free(queue);
-        free(reached);
-    }
+    *queue = (gw_backend_queue){.device = device, .number = ++count};
+    TAILQ_INSERT_TAIL(&queues, queue, link);
     gw_check_unlock();
-    return has_memory ? GW_OK : out_of_memory();
+    return GW_OK;
 }
 
 gw_status gw_check_destroy_queue(gw_backend_queue *queue)
 {
     gw_check_lock();
-    gw_backend_queue **link = &queues;
-    while (*link != queue) link = &(*link)->next;
-    *link = queue->next;
+    TAILQ_REMOVE(&queues, queue, link);
     gw_check_unlock();
     free(queue->clock.reached);
     free(queue);

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -17,8 +18,8 @@ enum { DYNAMIC_SHARED_OFFSET = 16 };
 
 region gw_check_nowhere;
 
-static region **table; /* sorted by address */
-static size_t table_count, table_room;
+static void *table; /* a tsearch tree, by address */
+static TAILQ_HEAD(, region) by_age = TAILQ_HEAD_INITIALIZER(by_age);
 static region *open_lists[2]; /* of global and of shared memory */
 static region *spare;
 static struct {
@@ -39,23 +40,16 @@ static size_t span(const region *memory)
     return memory->capacity + 2 * memory->margin;
 }
 
-/* Of the first region that ends above the address. */
-static size_t index_above(const void *address)
+/* Regions that overlap compare equal. */
+static int compare_regions(const void *left, const void *right)
 {
-    size_t low = 0;
-    for (size_t high = table_count; low < high;) {
-        const size_t middle = (low + high) / 2;
-        if ((uintptr_t)low_end(table[middle]) + span(table[middle]) <= (uintptr_t)address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const uintptr_t a = (uintptr_t)low_end(left), b = (uintptr_t)low_end(right);
+    return a < b ? -(b - a >= span(left)) : a - b >= span(right);
 }
 
-region *gw_check_region_at(size_t index)
+region *gw_check_next_region(const region *previous)
 {
-    return index < table_count ? table[index] : NULL;
+    return previous ? TAILQ_NEXT(previous, link) : TAILQ_FIRST(&by_age);
 }
 
 bool gw_check_is_harmless(const region *memory, const void *address, size_t bytes)
@@ -64,43 +58,49 @@ bool gw_check_is_harmless(const region *memory, const void *address, size_t byte
     return offset < span(memory) && bytes <= span(memory) - offset;
 }
 
-region *gw_check_region_near(const void *address)
+static int compare_address(const void *address, const void *memory)
 {
-    region *const memory = gw_check_region_at(index_above(address));
-    return memory && gw_check_is_harmless(memory, address, 1) ? memory : NULL;
+    return gw_check_is_harmless(memory, address, 1)          ? 0
+           : (uintptr_t)address < (uintptr_t)low_end(memory) ? -1
+                                                             : 1;
 }
 
-static void remove_at(size_t index)
+region *gw_check_region_near(const void *address)
 {
-    region *const memory = table[index];
-    memmove(&table[index], &table[index + 1], (--table_count - index) * sizeof(region *));
-    gw_check_drop_shadow(memory);
+    region *const *const node = tfind(address, &table, compare_address);
+    return node ? *node : NULL;
+}
+
+static void make_spare(region *memory)
+{
     *memory = (region){.next_freed = spare};
     spare = memory;
 }
 
+static void remove_region(region *memory)
+{
+    tdelete(memory, &table, compare_regions);
+    TAILQ_REMOVE(&by_age, memory, link);
+    gw_check_drop_shadow(memory);
+    make_spare(memory);
+}
+
 static region *enter(const region *model)
 {
-    if (table_count == table_room) {
-        region **const larger = realloc(table, (2 * table_room + 16) * sizeof(region *));
-        if (larger) table = larger, table_room = 2 * table_room + 16;
+    region *const memory = spare ? spare : calloc(1, sizeof *memory), **node = NULL;
+    if (memory) {
+        spare = memory->next_freed;
+        *memory = *model;
+        /* What is in the way belonged to a library that has been unloaded. */
+        while ((node = tsearch(memory, &table, compare_regions)) && *node != memory) remove_region(*node);
     }
-    if (!spare) spare = calloc(1, sizeof *spare);
-    if (!spare || table_count == table_room) {
+    if (!node) {
+        if (memory) make_spare(memory);
         gw_fail(GW_ERROR_MEMORY, "out of host memory for the check device's records");
         return NULL;
     }
-    region *const memory = spare;
-    spare = memory->next_freed;
-    *memory = *model;
-
-    /* What is in the way belonged to a library that has been unloaded. */
-    const size_t index = index_above(low_end(memory));
-    while (index < table_count &&
-           (uintptr_t)low_end(table[index]) < (uintptr_t)low_end(memory) + span(memory))
-        remove_at(index);
-    memmove(&table[index + 1], &table[index], (table_count++ - index) * sizeof(region *));
-    return table[index] = memory;
+    TAILQ_INSERT_TAIL(&by_age, memory, link);
+    return memory;
 }
 
 bool gw_check_adopt_region(region_kind kind, const char *name, void *start, size_t bytes, size_t margin)
@@ -155,7 +155,7 @@ static void end_oldest_quarantine(void)
     quarantine.oldest = memory->next_freed;
     quarantine.count--;
     munmap(low_end(memory), span(memory));
-    remove_at(index_above(memory->start));
+    remove_region(memory);
 }
 
 region *gw_check_map_region(region_kind kind, size_t bytes)

@@ -5,6 +5,7 @@
 #include "lines.h"
 
 #include <gridwork/backend.h>
+#include <sys/queue.h>
 
 typedef enum region_kind {
     DEVICE_MEMORY = GW_MEMORY_DEVICE,
@@ -34,6 +35,7 @@ typedef struct region {
     const char *name;
     call_stack allocated_by, freed_by;
     struct region *next_open, *next_freed;
+    TAILQ_ENTRY(region) link;
 } region;
 
 /* Holds nothing. A pointer to any other region stays valid too, though it may come to mean a new one. */
@@ -72,8 +74,8 @@ void gw_check_release_region(region *memory);
 
 /* The region whose bytes or margins hold the address, or NULL. */
 region *gw_check_region_near(const void *address);
-/* In the order of their addresses; NULL past the last. */
-region *gw_check_region_at(size_t index);
+/* From the oldest, which follows NULL; NULL past the last. */
+region *gw_check_next_region(const region *previous);
 /* Whether the access stays within the region's bytes and margins. */
 bool gw_check_is_harmless(const region *memory, const void *address, size_t bytes);
 

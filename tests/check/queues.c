@@ -182,3 +182,20 @@ TEST(each_site_has_one_report_in_each_wait)
         snprintf(first, sizeof first, "%s", gw_last_error());
     }
 }
+
+/* The even queues form one chain, and the odd ones another. */
+TEST(order_passes_along_a_chain_of_queues_and_to_no_other)
+{
+    for (int last = 18; last < 20; last++) {
+        gw_queue *queues[20];
+        for (int i = 20; i-- > 0;) queues[i] = new_queue("check");
+        int *const data = new_series(queues[0], COUNT, 0, 0), *const out = new_array(queues[0], COUNT);
+        set_all_launch(queues[0], ALL, data, 1);
+        for (int i = 0; i < 18; i++) order(queues[i], queues[i + 2]);
+        add_one_launch(queues[last], ALL, data, out);
+        if (last == 18) CHECK_OK(gw_queue_wait(queues[last]));
+        CHECK_OK(gw_queue_wait(queues[0]));
+        if (last == 19) CHECK_REPORT(queues[last], "data race", "no event or wait orders");
+        free_all();
+    }
+}

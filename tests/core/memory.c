@@ -168,6 +168,46 @@ TEST(free_waits_for_the_hardwares_queues_and_leaves_them_their_failures)
     CHECK_FAILS(gw_queue_wait(same_hardware), GW_ERROR_KERNEL, "earlier work failed");
 }
 
+static unsigned waits_of_a_free(gw_device *device)
+{
+    const unsigned before = mock.waits;
+    CHECK_OK(gw_free(gw_alloc(device, 8)));
+    return mock.waits - before;
+}
+
+TEST(free_waits_again_only_for_queues_that_may_have_new_work)
+{
+    gw_device *device = device_named("mockgpu");
+    gw_queue *queues[10];
+    for (size_t i = 0; i < COUNT(queues); i++) queues[i] = queue_on(device);
+    CHECK_EQ(waits_of_a_free(device), COUNT(queues));
+    CHECK_EQ(waits_of_a_free(device), 0);
+    CHECK_OK(run(queues[3], PLAIN_KERNEL(), LAUNCH(.global_size = GW_DIM(8))));
+    CHECK_OK(gw_free_after(queues[5], gw_alloc(device, 8)));
+    CHECK_EQ(waits_of_a_free(device), 2);
+    CHECK_EQ(waits_of_a_free(device), 0);
+
+    /* The program may put work on these two streams at any time. */
+    gw_queue_native(queues[7]);
+    gw_queue *wrapped = gw_queue_wrap(device, NULL);
+    for (int i = 0; i < 2; i++) CHECK_EQ(waits_of_a_free(device), 2);
+    CHECK_OK(gw_queue_destroy(wrapped));
+}
+
+static void free_meanwhile(const gw_geometry *geometry, const void *arguments)
+{
+    (void)geometry, (void)arguments;
+    waits_of_a_free(device_named("mockgpu"));
+}
+
+TEST(free_waits_for_a_launch_that_an_earlier_free_overtook)
+{
+    gw_device *device = device_named("mockgpu");
+    mock.on_dispatch = free_meanwhile;
+    CHECK_OK(run(queue_on(device), PLAIN_KERNEL(), LAUNCH(.global_size = GW_DIM(8))));
+    CHECK_EQ(waits_of_a_free(device), 1);
+}
+
 TEST(many_allocations_freed_in_any_order_are_each_found)
 {
     static char *blocks[5000];

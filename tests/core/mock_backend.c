@@ -205,6 +205,18 @@ static gw_status elapsed(gw_backend_event *start, gw_backend_event *end, double 
     return GW_OK;
 }
 
+static gw_status wrap_queue(gw_backend_device *device, void *stream, gw_backend_queue **queue)
+{
+    (void)device;
+    *queue = stream;
+    return GW_OK;
+}
+
+static void *native_queue(gw_backend_queue *queue)
+{
+    return queue;
+}
+
 #define COMMON_ENTRIES                                                                                   \
     .version = GW_BACKEND_VERSION, .allocate = allocate, .release = release, .load_module = load_module, \
     .load_kernel = load_kernel, .create_queue = create_queue, .destroy_queue = destroy_queue,            \
@@ -213,5 +225,9 @@ static gw_status elapsed(gw_backend_event *start, gw_backend_event *end, double 
     .wait_event = wait_event, .queue_wait_event = queue_wait_event, .elapsed = elapsed
 
 GW_DEFINE_BACKEND(mock) = {.count_devices = count_hosts, .open_device = open_host, COMMON_ENTRIES};
-GW_DEFINE_BACKEND(mockgpu) = {
-    .is_gpu = true, .count_devices = count_gpus, .open_device = open_gpu, COMMON_ENTRIES};
+GW_DEFINE_BACKEND(mockgpu) = {.is_gpu = true,
+                              .count_devices = count_gpus,
+                              .open_device = open_gpu,
+                              .wrap_queue = wrap_queue,
+                              .native_queue = native_queue,
+                              COMMON_ENTRIES};
