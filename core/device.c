@@ -55,7 +55,10 @@ static gw_status start_device(gw_device *device, const device_name *name)
     info->backend = device->backend->name;
     info->like = "";
     device->max_static_shared_bytes = info->max_shared_bytes;
-    if (device->table->is_gpu) device->architecture = gw_core_architecture_of(info->target);
+    if (device->table->is_gpu) {
+        device->architecture = gw_core_architecture_of(info->target);
+        gw_core_correct_gpu_info(info);
+    }
     if (like.name) {
         gw_core_apply_profile(&like, info);
         device->architecture = like.architecture;

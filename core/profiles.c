@@ -23,11 +23,14 @@ static const architecture architectures[] = {
     {"sm_89",   NVIDIA, 32,  48,    24,    100, 99,  128, 1024,    512,  8,   255, 0},
     {"sm_90",   NVIDIA, 32,  64,    32,    228, 227, 128, 1024,    512,  8,   255, 0},
     {"sm_100",  NVIDIA, 32,  64,    32,    228, 227, 128, 1024,    512,  8,   255, 0},
+    {"sm_103",  NVIDIA, 32,  64,    32,    228, 227, 128, 1024,    512,  8,   255, 0},
     {"sm_120",  NVIDIA, 32,  48,    24,    100, 99,  128, 1024,    512,  8,   255, 0},
+    {"sm_121",  NVIDIA, 32,  48,    24,    100, 99,  128, 1024,    512,  8,   255, 0},
     {"gfx906",  AMD,    64,  40,    16,    64,  64,  512, 0,       256,  4,   256, 800},
     {"gfx908",  AMD,    64,  40,    16,    64,  64,  512, 0,       256,  4,   256, 800},
     {"gfx90a",  AMD,    64,  32,    16,    64,  64,  512, 0,       512,  8,   512, 800},
     {"gfx942",  AMD,    64,  32,    16,    64,  64,  512, 0,       512,  8,   512, 800},
+    {"gfx950",  AMD,    64,  32,    16,    160, 160, 1280, 0,      512,  8,   512, 800},
     {"gfx1030", AMD,    32,  64,    32,    128, 64,  512, 0,       1024, 16,  256, 0},
     {"gfx1100", AMD,    32,  64,    32,    128, 64,  512, 0,       1536, 24,  256, 0},
     {"gfx1201", AMD,    32,  64,    32,    128, 64,  512, 0,       1536, 24,  256, 0},
@@ -45,11 +48,14 @@ static const struct product {
     {"l40s", "sm_89", 142},    {"l4", "sm_89", 58},       {"rtx4090", "sm_89", 128},
     {"h100", "sm_90", 132},    {"h200", "sm_90", 132},
     {"b200", "sm_100", 148},
+    {"b300", "sm_103", 148},
     {"rtx5090", "sm_120", 170},
+    {"gb10", "sm_121", 48},
     {"mi50", "gfx906", 60},
     {"mi100", "gfx908", 120},
     {"mi250x", "gfx90a", 110}, {"mi210", "gfx90a", 104},
     {"mi300x", "gfx942", 304}, {"mi300a", "gfx942", 228},
+    {"mi355x", "gfx950", 256}, {"mi350x", "gfx950", 256},
     {"rx6900xt", "gfx1030", 40},
     {"rx7900xtx", "gfx1100", 48},
     {"rx9070xt", "gfx1201", 32},
@@ -70,6 +76,17 @@ const architecture *gw_core_architecture_of(const char *target)
             return &architectures[i];
     }
     return NULL;
+}
+
+/* RDNA is gfx10 to gfx120x. HIP counts its processors in WGPs, but most releases give the shared memory of
+ * one of a WGP's two CUs. */
+void gw_core_correct_gpu_info(gw_device_info *info)
+{
+    enum { WGP_SHARED_BYTES = 128 * KIB };
+    static const char *const rdna[] = {"gfx10", "gfx11", "gfx120"};
+    for (size_t i = 0; i < COUNT(rdna); i++)
+        if (strncmp(info->target, rdna[i], strlen(rdna[i])) == 0)
+            info->shared_bytes_per_processor = WGP_SHARED_BYTES;
 }
 
 static profile profile_of(const struct product *product)

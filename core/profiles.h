@@ -36,6 +36,8 @@ typedef struct profile {
 
 /* Takes a target with features too, such as "gfx90a:xnack-" or "sm_90a". NULL where it is unknown. */
 const architecture *gw_core_architecture_of(const char *target);
+/* Mends what a driver is known to misreport. */
+void gw_core_correct_gpu_info(gw_device_info *info);
 gw_status gw_core_find_profile(const char *name, profile *found);
 /* Replaces the limits in `info`. */
 void gw_core_apply_profile(const profile *like, gw_device_info *info);

@@ -164,6 +164,9 @@ TEST(profiles_have_their_gpus_limits)
         {"a100", "sm_80", 32, 64, 166912, 108, UINT64_MAX},
         {"rtx4090", "sm_89", 32, 64, 101376, 128, UINT64_MAX},
         {"H100", "sm_90", 32, 64, 232448, 132, UINT64_MAX},
+        {"b300", "sm_103", 32, 64, 232448, 148, UINT64_MAX},
+        {"gb10", "sm_121", 32, 64, 101376, 48, UINT64_MAX},
+        {"mi355x", "gfx950", 64, 1024, 163840, 256, UINT32_MAX},
         {"mi300x", "gfx942", 64, 1024, 65536, 304, UINT32_MAX},
         {"gfx1100", "gfx1100", 32, 1024, 65536, 48, UINT32_MAX},
         {"portable", "portable", 32, 64, 65536, 32, UINT32_MAX},
@@ -182,7 +185,7 @@ TEST(profiles_have_their_gpus_limits)
     size_t count = 0;
     for (; gw_profile_name_at(count); count++)
         CHECK_TEXT(info_of(like(gw_profile_name_at(count))).like, gw_profile_name_at(count));
-    CHECK_EQ(count, 15);
+    CHECK_EQ(count, 18);
 }
 
 TEST(ranks_take_the_devices_that_a_name_covers_in_turn)

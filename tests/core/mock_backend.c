@@ -57,21 +57,26 @@ static gw_status open_gpu(uint32_t index, const gw_device_option *options, size_
                           gw_backend_device **device, gw_device_info *info)
 {
     (void)index;
+    static const char *const targets[] = {"sm_90",   "gfx90c",  "gfx1010", "gfx1035",
+                                          "gfx1103", "gfx1151", "gfx1200", "gfx1250"};
+    const char *target = "odd";
+    for (size_t i = 0; option_count > 0 && i < sizeof targets / sizeof *targets; i++)
+        if (strcmp(options[0].value, targets[i]) == 0) target = targets[i];
     *device = &gpu_device;
-    *info = (gw_device_info){
-        .product = "mock GPU",
-        .target = option_count > 0 && strcmp(options[0].value, "sm_90") == 0 ? "sm_90" : "odd",
-        .engine = "native",
-        .memory_bytes = 1 << 20,
-        .max_items_per_dispatch = 1000,
-        .max_groups_per_dispatch = {7, 3, 2},
-        .max_group_size = {200, 48, 5},
-        .max_group_items = 384,
-        .max_shared_bytes = 10000,
-        .subgroup_size = 32,
-        .processors = option_count > 0 && strcmp(options[0].value, "hollow") == 0 ? 0 : 3,
-        .max_items_per_processor = 768,
-        .shared_bytes_per_processor = 20000};
+    *info =
+        (gw_device_info){.product = "mock GPU",
+                         .target = target,
+                         .engine = "native",
+                         .memory_bytes = 1 << 20,
+                         .max_items_per_dispatch = 1000,
+                         .max_groups_per_dispatch = {7, 3, 2},
+                         .max_group_size = {200, 48, 5},
+                         .max_group_items = 384,
+                         .max_shared_bytes = 10000,
+                         .subgroup_size = 32,
+                         .processors = option_count > 0 && strcmp(options[0].value, "hollow") == 0 ? 0 : 3,
+                         .max_items_per_processor = 768,
+                         .shared_bytes_per_processor = 20000};
     return GW_OK;
 }
 

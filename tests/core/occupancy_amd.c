@@ -121,7 +121,9 @@ static void compare_target(const char *target)
 
 TEST(occupancy_equals_clang_19)
 {
-    for (size_t i = 0; gw_profile_name_at(i); i++)
-        if (strncmp(gw_profile_name_at(i), "gfx", 3) == 0) compare_target(gw_profile_name_at(i));
+    const char *target;
+    for (size_t i = 0; (target = gw_profile_name_at(i)); i++)
+        if (strncmp(target, "gfx", 3) == 0 && strcmp(target, "gfx950") != 0) /* which came with clang 20 */
+            compare_target(target);
 }
 #endif

@@ -19,7 +19,8 @@ static const nvidia_gpu gpus[] = {
     {"sm_75", 7, 5, 1024, 64, 65536, 0},        {"sm_80", 8, 0, 2048, 164, 166912, 1024},
     {"sm_86", 8, 6, 1536, 100, 101376, 1024},   {"sm_89", 8, 9, 1536, 100, 101376, 1024},
     {"sm_90", 9, 0, 2048, 228, 232448, 1024},   {"sm_100", 10, 0, 2048, 228, 232448, 1024},
-    {"sm_120", 12, 0, 1536, 100, 101376, 1024},
+    {"sm_103", 10, 3, 2048, 228, 232448, 1024}, {"sm_120", 12, 0, 1536, 100, 101376, 1024},
+    {"sm_121", 12, 1, 1536, 100, 101376, 1024},
 };
 
 typedef struct subject {
@@ -89,7 +90,7 @@ static void compare_occupancy(const subject *it, int items, size_t dynamic_bytes
 
 TEST(occupancy_equals_cuda_occupancy_h)
 {
-    /* 7 targets and 256 register counts, so 114,688 cases at the least. */
+    /* 9 targets and 256 register counts, so 147,456 cases at the least. */
     const int cases_each = test_full() ? 4096 : 64;
     uint64_t seed = 90;
     for (const nvidia_gpu *gpu = gpus; gpu < gpus + COUNT(gpus); gpu++) {
