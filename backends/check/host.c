@@ -30,7 +30,7 @@ static _Noreturn void end_task(int number, const void *address)
         gw_check_add_detail(found, ", past the %d KiB that an item has for its private data",
                             GW_CPU_STACK_BYTES / 1024);
     } else if (found) {
-        found->parties->action = number == SIGFPE   ? "integer division by zero"
+        found->parties->action = number == SIGFPE   ? "integer division by zero (or of the least value by -1)"
                                  : number == SIGILL ? "trap"
                                                     : "segmentation fault";
         if (number == SIGSEGV)

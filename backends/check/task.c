@@ -1,6 +1,7 @@
 #include "task.h"
 
 #include "arguments.h"
+#include "float_state.h"
 #include "launch.h"
 #include "transfer.h"
 
@@ -42,12 +43,14 @@ gw_status gw_check_run_task(const task *work)
 {
     gw_check_task = work;
     outcome = GW_OK;
+    const gw_cpu_float_state callers = gw_cpu_enter_default_float_state();
     if (setjmp(early_end) != 0)
         gw_check_skip_task(work);
     else if (work->kind == LAUNCH)
         gw_check_run_launch(work);
     else
         gw_check_run_transfer(work);
+    gw_cpu_restore_float_state(callers);
     gw_check_task = NULL;
     return outcome;
 }

@@ -93,3 +93,12 @@ GW_KERNEL GW_GROUP_SIZE(32) void copy_padded(void *memory)
     COPY_STRUCTS(short_char, (own->a = 1, own->b = 2))
     COPY_STRUCTS(pixel, own->r = own->g = own->b = 1)
 }
+
+/* Rounds, underflows and divides by zero; then strays, unless `last` is 3. */
+GW_KERNEL void float_edges(float *values, int last)
+{
+    values[0] += 0x1p-30F;
+    values[1] *= 0.5F;
+    values[2] = 1 / values[2];
+    values[last] = 0;
+}

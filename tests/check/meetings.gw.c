@@ -121,6 +121,14 @@ TWIN void divides_by_zero(ARRAYS)
 {
     data[ID] /= zeros[ID] + !FAULTY; // here
 }
+
+/* crash: integer division | least value by -1 */
+TWIN void remainder_overflows(ARRAYS)
+{
+    const int64_t least = INT64_MIN + zeros[ID] + !FAULTY;
+    gw_barrier();
+    data[ID] = (int)(least % (zeros[ID] - 1)); // here
+}
 #endif
 
 /* ---- Waits ---- */

@@ -2,6 +2,9 @@
 #include "fixture.h"
 #include "kernels.gw.h"
 
+#include <fenv.h>
+#include <float.h>
+#include <math.h>
 #include <stdio.h>
 
 enum { COUNT = 100, BYTES = COUNT * sizeof(int) };
@@ -198,4 +201,28 @@ TEST(order_passes_along_a_chain_of_queues_and_to_no_other)
         if (last == 19) CHECK_REPORT(queues[last], "data race", "no event or wait orders");
         free_all();
     }
+}
+
+/* The kernel runs within the wait, on the caller's thread. */
+TEST(a_kernel_has_the_default_floating_point_state_and_the_caller_keeps_its_own)
+{
+    gw_queue *const queue = new_queue("check");
+    float *const values = (float *)new_array(queue, 4), results[] = {1, FLT_MIN, 0};
+    const int lasts[] = {1 << 30, 3};
+    for (size_t i = 0; i < 2; i++) {
+        gw_copy(queue, values, results, sizeof results);
+        float_edges_launch(queue, LAUNCH(.global_size = GW_DIM(1)), values, lasts[i]);
+        gw_copy(queue, results, values, sizeof results);
+        feclearexcept(FE_ALL_EXCEPT);
+        fesetround(FE_UPWARD);
+        feenableexcept(FE_DIVBYZERO);
+        const int traps = fegetexcept();
+        const gw_status status = gw_queue_wait(queue);
+        const bool is_kept =
+            fegetround() == FE_UPWARD && fegetexcept() == traps && !fetestexcept(FE_DIVBYZERO);
+        fesetenv(FE_DFL_ENV);
+        CHECK(is_kept);
+        CHECK_EQ(status, lasts[i] == 3 ? GW_OK : GW_ERROR_KERNEL);
+    }
+    CHECK(results[0] == 1 && results[1] == FLT_MIN / 2 && isinf(results[2]));
 }
