@@ -162,7 +162,7 @@ int check_command(int argc, char **argv)
     print_all(&reports, &problems, o.root);
     if (o.sarif) {
         FILE *const out = create_file(o.sarif);
-        write_sarif(out, &reports, &problems, o.root);
+        write_sarif(out, &reports, &problems, o.command.items[0], o.root);
         close_file(out, o.sarif);
     }
     return reports.error_count ? EXIT_FAILURE : status;

@@ -1,8 +1,8 @@
 #include "check_output.h"
 
 #include "terminal.h"
+#include "unicode.h"
 
-#include <cjson/cJSON.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,7 +111,7 @@ static cJSON *add_location(cJSON *array, const check_line *line, const char *roo
     return element;
 }
 
-static void add_result(cJSON *results, const check_report *report, const char *root)
+static void add_result(cJSON *results, const check_report *report, const char *program, const char *root)
 {
     cJSON *const result = add_element(results);
     cJSON_AddStringToObject(result, "ruleId", report->rule);
@@ -119,6 +119,11 @@ static void add_result(cJSON *results, const check_report *report, const char *r
     add_text(result, "message", format_text("%s. %s", short_message(report, root), report->hint));
     cJSON *const main_places = cJSON_AddArrayToObject(result, "locations");
     cJSON *const related = cJSON_AddArrayToObject(result, "relatedLocations");
+    /* GitHub rejects the whole file over one result that has no place in a file. */
+    if (report->line_count == 0)
+        add_location(main_places,
+                     &(check_line){{program, 1}, "somewhere in this program; build it with -g for the line"},
+                     root);
     for (size_t i = 0; i < report->line_count; i++) {
         cJSON *const added = add_location(i == 0 ? main_places : related, &report->lines[i], root);
         if (i > 0) cJSON_AddNumberToObject(added, "id", (double)i);
@@ -144,7 +149,8 @@ static void add_tool(cJSON *run, const check_reports *reports)
     }
 }
 
-void write_sarif(FILE *out, const check_reports *reports, const string_list *problems, const char *root)
+void write_sarif(FILE *out, const check_reports *reports, const string_list *problems, const char *program,
+                 const char *root)
 {
     cJSON *const log = cJSON_CreateObject();
     cJSON_AddStringToObject(
@@ -166,11 +172,6 @@ void write_sarif(FILE *out, const check_reports *reports, const string_list *pro
         add_text(notification, "message", problems->items[i]);
     }
     cJSON *const results = cJSON_AddArrayToObject(run, "results");
-    for (size_t i = 0; i < reports->count; i++) add_result(results, &reports->items[i], root);
-
-    char *const text = cJSON_Print(log);
-    if (!text) fail("out of memory while writing SARIF");
-    fprintf(out, "%s\n", text);
-    cJSON_free(text);
-    cJSON_Delete(log);
+    for (size_t i = 0; i < reports->count; i++) add_result(results, &reports->items[i], program, root);
+    print_json(out, log);
 }

@@ -8,7 +8,9 @@
 
 /* With the source lines and a hint. */
 void print_check_report(FILE *out, const check_report *report, const char *root);
-/* SARIF 2.1.0. `problems` says what kept the program from being checked whole. */
-void write_sarif(FILE *out, const check_reports *reports, const string_list *problems, const char *root);
+/* SARIF 2.1.0. `problems` says what kept the program from being checked whole. A report with no line is
+ * placed at `program`. */
+void write_sarif(FILE *out, const check_reports *reports, const string_list *problems, const char *program,
+                 const char *root);
 
 #endif

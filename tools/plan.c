@@ -23,7 +23,8 @@ static const char help[] =
     "  --gpu NAME,...    targets or products, such as sm_90,mi300x (default: every target, and portable)\n"
     "  -I FOLDER, -D NAME[=VALUE], -U NAME   for the preprocessor\n"
     "  --json            print JSON\n\n"
-    "The exit status is 0 where no GPU refuses the launch, 2 where one does, and 1 after an error.\n\n"
+    "The exit status is 0 where no GPU refuses the launch, 2 where one does, and 1 after an error or\n"
+    "where the launch is invalid for a kernel.\n\n"
     "Example:\n  gridwork plan blur.gw.c --global-size 1920,1080 --group-size 32,8 --gpu h100,mi300x\n";
 
 typedef struct plan_options {
@@ -180,7 +181,8 @@ static plan_row plan_on(const char *gpu, const gw_kernel *kernel, const gw_launc
     gw_device *device = stand_in(gpu);
     const gw_status status = gw_plan_launch(kernel, device, *launch, &row.plan);
     if (status == GW_OK) return row;
-    if (status != GW_ERROR_LIMIT) fail("%s", gw_last_error());
+    row.is_invalid = status == GW_ERROR_INVALID;
+    if (status != GW_ERROR_LIMIT && !row.is_invalid) fail("%s", gw_last_error());
     row.refusal = format_text("%s", gw_last_error());
     row.has_plan = gw_nearest_launch(kernel, device, *launch, &row.nearest) == GW_OK &&
                    gw_plan_launch(kernel, device, row.nearest, &row.plan) == GW_OK;
@@ -196,16 +198,20 @@ int plan_command(int argc, char **argv)
 
     kernel_report *reports = NULL;
     size_t report_count = 0;
-    string_list names = {0};
-    bool all_fit = true;
+    string_list names = {0}, errors = {0};
+    bool all_fit = true, any_is_valid = false;
     for (uint32_t k = 0; k < module->kernel_count; k++) {
         const gw_kernel *kernel = module->kernels[k];
         list_add(&names, kernel->name);
         if (options.kernel && strcmp(options.kernel, kernel->name) != 0) continue;
         plan_row *rows = allocate(options.gpus.count, sizeof *rows);
+        bool is_named = false;
         for (size_t i = 0; i < options.gpus.count; i++) {
             rows[i] = plan_on(options.gpus.items[i], kernel, &options.launch, targets, target_count);
             all_fit &= row_fits(&rows[i]);
+            any_is_valid |= !rows[i].is_invalid;
+            if (rows[i].is_invalid && !is_named) list_add(&errors, rows[i].refusal);
+            is_named |= rows[i].is_invalid;
         }
         *APPEND(reports, report_count) = (kernel_report){kernel->name, rows, options.gpus.count};
     }
@@ -213,9 +219,9 @@ int plan_command(int argc, char **argv)
     if (report_count == 0)
         fail("%s has no kernel '%s'; it has %s", options.file, options.kernel, join_list(&names, ", "));
 
-    if (options.json)
-        print_plan_json(options.file, reports, report_count);
-    else
-        print_plan_tables(reports, report_count);
-    return all_fit ? EXIT_SUCCESS : EXIT_REFUSED;
+    if (any_is_valid && options.json) print_plan_json(options.file, reports, report_count);
+    if (any_is_valid && !options.json) print_plan_tables(reports, report_count);
+    fflush(stdout);
+    for (size_t i = 0; i < errors.count; i++) fprintf(stderr, "gridwork: error: %s\n", errors.items[i]);
+    return errors.count ? EXIT_FAILURE : all_fit ? EXIT_SUCCESS : EXIT_REFUSED;
 }

@@ -1,6 +1,7 @@
 #include "plan_report.h"
 
-#include <cjson/cJSON.h>
+#include "unicode.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -69,7 +70,11 @@ static string_list cells(const plan_row *row)
     const gw_plan *plan = &row->plan;
     string_list line = {0};
     /* Registers that nobody has counted may yet refuse a launch. */
-    LIST_ADD(&line, row->gpu, !row_fits(row) ? "refused" : outcome_is(row, NO_COMPILER) ? "may fit" : "fits");
+    LIST_ADD(&line, row->gpu,
+             row->is_invalid                ? "invalid"
+             : !row_fits(row)               ? "refused"
+             : outcome_is(row, NO_COMPILER) ? "may fit"
+                                            : "fits");
     if (row->has_plan)
         LIST_ADD(&line, extent_text(plan->group_size[0], plan->group_size[1], plan->group_size[2]),
                  extent_text(plan->num_groups[0], plan->num_groups[1], plan->num_groups[2]));
@@ -203,6 +208,7 @@ static cJSON *row_json(const plan_row *row)
     add_text_or_null(object, "build", row->build ? outcomes[row->build->outcome] : NULL);
     add_text_or_null(object, "diagnostics", outcome_is(row, REJECTED) ? row->build->diagnostics : NULL);
     cJSON_AddBoolToObject(object, "fits", row_fits(row));
+    cJSON_AddBoolToObject(object, "invalid", row->is_invalid);
     add_text_or_null(object, "refusal", row->refusal);
     cJSON_AddItemToObject(object, "nearest",
                           row->refusal && row->has_plan ? launch_json(&row->nearest) : cJSON_CreateNull());
@@ -225,9 +231,5 @@ void print_plan_json(const char *file, const kernel_report *kernels, size_t coun
         cJSON *rows = cJSON_AddArrayToObject(object, "gpus");
         for (size_t i = 0; i < kernel->row_count; i++) cJSON_AddItemToArray(rows, row_json(&kernel->rows[i]));
     }
-    char *text = cJSON_Print(root);
-    if (!text) fail("out of memory");
-    puts(text);
-    cJSON_free(text);
-    cJSON_Delete(root);
+    print_json(stdout, root);
 }

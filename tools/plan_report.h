@@ -12,6 +12,7 @@ typedef struct plan_row {
     const char *target;        /* its architecture, or "portable" */
     const target_build *build; /* for "portable", a rejected one or NULL */
     const char *refusal;       /* NULL where the launch fits */
+    bool is_invalid;           /* the launch is wrong for the kernel, and not just beyond a limit */
     bool has_plan;
     gw_launch nearest; /* after a refusal, where has_plan */
     gw_plan plan;      /* of the launch, or after a refusal of the nearest one */

@@ -161,6 +161,30 @@ TEST(sarif_has_each_result_with_its_places)
     CHECK_CONTAINS(at(results, "1/level")->valuestring, "warning");
 }
 
+TEST(sarif_places_a_result_that_has_no_line_at_the_program)
+{
+    static cJSON *log;
+    const char *const program = "./caf\xe9";
+    RUN("objcopy", "--strip-debug", SUBJECT, program);
+    RUN(TOOL, "check", "--like", "t4", "--sarif", "stripped.sarif", "--", program, "leak");
+    log = cJSON_Parse(read_file("stripped.sarif", NULL));
+    unlink("stripped.sarif");
+    unlink(program);
+    const cJSON *const result = at(log, "runs/0/results/0");
+    CHECK_CONTAINS(at(result, "ruleId")->valuestring, "leak");
+    CHECK(strcmp(at(result, "locations/0/physicalLocation/artifactLocation/uri")->valuestring, "caf%E9") ==
+          0);
+}
+
+TEST(sarif_is_utf_8_whatever_a_report_holds)
+{
+    RUN(TOOL, "check", "--sarif", "latin.sarif", "sh", "-c",
+        "printf 'error\\0rule\\0title\\0key\\0at caf\xe9.c\\0hint\\0\\0' >>\"$GW_CHECK_LOG\"");
+    const char *const text = read_file("latin.sarif", NULL);
+    unlink("latin.sarif");
+    CHECK_CONTAINS(text, "\"at caf\xc3\xa9.c. hint\"");
+}
+
 TEST(a_correct_program_is_clean_under_asan_on_every_engine)
 {
     if (!HAVE_ASAN) test_skip("the C compiler has no AddressSanitizer");

@@ -81,6 +81,15 @@ TEST(a_file_that_does_not_compile_gives_its_own_line)
     CHECK(ends_with(output, "status 1\n"));
 }
 
+TEST(a_launch_that_is_invalid_for_one_kernel_leaves_the_others_planned)
+{
+    const char *output = GRIDWORK("plan", sample, "--gpu", "gfx1201", "--params", "BLOCK=64");
+    CHECK_CONTAINS(output, "gfx1201  invalid");
+    CHECK_CONTAINS(output, "\nblocked\nGPU ");
+    CHECK_CONTAINS(output, "gridwork: error: staged: params names 'BLOCK'");
+    CHECK(ends_with(output, "status 1\n"));
+}
+
 static void need_gpu_compilers(void)
 {
     if (!HAVE_CUDA) test_skip("this build lacks the cuda backend");
