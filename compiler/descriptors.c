@@ -114,7 +114,7 @@ static void write_kernel(FILE *out, const kernel *k, const char *prefix, const c
     fprintf(out, "    .variants = gw_impl_variants_%s, .variant_count = %zu,\n", k->name, k->variant_count);
     fprintf(out, "    .param_count = %zu, .param_names = (const char *const[]){", k->param_names.count);
     for (size_t i = 0; i < k->param_names.count; i++) fprintf(out, "\"%s\", ", k->param_names.items[i]);
-    fputs("0}};\n", out);
+    fprintf(out, "%s, %s}};\n", quoted(k->where.file), quoted(prefix));
 }
 
 static void write_variables(FILE *out, const options *o, const module *source)

@@ -3,6 +3,7 @@
 #include "arithmetic.h"
 #include "fork.h"
 #include "launch.h"
+#include "origin.h"
 #include "rank.h"
 #include "reach.h"
 
@@ -274,11 +275,12 @@ static void describe(gw_snapshot *head, const gw_device *device, const gw_kernel
         head->global_size[axis] = chosen->total[axis];
         head->group_size[axis] = (uint32_t)chosen->size[axis];
     }
-    COPY_TEXT(head->kernel, kernel->name);
+    const origin from = gw_core_origin_of(kernel);
+    snprintf(head->kernel, sizeof head->kernel, "%s%c%s", kernel->name, '\0', from.prefix);
     COPY_TEXT(head->variant, chosen->variant->params);
-    const size_t length = strlen(kernel->module->file), room = sizeof head->file - 16;
-    snprintf(head->file, sizeof head->file, "%s:%u",
-             kernel->module->file + (length > room ? length - room : 0), kernel->line);
+    const size_t length = strlen(from.file), room = sizeof head->file - 16;
+    snprintf(head->file, sizeof head->file, "%s:%u", from.file + (length > room ? length - room : 0),
+             kernel->line);
 }
 
 gw_status gw_core_snapshot_launch(gw_queue *queue, const gw_kernel *kernel, const attempt *chosen,

@@ -1,9 +1,11 @@
 #include "trace_events.h"
 
 #include "fork.h"
+#include "origin.h"
 #include "trace_file.h"
 
 #include <errno.h>
+#include <gridwork/internal/utf8.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,9 +90,14 @@ static char *put_extent(char *to, const uint64_t extent[3])
 static char *put_escaped(char *to, const char *text, size_t most)
 {
     const char *const limit = to + most;
-    for (; *text && to < limit + ((*text & 0xc0) == 0x80 ? 3 : 0); text++) {
+    while (*text && to < limit) {
+        if ((unsigned char)*text >= 0x80) {
+            to = gw_impl_put_utf8(to, &text);
+            continue;
+        }
         if (*text == '"' || *text == '\\') *to++ = '\\';
         *to++ = (char)((unsigned char)*text < ' ' ? ' ' : *text);
+        text++;
     }
     return to;
 }
@@ -109,6 +116,8 @@ static char *put_args(char *to, const trace_subject *subject)
     if (subject->kernel)
         to = PUT(put_escaped(PUT(to, ",\"file\":\""), short_path(subject->kernel->module->file), MAX_NAME),
                  "\"");
+    const char *const prefix = subject->kernel ? gw_core_origin_of(subject->kernel).prefix : "";
+    if (*prefix) to = PUT(put_escaped(PUT(to, ",\"prefix\":\""), prefix, MAX_NAME), "\"");
     if (subject->variant)
         to = PUT(put_escaped(PUT(to, ",\"variant\":\""), subject->variant->params, MAX_NAME), "\"");
     if (subject->loaded) {

@@ -25,3 +25,9 @@ const char *printable(const char *text)
         if (iscntrl((unsigned char)*c) && *c != '\n' && *c != '\t') *c = '?';
     return copy;
 }
+
+void print_warning(const char *text)
+{
+    fflush(stdout);
+    fprintf(stderr, "gridwork: %s: %s\n", painted(stderr, YELLOW, "warning"), printable(text));
+}

@@ -13,5 +13,7 @@ bool is_terminal(FILE *out);
 const char *painted(FILE *out, colour paint, const char *text);
 /* With '?' for each control character but tab and newline, so that others' text cannot steer a terminal. */
 const char *printable(const char *text);
+/* To the standard error. */
+void print_warning(const char *text);
 
 #endif

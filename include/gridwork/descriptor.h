@@ -184,6 +184,8 @@ struct gw_kernel {
     const char *name;
     const gw_module *module;
     const gw_argument *arguments;
+    /* Where `line` is not 0, the names are followed by NULL, or else by the file that has that line and by
+     * gwcc's --prefix. */
     const char *const *param_names;
     const gw_variant *variants; /* in declaration order, the last parameter varying fastest */
     uint32_t argument_count;

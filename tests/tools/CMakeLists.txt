@@ -11,6 +11,12 @@ find_package(Threads REQUIRED)
 add_executable(compare_subject subject.c)
 target_link_libraries(compare_subject PRIVATE Threads::Threads)
 gridwork_add_kernels(compare_subject OPTIONS --backends cpu subject.gw.c)
+foreach(build one two)
+    add_library(compare_build_${build} STATIC)
+    gridwork_add_kernels(compare_build_${build} twice.gw.c
+                         OPTIONS --backends cpu --no-vector --no-check --prefix ${build}_ --export-module build_${build})
+    target_link_libraries(compare_subject PRIVATE compare_build_${build})
+endforeach()
 
 gw_add_test(compare SOURCES compare.c shell.c trace.c verify.c LIBRARIES gw_support gw_cjson)
 add_dependencies(compare_test gw_tool compare_subject)

@@ -83,6 +83,83 @@ TEST(variants_share_a_row_unless_one_device_runs_several)
                  "spin ran as BLOCK=2");
 }
 
+TEST(each_build_of_a_file_has_a_row)
+{
+    const char *const output = shell(COMPARE "-d cpu --json r.json -- subject two_builds");
+    CHECK_OUTPUT(output, "\n  one_store ", "\n  two_store ", "status 0");
+    CHECK(!strstr(output, "all builds"));
+    const cJSON *const report = read_json("r.json"), *const timings = json_at(report, "devices.0.timings"),
+                       *second = NULL;
+    CHECK_EQ(count_where(timings, "name", "store", NULL), 2);
+    CHECK(count_where(timings, "prefix", "two_", &second) == 1 && number_at(second, "calls") == 2);
+    CHECK_EQ(number_at(timing_of(report, 0, "all kernels"), "calls"), 3);
+}
+
+/* A baseline's row with only the fields that every version 1 file has, and five calls of 100 us. */
+#define STORED(kind, file)                                                                                  \
+    "{\"kind\":\"" kind "\",\"name\":\"k\",\"file\":\"" file "\",\"variant\":\"\",\"engine\":\"vector\","   \
+    "\"group_size\":\"1\",\"calls\":5,\"bytes\":0,\"median_seconds\":1e-4,\"spread\":0,\"ratio\":1,"        \
+    "\"first_seconds\":1e-4,\"total_seconds\":5e-4,\"run_median_seconds\":[1e-4],\"run_mean_seconds\":[1e-" \
+    "4]}"
+#define LAUNCH_OF(file, prefix, length) \
+    EVENT("k", ",\"args\":{\"device\":\"cpu\",\"file\":\"" file "\",\"prefix\":\"" prefix "\"}", "0", length)
+
+/* Writes old.json, for this machine's CPU, and the trace t. */
+static void write_past_and_present(const char *rows, const char *trace)
+{
+    shell(":");
+    write_file("t", trace, strlen(trace));
+    shell(COMPARE "--json r.json " REPLAY("t"));
+    const char *const text = format_text(
+        "{\"format\":\"gridwork-compare\",\"version\":1,\"command\":[\"app\"],\"devices\":[{\"device\":"
+        "\"cpu\","
+        "\"product\":\"%s\",\"target\":\"\",\"like\":\"\",\"host\":\"\",\"date\":\"\",\"command\":[\"app\"],"
+        "\"baseline\":null,\"runs\":1,\"failure\":null,\"notes\":[],\"timings\":[%s]}]}",
+        text_at(read_json("r.json"), "devices.0.product"), rows);
+    write_file("old.json", text, strlen(text));
+}
+
+TEST(a_baseline_with_one_row_for_all_builds_is_judged_against_them_all)
+{
+    write_past_and_present(STORED("kernel", "k.c"),
+                           LAUNCH_OF("k.c", "", "100") LAUNCH_OF("k.c", "b_", "300"));
+    const char *const slower = "its median is 200 us, against 100 us in old.json";
+    CHECK_OUTPUT(shell(COMPARE "--baseline old.json --json new.json " REPLAY("t")), "\n  k   ", "\n  b_k ",
+                 "Slower: k (all builds) on cpu", slower, "status 2");
+    CHECK_EQ(count_where(json_at(read_json("new.json"), "devices.0.timings"), "name", "k", NULL), 2);
+    CHECK_OUTPUT(shell("gridwork compare --baseline old.json --baseline r.json"), slower, "status 2");
+    CHECK(!strstr(shell(COMPARE "--baseline new.json " REPLAY("t")), "all builds"));
+
+    write_past_and_present(STORED("kernel", "k.c"), LAUNCH_OF("k.c", "b_", "200"));
+    CHECK_OUTPUT(shell(COMPARE "--baseline old.json " REPLAY("t")), "Slower: k on cpu", slower);
+}
+
+TEST(a_baseline_with_latin_1_paths_still_finds_its_rows)
+{
+    write_past_and_present(STORED("kernel", "\xe8/k.c") "," STORED("kernel", "\xe9/k.c"),
+                           LAUNCH_OF("\xc3\xa8/k.c", "", "100") LAUNCH_OF("\xc3\xa9/k.c", "", "300"));
+    const char *const output = shell(COMPARE "--baseline old.json " REPLAY("t"));
+    CHECK_OUTPUT(output, "Slower: k (\xc3\xa9/k.c) on cpu", "status 2");
+    CHECK(!strstr(output, "did not run"));
+}
+
+TEST(a_baselines_row_of_an_unknown_kind_draws_a_warning)
+{
+    write_past_and_present(STORED("kernel", "k.c") "," STORED("kernal", "k.c"), LAUNCH_OF("k.c", "", "100"));
+    CHECK_OUTPUT(shell("gridwork compare --baseline old.json"),
+                 "warning: the baseline old.json has a row of the unknown kind 'kernal'", "status 0");
+}
+
+TEST(reports_are_utf_8_whatever_the_arguments)
+{
+    shell(COMPARE "-d cpu --json r.json --csv r.csv --html r.html -- subject count 1 " ANY_BYTES);
+    const char *const reports[] = {"r.json", "r.csv", "r.html"};
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        CHECK_CONTAINS(read_file(reports[i], NULL), ANY_BYTES_AS_UTF8);
+    CHECK(
+        !strstr(shell(COMPARE "-d cpu --baseline r.json -- subject count 1 " ANY_BYTES), "another command"));
+}
+
 TEST(a_fallback_is_never_timed_under_another_name)
 {
     const char *output = shell(COMPARE "-d cpu -d cpu,threads=1 --json r.json -- subject fixed_device");
@@ -253,4 +330,11 @@ TEST(a_mistake_in_the_options_is_refused_before_any_run)
         CHECK_OUTPUT(output, cases[i][1], "status 1");
         CHECK(starts_with(output, "gridwork: error: "));
     }
+}
+
+TEST(a_plan_is_utf_8_whatever_the_path)
+{
+    shell("printf '#include <gridwork/kernel.h>\\nGW_KERNEL void k(void) {}' >\xe9.gw.c\n"
+          "gridwork plan \xe9.gw.c --gpu gfx1201 --json >p.json");
+    CHECK_CONTAINS(text_at(read_json("p.json"), "file"), "\xc3\xa9.gw.c");
 }

@@ -7,6 +7,13 @@
 
 #include <cjson/cJSON.h>
 
+/* Latin-1, a valid character of each length, an overlong one, a surrogate, one past U+10FFFF, and one cut
+ * short. */
+#define ANY_BYTES "\xe9-\xc3\xa9\xe2\x82\xac\xf0\x9f\x99\x82-\xc0\xaf-\xed\xa0\x80-\xf4\x90\x80\x80-\xe2\x82"
+#define ANY_BYTES_AS_UTF8                                                                      \
+    "\xc3\xa9-\xc3\xa9\xe2\x82\xac\xf0\x9f\x99\x82-\xc3\x80\xc2\xaf-\xc3\xad\xc2\xa0\xc2\x80-" \
+    "\xc3\xb4\xc2\x90\xc2\x80\xc2\x80-\xc3\xa2\xc2\x82"
+
 /* Gives both output streams, and then "status N". PATH has `gridwork` and `subject`, and TMPDIR is ./tmp. */
 PRINTF_LIKE(1) const char *shell(const char *format, ...);
 /* The output has each of the parts. */

@@ -2,6 +2,7 @@
  * A scene takes WIDE_VALUE, where given, on a device whose sub-groups have 64 items. */
 #include "subject.gw.h"
 
+#include <gridwork/descriptor.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
@@ -84,6 +85,19 @@ static void one_cell(void)
     float *const sums = gw_alloc(device, sizeof *sums);
     set_cell_launch(queue, ONE, (table){memory, sums}, (int)value);
     gw_free(host[0]), gw_free(host[1]), gw_free(sums);
+}
+
+/* Only the second build stores the value. */
+static void two_builds(void)
+{
+    extern const gw_module *const build_one, *const build_two;
+    for (int i = 0; i < 3; i++) {
+        const struct {
+            double *out, value;
+        } arguments = {(double *)memory + i, i == 0 ? 1 : value};
+        gw_launch_kernel_sized(queue, (i == 0 ? build_one : build_two)->kernels[0], &ONE, sizeof(gw_launch),
+                               &arguments, sizeof arguments);
+    }
 }
 
 static void foreign(void)
@@ -258,7 +272,7 @@ int main(int argc, char **argv)
         SCENE(choose),   SCENE(long_way), SCENE(spin),     SCENE(variants),     SCENE(one_variant),
         SCENE(many),     SCENE(tune),     SCENE(refused),  SCENE(fixed_device), SCENE(async),
         SCENE(unwaited), SCENE(threads),  SCENE(forks),    SCENE(killed),       SCENE(crash),
-        SCENE(hang),     SCENE(prompt),   SCENE(nothing)};
+        SCENE(hang),     SCENE(prompt),   SCENE(nothing),  SCENE(two_builds)};
     gw_device_info info = {0};
     device = gw_device_find(NULL);
     gw_device_get_info(device, &info);

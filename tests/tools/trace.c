@@ -120,6 +120,9 @@ TEST(a_program_name_stays_text)
 {
     shell("cp -P bin/subject 'a\"b\\'; GW_TRACE=trace.json './a\"b\\' count");
     CHECK_CONTAINS(text_at(last_named(read_json("trace.json"), "process_name"), "args.name"), "a\"b\\");
+    shell("cp -P bin/subject " ANY_BYTES "; GW_TRACE=trace.json ./" ANY_BYTES " count");
+    CHECK_CONTAINS(text_at(last_named(read_json("trace.json"), "process_name"), "args.name"),
+                   ANY_BYTES_AS_UTF8);
 }
 
 TEST(a_trace_that_cannot_be_written_is_an_error)

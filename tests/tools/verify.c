@@ -26,7 +26,8 @@ TEST(a_correct_program_passes)
         CHECK_OUTPUT(shell(VERIFY "-- subject %s", scenes[i]), AGREE, "status 0");
     CHECK_OUTPUT(shell("gridwork compare -n 1 --verify -d cpu -- subject rows"),
                  "cpu and cpu (run again) agree", "status 0");
-    CHECK_OUTPUT(shell(VERIFY "-- subject foreign 1 2"), "argument out is not compared", "status 0");
+    CHECK_OUTPUT(shell(VERIFY "-- sh -c 'subject count; subject foreign 1 2'"),
+                 "argument out is not compared", "status 0");
 }
 
 TEST(floats_have_a_tolerance)
@@ -55,6 +56,45 @@ TEST(floats_have_a_tolerance)
         CHECK_MSG(ends_with(shell(VERIFY "%s -- subject %s", cases[i].options, cases[i].scene),
                             cases[i].agrees ? "status 0\n" : "status 2\n"),
                   "%s %s", cases[i].options, cases[i].scene);
+}
+
+TEST(a_kernel_or_an_argument_may_have_its_own_tolerance)
+{
+    const char *const cases[][2] = {
+        {"--tolerance set_real=1e-3", "status 0"},
+        {"--abs-tolerance set_real:out=1e-3", "status 0"},
+        {"--tolerance set_real=1e-3 --tolerance 0", "status 0"},
+        {"--tolerance set_float=1e-3", "(double, tolerance 1e-09)"},
+        {"--tolerance set_real:index=1e-3", "(double, tolerance 1e-09)"},
+        {"--tolerance set_real=1e-6 --tolerance 1", "(double, tolerance 1e-06)"},
+        {"--tolerance set_real:out=1e-6 --tolerance set_real=1", "(double, tolerance 1e-06)"},
+        {"--tolerance set_real=", "--tolerance takes a number from 0 up"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *const output = shell(VERIFY "%s -- subject one_real 1 1.0001", cases[i][0]);
+        CHECK_OUTPUT(output, cases[i][1]);
+        CHECK_MSG(!strstr(output, "warning"), "%s", output);
+    }
+}
+
+TEST(a_rule_that_matches_nothing_draws_a_warning)
+{
+    CHECK_OUTPUT(shell(VERIFY "--ignore count --ignore count_up:in --tolerance up=1 -- subject count"),
+                 "warning: --ignore count matches nothing: the program launched no kernel 'count'",
+                 "warning: --ignore count_up:in matches nothing: no argument 'in' of count_up was compared",
+                 "warning: --tolerance up=1 matches nothing", "status 0");
+    /* The comparison ends before it comes to this kernel. */
+    CHECK(!strstr(shell(VERIFY "--ignore set_float:out -- subject one_real 1 2"), "warning"));
+    CHECK_OUTPUT(shell(VERIFY "--ignore set_cell:cells -- sh -c 'subject count; subject one_cell 0 4'"),
+                 "Except as set by --ignore set_cell:cells", "status 0");
+}
+
+TEST(a_difference_names_the_kernels_own_file_and_build)
+{
+    CHECK_OUTPUT(shell(VERIFY "--ignore one_store -- subject two_builds 1 2"), "launch 2, kernel two_store (",
+                 "/twice_kernel.h:3)", "status 2");
+    CHECK_OUTPUT(shell(VERIFY "--ignore two_store -- subject two_builds 1 2"), AGREE, "status 0");
+    CHECK_OUTPUT(shell(VERIFY "--tolerance store=1 -- subject two_builds 1 2"), AGREE, "status 0");
 }
 
 TEST(the_types_come_from_the_signature)
@@ -107,6 +147,11 @@ TEST(what_could_not_be_verified_does_not_pass)
 {
     CHECK_OUTPUT(shell(VERIFY "-- env -u GW_SNAPSHOT_SOCKET subject count"),
                  "could not be compared: no launch was reported", "status 1");
+    CHECK_OUTPUT(shell(VERIFY "-- subject foreign 1 2"),
+                 "could not be compared: nothing was compared in 1 launch", "argument out is not compared",
+                 "status 1");
+    CHECK_OUTPUT(shell(VERIFY "--ignore sum_rows:sums --ignore count_up -- subject rows"),
+                 "nothing was compared in 4 launches", "status 1");
     CHECK_OUTPUT(shell(VERIFY "-- subject killed 3 2"),
                  "the program was ended by signal 9 (Killed) before it", "status 1");
     CHECK_OUTPUT(shell(VERIFY "--timeout 3 -- sh -c 'subject count; [ \"$GW_TRACE\" ] || sleep 60'"),

@@ -1,5 +1,5 @@
 target_sources(gw_tool PRIVATE baseline.c command.c csv.c elements.c html.c json.c measure.c options.c progress.c
-                               results.c samples.c snapshots.c table.c timeline.c trace_reader.c verify.c)
+                               results.c rules.c samples.c snapshots.c table.c timeline.c trace_reader.c verify.c)
 target_include_directories(gw_tool PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.css)

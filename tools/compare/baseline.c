@@ -2,8 +2,9 @@
 
 #include "reports.h"
 #include "samples.h"
+#include "terminal.h"
+#include "unicode.h"
 
-#include <cjson/cJSON.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -76,7 +77,19 @@ static double *amounts_at(place at, const char *name, size_t *count)
 
 static void read_timing(place at, column *into)
 {
-    timing read = {.name = text_at(at, "name"),
+    const char *const kind_name = text_at(at, "kind");
+    work_kind kind = 0;
+    while (kind < WORK_KINDS && strcmp(kind_name, work_kind_names[kind]) != 0) kind++;
+    /* A later version may add kinds. */
+    if (kind == WORK_KINDS) {
+        print_warning(
+            format_text("the baseline %s has a row of the unknown kind '%s', which is left out: %s on %s",
+                        at.path, kind_name, text_at(at, "name"), into->device));
+        return;
+    }
+    timing read = {.kind = kind,
+                   .name = text_at(at, "name"),
+                   .prefix = member(at, "prefix") ? text_at(at, "prefix") : NULL,
                    .file = text_at(at, "file"),
                    .variant = text_at(at, "variant"),
                    .engine = text_at(at, "engine"),
@@ -92,10 +105,7 @@ static void read_timing(place at, column *into)
     read.run_means = amounts_at(at, "run_mean_seconds", &mean_count);
     if (read.run_count == 0 || mean_count != read.run_count)
         refuse(at, "run_mean_seconds", "a time for each run");
-    const char *const kind = text_at(at, "kind");
-    while (read.kind < WORK_KINDS && strcmp(kind, work_kind_names[read.kind]) != 0) read.kind++;
-    /* A later version may add kinds. */
-    if (read.kind < WORK_KINDS) *APPEND(into->timings, into->timing_count) = read;
+    *APPEND(into->timings, into->timing_count) = read;
 }
 
 static column read_column(place at)
@@ -114,6 +124,9 @@ static column read_column(place at)
                    .notes = texts_at(at, "notes")};
     read.label = format_text("%s in %s", read.device, at.path);
     for (const cJSON *item = first_in(at, "timings"); item; item = item->next)
+        read_timing((place){at.path, item}, &read);
+    for (const cJSON *item = member(at, "pooled_timings") ? first_in(at, "pooled_timings") : NULL; item;
+         item = item->next)
         read_timing((place){at.path, item}, &read);
     return read;
 }
@@ -218,6 +231,9 @@ static void judge_column(results *all, size_t before, size_t after, double thres
     string_list gone = {0};
     for (const row *line = all->rows; line != END_OF(all->rows, all->row_count); line++) {
         if (line->kind != WORK_KERNEL || !line->cells[before]) continue;
+        if (line->spans_builds && line->cells[before]->prefix && line->cells[after] &&
+            line->cells[after]->prefix)
+            continue;
         if (line->cells[after]) judge(all, line, before, after, threshold);
         if (!line->cells[after]) list_add(&gone, line->label);
         judged += line->cells[after] != NULL;
@@ -229,7 +245,7 @@ static void judge_column(results *all, size_t before, size_t after, double thres
     if (gone.count)
         list_add(notes, format_text("%s has kernels that did not run on %s: %s", old->source, new->label,
                                     join_list(&gone, ", ")));
-    if (strcmp(command_text(&old->command), command_text(&new->command)) != 0)
+    if (strcmp(as_utf8(command_text(&old->command)), as_utf8(command_text(&new->command))) != 0)
         list_add(notes, format_text("%s was measured with another command: %s", old->label,
                                     command_text(&old->command)));
 }

@@ -137,7 +137,7 @@ static int exit_status(const results *all, bool has_failed)
 
 int compare_command(int argc, char **argv)
 {
-    const compare_options options = parse_compare_options(argc, argv);
+    compare_options options = parse_compare_options(argc, argv);
     progress_shown = options.is_quiet            ? PROGRESS_NONE
                      : options.user.shows_output ? PROGRESS_IN_LINES
                                                  : PROGRESS_IN_PLACE;

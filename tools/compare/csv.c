@@ -1,5 +1,7 @@
 #include "reports.h"
 
+#include "unicode.h"
+
 #include <string.h>
 
 /* As RFC 4180 quotes it. The apostrophe keeps a spreadsheet from running the text as a formula. */
@@ -8,7 +10,7 @@ static void write_text(FILE *out, const char *text, char after)
     const bool is_formula = *text && strchr("=+-@\t\r\n", text[strspn(text, " ")]);
     const bool is_quoted = is_formula || strpbrk(text, "\",;\t\r\n");
     fputs(is_formula ? "\"'" : is_quoted ? "\"" : "", out);
-    for (; *text; text++) {
+    for (text = as_utf8(text); *text; text++) {
         if (*text == '"') fputc('"', out);
         fputc(*text, out);
     }
@@ -27,7 +29,8 @@ static void write_cell(FILE *out, const column *c, const timing *cell, double ra
                                  c->product,
                                  c->source ? c->source : "",
                                  command_text(&c->command),
-                                 c->failure ? c->failure : ""};
+                                 c->failure ? c->failure : "",
+                                 cell->prefix ? cell->prefix : ""};
     for (size_t i = 0; i < COUNT_OF(after); i++)
         write_text(out, after[i], i + 1 < COUNT_OF(after) ? ',' : '\n');
 }
@@ -35,7 +38,7 @@ static void write_cell(FILE *out, const column *c, const timing *cell, double ra
 void write_csv(FILE *out, const results *all)
 {
     fputs("kind,name,variant,device,calls,median_seconds,spread,ratio,first_seconds,total_seconds,bytes,runs,"
-          "engine,group_size,file,product,baseline,command,failure\n",
+          "engine,group_size,file,product,baseline,command,failure,prefix\n",
           out);
     for (const row *line = all->rows; line != END_OF(all->rows, all->row_count); line++)
         for (size_t i = 0; i < all->column_count; i++)

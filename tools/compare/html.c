@@ -1,6 +1,7 @@
 /* One page with no scripts and nothing to fetch. */
 #include "page_style.h"
 #include "reports.h"
+#include "unicode.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,6 +12,7 @@ static const int zooms[] = {1, 4, 16, 64};
 
 static const char *escaped(const char *text)
 {
+    text = as_utf8(text);
     char *const result = allocate(strlen(text) + 1, sizeof "&#00;"), *end = result;
     for (; *text; text++)
         if (strchr("&<>\"'", *text))

@@ -1,6 +1,7 @@
 #include "reports.h"
 
-#include <cjson/cJSON.h>
+#include "unicode.h"
+
 #include <math.h>
 
 static void add_text(cJSON *object, const char *name, const char *text)
@@ -38,6 +39,7 @@ static void fill_timing(cJSON *object, const timing *cell, double ratio)
     add_text(object, "kind", work_kind_names[cell->kind]);
     add_text(object, "name", cell->name);
     add_text(object, "file", cell->file);
+    if (cell->prefix) add_text(object, "prefix", cell->prefix);
     add_text(object, "variant", cell->variant);
     add_text(object, "engine", cell->engine);
     add_text(object, "group_size", cell->group_size);
@@ -69,8 +71,11 @@ static void fill_column(cJSON *object, const results *all, size_t index)
     add_texts(object, "notes", c->notes.items, c->notes.count);
     cJSON *const timings = cJSON_AddArrayToObject(object, "timings");
     for (const row *line = all->rows; line != END_OF(all->rows, all->row_count); line++)
-        if (line->cells[index])
+        if (line->cells[index] && !(line->spans_builds && line->cells[index]->prefix))
             fill_timing(add_object(timings), line->cells[index], ratio_of(all, line, index));
+    cJSON *const pooled = cJSON_AddArrayToObject(object, "pooled_timings");
+    for (const timing *cell = c->timings; cell != END_OF(c->timings, c->timing_count); cell++)
+        if (is_pooled(cell)) fill_timing(add_object(pooled), cell, 0);
 }
 
 static void fill_verdict(cJSON *object, const verdict *found)
@@ -111,10 +116,5 @@ void write_json(FILE *out, const results *all)
     }
     list = cJSON_AddArrayToObject(root, "verification");
     for (size_t i = 0; i < all->verdict_count; i++) fill_verdict(add_object(list), &all->verdicts[i]);
-
-    char *const text = cJSON_Print(root);
-    if (!text) fail("out of memory");
-    fprintf(out, "%s\n", text);
-    cJSON_free(text);
-    cJSON_Delete(root);
+    print_json(out, root);
 }

@@ -20,6 +20,8 @@ typedef struct tally {
     samples in_run, overall;
     double run_bytes;
     samples calls, bytes, totals, firsts; /* one value for each run */
+    struct tally *pool;                   /* of all builds of its kernel */
+    size_t builds;                        /* in a pool */
 } tally;
 
 /* What one run's traces held, beside the times. */
@@ -47,7 +49,8 @@ static tally *tally_for(meter *m, timing wanted)
     for (size_t i = 0; i < m->tally_count; i++) {
         const timing *const known = &m->tallies[i]->result;
         if (known->kind == wanted.kind && strcmp(known->name, wanted.name) == 0 &&
-            strcmp(known->file, wanted.file) == 0 && strcmp(known->variant, wanted.variant) == 0)
+            strcmp(known->file, wanted.file) == 0 && strcmp(known->prefix, wanted.prefix) == 0 &&
+            strcmp(known->variant, wanted.variant) == 0)
             return m->tallies[i];
     }
     tally *const fresh = allocate(1, sizeof *fresh);
@@ -57,7 +60,24 @@ static tally *tally_for(meter *m, timing wanted)
 
 static tally *plain_tally(meter *m, work_kind kind, const char *name)
 {
-    return tally_for(m, (timing){kind, name, "", "", "", .group_size = ""});
+    return tally_for(m, (timing){kind, name, "", "", "", "", .group_size = ""});
+}
+
+static tally *kernel_tally(meter *m, const trace_topic *topic)
+{
+    timing wanted = {WORK_KERNEL,
+                     topic->name,
+                     topic->file,
+                     topic->variant,
+                     topic->prefix,
+                     topic->engine,
+                     .group_size = topic->group_size};
+    tally *const own = tally_for(m, wanted);
+    if (own->pool) return own;
+    wanted.prefix = POOLED;
+    own->pool = tally_for(m, wanted);
+    own->pool->builds++;
+    return own;
 }
 
 static tally *tally_of_topic(meter *m, const trace_topic *topic)
@@ -65,9 +85,7 @@ static tally *tally_of_topic(meter *m, const trace_topic *topic)
     while (m->topic_count <= topic->number) (void)APPEND(m->by_topic, m->topic_count);
     tally **const known = &m->by_topic[topic->number];
     if (*known) return *known;
-    if (strcmp(topic->category, "launch") == 0)
-        return *known = tally_for(m, (timing){WORK_KERNEL, topic->name, topic->file, topic->variant,
-                                              topic->engine, .group_size = topic->group_size});
+    if (strcmp(topic->category, "launch") == 0) return *known = kernel_tally(m, topic);
     if (is_one_of(topic->category, "copy fill")) return *known = plain_tally(m, WORK_COPY, topic->name);
     if (strcmp(topic->category, "load") == 0) return *known = plain_tally(m, WORK_LOAD, "loading kernels");
     return *known = strcmp(topic->category, "tune") == 0 ? plain_tally(m, WORK_LOAD, "tuning") : NULL;
@@ -99,11 +117,11 @@ static void count_event(void *context, const trace_event *event)
         return;
     }
     timeline_add(&m->timeline, event);
-    tally *const counted = tally_of_topic(m, topic);
-    if (!counted) return;
-    samples_add(&counted->in_run, event->seconds);
-    counted->run_bytes += event->bytes;
-    if (counted->result.kind < WORK_LOAD) samples_add(&counted->overall, event->seconds);
+    for (tally *counted = tally_of_topic(m, topic); counted; counted = counted->pool) {
+        samples_add(&counted->in_run, event->seconds);
+        counted->run_bytes += event->bytes;
+        if (counted->result.kind < WORK_LOAD) samples_add(&counted->overall, event->seconds);
+    }
 }
 
 static void close_tally(tally *t, double calls)
@@ -133,8 +151,10 @@ static void close_run(meter *m, double program_seconds)
     double seconds[WORK_KINDS] = {0}, calls[WORK_KINDS] = {0};
     for (size_t i = 0; i < m->tally_count; i++) {
         tally *const t = m->tallies[i];
-        seconds[t->result.kind] += t->in_run.sum;
-        calls[t->result.kind] += (double)t->in_run.count;
+        if (t->builds == 0) {
+            seconds[t->result.kind] += t->in_run.sum;
+            calls[t->result.kind] += (double)t->in_run.count;
+        }
         if (t->in_run.count) close_tally(t, (double)t->in_run.count);
     }
     add_total(m, "all kernels", seconds[WORK_KERNEL], calls[WORK_KERNEL]);
@@ -148,7 +168,7 @@ static void store_timings(const meter *m)
     column *const c = m->column;
     for (size_t i = 0; i < m->tally_count; i++) {
         const tally *const t = m->tallies[i];
-        if (t->result.run_count == 0) continue;
+        if (t->result.run_count == 0 || t->builds == 1) continue;
         timing *const result = APPEND(c->timings, c->timing_count);
         *result = t->result;
         result->calls = samples_quantile(&t->calls, 0.5);

@@ -32,6 +32,7 @@ static const char help[] =
     "  --tolerance X          relative, for floats (float 1e-4, double 1e-9, gw_half 4e-3, gw_bfloat16 "
     "3e-2)\n"
     "  --abs-tolerance X      for floats near zero (the tolerance times a tenth of the median value nearby)\n"
+    "                         both also take KERNEL[:ARG]=X, for that alone; repeatable\n"
     "  --ignore KERNEL[:ARG]  leave out memory that is meant to differ; repeatable\n"
     "  --max-disk MIB         for snapshots (1024); past it, two runs go on side by side\n\n"
     "The exit status is 2 where results differ or a kernel is slower, else 1 after an error or a failed "
@@ -58,6 +59,15 @@ static size_t parse_runs(const char *text)
     const double runs = parse_number("runs", text, 1, 10000, wanted);
     if (runs != floor(runs)) fail("--runs takes %s, not '%s'", wanted, text);
     return (size_t)runs;
+}
+
+static void parse_tolerance(verify_rules *rules, rule_kind kind, const char *option, const char *text)
+{
+    const char *const equals = strchr(text, '=');
+    const double value = parse_number(option, equals ? equals + 1 : text, 0, 1e300,
+                                      "a number from 0 up, alone or after KERNEL[:ARGUMENT]=");
+    add_rule(rules, kind, format_text("--%s %s", option, text),
+             equals ? copy_text(text, (size_t)(equals - text)) : NULL, value);
 }
 
 /* getopt takes an optional value only after '='. */
@@ -134,9 +144,8 @@ compare_options parse_compare_options(int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    compare_options o = {
-        .runs = 5, .threshold = 0.1, .rules.allowed = {-1, -1}, .disk_bytes = UINT64_C(1) << 30};
-    const char *const from_zero = "a number from 0 up", *needs_verify = NULL;
+    compare_options o = {.runs = 5, .threshold = 0.1, .disk_bytes = UINT64_C(1) << 30};
+    const char *needs_verify = NULL;
     for (int letter, index = 0; (letter = getopt_long(argc, argv, "+:hqd:n:", known, &index)) != -1;) {
         const char *const name = known[index].name;
         if (letter > VERIFY) needs_verify = name;
@@ -156,9 +165,9 @@ compare_options parse_compare_options(int argc, char **argv)
             o.threshold = parse_number(name, optarg, 0, 1e9, "a percentage, such as 10") / 100;
             break;
         case VERIFY: o.verifies = true; break;
-        case RELATIVE: o.rules.allowed.relative = parse_number(name, optarg, 0, 1e300, from_zero); break;
-        case ABSOLUTE: o.rules.allowed.absolute = parse_number(name, optarg, 0, 1e300, from_zero); break;
-        case IGNORE: list_add(&o.rules.ignored, optarg); break;
+        case RELATIVE: parse_tolerance(&o.rules, RULE_RELATIVE, name, optarg); break;
+        case ABSOLUTE: parse_tolerance(&o.rules, RULE_ABSOLUTE, name, optarg); break;
+        case IGNORE: add_rule(&o.rules, RULE_IGNORE, format_text("--ignore %s", optarg), optarg, 0); break;
         case DISK:
             o.disk_bytes = (uint64_t)(parse_number(name, optarg, 0, 1e12, "a number of MiB") * (1 << 20));
             break;

@@ -1,5 +1,7 @@
 #include "results.h"
 
+#include "unicode.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,12 +13,27 @@ const char *const work_kind_titles[] = {"Kernels", "Copies", "First use, in a ru
 
 /* Which of a name's timings need more than the name to tell them apart. */
 typedef struct distinction {
-    bool by_file, by_variant;
+    bool by_file, by_prefix, by_variant;
 } distinction;
 
 static bool is_namesake(const timing *a, const timing *b)
 {
     return a->kind == b->kind && strcmp(a->name, b->name) == 0;
+}
+
+bool is_pooled(const timing *cell)
+{
+    return cell->prefix && strcmp(cell->prefix, POOLED) == 0;
+}
+
+static void distinguish(distinction *needed, const timing *a, const timing *b)
+{
+    if (strcmp(a->file, b->file) != 0) {
+        needed->by_file = true;
+        return;
+    }
+    needed->by_prefix |= a->prefix && b->prefix && strcmp(a->prefix, b->prefix) != 0;
+    needed->by_variant |= strcmp(a->variant, b->variant) != 0;
 }
 
 /* Devices that each pick one variant share a row, as do builds from different folders. */
@@ -27,23 +44,45 @@ static distinction distinction_for(const results *all, const timing *wanted)
         const timing *const end = END_OF(c->timings, c->timing_count);
         for (const timing *a = c->timings; a != end; a++)
             for (const timing *b = is_namesake(a, wanted) ? a + 1 : end; b < end; b++)
-                if (is_namesake(a, b))
-                    *(strcmp(a->file, b->file) ? &needed.by_file : &needed.by_variant) = true;
+                if (is_namesake(a, b)) distinguish(&needed, a, b);
     }
     return needed;
+}
+
+/* A NULL `prefix` is for all builds. A baseline may hold a path as it was, and a trace holds it as UTF-8. */
+static const char *label_of(const timing *cell, const char *prefix, distinction needed)
+{
+    const char *label = needed.by_prefix && prefix ? format_text("%s%s", prefix, cell->name) : cell->name;
+    if (needed.by_variant && *cell->variant) label = format_text("%s %s", label, cell->variant);
+    if (needed.by_file) label = format_text("%s (%s)", label, cell->file);
+    return as_utf8(needed.by_prefix && !prefix ? format_text("%s (all builds)", label) : label);
+}
+
+static row *find_row(const results *all, work_kind kind, const char *label)
+{
+    for (row *line = all->rows; line != END_OF(all->rows, all->row_count); line++)
+        if (line->kind == kind && strcmp(line->label, label) == 0) return line;
+    return NULL;
 }
 
 static row *row_for(results *all, const timing *cell)
 {
     const distinction needed = distinction_for(all, cell);
-    const char *label = cell->name;
-    if (needed.by_variant && *cell->variant) label = format_text("%s %s", label, cell->variant);
-    if (needed.by_file) label = format_text("%s (%s)", label, cell->file);
-    for (row *line = all->rows; line != END_OF(all->rows, all->row_count); line++)
-        if (line->kind == cell->kind && strcmp(line->label, label) == 0) return line;
-    row *const line = APPEND(all->rows, all->row_count);
-    *line = (row){cell->kind, label, allocate(all->column_count, sizeof(timing *))};
+    const char *const label = label_of(cell, cell->prefix, needed);
+    row *line = find_row(all, cell->kind, label);
+    if (line) return line;
+    line = APPEND(all->rows, all->row_count);
+    *line = (row){cell->kind, label, allocate(all->column_count, sizeof(timing *)),
+                  needed.by_prefix && !cell->prefix};
     return line;
+}
+
+/* Only a baseline that does not tell builds apart makes a row for them all. */
+static void join_row_of_all_builds(const results *all, size_t column_index, const timing *cell)
+{
+    const row *const line = find_row(all, cell->kind, label_of(cell, NULL, distinction_for(all, cell)));
+    if (line && line->spans_builds && (is_pooled(cell) || !line->cells[column_index]))
+        line->cells[column_index] = cell;
 }
 
 void arrange_rows(results *all)
@@ -52,8 +91,11 @@ void arrange_rows(results *all)
         for (size_t c = 0; c < all->column_count; c++)
             for (size_t i = 0; i < all->columns[c].timing_count; i++) {
                 const timing *const cell = &all->columns[c].timings[i];
-                if (cell->kind == kind) row_for(all, cell)->cells[c] = cell;
+                if (cell->kind == kind && !is_pooled(cell)) row_for(all, cell)->cells[c] = cell;
             }
+    for (size_t c = 0; c < all->column_count; c++)
+        for (size_t i = 0; i < all->columns[c].timing_count; i++)
+            join_row_of_all_builds(all, c, &all->columns[c].timings[i]);
     while (all->reference + 1 < all->column_count && all->columns[all->reference].timing_count == 0)
         all->reference++;
 }

@@ -15,6 +15,9 @@ extern const char *const work_kind_titles[WORK_KINDS];
 typedef struct timing {
     work_kind kind;
     const char *name, *file, *variant;
+    /* Of gwcc's --prefix. It is NULL in a baseline that does not tell builds apart, and POOLED in the sum of
+     * several builds that such a timing is set against. */
+    const char *prefix;
     const char *engine, *group_size; /* of a kernel's first launch */
     double calls, bytes, total;      /* in a run */
     double median;
@@ -23,6 +26,9 @@ typedef struct timing {
     double *run_medians, *run_means;
     size_t run_count;
 } timing;
+
+#define POOLED "*"
+bool is_pooled(const timing *cell);
 
 /* Events that are too short to draw apart share a span. */
 typedef struct span {
@@ -56,6 +62,7 @@ typedef struct row {
     work_kind kind;
     const char *label;
     const timing **cells; /* one for each column, NULL where it has none */
+    bool spans_builds;    /* which have rows of their own too */
 } row;
 
 typedef struct slowdown {
@@ -80,7 +87,8 @@ typedef struct verdict {
     const char *labels[2];
     agreement outcome;
     uint64_t launches; /* that were compared, the one at fault included */
-    difference first;  /* for RESULTS_DIFFER */
+    bool has_compared_output;
+    difference first; /* for RESULTS_DIFFER */
     const char *summary;
     string_list details;
 } verdict;

@@ -27,8 +27,9 @@ typedef struct view_reader {
 
 typedef struct launch_pair {
     const gw_snapshot *heads[2];
-    const verify_rules *rules;
+    verify_rules *rules;
     verdict *so_far;
+    bool has_output;
     findings written, inputs;
 } launch_pair;
 
@@ -38,6 +39,13 @@ const char *launch_text(uint64_t number, const gw_snapshot *head)
 {
     return head->rank ? format_text("launch %" PRIu64 " (on rank %u)", number, head->rank)
                       : format_text("launch %" PRIu64, number);
+}
+
+/* As the program calls it. */
+static const char *kernel_text(const gw_snapshot *head)
+{
+    return *gw_snapshot_prefix(head) ? format_text("%s%s", gw_snapshot_prefix(head), head->kernel)
+                                     : head->kernel;
 }
 
 static bool conclude(const launch_pair *pair, agreement outcome, const char *what)
@@ -50,7 +58,7 @@ static bool conclude(const launch_pair *pair, agreement outcome, const char *wha
 static bool broke_off(const launch_pair *pair, int side)
 {
     return conclude(pair, NOT_VERIFIED,
-                    format_text(", %s: the report from %s broke off", pair->heads[0]->kernel,
+                    format_text(", %s: the report from %s broke off", kernel_text(pair->heads[0]),
                                 pair->so_far->labels[side]));
 }
 
@@ -102,24 +110,12 @@ static bool skip_views(const launch_pair *pair)
 
 /* ---- Comparing ---- */
 
-static bool is_ignored(const launch_pair *pair, const char *argument)
-{
-    const char *const kernel = pair->heads[0]->kernel;
-    const size_t length = strlen(kernel);
-    for (size_t i = 0; i < pair->rules->ignored.count; i++) {
-        const char *const rule = pair->rules->ignored.items[i];
-        if (starts_with(rule, kernel) && (rule[length] == '\0' || (rule[length] == ':' && argument &&
-                                                                   strcmp(rule + length + 1, argument) == 0)))
-            return true;
-    }
-    return false;
-}
-
 static void remark(const launch_pair *pair, const char *argument, const char *what)
 {
     string_list *const remarks = &pair->so_far->details;
     char text[512];
-    snprintf(text, sizeof text, "%.128s: argument %.96s %s", pair->heads[0]->kernel, argument, what);
+    snprintf(text, sizeof text, "%.128s%.128s: %s%.96s %s", gw_snapshot_prefix(pair->heads[0]),
+             pair->heads[0]->kernel, argument ? "argument " : "it", argument ? argument : "", what);
     if (remarks->count < MOST_REMARKS && !list_contains(remarks, text))
         list_add(remarks, format_text("%s", text));
 }
@@ -135,6 +131,9 @@ static bool compare_data(launch_pair *pair)
     const gw_snapshot_view *const view = &readers[0].view;
     mismatch written = {0}, untouched = {0};
     block_pair block = {.type = readers[0].type};
+    const tolerance allowed = tolerance_for(pair->rules, pair->heads[0], view->name);
+    pair->so_far->has_compared_output |=
+        view->kind == GW_VIEW_WRITTEN && view->count > 0 && block.type->kind != GW_VALUE_POINTER;
     for (uint64_t first = 0; first < view->count; first += block.count) {
         for (int side = 0; side < 2; side++) {
             view_reader *const r = &readers[side];
@@ -144,7 +143,7 @@ static bool compare_data(launch_pair *pair)
                 view->kind == GW_VIEW_WRITTEN ? r->block + block.count * element_bytes(r) : NULL;
         }
         block.first_index = view->first_index + (int64_t)first;
-        compare_block(&block, pair->rules->allowed, &written, &untouched);
+        compare_block(&block, allowed, &written, &untouched);
     }
     keep(&pair->written, &written);
     keep(&pair->inputs, &untouched);
@@ -153,17 +152,20 @@ static bool compare_data(launch_pair *pair)
 
 static bool compare_views(launch_pair *pair)
 {
-    const char *const kernel = pair->heads[0]->kernel, *const *const labels = pair->so_far->labels;
+    const gw_snapshot *const head = pair->heads[0];
+    const char *const *const labels = pair->so_far->labels;
     for (int side = 0; side < 2; side++)
         if (!open_view(&readers[side])) return broke_off(pair, side);
     const gw_snapshot_view *const a = &readers[0].view, *const b = &readers[1].view;
     if (strcmp(a->name, b->name) != 0 || a->value_count != b->value_count ||
         memcmp(readers[0].type, readers[1].type, a->value_count * sizeof(gw_snapshot_value)) != 0) {
-        if (a->kind != GW_VIEW_FOREIGN && b->kind != GW_VIEW_FOREIGN && !is_ignored(pair, NULL))
-            return conclude(pair, LAUNCHES_DIFFER,
-                            format_text(", %s, gets other arguments or types, from %s on", kernel, a->name));
+        if (a->kind != GW_VIEW_FOREIGN && b->kind != GW_VIEW_FOREIGN && !is_ignored(pair->rules, head, NULL))
+            return conclude(
+                pair, LAUNCHES_DIFFER,
+                format_text(", %s, gets other arguments or types, from %s on", kernel_text(head), a->name));
     }
-    if (is_ignored(pair, a->name)) return skip_views(pair);
+    pair->has_output |= a->kind == GW_VIEW_WRITTEN || a->kind == GW_VIEW_FOREIGN;
+    if (is_ignored(pair->rules, head, a->name)) return skip_views(pair);
     if (a->kind == GW_VIEW_FOREIGN || b->kind == GW_VIEW_FOREIGN) {
         remark(pair, a->name, "is not compared, as Gridwork did not allocate its memory");
         return skip_views(pair);
@@ -171,10 +173,11 @@ static bool compare_views(launch_pair *pair)
     if (a->kind == b->kind && a->count == b->count && a->first_index == b->first_index)
         return compare_data(pair);
     if (a->kind != GW_VIEW_WRITTEN && b->kind != GW_VIEW_WRITTEN) return skip_views(pair);
-    list_add(&pair->so_far->details, format_text("Where that is meant, add --ignore %s:%s", kernel, a->name));
+    list_add(&pair->so_far->details,
+             format_text("Where that is meant, add --ignore %s:%s", kernel_text(head), a->name));
     return conclude(pair, LAUNCHES_DIFFER,
                     format_text(", %s: argument %s has %" PRIu64 " elements on %s and %" PRIu64 " on %s",
-                                kernel, a->name, a->count, labels[0], b->count, labels[1]));
+                                kernel_text(head), a->name, a->count, labels[0], b->count, labels[1]));
 }
 
 /* ---- Words ---- */
@@ -217,7 +220,8 @@ static bool report_difference(const launch_pair *pair)
                      first->view.count};
     string_list lines = {0};
     for (const finding *found = first; found != END_OF(first, pair->written.count); found++) {
-        const double share = relative_tolerance(pair->rules->allowed, found->first.kind, found->first.bytes);
+        const double share = relative_tolerance(tolerance_for(pair->rules, head, found->view.name),
+                                                found->first.kind, found->first.bytes);
         list_add(&lines,
                  format_text("Argument %s: %" PRIu64 " of %" PRIu64 " elements differ (%s, %s). The first:",
                              found->view.name, found->first.count, found->view.count,
@@ -231,7 +235,7 @@ static bool report_difference(const launch_pair *pair)
     for (int side = 0; side < 2; side++)
         list_add(&lines, format_text("On %s it ran %s", result->labels[side], shape_text(pair->heads[side])));
     result->details = lines;
-    conclude(pair, RESULTS_DIFFER, format_text(", kernel %s (%s)", head->kernel, head->file));
+    conclude(pair, RESULTS_DIFFER, format_text(", kernel %s (%s)", kernel_text(head), head->file));
     result->summary = format_text("first after %s", result->summary);
     return false;
 }
@@ -242,8 +246,8 @@ static bool compare_heads(const launch_pair *pair)
     const char *const *const labels = pair->so_far->labels;
     if (strcmp(heads[0]->kernel, heads[1]->kernel) != 0)
         return conclude(pair, LAUNCHES_DIFFER,
-                        format_text(" is %s on %s and %s on %s", heads[0]->kernel, labels[0],
-                                    heads[1]->kernel, labels[1]));
+                        format_text(" is %s on %s and %s on %s", kernel_text(heads[0]), labels[0],
+                                    kernel_text(heads[1]), labels[1]));
     for (int side = 0; side < 2; side++)
         if (*heads[side]->failure)
             return conclude(pair, NOT_VERIFIED,
@@ -251,11 +255,11 @@ static bool compare_heads(const launch_pair *pair)
     return heads[0]->view_count == heads[1]->view_count ||
            conclude(pair, LAUNCHES_DIFFER,
                     format_text(", %s, gets %" PRIu64 " values and buffers on %s and %" PRIu64 " on %s",
-                                heads[0]->kernel, heads[0]->view_count, labels[0], heads[1]->view_count,
+                                kernel_text(heads[0]), heads[0]->view_count, labels[0], heads[1]->view_count,
                                 labels[1]));
 }
 
-bool compare_snapshots(const snapshot_source sources[2], const verify_rules *rules, verdict *so_far)
+bool compare_snapshots(const snapshot_source sources[2], verify_rules *rules, verdict *so_far)
 {
     launch_pair pair = {{sources[0].head, sources[1].head}, rules, .so_far = so_far};
     so_far->launches++;
@@ -264,6 +268,8 @@ bool compare_snapshots(const snapshot_source sources[2], const verify_rules *rul
     for (uint64_t i = 0; i < pair.heads[0]->view_count; i++)
         if (!compare_views(&pair)) return false;
     if (pair.written.count) return report_difference(&pair);
+    if (!is_ignored(rules, pair.heads[0], NULL) && !pair.has_output)
+        remark(&pair, NULL, "is not compared, as it gets no memory to write to");
     for (const finding *found = pair.inputs.items; found != END_OF(pair.inputs.items, pair.inputs.count);
          found++)
         remark(&pair, found->view.name, "differs before the launch, which did not change the results");

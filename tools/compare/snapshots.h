@@ -2,12 +2,7 @@
 #ifndef GW_COMPARE_SNAPSHOTS_H
 #define GW_COMPARE_SNAPSHOTS_H
 
-#include "elements.h"
-
-typedef struct verify_rules {
-    tolerance allowed;
-    string_list ignored; /* "KERNEL" or "KERNEL:ARGUMENT" */
-} verify_rules;
+#include "rules.h"
 
 typedef struct snapshot_source {
     const gw_snapshot *head;
@@ -16,7 +11,7 @@ typedef struct snapshot_source {
 
 /* Counts the launch in `so_far`, and adds what it could not check to the details. Returns false once that has
  * its outcome; otherwise both sources have been read to their ends. */
-bool compare_snapshots(const snapshot_source sources[2], const verify_rules *rules, verdict *so_far);
+bool compare_snapshots(const snapshot_source sources[2], verify_rules *rules, verdict *so_far);
 /* "launch 3", with the rank where there are several. */
 const char *launch_text(uint64_t number, const gw_snapshot *head);
 

@@ -41,8 +41,8 @@ static double number_in(const cJSON *object, const char *name)
 static int compare_topics(const void *left, const void *right)
 {
     const trace_topic *const a = left, *const b = right;
-    const char *const ours[] = {a->name, a->category, a->device, a->file, a->variant};
-    const char *const theirs[] = {b->name, b->category, b->device, b->file, b->variant};
+    const char *const ours[] = {a->name, a->category, a->device, a->file, a->prefix, a->variant};
+    const char *const theirs[] = {b->name, b->category, b->device, b->file, b->prefix, b->variant};
     int order = 0;
     for (size_t i = 0; i < COUNT_OF(ours) && order == 0; i++) order = strcmp(ours[i], theirs[i]);
     return order;
@@ -59,15 +59,16 @@ static const char *extent_text(const cJSON *extent)
 
 static const trace_topic *topic_of(const cJSON *event, const cJSON *args)
 {
-    const trace_topic wanted = {text_in(event, "name"),   text_in(event, "cat"),
-                                text_in(args, "device"),  text_in(args, "file"),
-                                text_in(args, "variant"), .engine = text_in(args, "engine")};
+    const trace_topic wanted = {text_in(event, "name"),           text_in(event, "cat"),
+                                text_in(args, "device"),          text_in(args, "file"),
+                                text_in(args, "prefix"),          text_in(args, "variant"),
+                                .engine = text_in(args, "engine")};
     trace_topic *const *const known = tfind(&wanted, &topics, compare_topics);
     if (known) return *known;
     trace_topic *const fresh = allocate(1, sizeof *fresh);
     *fresh = wanted;
-    const char **const texts[] = {&fresh->name, &fresh->category, &fresh->device,
-                                  &fresh->file, &fresh->variant,  &fresh->engine};
+    const char **const texts[] = {&fresh->name,   &fresh->category, &fresh->device, &fresh->file,
+                                  &fresh->prefix, &fresh->variant,  &fresh->engine};
     for (size_t i = 0; i < COUNT_OF(texts); i++) *texts[i] = format_text("%s", *texts[i]);
     fresh->group_size = extent_text(cJSON_GetObjectItemCaseSensitive(args, "group_size"));
     fresh->number = topic_count++;

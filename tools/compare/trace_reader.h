@@ -4,10 +4,10 @@
 
 #include "support.h"
 
-/* What an event is about. Events with the same name, category, device, file and variant share one, and it
- * lasts until the command ends. */
+/* What an event is about. Events with the same name, category, device, file, prefix and variant share one,
+ * and it lasts until the command ends. */
 typedef struct trace_topic {
-    const char *name, *category, *device, *file, *variant;
+    const char *name, *category, *device, *file, *prefix, *variant;
     const char *engine, *group_size; /* as first seen */
     size_t number;                   /* topics count from 0 */
 } trace_topic;

@@ -45,7 +45,7 @@ typedef struct run {
 
 typedef struct session {
     const program *user;
-    const verify_rules *rules;
+    verify_rules *rules;
     const column *columns[2];
     run runs[2];
     FILE *store;
@@ -342,7 +342,20 @@ static void conclude(const session *s)
             "on this machine";
         return;
     }
-    const tolerance allowed = s->rules->allowed;
+    if (!result->has_compared_output) {
+        result->outcome = NOT_VERIFIED;
+        result->summary = format_text("nothing was compared in %" PRIu64
+                                      " launch%s: all that the kernels write is ignored, or is "
+                                      "not memory from Gridwork that their arguments lead to",
+                                      result->launches, result->launches == 1 ? "" : "es");
+        return;
+    }
+    string_list exceptions = {0};
+    for (const rule *r = s->rules->items; r != END_OF(s->rules->items, s->rules->count); r++)
+        if (r->has_matched) list_add(&exceptions, r->option);
+    if (exceptions.count)
+        list_add(&result->details, format_text("Except as set by %s", join_list(&exceptions, " ")));
+    const tolerance allowed = tolerance_for(s->rules, NULL, NULL);
     const char *const share = allowed.relative >= 0
                                   ? format_text("%g", allowed.relative)
                                   : format_text("%g for float and %g for double",
@@ -382,7 +395,7 @@ static double program_seconds(const column *timed)
     return longest;
 }
 
-void verify(const program *user, const verify_rules *rules, uint64_t disk_bytes, results *all, size_t count)
+void verify(const program *user, verify_rules *rules, uint64_t disk_bytes, results *all, size_t count)
 {
     const column **usable = NULL;
     size_t usable_count = 0;
@@ -416,4 +429,5 @@ void verify(const program *user, const verify_rules *rules, uint64_t disk_bytes,
     }
     fclose(s.store);
     clear_progress();
+    warn_of_idle_rules(rules, all->columns, count);
 }

@@ -8,6 +8,7 @@
 #define GRIDWORK_SNAPSHOT_ABI_H
 
 #include <gridwork/descriptor.h>
+#include <string.h>
 
 /* Must match exactly. */
 #define GW_SNAPSHOT_VERSION 1
@@ -22,11 +23,18 @@ typedef struct gw_snapshot {
     uint64_t global_size[3];
     uint32_t group_size[3];
     uint32_t subgroup_size;
-    char kernel[128];
+    char kernel[128]; /* its name, a zero, and as much of its --prefix as fits */
     char variant[128];
     char file[128];    /* its end, where it is longer */
     char failure[512]; /* where the launch or the snapshot failed; there are then no views */
 } gw_snapshot;
+
+/* `kernel` must end in a zero. */
+static inline const char *gw_snapshot_prefix(const gw_snapshot *head)
+{
+    const size_t start = strlen(head->kernel) + 1;
+    return start < sizeof head->kernel ? head->kernel + start : "";
+}
 
 typedef enum gw_view_kind {
     GW_VIEW_VALUE,   /* an argument that is no pointer */

@@ -1,0 +1,2 @@
+/* Built twice, with two prefixes. */
+#include "twice_kernel.h"
