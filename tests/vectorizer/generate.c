@@ -1,27 +1,16 @@
 /* generate_kernels FIRST_SEED COUNT FILE writes random kernels whose results the language fixes to the bit:
- * they have no races, no overflow of signed integers, no NaNs and no contraction. Each is grown from the
- * templates below, in which a $ and a letter stand for something to grow in turn. */
+ * in the items that run they have no races, nothing undefined and no contraction, and they store no NaN.
+ * Lanes that are off, or hold no item, get no such care. A FILE that ends in .cu is written in CUDA's
+ * spelling. */
+#include "generate_templates.h"
+#include "generated.h"
+
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-
-/* Who is sure to be running together. */
-typedef enum company { GROUP, SUBGROUP, ALONE } company;
-
-/* What a statement needs of its kernel and its place. */
-enum {
-    MAY_RETURN = 1,      /* a kernel has either early returns */
-    HAS_COLLECTIVES = 2, /* or collectives, which need every member */
-    WRITES_SHARED = 4,
-    READS_SHARED = 8,
-    IN_LOOP = 16,       /* whose trips may differ from item to item */
-    IN_GROUP_LOOP = 32, /* whose body this is */
-    HAS_LABEL = 64,
-    NESTS = 128
-};
 
 enum { MAX_NESTING = 4, MAX_EXPRESSION_DEPTH = 3 };
 
@@ -31,247 +20,38 @@ typedef struct scope {
     unsigned nesting;
     unsigned label, entry_label;
     int expression_depth;
+    const char *group_size; /* as declared, or NULL */
+    const integer_type *type;
+    uint64_t salt; /* the template's own: what must come out the same twice is drawn from it */
 } scope;
-
-typedef struct statement {
-    company needs_company;
-    unsigned needs;
-    unsigned weight;
-    const char *text;
-} statement;
 
 static FILE *file;
 static unsigned statements_left, label_count;
+static uint64_t random_state;
 
-static const char *const variables[] = {"a", "b", "c"};
-static const char *const constants[] = {"1u",  "2u",  "3u",  "5u",  "7u",  "8u",
-                                        "16u", "31u", "32u", "33u", "64u", "100u"};
-static const char *const wrap_points[] = {"0xfffffff0u", "0x7ffffff5u", "0xffffffffu",
-                                          "240u",        "120u",        "65530u"};
-
-static const char *const group_values[] = {
-    "job.knob",        "group_x",      "extent_x", "(job.knob >> $n % 16u)",      "$n",
-    "in[group % 64u]", "(group + $n)", "uniform",  "(job.knob + (a & job.zero))", "($U ^ $U)"};
-static const char *const subgroup_values[] = {"gw_subgroup_id()", "(gw_subgroup_id() + $U)",
-                                              "(uint32_t)gw_any(gw_this_subgroup(), $C)"};
-
-/* Values that rise or fall evenly along x, or nearly do. */
-static const char *const regular_values[] = {"x",
-                                             "x",
-                                             "y",
-                                             "item",
-                                             "item",
-                                             "rank",
-                                             "walker",
-                                             "local_x",
-                                             "(uint32_t)gw_global_id(0)",
-                                             "(uint32_t)(i + 40)",
-                                             "(uint32_t)(i * 3 - (int)(job.knob & 63u))",
-                                             "($R + $U)",
-                                             "($R + $R)",
-                                             "($U - $R)",
-                                             "($R * 2u)",
-                                             "($R * $n)",
-                                             "($R << 2)",
-                                             "($R + $w)",
-                                             "($R + $k)",
-                                             "($R / ($U % 70u + 1u))",
-                                             "($R % ($U % 70u + 1u))",
-                                             "($R >> 5)",
-                                             "($R & 63u)",
-                                             "($R / 32u)",
-                                             "(uint32_t)((i - 20) / ((int)($U % 90u) - 45 | 1))",
-                                             "(uint32_t)((i - 20) % 48)",
-                                             "(uint32_t)(uint8_t)$R",
-                                             "(uint32_t)(int16_t)$R",
-                                             "gw_min($R, $U % 300u)",
-                                             "(uint32_t)gw_max((int)$R - 3, 0)",
-                                             "($R & ((1u << $U % 12u) - 1u))",
-                                             "($C ? $R : $R)"};
-
-static const char *const leaves[] = {
-    "$v", "$v", "$v", "$R", "$U", "$k", "$n", "(uint32_t)(wide >> 20)", "narrow", "(uint32_t)flag"};
-static const char *const expressions[] = {"($E + $E)",
-                                          "($E - $E)",
-                                          "($E * $E)",
-                                          "($E ^ $E)",
-                                          "($E & $E)",
-                                          "($E | $E)",
-                                          "($E >> ($E & 31u))",
-                                          "($E << ($E & 31u))",
-                                          "($E / ($E | 1u))",
-                                          "($E % ($E % 9u + 1u))",
-                                          "(uint32_t)((int)($E >> 1) / ((int)($E % 14u) * 2 - 13))",
-                                          "($C ? $E : $E)",
-                                          "gw_min($E, $E)",
-                                          "gw_popcount($E)",
-                                          "(uint32_t)(int8_t)$E",
-                                          "(uint32_t)(wide % ($E | 1u))",
-                                          "(uint32_t)fminf(fabsf(real), 1e6f)",
-                                          "(uint32_t)(int)fmax(fmin(precise, 1e6), -1e6)",
-                                          "in[$E % INPUT_WORDS]",
-                                          "in[$R % INPUT_WORDS]",
-                                          "in[(uint8_t)$R]",
-                                          "(in + 128)[(int8_t)$R]",
-                                          "in[item % 1000u * 3u + 2u]",
-                                          "guarded(in, $R)",
-                                          "guarded(in, $R)",
-                                          "guarded_signed(in, (int)$R)",
-                                          "in[(y + $U) % INPUT_WORDS]",
-                                          "(uint32_t)((const uint8_t *)in)[$R & 1023u]",
-                                          "(uint32_t)((const uint16_t *)in)[(uint8_t)$R]",
-                                          "in[((const uint8_t *)in)[$E & 1023u]]",
-                                          "(in + item % 999u)[((const uint8_t *)in)[$v & 1023u]]",
-                                          "table[$E % 8u]",
-                                          "own[$E % 6u]",
-                                          "own[$k % 6u]",
-                                          "out[item]",
-                                          "mixed.bytes[$E % 8u]",
-                                          "swap(pair).first"};
-static const char *const conditions[] = {
-    "$E < $E",  "($E & 1u)",   "($E % 5u == 0u)",   "$R < $U % 200u", "$R >= $n",
-    "$R == $n", "$R != $R",    "(int)$R < (int)$R", "i < (int)$n",    "(size_t)$R + 5u > $U % 99u",
-    "y < $n",   "(y & 1u)",    "($C && $C)",        "($C || $C)",     "!($C)",
-    "flag",     "real > 9.0f", "(($C) != ($C))"};
-
-static const statement statements[] = {
-    {ALONE, 0, 12, "$v = $E;"},
-    {ALONE, 0, 6, "$v += $E;"},
-    {ALONE, 0, 2, "wide = wide * 3u + $E;"},
-    {ALONE, 0, 2, "narrow = (uint8_t)(narrow + $E);"},
-    {ALONE, 0, 2, "flag = $C;"},
-    {ALONE, 0, 2, "walker += $U;"},
-    {ALONE, 0, 1, "walker = $R;"},
-    {ALONE, 0, 2, "real = real * 0.5f + (float)($E & 255u) / 7.0f;"},
-    {ALONE, 0, 1, "precise = sqrt(fabs(precise)) - (double)real;"},
-    {ALONE, 0, 2, "own[$E % 6u] += $E;"},
-    {ALONE, 0, 1, "own[$k % 6u] = $E;"},
-    {ALONE, 0, 1, "mixed.words[$E % 2u] ^= $E;"},
-    {ALONE, 0, 1, "pair = swap(pair); pair.second += $E;"},
-    {ALONE, 0, 3, "out[item] += $E;"},
-    {ALONE, 0, 2, "out[2u * items - 1u - item] = $E;"},
-    {ALONE, 0, 2, "out[2u * items + item * 3u + $E % 3u] = $E;"},
-    {ALONE, 0, 1, "out[2u * items + item * 3u + 1u] ^= $E;"},
-    {ALONE, 0, 2, "{ const two t = {$E, $E, real}; ((two *)(out + 2u * items))[item] = t; }"},
-    {ALONE, 0, 1,
-     "{ const uint16_t v = (uint16_t)$E; uint16_t *const p = (uint16_t *)(out + 11u * items + item); p[0] = "
-     "v, p[1] = narrow; }"},
-    {ALONE, 0, 1,
-     "{ const uint32_t v = $E; uint8_t *const p = (uint8_t *)(out + 11u * items + item); for (int n = 0; n < "
-     "4; n++) p[n] = (uint8_t)(v >> n); }"},
-    {ALONE, 0, 2, "out[gw_min(item, items - 1u) + ($C ? 0u : 6u * items)] -= $E;"},
-    {ALONE, 0, 1, "((uint8_t *)(out + 5u * items))[item] = (uint8_t)$E;"},
-    {ALONE, 0, 1, "*($C ? out + item : out + 6u * items + item) += $E;"},
-    {ALONE, 0, 1, "gw_atomic_add(&job.counters[$E % 32u], $E);"},
-    {ALONE, 0, 1, "gw_atomic_max(&job.counters[32], $E);"},
-    {ALONE, 0, 1, "$v += gw_atomic_cas(&out[item], $v, $E);"},
-    {ALONE, 0, 1, "gw_atomic_xor(&job.counters[33], gw_atomic_add(&job.counters[34], 3u) * 0x9e3779b9u);"},
-    {ALONE, WRITES_SHARED, 12, "tile[rank] = $E;"},
-    {ALONE, WRITES_SHARED, 3, "tile[gw_min(rank, size - 1u)] ^= $E;"},
-    {ALONE, WRITES_SHARED, 6, "extra[size - 1u - rank] += $E;"},
-    {ALONE, READS_SHARED, 10, "$v += tile[$R % size];"},
-    {ALONE, READS_SHARED, 8, "if (rank >= $n) $v ^= tile[rank - 1u] + extra[rank];"},
-    {ALONE, READS_SHARED, 4, "$v += extra[$U % size];"},
-    {ALONE, NESTS, 8, "if ($C) $D"},
-    {ALONE, NESTS, 6, "if ($C) $D else $D"},
-    {ALONE, NESTS, 4, "if ($U & 1u) $B else $B"},
-    {ALONE, NESTS, 2, "switch ($E % 5u) { case 0: $D case 1: $D break; case 3: break; default: $D }"},
-    {ALONE, NESTS, 4, "for ($K = 0; $K < 5u && $K < $E % 6u; $K++) $L"},
-    {ALONE, NESTS, 3, "for ($K = 0; $K < job.knob % 4u; $K++) $L"},
-    {ALONE, NESTS, 2, "for ($K = x; $K < 90u; $K += 37u) $L"},
-    {ALONE, NESTS, 5, "for ($K = x; $K < width * 3u + $U % 300u && $K < width * 5u; $K += width) $L"},
-    {ALONE, NESTS, 3,
-     "for ($K = item; $K < items * 3u - ($U & items - 1u); $K += items) { $v += in[$K % INPUT_WORDS]; $L }"},
-    {ALONE, 0, 2,
-     "for (uint32_t n = item; n < INPUT_WORDS / 4u; n += gw_global_size(0) * height) $v = $v * 3u + in[n];"},
-    {ALONE, NESTS, 2, "$K = 0; do $L while (++$K < 4u && $C);"},
-    {ALONE, NESTS, 2, "$J"},
-    {ALONE, NESTS, 1, "$K = 0; if ($C) goto $l; do { $D $l:; $D } while (++$K < 3u);"},
-    {ALONE, IN_LOOP, 8, "if ($C) break;"},
-    {ALONE, IN_LOOP, 5, "if ($C) continue;"},
-    {ALONE, IN_LOOP, 2, "if ($U % 3u == 0u) break;"},
-    {ALONE, IN_LOOP, 3, "if ($C) { $v ^= $E; break; }"},
-    {ALONE, HAS_LABEL, 8, "if ($C) goto $g;"},
-    {ALONE, MAY_RETURN, 3, "if ($C && ($E & 3u) == 0u) { out[item] = $E; return; }"},
-    {ALONE, MAY_RETURN, 1, "if (x >= 40u + $n) return;"},
-    {GROUP, 0, 8, "gw_barrier();"},
-    {GROUP, 0, 3, "uniform = uniform * 5u + $U;"},
-    {GROUP, NESTS, 10, "$X"},
-    {GROUP, NESTS, 8, "for ($K = 0; $K < job.knob % 3u + 1u; $K++) $G"},
-    {GROUP, NESTS, 3, "for ($K = a & job.zero; $K < 2u; $K++) $G"},
-    {GROUP, IN_GROUP_LOOP, 4, "if ($U % 3u == 0u) break;"},
-    {GROUP, IN_GROUP_LOOP, 4, "if ($U % 3u == 0u) continue;"},
-    {GROUP, HAS_COLLECTIVES, 2, "$v = gw_reduce(gw_this_group(), $E, GW_ADD);"},
-    {GROUP, HAS_COLLECTIVES, 1, "$v = gw_scan_exclusive(gw_this_group(), $E, GW_MAX);"},
-    {SUBGROUP, HAS_COLLECTIVES | NESTS, 5, "if ($S & 1u) $W"},
-    {SUBGROUP, HAS_COLLECTIVES, 4, "$v = gw_shuffle(gw_this_subgroup(), $E, $E % 99u);"},
-    {SUBGROUP, HAS_COLLECTIVES, 3, "$v += gw_shuffle_down(gw_fixed_size_group(8), $E, 3);"},
-    {SUBGROUP, HAS_COLLECTIVES, 3, "wide ^= gw_ballot(gw_this_subgroup(), $C);"},
-    {SUBGROUP, HAS_COLLECTIVES, 2, "$v = gw_broadcast(gw_this_subgroup(), $E, $U % 99u);"},
-    {SUBGROUP, HAS_COLLECTIVES, 2, "real = gw_reduce(gw_this_subgroup(), real, GW_ADD) / 64.0f;"},
-    {SUBGROUP, HAS_COLLECTIVES, 2,
-     "if (rank / 4u % 3u) $v = gw_scan_inclusive(gw_fixed_size_group(4), $E, GW_XOR);"},
-    {SUBGROUP, HAS_COLLECTIVES, 2,
-     "{ const bool side = $C; const gw_group set = gw_ballot_group(side); if (side) $v = gw_reduce(set, $E, "
-     "GW_MIN); }"},
-};
-
-static const char *const group_sizes[] = {"64",    "256",  "96",    "33",      "7",     "16, 16",  "8, 8",
-                                          "32, 3", "5, 7", "16, 3", "4, 4, 4", "1, 40", "24, 2, 2"};
-
-static const char preamble[] =
-    "#include \"generated.h\"\n"
-    "#include <gridwork/kernel.h>\n"
-    "#ifdef __clang__\n#pragma clang fp contract(off)\n#endif\n"
-    "typedef struct two { uint32_t first, second; float third; } two;\n"
-    "GW_CONSTANT uint32_t table[8] = {3, 1, 4, 1, 5, 9, 2, 6};\n"
-    "GW_FUNC two swap(two t) { const two r = {t.second, t.first, -t.third}; return r; }\n"
-    "GW_FUNC uint32_t guarded(const uint32_t *in, uint32_t i) { return i < INPUT_WORDS ? in[i] : 9u; }\n"
-    "GW_FUNC uint32_t guarded_signed(const uint32_t *in, int i) { return i >= -9 && i < 500 ? (in + 9)[i] : "
-    "8u; }\n";
-
-static const char prologue[] =
-    "(generated_job job)\n{\n"
-    "const uint32_t *const in = job.in;\nuint32_t *const out = job.out;\n"
-    "const uint32_t x = gw_group_id(0) * gw_full_group_size(0) + gw_local_id(0), y = "
-    "(uint32_t)gw_global_id(1);\n"
-    "const int i = (int)gw_global_id(0);\n"
-    "const uint32_t width = (uint32_t)gw_global_size(0), height = (uint32_t)gw_global_size(1);\n"
-    "const uint32_t items = width * height * (uint32_t)gw_global_size(2);\n"
-    "const uint32_t item = ((uint32_t)gw_global_id(2) * height + y) * width + x;\n"
-    "uint32_t a = in[item % INPUT_WORDS], b = x, c = job.knob, uniform = 1, walker = x, k0 = 0, k1 = 0, k2 = "
-    "0, k3 = 0;\n"
-    "uint32_t own[6] = {1, 2, 3, 4, 5, 6};\n"
-    "union { uint32_t words[2]; uint8_t bytes[8]; } mixed = {{a, b}};\n"
-    "uint64_t wide = a;\nuint8_t narrow = 0;\nbool flag = false;\nfloat real = 1.0f;\ndouble precise = 2.0;\n"
-    "two pair = {a, b, 0.5f};\n"
-    "GW_SHARED uint32_t tile[SHARED_WORDS];\nuint32_t *const extra = (uint32_t *)gw_dynamic_shared();\n";
-
-/* A kernel with the second cannot tell its groups apart along x. */
-static const char *const group_facts[] = {
-    "const uint32_t rank = gw_rank(gw_this_group()), size = gw_size(gw_this_group());\n"
-    "const uint32_t group = (uint32_t)gw_index_in_parent(gw_this_group());\n"
-    "const uint32_t group_x = gw_group_id(0), extent_x = gw_group_size(0), local_x = gw_local_id(0);\n",
-    "const uint32_t rank = item & 255u, size = 256u, group = gw_group_id(1);\n"
-    "const uint32_t group_x = gw_group_id(2), extent_x = gw_group_size(1), local_x = x + gw_local_id(1);\n"};
-
-static const char epilogue[] =
-    "out[7u * items + item] = a ^ b * 3u ^ c * 5u ^ walker * 7u ^ uniform;\n"
-    "out[8u * items + item] = (uint32_t)(wide ^ wide >> 32) + narrow + flag + k0 + k1 * 8u + k2 * 64u + k3 * "
-    "512u;\n"
-    "((float *)out)[9u * items + item] = real + (float)precise + pair.third;\n"
-    "out[10u * items + item] = own[0] ^ own[3] * 3u ^ own[5] * 5u ^ mixed.words[1] ^ pair.first ^ "
-    "pair.second * 3u;\n"
-    "}\n";
+/* SplitMix64, whose neighbouring states give unrelated numbers. */
+static uint64_t draw(void)
+{
+    uint64_t bits = random_state += UINT64_C(0x9e3779b97f4a7c15);
+    bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ (bits >> 31);
+}
 
 static unsigned below(size_t count)
 {
-    return (unsigned)((size_t)lrand48() / 256 % count);
+    return (unsigned)(draw() % count);
 }
 
 #define ANY_OF(table) ((table)[below(COUNT_OF(table))])
 
 static void grow(const char *text, scope s);
+
+static void grow_with_new_type(const char *text, scope s)
+{
+    s.type = &ANY_OF(types);
+    grow(text, s);
+}
 
 static bool is_allowed(const statement *candidate, scope s)
 {
@@ -291,7 +71,7 @@ static void grow_statement(scope s)
     }
     if (statements_left > 0) statements_left--;
     s.entry_label = ++label_count;
-    grow(chosen->text, s);
+    grow_with_new_type(chosen->text, s);
     fputc('\n', file);
 }
 
@@ -320,11 +100,21 @@ static void grow_exchange(scope s)
 static void grow_value(const char *const *table, size_t count, size_t simple_count, scope s)
 {
     s.expression_depth++;
-    grow(table[below(s.expression_depth > MAX_EXPRESSION_DEPTH ? simple_count : count)], s);
+    grow_with_new_type(table[below(s.expression_depth > MAX_EXPRESSION_DEPTH ? simple_count : count)], s);
+}
+
+static void grow_hazard(char part, scope s)
+{
+    const uint64_t resumed = random_state;
+    random_state = s.salt;
+    const hazard *const chosen = &ANY_OF(hazards);
+    grow(part == '?' ? chosen->guard : part == '!' ? chosen->value : chosen->neighbour, s);
+    random_state = resumed;
 }
 
 static void grow_symbol(char symbol, scope s)
 {
+    const unsigned unsealed = MAY_RETURN | IN_LOOP | IN_GROUP_LOOP | HAS_LABEL | MAY_WAIT;
     const bool is_leaf = s.expression_depth >= MAX_EXPRESSION_DEPTH - 1 || below(3) == 0;
     switch (symbol) {
     case 'v': fputs(ANY_OF(variables), file); break;
@@ -345,37 +135,108 @@ static void grow_symbol(char symbol, scope s)
     case 'L': grow_block(s, ALONE, IN_LOOP, 0); break;
     case 'G': grow_block(s, GROUP, IN_GROUP_LOOP, 0); break;
     case 'X': grow_exchange(s); break;
-    default:
+    case 'Q': grow_block(s, GROUP, 0, unsealed); break;
+    case 'O': grow_block(s, ALONE, 0, unsealed); break;
+    case 'a': grow(ANY_OF(acquisitions), s); break;
+    case 'p': grow(ANY_OF(polls), s); break;
+    case 'T': fputs(s.type->name, file); break;
+    case '<': fputs(s.type->least, file); break;
+    case '>': fputs(s.type->greatest, file); break;
+    case 'b': fprintf(file, "%uu", s.type->bits); break;
+    case 'I': grow(ANY_OF(ids), s); break;
+    case 'A': grow(ANY_OF(small_values), s); break;
+    case 'P': grow(ANY_OF(remainders), s); break;
+    case 'H': grow(ANY_OF(high_values), s); break;
+    case 'M': grow(ANY_OF(low_values), s); break;
+    case 'Z': grow(ANY_OF(patterns), s); break;
+    case 'V': grow(ANY_OF(typed_values), s); break;
+    case 'F': grow(ANY_OF(reals), s); break;
+    case 'N': grow_value(hazard_conditions, COUNT_OF(hazard_conditions), 1, s); break;
+    case '?':
+    case '!':
+    case '~': grow_hazard(symbol, s); break;
+    case 'x':
+        if (s.group_size)
+            fprintf(file, "%luu", strtoul(s.group_size, NULL, 10));
+        else
+            grow("gw_full_group_size(0)", s);
+        break;
+    case 'J':
         s.label = s.entry_label;
         grow_block(s, ALONE, HAS_LABEL, 0);
         fprintf(file, " if (job.zero) goto label%u; label%u:;", s.label, s.label);
+        break;
+    default: fprintf(stderr, "A template has the unknown symbol $%c\n", symbol); exit(EXIT_FAILURE);
     }
+}
+
+/* Writes the start of `text` in the file's spelling, and returns how much of it that was. */
+static size_t spell(const char *text, scope s)
+{
+    for (size_t i = 0; (s.facts & IS_CUDA) && i < COUNT_OF(cuda_words); i++) {
+        const size_t length = strlen(cuda_words[i].gridwork);
+        if (strncmp(text, cuda_words[i].gridwork, length) != 0) continue;
+        fputs(cuda_words[i].cuda, file);
+        return length;
+    }
+    fputc(*text, file);
+    return 1;
 }
 
 static void grow(const char *text, scope s)
 {
-    for (; *text; text++) {
-        if (*text == '$')
-            grow_symbol(*++text, s);
-        else
-            fputc(*text, file);
+    s.salt = draw();
+    while (*text) {
+        if (*text != '$') {
+            text += spell(text, s);
+        } else if (text[1] >= '1' && text[1] <= '9') {
+            const uint64_t resumed = random_state;
+            random_state = s.salt + (uint64_t)text[1];
+            grow_symbol(text[2], s);
+            random_state = resumed;
+            text += 3;
+        } else {
+            grow_symbol(text[1], s);
+            text += 2;
+        }
     }
 }
 
-static void write_kernel(uint64_t seed)
+static void write_kernel(uint64_t seed, unsigned spelling)
 {
     static const unsigned kinds[] = {0, 0, MAY_RETURN, MAY_RETURN, HAS_COLLECTIVES};
-    srand48((long)(seed * 0x9e3779b1u));
+    static const unsigned themes[] = {0, 0, 0, RISKS, RISKS, RISKS, RISKS, AGGREGATES, AGGREGATES, MAY_WAIT};
+    static const company companies[] = {GROUP, GROUP, GROUP, SUBGROUP, SUBGROUP, ALONE};
+    random_state = seed;
     label_count = 0;
-    scope top = {.facts = ANY_OF(kinds)};
-    static const company companies[] = {GROUP, GROUP, GROUP, GROUP, SUBGROUP, ALONE};
-    top.company = ANY_OF(companies);
-    fputs("\nGW_KERNEL ", file);
-    if (below(3)) fprintf(file, "GW_GROUP_SIZE(%s) ", ANY_OF(group_sizes));
-    fprintf(file, "void seed_%llu%s%s", (unsigned long long)seed, prologue,
-            group_facts[top.company == ALONE]);
-    if (top.company == GROUP) fputs("tile[rank] = a;\nextra[rank] = b;\n", file);
-    for (statements_left = 4 + below(10); statements_left > 0;) grow_statement(top);
+    const unsigned theme = ANY_OF(themes);
+    scope top = {.facts = spelling | theme | ANY_OF(kinds), .type = types};
+    /* Waiting is at most risk where groups can be joined. */
+    top.company = theme == MAY_WAIT && below(3) ? ALONE : ANY_OF(companies);
+    const bool is_single = theme == MAY_WAIT && below(3) == 0;
+    if (theme == RISKS && below(2))
+        top.group_size = ANY_OF(ragged_sizes);
+    else if (!is_single && below(3))
+        top.group_size = ANY_OF(group_sizes);
+    const bool is_flat = is_single || (!(top.group_size && strchr(top.group_size, ',')) && below(3));
+
+    grow("\nGW_KERNEL ", top);
+    if (top.group_size) fprintf(file, "GW_GROUP_SIZE(%s) ", top.group_size);
+    fprintf(file, "void seed_%llu%s", (unsigned long long)seed,
+            is_single ? SINGLE_SUFFIX
+            : is_flat ? FLAT_SUFFIX
+                      : "");
+    grow(opening, top);
+    grow(grid_facts[is_flat], top);
+    grow(private_data, top);
+    grow(group_facts[top.company == ALONE], top);
+    if (top.company == GROUP) grow(shared_arrays, top);
+    if (theme == MAY_WAIT) {
+        fputs("const bool leads = ", file);
+        grow(is_single ? "true" : ANY_OF(leaders), top);
+        fputs(";\n", file);
+    }
+    for (statements_left = 4 + below(theme ? 5 : 10); statements_left > 0;) grow_statement(top);
     fputs(epilogue, file);
 }
 
@@ -391,7 +252,9 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     const uint64_t first = strtoull(argv[1], NULL, 10), count = strtoull(argv[2], NULL, 10);
-    fputs(preamble, file);
-    for (uint64_t seed = first; seed < first + count; seed++) write_kernel(seed);
+    const char *const extension = strrchr(argv[3], '.');
+    const unsigned spelling = extension && strcmp(extension, ".cu") == 0 ? IS_CUDA : 0;
+    fputs("#include \"generated_helpers.h\"\n", file);
+    for (uint64_t seed = first; seed < first + count; seed++) write_kernel(seed, spelling);
     return fclose(file) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
