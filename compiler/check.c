@@ -1,5 +1,6 @@
 #include "check.h"
 
+#include "host.h"
 #include "object.h"
 #include "workspace.h"
 
@@ -9,20 +10,13 @@
 
 /* ---- Compiling ---- */
 
-static bool is_clang(const char *compiler)
-{
-    string_list command = {0};
-    LIST_ADD(&command, compiler, "-dM", "-E", "-x", "c", "/dev/null");
-    return strstr(process_finish(process_start(&command, NULL)), "#define __clang__ ") != NULL;
-}
-
 /* The host's flags may change what the code means, but not how it is optimised or instrumented. */
-static void add_host_flags(const options *o, string_list *command)
+static void add_host_flags(const options *o, const cpu_compiler *compiler, string_list *command)
 {
     static const char *const dropped[] = {"-O",          "-g",         "-fsanitize", "-fno-sanitize",
                                           "-fprofile",   "-fcoverage", "--coverage", "-pg",
                                           "-finstrument"};
-    list_extend(command, &o->machine_flags);
+    list_extend(command, &compiler->flags);
     for (size_t i = 0; i < o->host_flags.count; i++) {
         bool is_kept = true;
         for (size_t j = 0; j < COUNT_OF(dropped); j++)
@@ -33,25 +27,26 @@ static void add_host_flags(const options *o, string_list *command)
 
 /* An optimiser would merge, copy, move and drop accesses and barriers, and each must stay as it was written.
  */
-static void add_code_flags(const options *o, string_list *command)
+static void add_code_flags(const options *o, const cpu_compiler *compiler, string_list *command)
 {
-    add_host_flags(o, command);
+    add_host_flags(o, compiler, command);
     LIST_ADD(command, "-O0", "-g1", "-w", "-fPIC", "-fno-lto", "-fno-common", "-fdata-sections",
              "-fno-omit-frame-pointer", "-fno-stack-protector", "-fstack-clash-protection", "-fno-math-errno",
              "-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset",
              "-fsanitize=thread,alignment");
 }
 
-check_compile start_check_compile(const options *o, string_list command, const char *unit)
+check_compile start_check_compile(const options *o, const cpu_compiler *compiler, const char *unit)
 {
-    check_compile started = {0};
-    add_code_flags(o, &command);
+    check_compile started = {.chosen = compiler};
+    string_list command = unit_command(o, compiler->program);
+    add_code_flags(o, compiler, &command);
     LIST_ADD(&command, "-DGW_IMPL_TARGET_CPU_SCALAR", "-DGW_IMPL_TARGET_CPU_CHECK", unit);
-    if (is_clang(command.items[0])) {
+    if (compiler->is_clang) {
         LIST_ADD(&command, "-fsanitize=array-bounds", "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
                  "-o", workspace_path("check_plain.ll"));
-        list_add(&started.ir_command, command.items[0]);
-        add_code_flags(o, &started.ir_command);
+        list_add(&started.ir_command, compiler->program);
+        add_code_flags(o, compiler, &started.ir_command);
         LIST_ADD(&started.ir_command, "-fno-sanitize-thread-func-entry-exit", "-fno-sanitize-thread-atomics",
                  "-mllvm", "-tsan-instrument-read-before-write", "-c", workspace_path("check.ll"), "-o",
                  workspace_path("check.o"));
@@ -131,6 +126,7 @@ const char *finish_check_compile(const options *o, const module *source, const s
     process_result result = process_wait(started->compiler);
     if (result.succeeded && started->ir_command.count) {
         add_alignment_checks(workspace_path("check_plain.ll"), workspace_path("check.ll"));
+        convert_like_gpus(started->chosen, workspace_path("check.ll"));
         result = process_wait(process_start(&started->ir_command, NULL));
     }
     const char *const path = workspace_path("check.o");

@@ -11,7 +11,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 static const char *item_function(const variant *v)
 {
@@ -79,12 +78,11 @@ static const char *write_unit(const module *source, const unit_style *style)
 
 /* ---- The scalar engine ---- */
 
-static process *start_scalar_compile(const options *o, const string_list *flags, const char *unit,
-                                     const char *output)
+static string_list scalar_command(const options *o, const cpu_compiler *compiler, const string_list *flags)
 {
-    string_list command = unit_command(o, o->unit_compiler);
+    string_list command = unit_command(o, compiler->program);
     LIST_ADD(&command, "-O2", "-g");
-    list_extend(&command, &o->machine_flags);
+    list_extend(&command, &compiler->flags);
     list_extend(&command, flags);
     /* Stack probes keep a large frame from stepping over a fiber's guard page. */
     LIST_ADD(&command, "-DGW_IMPL_TARGET_CPU_SCALAR", "-fPIC", "-fno-lto", "-fno-strict-aliasing",
@@ -92,10 +90,25 @@ static process *start_scalar_compile(const options *o, const string_list *flags,
     if (o->spelling == SPELLING_GRIDWORK)
         LIST_ADD(&command, "-Werror=vla", "-Werror=implicit-function-declaration", "-Werror=implicit-int",
                  "-Werror=int-conversion", "-Werror=incompatible-pointer-types", "-Werror=return-type");
-    if (o->builds_scalar)
-        LIST_ADD(&command, "-c", unit, "-o", output);
-    else
+    return command;
+}
+
+static process *start_scalar_compile(const options *o, const cpu_compiler *compiler, const string_list *flags,
+                                     const char *unit, const char *output)
+{
+    string_list command = scalar_command(o, compiler, flags);
+    if (!o->builds_scalar) {
         LIST_ADD(&command, "-fsyntax-only", unit);
+    } else if (compiler->converts_like_gpus) {
+        const char *const ir = workspace_path("scalar.ll");
+        string_list front_end = scalar_command(o, compiler, flags);
+        LIST_ADD(&front_end, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", unit, "-o", ir);
+        finish_compiler(process_start(&front_end, NULL), NULL);
+        convert_like_gpus(compiler, ir);
+        LIST_ADD(&command, "-c", "-x", "ir", ir, "-o", output);
+    } else {
+        LIST_ADD(&command, "-c", unit, "-o", output);
+    }
     return process_start(&command, NULL);
 }
 
@@ -134,8 +147,8 @@ static bool keeps_dead_code(const options *o)
     return false;
 }
 
-static void record_scalar_code(const options *o, const module *source, const char *unit,
-                               const char *object_path, cpu_code *code)
+static void record_scalar_code(const options *o, const cpu_compiler *compiler, const module *source,
+                               const char *unit, const char *object_path, cpu_code *code)
 {
     list_add(&code->objects, object_path);
     for (const kernel *k = source->kernels; k != END_OF(source->kernels, source->kernel_count); k++)
@@ -148,30 +161,18 @@ static void record_scalar_code(const options *o, const module *source, const cha
     const char *const optimised = workspace_path("scalar_optimised.o");
     string_list flags = {0};
     list_add(&flags, "-g0");
-    finish_compiler(start_scalar_compile(o, &flags, unit, optimised), NULL);
+    finish_compiler(start_scalar_compile(o, compiler, &flags, unit, optimised), NULL);
     measure_shared_bytes(source, optimised, code);
 }
 
 /* ---- The vector engine ---- */
 
-/* Empty unless the C compiler builds for another kind of processor. */
-static string_list cross_flags(const options *o)
-{
-    string_list command = {0}, flags = {0};
-    LIST_ADD(&command, o->cc, "-dumpmachine");
-    list_extend(&command, &o->machine_flags);
-    const char *const answer = process_finish(process_start(&command, NULL));
-    struct utsname host;
-    if (uname(&host) == 0 && !starts_with(answer, host.machine))
-        list_add(&flags, format_text("--target=%.*s", (int)strcspn(answer, "\n"), answer));
-    return flags;
-}
-
-static process *start_bitcode_compile(const options *o, const module *source, const char *output)
+static process *start_bitcode_compile(const options *o, const cpu_compiler *compiler, const module *source,
+                                      const char *output)
 {
     string_list command = unit_command(o, o->clang);
-    const string_list target = cross_flags(o);
-    list_extend(&command, &target);
+    list_extend(&command, &compiler->cross_flags);
+    if (o->forbids_contraction) list_add(&command, "-ffp-contract=off");
     LIST_ADD(&command, VECTORIZER_CLANG_FLAGS, "-w", write_unit(source, &vector_unit), "-o", output);
     return process_start(&command, NULL);
 }
@@ -200,12 +201,15 @@ static bool run_vectorizer(const vectorizer_job *job)
 #endif
 }
 
-static void add_vector_code(const options *o, const module *source, const char *bitcode, cpu_code *code)
+static void add_vector_code(const options *o, const cpu_compiler *compiler, const module *source,
+                            const char *bitcode, cpu_code *code)
 {
+    convert_like_gpus(compiler, bitcode);
     const vectorizer_job job = {.bitcode_path = bitcode,
                                 .object_path = workspace_path("vector.o"),
                                 .temps_stem = o->temps_folder ? workspace_path("vector") : NULL,
                                 .isa_mask = o->isa_mask,
+                                .saturates = compiler->is_clang,
                                 .remarks = o->prints_remarks,
                                 .kernels = allocate(source->variant_count, sizeof(vectorizer_kernel)),
                                 .kernel_count = source->variant_count};
@@ -284,13 +288,15 @@ cpu_code build_cpu_code(const options *o, const module *source)
     const char *const unit = write_unit(source, &scalar_unit), *const object_path =
                                                                    workspace_path("scalar.o");
     const char *const bitcode = workspace_path("vector.bc");
-    process *const scalar = start_scalar_compile(o, &o->host_flags, unit, object_path);
+    const cpu_compiler compiler = choose_cpu_compiler(o);
     process *const as_cxx = start_cxx_check(o, source);
-    process *const vector =
-        o->builds_vector && source->kernel_count ? start_bitcode_compile(o, source, bitcode) : NULL;
+    process *const vector = o->builds_vector && source->kernel_count
+                                ? start_bitcode_compile(o, &compiler, source, bitcode)
+                                : NULL;
     check_compile check = {0};
     if (o->builds_check && source->kernel_count)
-        check = start_check_compile(o, unit_command(o, o->unit_compiler), write_unit(source, &check_unit));
+        check = start_check_compile(o, &compiler, write_unit(source, &check_unit));
+    process *const scalar = start_scalar_compile(o, &compiler, &o->host_flags, unit, object_path);
 
     /* Only the first compiler to object is heard, and only one compiler's warnings. */
     const char *const warnings = finish_compiler(scalar, NULL);
@@ -300,8 +306,8 @@ cpu_code build_cpu_code(const options *o, const module *source)
     if (vector) finish_compiler(vector, "clang, which builds the vector engine's code, refused this");
     print_diagnostics(warnings);
 
-    if (o->builds_scalar) record_scalar_code(o, source, unit, object_path, &code);
-    if (vector) add_vector_code(o, source, bitcode, &code);
+    if (o->builds_scalar) record_scalar_code(o, &compiler, source, unit, object_path, &code);
+    if (vector) add_vector_code(o, &compiler, source, bitcode, &code);
     const bool is_ported = o->spelling != SPELLING_GRIDWORK;
     const string_list statics = is_ported && o->builds_scalar ? find_statics(object_path) : (string_list){0};
     if (check.compiler) add_check_code(source, finish_check_compile(o, source, &statics, &check), &code);

@@ -6,6 +6,8 @@
 
 /* Sets each value's group_uniform, and the flow's loses_items. */
 void find_group_uniforms(ir *m, flow *f);
+/* Sets the flow's may_wait. */
+void find_waits(flow *f);
 /* Sets each loop's takes_turns. */
 void find_turns(flow *f);
 /* Sets each value's shape and lazy_steps, and what divergence says of each node and loop. */

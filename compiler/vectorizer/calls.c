@@ -27,9 +27,12 @@ static LLVMValueRef widen_intrinsic(emitter *e, const value *call)
     for (size_t i = 0; i < COUNT_OF(lanewise) && id; i++) {
         if (LLVMLookupIntrinsicID(lanewise[i].name, strlen(lanewise[i].name)) != id) continue;
         LLVMValueRef operands[MAX_OPERANDS];
-        for (unsigned o = 0; o < call->operand_count; o++)
-            operands[o] =
-                o < lanewise[i].vector_operands ? vector_of(e, call->operands[o]) : call->operands[o]->ir;
+        for (unsigned o = 0; o < call->operand_count; o++) {
+            const value *const operand = call->operands[o];
+            /* A flag of one bit asks for poison at some input. */
+            LLVMValueRef flag = operand->type == e->m->i1 ? ir_int(e->m->i1, 0) : operand->ir;
+            operands[o] = o < lanewise[i].vector_operands ? vector_of(e, operand) : flag;
+        }
         LLVMTypeRef type = vector_type(e, call->operands[0]->type);
         return ir_intrinsic(e->m, lanewise[i].name, &type, 1, operands, call->operand_count);
     }
@@ -52,8 +55,12 @@ static LLVMValueRef multiply_out(emitter *e, const value *call, const char *name
     if (strcmp(name, "powf") != 0 && strcmp(name, "pow") != 0) return NULL;
     LLVMValueRef exponent = call->operands[1]->ir;
     if (exponent != LLVMConstReal(call->type, 2) && exponent != LLVMConstReal(call->type, 3)) return NULL;
-    LLVMValueRef x = vector_of(e, call->operands[0]), square = LLVMBuildFMul(e->b, x, x, "");
-    return exponent == LLVMConstReal(call->type, 2) ? square : LLVMBuildFMul(e->b, square, x, "");
+    LLVMValueRef x = vector_of(e, call->operands[0]);
+    if (exponent == LLVMConstReal(call->type, 2)) return LLVMBuildFMul(e->b, x, x, "");
+    /* Two roundings are within the manual's bound for a double, but not for a float. */
+    LLVMValueRef wide = LLVMBuildFPCast(e->b, x, vector_type(e, LLVMDoubleTypeInContext(e->m->context)), "");
+    LLVMValueRef cube = LLVMBuildFMul(e->b, LLVMBuildFMul(e->b, wide, wide, ""), wide, "");
+    return LLVMBuildFPCast(e->b, cube, LLVMTypeOf(x), "");
 }
 
 /* What glibc 2.35 has for x86-64, in float and in double. */

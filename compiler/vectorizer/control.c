@@ -38,7 +38,7 @@ static void take_if_agreed(const all_on_copy *c, const node *n)
 {
     emitter *e = c->e;
     const bool by_scalars = n->condition->lazy_steps != 0;
-    const verdict v = by_scalars ? judge(e, n->condition) : (verdict){0};
+    const verdict v = by_scalars ? judge_branch(e, n->condition) : (verdict){0};
     LLVMValueRef mask = by_scalars ? NULL : mask_of(e, n->condition);
     /* In a loop, going round again is the common case. */
     const unsigned first = n->loop && !loop_contains(n->loop, n->next[0]) ? 1 : 0;

@@ -3,7 +3,18 @@
  * The scalar function is only read. Every value that outlives its node, every phi and every mask lives in a
  * stack slot, and LLVM rebuilds SSA afterwards, so a node can be emitted any number of times: once with all
  * lanes on, and again under a mask wherever lanes may have parted. Masked code runs only while at least one
- * lane is on, which makes its scalar loads, stores and divisions safe. */
+ * lane is on, which makes its scalar loads and stores safe.
+ *
+ * The rule for idle lanes. A lane is idle for an operation if it is off, if it pads the group, or if LLVM has
+ * moved the operation above the test that guarded it, so even unmasked code has idle lanes. Such a lane may
+ * hold any bits, or undef, and nothing that the source promises is true of it. Therefore:
+ *
+ * - An operation on lanes is defined for all operands: it never traps and never makes poison. rebuild() sees
+ *   to that, whether the operands are constant or not, as LLVM may find them so later.
+ * - A value is frozen before it becomes a mask or a divisor, or moves to another lane.
+ * - A promise not to overflow is believed only where breaking it would make an item's own address or branch
+ *   undefined.
+ * - Memory is touched only for lanes that are on, but for the padded memory that one thread owns. */
 #ifndef GW_VECTORIZER_EMIT_H
 #define GW_VECTORIZER_EMIT_H
 
@@ -154,7 +165,8 @@ typedef struct affine {
     LLVMValueRef holds;
 } affine;
 
-affine affine_of(emitter *e, const value *v);
+/* For a pointer that every lane that is on goes on to use. */
+affine affine_address(emitter *e, const value *pointer);
 LLVMValueRef both(const emitter *e, LLVMValueRef left, LLVMValueRef right);
 
 /* Scalars that are true only if a condition holds in all lanes, or in none. Both may be false. */
@@ -162,17 +174,23 @@ typedef struct verdict {
     LLVMValueRef all, none;
 } verdict;
 
-verdict judge(emitter *e, const value *condition);
+/* For a condition that all lanes branch on. */
+verdict judge_branch(emitter *e, const value *condition);
 
 /* ---- widen.c ---- */
 
 void emit_value(emitter *e, const value *v);
-/* The operation of `v` on scalars or on vectors, without its promises about overflow. */
-LLVMValueRef rebuild(const emitter *e, const value *v, LLVMValueRef *operands);
 LLVMValueRef widen(emitter *e, const value *v);
-LLVMValueRef divide_lanes(const emitter *e, LLVMOpcode opcode, LLVMValueRef left, LLVMValueRef right);
 /* The instruction of `v`, on other operands. */
 LLVMValueRef copy_instruction(const emitter *e, const value *v, const LLVMValueRef *operands);
+
+/* ---- operations.c ---- */
+
+/* The operation of `v` on scalars or on vectors, defined for all operands. */
+LLVMValueRef rebuild(const emitter *e, const value *v, LLVMValueRef *operands);
+/* Whether some operands leave the instruction of `v` undefined, even without its promises. */
+bool is_partial(const value *v);
+LLVMValueRef divide(const emitter *e, LLVMOpcode opcode, LLVMValueRef left, LLVMValueRef right);
 
 /* ---- calls.c and formulas.c ---- */
 

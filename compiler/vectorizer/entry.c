@@ -24,7 +24,7 @@ typedef struct versions {
     layout layouts[MAX_LAYOUTS];
     LLVMValueRef functions[MAX_LAYOUTS];
     unsigned count;
-    uint64_t context_offset, private_offset, scratch_bytes;
+    uint64_t alignment, shared_offset, context_offset, private_offset, scratch_bytes;
 } versions;
 
 LLVMValueRef load_geometry(const ir *m, LLVMValueRef geometry, LLVMTypeRef type, size_t field, unsigned axis)
@@ -78,9 +78,13 @@ static versions emit_versions(ir *m, flow *f, const machine *target, bool remark
         if (context > context_bytes) context_bytes = context;
         if (private_arrays > private_bytes) private_bytes = private_arrays;
     }
-    all.context_offset = align_up(SHARED_PADDING + f->unit->shared_bytes + SHARED_PADDING, SCRATCH_ALIGNMENT);
-    all.private_offset = align_up(all.context_offset + context_bytes + SHARED_PADDING, SCRATCH_ALIGNMENT);
-    all.scratch_bytes = all.private_offset + private_bytes + SHARED_PADDING;
+    all.alignment = align_up(f->unit->alignment, SCRATCH_ALIGNMENT);
+    all.shared_offset = align_up(SHARED_PADDING, all.alignment);
+    all.context_offset =
+        align_up(all.shared_offset + f->unit->shared_bytes + SHARED_PADDING, SCRATCH_ALIGNMENT);
+    all.private_offset = align_up(all.context_offset + context_bytes + SHARED_PADDING, all.alignment);
+    all.scratch_bytes =
+        all.private_offset + private_bytes + SHARED_PADDING + all.alignment - SCRATCH_ALIGNMENT;
     return all;
 }
 
@@ -111,15 +115,23 @@ static LLVMValueRef real_extent(const ir *m, LLVMValueRef geometry, LLVMValueRef
                           m->i32, "");
 }
 
+static LLVMValueRef aligned_scratch(const ir *m, LLVMValueRef entry, const versions *all)
+{
+    LLVMValueRef scratch = LLVMGetParam(entry, ENTRY_SCRATCH);
+    LLVMValueRef short_by = LLVMBuildNeg(m->builder, LLVMBuildPtrToInt(m->builder, scratch, m->i64, ""), "");
+    LLVMValueRef lacking_bits = ir_int(m->i64, (int64_t)all->alignment - SCRATCH_ALIGNMENT);
+    return ir_offset(m, scratch, LLVMBuildAnd(m->builder, short_by, lacking_bits, ""));
+}
+
 /* `place` is the first group's within the dispatch, and `joined` counts the groups of a strip. */
 static void run_group(const ir *m, const flow *f, LLVMValueRef entry, const versions *all,
                       const LLVMValueRef *place, LLVMValueRef joined)
 {
-    LLVMValueRef geometry = LLVMGetParam(entry, ENTRY_GEOMETRY), scratch = LLVMGetParam(entry, ENTRY_SCRATCH);
+    LLVMValueRef geometry = LLVMGetParam(entry, ENTRY_GEOMETRY), scratch = aligned_scratch(m, entry, all);
     LLVMValueRef arguments[PARAMETER_COUNT] = {
         [PARAMETER_ARGUMENTS] = LLVMGetParam(entry, ENTRY_ARGUMENTS),
         [PARAMETER_GEOMETRY] = geometry,
-        [PARAMETER_STATIC_SHARED] = ir_offset_by(m, scratch, SHARED_PADDING),
+        [PARAMETER_STATIC_SHARED] = ir_offset_by(m, scratch, (int64_t)all->shared_offset),
         [PARAMETER_CONTEXT] = ir_offset_by(m, scratch, (int64_t)all->context_offset),
         [PARAMETER_PRIVATE] = ir_offset_by(m, scratch, (int64_t)all->private_offset),
         [PARAMETER_DYNAMIC_SHARED] = LLVMGetParam(entry, ENTRY_DYNAMIC_SHARED),

@@ -80,6 +80,7 @@ typedef struct flow {
     loop *loops;
     unsigned node_count, value_count, loop_count;
     bool has_barriers, has_turns;
+    bool may_wait;    /* an item may spin until another has done something */
     bool loses_items; /* some items may return while others go on to a barrier */
 } flow;
 

@@ -129,7 +129,7 @@ static LLVMValueRef log2_formula(emitter *e, const value *call, LLVMValueRef x)
 /* The C library takes the rare lanes that are `unusual`. */
 static LLVMValueRef unless_unusual(emitter *e, const value *call, LLVMValueRef unusual, LLVMValueRef usual)
 {
-    LLVMValueRef outer_mask = e->mask, mask = LLVMBuildFreeze(e->b, mask_from(e, unusual), "");
+    LLVMValueRef outer_mask = e->mask, mask = ir_freeze(e->m, mask_from(e, unusual));
     if (outer_mask) mask = LLVMBuildAnd(e->b, mask, outer_mask, "");
     LLVMBasicBlockRef ends[] = {LLVMGetInsertBlock(e->b), ir_block(e->m, "unusual")},
                       done = ir_block(e->m, "computed");

@@ -110,7 +110,7 @@ affine test_stride(emitter *e, const value *pointer, int64_t stride)
         offsets[lane] = ir_int(type, stride / c.scale * (lane % columns));
     /* Each lane says what the index of its row's first column would be. */
     LLVMValueRef starts = LLVMBuildSub(b, vector_of(e, c.index), LLVMConstVector(offsets, e->lanes), "");
-    if (e->mask) starts = LLVMBuildFreeze(b, starts, "");
+    if (e->mask) starts = ir_freeze(e->m, starts);
 
     affine result = {.holds = ir_int(e->m->i1, 1)};
     for (unsigned row = 0; row < e->layout->rows; row++) {

@@ -157,6 +157,12 @@ LLVMValueRef ir_intrinsic(const ir *m, const char *name, LLVMTypeRef *overloads,
                    count);
 }
 
+LLVMValueRef ir_unary_intrinsic(const ir *m, const char *name, LLVMValueRef operand)
+{
+    LLVMTypeRef type = LLVMTypeOf(operand);
+    return ir_intrinsic(m, name, &type, 1, &operand, 1);
+}
+
 LLVMValueRef ir_binary_intrinsic(const ir *m, const char *name, LLVMValueRef left, LLVMValueRef right)
 {
     LLVMTypeRef type = LLVMTypeOf(left);
@@ -167,6 +173,12 @@ void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement)
 {
     LLVMReplaceAllUsesWith(instruction, replacement);
     LLVMInstructionEraseFromParent(instruction);
+}
+
+LLVMValueRef ir_freeze(const ir *m, LLVMValueRef value)
+{
+    const bool is_fixed = LLVMIsAConstantInt(value) || LLVMIsAConstantDataVector(value) || LLVMIsNull(value);
+    return is_fixed ? value : LLVMBuildFreeze(m->builder, value, "");
 }
 
 LLVMValueRef ir_offset(const ir *m, LLVMValueRef pointer, LLVMValueRef bytes)

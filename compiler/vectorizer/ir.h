@@ -44,9 +44,10 @@ typedef struct ir {
 
 /* These print the cause of a failure. ir_close takes a half-opened module. */
 bool ir_open(ir *m, const char *bitcode_path);
+bool ir_create_machine(ir *m);
 bool ir_run_passes(const ir *m, const char *pipeline);
 bool ir_verify(const ir *m);
-bool ir_write_text(const ir *m, const char *stem, const char *stage);
+bool ir_write_text(const ir *m, const char *path);
 bool ir_write_object(const ir *m, const char *path);
 void ir_close(ir *m);
 
@@ -69,6 +70,8 @@ bool ir_is_true(LLVMValueRef value);
 bool ir_has_kind(LLVMTypeRef type, LLVMTypeKind kind);
 unsigned ir_bits(const ir *m, LLVMTypeRef type);
 unsigned ir_lane_count(LLVMValueRef vector);
+/* What a call of llvm.lifetime.start or llvm.lifetime.end speaks of. */
+LLVMValueRef ir_marked_variable(LLVMValueRef marker);
 /* "file:line: text", at the user's line that an instruction came from. The caller frees it. */
 char *ir_describe(const ir *m, LLVMValueRef instruction, const char *text);
 
@@ -85,14 +88,21 @@ void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const 
 LLVMValueRef ir_call(const ir *m, LLVMValueRef function, LLVMValueRef *arguments, unsigned count);
 LLVMValueRef ir_intrinsic(const ir *m, const char *name, LLVMTypeRef *overloads, unsigned overload_count,
                           LLVMValueRef *arguments, unsigned count);
-/* An intrinsic such as llvm.umin, whose two operands and result have one type. */
+/* Intrinsics such as llvm.fabs and llvm.umin, whose operands and result have one type. */
+LLVMValueRef ir_unary_intrinsic(const ir *m, const char *name, LLVMValueRef operand);
 LLVMValueRef ir_binary_intrinsic(const ir *m, const char *name, LLVMValueRef left, LLVMValueRef right);
 void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement);
+
+/* `value` with some fixed bits in place of any undef or poison. */
+LLVMValueRef ir_freeze(const ir *m, LLVMValueRef value);
 
 LLVMValueRef ir_offset(const ir *m, LLVMValueRef pointer, LLVMValueRef bytes);
 LLVMValueRef ir_offset_by(const ir *m, LLVMValueRef pointer, int64_t bytes);
 LLVMValueRef ir_load(const ir *m, LLVMTypeRef type, LLVMValueRef pointer, unsigned alignment);
 void ir_store(const ir *m, LLVMValueRef value, LLVMValueRef pointer, unsigned alignment);
+/* Stores `data` in the lanes whose truth holds; or loads those lanes, and gives `data` in the others. */
+LLVMValueRef ir_masked_access(const ir *m, LLVMValueRef data, LLVMValueRef pointer, unsigned alignment,
+                              LLVMValueRef truths, bool is_store);
 
 /* A variable of the current function. */
 LLVMValueRef ir_slot(const ir *m, LLVMTypeRef type);

@@ -100,7 +100,7 @@ static unsigned undeclared_layouts(const flow *f, unsigned lanes, const machine 
 static unsigned choose_strip(const flow *f, unsigned lanes)
 {
     const uint32_t *size = f->unit->kernel->limits.group_size;
-    if (!f->unit->joins_groups || (size[0] && size[0] < MIN_COLUMNS)) return 0;
+    if (!f->unit->joins_groups || f->may_wait || (size[0] && size[0] < MIN_COLUMNS)) return 0;
     for (unsigned i = 0; i < f->loop_count; i++)
         if (f->loops[i].parts_group && reads_y(f)) return 0;
     if (f->has_turns) return MAX_TURNS * lanes;

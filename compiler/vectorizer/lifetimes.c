@@ -18,7 +18,7 @@ static bool can_recompute(const value *v)
 {
     if (v->lazy_steps || is_query(v->primitive)) return true;
     return v->shape.kind == VARYING ? is_lane_pattern(v, MAX_PATTERN_DEPTH)
-                                    : is_cheap(v) || loads_argument(v);
+                                    : is_cheap(v) || (is_uniform(v) && loads_argument(v));
 }
 
 /* Sets of values, one bit each. */

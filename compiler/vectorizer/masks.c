@@ -57,8 +57,7 @@ static LLVMValueRef mask_of_logic(emitter *e, const value *condition, unsigned d
         masks[i] = mask_of_logic(e, condition->operands[i], depth - 1);
     if (condition->opcode != LLVMSelect) return rebuild(e, condition, masks);
     /* Unlike a select, logic would spread poison from the side that is not chosen. */
-    for (unsigned i = 1; i < 3; i++)
-        if (!LLVMIsConstant(masks[i])) masks[i] = LLVMBuildFreeze(e->b, masks[i], "");
+    for (unsigned i = 1; i < 3; i++) masks[i] = ir_freeze(e->m, masks[i]);
     LLVMValueRef chosen = LLVMBuildAnd(e->b, masks[0], masks[1], "");
     return LLVMBuildOr(e->b, chosen, LLVMBuildAnd(e->b, LLVMBuildNot(e->b, masks[0], ""), masks[2], ""), "");
 }
@@ -66,8 +65,7 @@ static LLVMValueRef mask_of_logic(emitter *e, const value *condition, unsigned d
 LLVMValueRef mask_of(emitter *e, const value *condition)
 {
     LLVMValueRef mask = mask_of_logic(e, condition, MAX_LOGIC_DEPTH);
-    /* Lanes that are off may hold poison. */
-    return e->mask && !LLVMIsConstant(mask) ? LLVMBuildFreeze(e->b, mask, "") : mask;
+    return e->mask ? ir_freeze(e->m, mask) : mask;
 }
 
 LLVMValueRef truths_of(const emitter *e, LLVMValueRef mask)

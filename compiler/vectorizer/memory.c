@@ -87,10 +87,9 @@ static LLVMValueRef load_contiguous(const emitter *e, const access *a, LLVMValue
     LLVMValueRef address = lowest_address(e, a, base);
     if (!e->mask || !can_mask(e, a) || may_touch_all_lanes(e, a))
         return in_memory_order(e, a, ir_load(e->m, type, address, a->alignment));
-    LLVMValueRef arguments[] = {address, ir_int(e->m->i32, a->alignment), row_truths(e, a, row),
-                                LLVMConstNull(type)};
     return in_memory_order(
-        e, a, ir_intrinsic(e->m, "llvm.masked.load", (LLVMTypeRef[]){type, e->m->pointer}, 2, arguments, 4));
+        e, a,
+        ir_masked_access(e->m, LLVMConstNull(type), address, a->alignment, row_truths(e, a, row), false));
 }
 
 static void store_contiguous(emitter *e, const access *a, LLVMValueRef base, unsigned row, LLVMValueRef data)
@@ -101,11 +100,10 @@ static void store_contiguous(emitter *e, const access *a, LLVMValueRef base, uns
     if (!e->mask || !can_mask(e, a)) {
         store_row_or_stream(e, a->v, data, address, a->alignment);
     } else if (may_touch_all_lanes(e, a)) {
-        LLVMValueRef old = LLVMBuildFreeze(e->b, ir_load(e->m, type, address, a->alignment), "");
+        LLVMValueRef old = ir_freeze(e->m, ir_load(e->m, type, address, a->alignment));
         ir_store(e->m, LLVMBuildSelect(e->b, row_truths(e, a, row), data, old, ""), address, a->alignment);
     } else {
-        LLVMValueRef arguments[] = {data, address, ir_int(e->m->i32, a->alignment), row_truths(e, a, row)};
-        ir_intrinsic(e->m, "llvm.masked.store", (LLVMTypeRef[]){type, e->m->pointer}, 2, arguments, 4);
+        ir_masked_access(e->m, data, address, a->alignment, row_truths(e, a, row), true);
     }
 }
 
@@ -190,7 +188,7 @@ static LLVMValueRef access_regular(emitter *e, const access *a, affine addresses
     const bool needs_all_on = e->mask && !is_broadcast && !can_mask(e, a);
     if (!needs_all_on && ir_is_true(addresses.holds)) return access_rows(e, a, &addresses);
 
-    if (e->mask && e->layout->rows > 1) addresses.holds = LLVMBuildFreeze(e->b, addresses.holds, "");
+    if (e->mask) addresses.holds = ir_freeze(e->m, addresses.holds);
     LLVMBasicBlockRef ends[] = {ir_block(e->m, "regular"), ir_block(e->m, "irregular")},
                       done = ir_block(e->m, "accessed");
     if (needs_all_on) addresses.holds = both(e, all_on(e, e->mask), addresses.holds);
@@ -242,7 +240,7 @@ static LLVMValueRef access_lanes(emitter *e, const access *a)
         if (!may_unroll_lanes(e, a->v)) return loop_over_lanes(e, a->v, copy_for_lane);
     }
     if (e->target->tuned && a->step == 1) prefetch_ahead(e, a->v, a->pointer);
-    return access_regular(e, a, affine_of(e, a->pointer));
+    return access_regular(e, a, affine_address(e, a->pointer));
 }
 
 void emit_load(emitter *e, const value *load)

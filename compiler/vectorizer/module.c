@@ -2,7 +2,7 @@
 #include "ir.h"
 
 #include <llvm-c/Analysis.h>
-#include <llvm-c/BitReader.h>
+#include <llvm-c/IRReader.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdio.h>
@@ -34,7 +34,7 @@ static bool succeeded(LLVMBool failed, const char *action, char *message)
     return !failed;
 }
 
-static bool create_machine(ir *m)
+bool ir_create_machine(ir *m)
 {
     /* As on GPUs, a short loop over a private array should turn it into registers. */
     static const char *const options[] = {"gwcc", "-unroll-threshold=300"};
@@ -68,13 +68,10 @@ bool ir_open(ir *m, const char *bitcode_path)
     LLVMMemoryBufferRef bitcode = NULL;
     char *message = NULL;
     LLVMBool failed = LLVMCreateMemoryBufferWithContentsOfFile(bitcode_path, &bitcode, &message);
-    if (!failed) {
-        failed = LLVMParseBitcodeInContext(context, bitcode, &m->module, &message);
-        LLVMDisposeMemoryBuffer(bitcode);
-    }
+    if (!failed) failed = LLVMParseIRInContext(context, bitcode, &m->module, &message); /* frees the buffer */
     if (!succeeded(failed, "read clang's bitcode", message)) return false;
     m->data = LLVMGetModuleDataLayout(m->module);
-    return create_machine(m);
+    return true;
 }
 
 void ir_close(ir *m)
@@ -108,13 +105,10 @@ bool ir_verify(const ir *m)
     return succeeded(failed, "make valid code, which is a bug in Gridwork", message);
 }
 
-bool ir_write_text(const ir *m, const char *stem, const char *stage)
+bool ir_write_text(const ir *m, const char *path)
 {
-    char *path = NULL;
-    if (asprintf(&path, "%s.%s.ll", stem, stage) < 0) return false;
     char *message = NULL;
     const LLVMBool failed = LLVMPrintModuleToFile(m->module, path, &message);
-    free(path);
     return succeeded(failed, "save its IR", message);
 }
 

@@ -133,14 +133,14 @@ static void drop_hints(const ir *m, LLVMValueRef function)
             LLVMPositionBuilderBefore(m->builder, instruction);
             LLVMBuildRetVoid(m->builder);
             LLVMInstructionEraseFromParent(instruction);
-        } else if (primitive_of(instruction) == EXIT_ITEM || ir_calls(instruction, "llvm.lifetime.") ||
-                   ir_calls(instruction, "llvm.assume") || ir_calls(instruction, "llvm.dbg.")) {
+        } else if (primitive_of(instruction) == EXIT_ITEM || ir_calls(instruction, "llvm.assume") ||
+                   ir_calls(instruction, "llvm.dbg.")) {
             LLVMInstructionEraseFromParent(instruction);
         }
     }
 }
 
-static void lower(const ir *m, unit *u)
+static void lower(ir *m, unit *u)
 {
     /* Unrolling may have made an axis constant. */
     answer_queries(m, u);
@@ -170,6 +170,7 @@ bool prepare(ir *m, const vectorizer_job *job, unit *units, size_t *unit_count)
 
     for (size_t i = 0; i < count; i++) {
         split_block_copies(m, units[i].function);
+        split_pair_calls(m, units[i].function);
         split_compound_values(m, units[i].function);
     }
     if (!ir_run_passes(m, scalarize_passes)) return false;
@@ -178,6 +179,8 @@ bool prepare(ir *m, const vectorizer_job *job, unit *units, size_t *unit_count)
     if (!ir_run_passes(m, normalize_passes)) return false;
 
     for (size_t i = 0; i < count; i++) {
+        restore_conversions(m, units[i].function);
+        units[i].saturates = job->saturates;
         refuse_unsupported(m, &units[i]);
         units[i].joins_groups = can_join_groups(&units[i]);
     }

@@ -16,6 +16,8 @@ typedef struct unit {
     unsigned subgroup_size; /* 0 where it does not matter */
     uint64_t shared_bytes;
     uint64_t private_bytes; /* of one item */
+    uint64_t alignment;     /* the most that any of those arrays asks for */
+    bool saturates;         /* as the job does */
     bool joins_groups;      /* its groups can run side by side along x, as if they were one */
 } unit;
 
@@ -26,11 +28,13 @@ bool prepare(ir *m, const vectorizer_job *job, unit *units, size_t *unit_count);
 /* The steps of prepare(). */
 void unpack_fields(LLVMValueRef function);
 void split_block_copies(const ir *m, LLVMValueRef function);
+void split_pair_calls(const ir *m, LLVMValueRef function);
 void split_compound_values(const ir *m, LLVMValueRef function);
 void narrow_sums(const ir *m, LLVMValueRef function);
 void flatten_addresses(const ir *m, LLVMValueRef function);
 void place_shared_arrays(const ir *m, unit *u);
-void place_private_arrays(const ir *m, unit *u);
+void place_private_arrays(ir *m, unit *u);
+void restore_conversions(const ir *m, LLVMValueRef function);
 bool can_join_groups(const unit *u);
 void refuse_unsupported(const ir *m, const unit *u);
 

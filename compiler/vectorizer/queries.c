@@ -17,8 +17,8 @@ static LLVMValueRef linear_local_id(const emitter *e, unsigned axis)
     for (unsigned lane = 0; lane < e->lanes; lane++) lanes[lane] = ir_int(e->m->i32, lane);
     LLVMValueRef id = advance(e, ir_splat(e->m, e->first_id[0], e->lanes), LLVMConstVector(lanes, e->lanes));
     for (unsigned below = 0; below < axis; below++)
-        id = divide_lanes(e, LLVMSDiv, id, ir_splat(e->m, group_extent(e, below), e->lanes));
-    return axis == 2 ? id : divide_lanes(e, LLVMSRem, id, ir_splat(e->m, group_extent(e, axis), e->lanes));
+        id = divide(e, LLVMSDiv, id, ir_splat(e->m, group_extent(e, below), e->lanes));
+    return axis == 2 ? id : divide(e, LLVMSRem, id, ir_splat(e->m, group_extent(e, axis), e->lanes));
 }
 
 static LLVMValueRef private_base(const emitter *e)

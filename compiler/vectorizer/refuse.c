@@ -2,6 +2,8 @@
 #include "prepare.h"
 #include "primitives.h"
 
+#include <stdio.h>
+
 static bool is_lane_type(LLVMTypeRef type)
 {
     switch (LLVMGetTypeKind(type)) {
@@ -62,6 +64,10 @@ void refuse_unsupported(const ir *m, const unit *u)
 {
     FOR_EACH_INSTRUCTION (instruction, u->function) {
         const char *construct = unsupported(instruction);
-        if (construct && !u->kernel->refusal) u->kernel->refusal = ir_describe(m, instruction, construct);
+        if (!construct || u->kernel->refusal) continue;
+        const char *const callee = ir_callee_name(instruction);
+        char text[256];
+        snprintf(text, sizeof text, *callee ? "%s (%s)" : "%s", construct, callee);
+        u->kernel->refusal = ir_describe(m, instruction, text);
     }
 }

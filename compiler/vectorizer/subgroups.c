@@ -58,7 +58,7 @@ static LLVMValueRef shuffle_function(const emitter *e)
     ir_add_attribute(e->m, function, WHOLE_FUNCTION, "willreturn");
     LLVMValueRef values = LLVMGetParam(function, 0),
                  last = ir_splat(e->m, ir_int(e->m->i32, e->lanes - 1), e->lanes);
-    LLVMValueRef sources = LLVMBuildAnd(e->b, LLVMBuildFreeze(e->b, LLVMGetParam(function, 1), ""), last, "");
+    LLVMValueRef sources = LLVMBuildAnd(e->b, ir_freeze(e->m, LLVMGetParam(function, 1)), last, "");
     LLVMBuildRet(e->b, e->target->isa == GW_ISA_BASELINE ? pick_lanes(e, values, sources)
                                                          : permute_registers(e, values, sources));
     ir_move_to(e->m, here);
@@ -92,8 +92,7 @@ static LLVMValueRef shuffle(emitter *e, const value *call)
     const value *data = call->operands[1], *source = call->operands[2];
     if (is_uniform(data)) return base_of(e, data, 0);
     LLVMValueRef values = vector_of(e, data);
-    /* Lanes that are off may hold poison, and may be asked for. */
-    if (e->mask) values = LLVMBuildFreeze(e->b, values, "");
+    if (e->mask) values = ir_freeze(e->m, values);
     if (!is_uniform(source))
         return ir_call(e->m, shuffle_function(e), (LLVMValueRef[]){values, vector_of(e, source)}, 2);
     LLVMValueRef lane = LLVMBuildAnd(e->b, base_of(e, source, 0), ir_int(e->m->i32, e->lanes - 1), "");

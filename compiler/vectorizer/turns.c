@@ -47,6 +47,7 @@ static bool steps_by_grid(const value *phi)
 
 void find_turns(flow *f)
 {
+    if (f->may_wait) return;
     /* Without barriers the vectors would share one set of private arrays. */
     if (f->unit->private_bytes && !f->has_barriers) return;
     for (loop *l = f->loops; l < f->loops + f->loop_count; l++) {

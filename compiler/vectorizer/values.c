@@ -76,6 +76,7 @@ form stored_form(emitter *e, const value *v)
 
 form form_of(emitter *e, const value *v)
 {
+    if (LLVMIsPoison(v->ir)) return (form){{LLVMGetUndef(v->type)}};
     if (!v->node)
         return (form){{LLVMIsAArgument(v->ir) ? LLVMGetParam(e->function, PARAMETER_ARGUMENTS) : v->ir}};
     if (is_at_hand(e, v)) return e->held[v->index].latest;

@@ -2,6 +2,8 @@
 #include "emit.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 enum { MAX_MACHINES = GW_ISA_X86_64_V4 + 1, MAX_UNITS_PER_KERNEL = 2 };
 
@@ -13,7 +15,12 @@ static const char optimize_passes[] =
 
 static bool save_stage(const ir *m, const vectorizer_job *job, const char *stage)
 {
-    return !job->temps_stem || ir_write_text(m, job->temps_stem, stage);
+    if (!job->temps_stem) return true;
+    char *path = NULL;
+    if (asprintf(&path, "%s.%s.ll", job->temps_stem, stage) < 0) return false;
+    const bool saved = ir_write_text(m, path);
+    free(path);
+    return saved;
 }
 
 /* Defines the gw_vector_code table of the kernel whose units these are. */
@@ -28,6 +35,7 @@ static void emit_kernel(ir *m, const vectorizer_job *job, const unit *units, siz
     for (const unit *u = units; u < units + unit_count; u++) {
         flow *f = read_flow(m, u);
         find_group_uniforms(m, f);
+        find_waits(f);
         find_turns(f);
         for (unsigned i = 0; i < machine_count; i++) {
             const bool remarks = job->remarks && u == units && i + 1 == machine_count;
@@ -71,7 +79,7 @@ static bool compile(ir *m, const vectorizer_job *job)
 bool vectorize(const vectorizer_job *job)
 {
     ir m;
-    const bool done = ir_open(&m, job->bitcode_path) && compile(&m, job);
+    const bool done = ir_open(&m, job->bitcode_path) && ir_create_machine(&m) && compile(&m, job);
     ir_close(&m);
     return done;
 }

@@ -9,7 +9,7 @@
 #define VECTORIZER_CLANG_FLAGS                                                                       \
     "-c", "-emit-llvm", "-O2", "-Xclang", "-disable-llvm-passes", "-gline-tables-only", "-fPIC",     \
         "-fconvergent-functions", "-fno-strict-aliasing", "-fno-math-errno", "-fno-stack-protector", \
-        "-DGW_IMPL_TARGET_CPU_VECTOR"
+        "-fno-strict-float-cast-overflow", "-DGW_IMPL_TARGET_CPU_VECTOR"
 
 typedef struct vectorizer_kernel {
     const char *item_function; /* external, of type void (const void *arguments) */
@@ -29,7 +29,10 @@ typedef struct vectorizer_job {
     const char *object_path;
     const char *temps_stem; /* where not NULL, the IR of each stage is kept as STEM.STAGE.ll */
     uint32_t isa_mask;      /* bit n asks for gw_isa n; 0 means the default set for this machine's kind */
-    bool remarks;           /* prints, by line, the lanes chosen and what is done lane by lane */
+    /* A float that is too large for an integer gives the nearest, and NaN gives 0. Otherwise it gives what
+     * gcc's code for the processor does. */
+    bool saturates;
+    bool remarks; /* prints, by line, the lanes chosen and what is done lane by lane */
     vectorizer_kernel *kernels;
     size_t kernel_count;
 } vectorizer_job;
@@ -37,5 +40,9 @@ typedef struct vectorizer_job {
 /* Writes a position-independent object whose only global symbols are the tables. On failure prints the cause
  * and returns false. */
 bool vectorize(const vectorizer_job *job);
+
+/* Rewrites a file of clang's IR, as text, so that a float becomes a char or a short by way of 32 bits, as it
+ * does on GPUs. Fails as vectorize() does. */
+bool widen_conversions(const char *path);
 
 #endif

@@ -1,0 +1,30 @@
+/* All that differs among the versions of LLVM that cmake/Toolchains.cmake accepts. */
+#include "ir.h"
+
+#include <llvm/Config/llvm-config.h>
+
+LLVMValueRef ir_masked_access(const ir *m, LLVMValueRef data, LLVMValueRef pointer, unsigned alignment,
+                              LLVMValueRef truths, bool is_store)
+{
+    LLVMValueRef arguments[4];
+    unsigned count = 0;
+    if (is_store) arguments[count++] = data;
+    arguments[count++] = pointer;
+    /* From 22 on, the pointer's attribute alone gives the alignment. */
+    if (LLVM_VERSION_MAJOR < 22) arguments[count++] = ir_int(m->i32, alignment);
+    arguments[count++] = truths;
+    if (!is_store) arguments[count++] = data;
+    LLVMValueRef call = ir_intrinsic(m, is_store ? "llvm.masked.store" : "llvm.masked.load",
+                                     (LLVMTypeRef[]){LLVMTypeOf(data), m->pointer}, 2, arguments, count);
+    if (LLVM_VERSION_MAJOR >= 22)
+        LLVMAddCallSiteAttribute(
+            call, is_store ? 2 : 1,
+            LLVMCreateEnumAttribute(m->context, LLVMGetEnumAttributeKindForName("align", 5), alignment));
+    return call;
+}
+
+LLVMValueRef ir_marked_variable(LLVMValueRef marker)
+{
+    /* Before 22 a size comes first. */
+    return LLVMGetOperand(marker, LLVM_VERSION_MAJOR < 22 ? 1 : 0);
+}
