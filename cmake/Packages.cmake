@@ -22,7 +22,6 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # The programs that gwcc runs.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc, g++, libc6-dev, binutils")
 if(GW_HAVE_LLVM)
-    string(REGEX MATCH "^[0-9]+" llvm_major ${llvm_version})
     string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", clang-${llvm_major}")
 endif()
 set(gpu_compilers "")

@@ -1,6 +1,8 @@
 # Finds the compilers that build kernels, and settles GW_BACKENDS from them.
 
-option(GW_USE_LLVM "Build the vector engine's compiler where LLVM 19 or newer is found" ON)
+set(oldest_llvm 18)
+set(newest_llvm 22)
+option(GW_USE_LLVM "Build the vector engine's compiler where LLVM ${oldest_llvm} or newer is found" ON)
 option(GW_REQUIRE_TOOLCHAINS "Fail unless the CUDA, HIP and LLVM toolchains are all found" OFF)
 
 find_package(CUDAToolkit QUIET)
@@ -30,24 +32,40 @@ foreach(backend IN LISTS GW_BACKENDS)
     endif()
 endforeach()
 
+# Sets llvm_version, and the paths of that LLVM's parts. Gives whether they are all there, and new enough.
+macro(gw_ask_llvm is_usable config)
+    foreach(query version bindir includedir libdir)
+        execute_process(COMMAND ${config} --${query} OUTPUT_VARIABLE llvm_${query} OUTPUT_STRIP_TRAILING_WHITESPACE)
+    endforeach()
+    set(GW_CLANG ${llvm_bindir}/clang)
+    set(GW_LLVM_INCLUDE_DIR ${llvm_includedir})
+    set(GW_LLVM_LIBRARY ${llvm_libdir}/libLLVM.so)
+    set(${is_usable} OFF)
+    if(llvm_version VERSION_GREATER_EQUAL oldest_llvm AND EXISTS "${GW_CLANG}"
+       AND EXISTS "${GW_LLVM_INCLUDE_DIR}/llvm-c/Core.h" AND EXISTS "${GW_LLVM_LIBRARY}")
+        set(${is_usable} ON)
+    endif()
+endmacro()
+
 # llvm-config, not LLVM's CMake package, which needs C++ enabled and one exact version.
+set(GW_LLVM_CONFIG "" CACHE STRING "The llvm-config of the LLVM to use (default: the first whole one found)")
 set(GW_HAVE_LLVM OFF)
 if(GW_USE_LLVM)
-    find_program(GW_LLVM_CONFIG NAMES llvm-config-19 llvm-config-20 llvm-config-21 llvm-config-22 llvm-config)
-endif()
-if(GW_USE_LLVM AND GW_LLVM_CONFIG)
-    foreach(query version bindir includedir libdir)
-        execute_process(COMMAND ${GW_LLVM_CONFIG} --${query} OUTPUT_VARIABLE llvm_${query}
-                        OUTPUT_STRIP_TRAILING_WHITESPACE)
-    endforeach()
-    if(llvm_version VERSION_GREATER_EQUAL 19)
-        find_program(GW_CLANG clang PATHS ${llvm_bindir} NO_DEFAULT_PATH)
-        find_path(GW_LLVM_INCLUDE_DIR llvm-c/Core.h PATHS ${llvm_includedir} NO_DEFAULT_PATH)
-        find_library(GW_LLVM_LIBRARY LLVM PATHS ${llvm_libdir} NO_DEFAULT_PATH)
-        if(GW_CLANG AND GW_LLVM_INCLUDE_DIR AND GW_LLVM_LIBRARY)
-            set(GW_HAVE_LLVM ON)
-        endif()
+    # The benchmarks were measured with 19.
+    set(llvm_configs llvm-config-19 llvm-config-20 llvm-config-21 llvm-config-22 llvm-config-18 llvm-config)
+    if(GW_LLVM_CONFIG)
+        set(llvm_configs ${GW_LLVM_CONFIG})
     endif()
+    foreach(config IN LISTS llvm_configs)
+        if(NOT GW_HAVE_LLVM)
+            gw_ask_llvm(GW_HAVE_LLVM ${config})
+        endif()
+    endforeach()
+endif()
+string(REGEX MATCH "^[0-9]+" llvm_major "${llvm_version}")
+if(GW_HAVE_LLVM AND llvm_major GREATER newest_llvm)
+    message(WARNING "LLVM ${llvm_version} is untested: Gridwork knows ${oldest_llvm} to ${newest_llvm}. Run the tests "
+                    "before relying on the vector engine, or name another LLVM with -DGW_LLVM_CONFIG=llvm-config-${newest_llvm}")
 endif()
 
 message(STATUS "Gridwork backends: ${GW_BACKENDS}")
@@ -55,8 +73,8 @@ include(${CMAKE_CURRENT_LIST_DIR}/GpuTargets.cmake)
 if(GW_HAVE_LLVM)
     message(STATUS "Gridwork CPU engines: vector (LLVM ${llvm_version}) and scalar")
 else()
-    message(STATUS "Gridwork CPU engines: scalar only. The fast one needs GW_USE_LLVM, and clang and LLVM 19 or "
-                   "newer (Debian and Ubuntu: apt-get install clang-19 llvm-19-dev)")
+    message(STATUS "Gridwork CPU engines: scalar only. The fast one needs GW_USE_LLVM, and clang and LLVM "
+                   "${oldest_llvm} to ${newest_llvm} (Debian and Ubuntu: apt-get install clang-19 llvm-19-dev)")
 endif()
 
 if(GW_REQUIRE_TOOLCHAINS AND NOT (GW_HAVE_LLVM AND "cuda" IN_LIST GW_BACKENDS AND "hip" IN_LIST GW_BACKENDS))

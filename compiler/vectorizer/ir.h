@@ -46,6 +46,7 @@ typedef struct ir {
 bool ir_open(ir *m, const char *bitcode_path);
 bool ir_create_machine(ir *m);
 bool ir_run_passes(const ir *m, const char *pipeline);
+bool ir_lower_switches(const ir *m);
 bool ir_verify(const ir *m);
 bool ir_write_text(const ir *m, const char *path);
 bool ir_write_object(const ir *m, const char *path);

@@ -3,6 +3,11 @@
 
 #include <llvm/Config/llvm-config.h>
 
+bool ir_lower_switches(const ir *m)
+{
+    return ir_run_passes(m, LLVM_VERSION_MAJOR < 19 ? "function(lowerswitch)" : "function(lower-switch)");
+}
+
 LLVMValueRef ir_masked_access(const ir *m, LLVMValueRef data, LLVMValueRef pointer, unsigned alignment,
                               LLVMValueRef truths, bool is_store)
 {

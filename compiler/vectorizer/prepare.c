@@ -13,9 +13,8 @@ static const char simplify_passes[] =
     "function(" TIDY ",loop-mssa(loop-rotate,licm),loop(loop-unroll-full)," TIDY
     ",loop(loop-unroll-full)," TIDY ")";
 static const char scalarize_passes[] = "function(sroa,scalarizer,early-cse<memssa>,instsimplify,adce)";
-static const char normalize_passes[] =
-    "function(early-cse,instsimplify,adce,lower-switch,mergereturn,fix-irreducible,"
-    "loop-simplify,lcssa)";
+static const char trim_passes[] = "function(early-cse,instsimplify,adce)";
+static const char normalize_passes[] = "function(mergereturn,fix-irreducible,loop-simplify,lcssa)";
 
 static void make_inlinable(const ir *m, LLVMValueRef function)
 {
@@ -176,7 +175,8 @@ bool prepare(ir *m, const vectorizer_job *job, unit *units, size_t *unit_count)
     if (!ir_run_passes(m, scalarize_passes)) return false;
 
     for (size_t i = 0; i < count; i++) lower(m, &units[i]);
-    if (!ir_run_passes(m, normalize_passes)) return false;
+    if (!ir_run_passes(m, trim_passes) || !ir_lower_switches(m) || !ir_run_passes(m, normalize_passes))
+        return false;
 
     for (size_t i = 0; i < count; i++) {
         restore_conversions(m, units[i].function);

@@ -19,7 +19,7 @@ stand_in() { printf '#!/bin/sh\n%s\n' "$2" >"$1" && chmod +x "$1"; }
     stand_in bin/id 'echo "${USER_ID:-0}"'
     stand_in bin/sudo 'echo sudo >>log; exec "$@"'
     stand_in bin/dpkg-query 'case " present ${INSTALLED-} " in *" $4 "*) echo installed ;; *) exit 1 ;; esac'
-    stand_in bin/apt-cache '[ "$2" = rare ] && echo "Candidate: (none)" || echo "Candidate: 1.0"'
+    stand_in bin/apt-cache 'case $2 in rare | *-18*) echo "Candidate: (none)" ;; *) echo "Candidate: 1.0" ;; esac'
     stand_in bin/apt-get '[ "$1" = indextargets ] && echo lists || { echo "apt-get $*" >>log; exit "${APT_STATUS:-0}"; }'
     stand_in bin/cmake 'echo "cmake $*" >>log'
     stand_in bin/ctest 'echo "ctest full=${GW_TEST_FULL-}" >>log'
@@ -56,6 +56,14 @@ run INSTALLED=wanted USER_ID=1000 make demo
 reject sudo 'apt-get '
 run APT_STATUS=100 make demo
 expect 'error: apt-get failed' 'status 2'
+
+cp scripts/packages.txt usual.txt
+printf '%s\n' 'llvm 18 19 22' 'demo clang-LLVM' 'demo llvm-LLVM-dev' >scripts/packages.txt
+run make demo
+expect '=120 clang-19 llvm-19-dev'
+run INSTALLED='clang-19 clang-22 llvm-22-dev' make demo
+reject Missing
+cp usual.txt scripts/packages.txt
 
 # shellcheck disable=SC2016 # the point is that nothing expands it
 name='it'\''s a "b"; `echo >ran` $(shell echo >ran) $HOME * \ #1,é.jpg'
