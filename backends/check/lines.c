@@ -5,6 +5,7 @@
 #include <link.h>
 #include <stdbool.h>
 #include <string.h>
+#include <unistd.h>
 #include <unwind.h>
 
 static _Unwind_Reason_Code add_address(struct _Unwind_Context *frame, void *context)
@@ -64,10 +65,19 @@ static bool is_gridworks(const char *file)
            (length > strlen(".gw.h") && strcmp(file + length - strlen(".gw.h"), ".gw.h") == 0);
 }
 
+/* Where clang's DWARF 5 gives an absolute name, gcc 12's libbacktrace still puts the build folder before it.
+ */
+static const char *without_build_folder(const char *file)
+{
+    const char *const seam = strstr(file, "//");
+    return seam && access(file, F_OK) != 0 && access(seam + 1, F_OK) == 0 ? seam + 1 : file;
+}
+
 static int add_line(void *context, uintptr_t address, const char *file, int number, const char *function)
 {
     (void)address;
     place *const found = context;
+    if (file) file = without_build_folder(file);
     const bool is_generated =
         function && (strstr(function, "gw_impl_item_") || strstr(function, "gw_impl_call_"));
     if (file && number > 0 && !is_generated && !is_gridworks(file) && !starts_with(file, "/usr/include/"))
