@@ -4,7 +4,7 @@
 # the result to TARGET, whose sources can then include "NAME.gw.h". Links Gridwork::gridwork. Files are told from
 # flags by their ending, so they may stand before or after OPTIONS. Call it in the folder that defines TARGET.
 # The variables GW_KERNEL_BACKENDS and GW_CPU_ISAS are defaults for --backends and --isa. A cross build names a
-# gwcc that runs on the host in GW_HOST_GWCC.
+# gwcc that runs on the host in GW_HOST_GWCC. TARGET's property GRIDWORK_HEADERS lists the headers, for install().
 
 include_guard(GLOBAL)
 cmake_policy(PUSH)
@@ -102,6 +102,7 @@ function(_gridwork_add_kernel_file target file options)
         COMMENT "Building kernels ${name}"
         COMMAND_EXPAND_LISTS VERBATIM)
     target_sources(${target} PRIVATE "${output}.o" "${output}.h")
+    set_property(TARGET ${target} APPEND PROPERTY GRIDWORK_HEADERS "${output}.h")
     target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
 endfunction()
 

@@ -36,6 +36,11 @@ foreach(extra 4 5)
     target_link_libraries(answers_in_cxx answer_${extra})
 endforeach()
 
+if(PROJECT_IS_TOP_LEVEL)
+    get_target_property(headers answer_kernels GRIDWORK_HEADERS)
+    install(FILES ${headers} result.h DESTINATION include/answers)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL AND TARGET Gridwork::command)
     enable_testing()
     gridwork_add_check_test(NAME checked COMMAND answer_in_c "with an argument" OPTIONS --like t4)

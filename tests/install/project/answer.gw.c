@@ -1,11 +1,12 @@
 #include "base.h"
+#include "result.h"
 #include <gridwork/kernel.h>
 
 #ifndef EXTRA
 #define EXTRA 0
 #endif
 
-GW_KERNEL void answer(int *out)
+GW_KERNEL void answer(result *out)
 {
     *out = BASE + EXTRA;
 }
