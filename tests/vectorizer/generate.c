@@ -236,7 +236,9 @@ static void write_kernel(uint64_t seed, unsigned spelling)
         grow(is_single ? "true" : ANY_OF(leaders), top);
         fputs(";\n", file);
     }
-    for (statements_left = 4 + below(theme ? 5 : 10); statements_left > 0;) grow_statement(top);
+    /* The dearer a theme's statements are to compile, the fewer. */
+    statements_left = theme == AGGREGATES ? 1 + below(4) : theme ? 4 + below(5) : 3 + below(7);
+    while (statements_left > 0) grow_statement(top);
     fputs(epilogue, file);
 }
 
