@@ -211,11 +211,13 @@ static void write_kernel(uint64_t seed, unsigned spelling)
     label_count = 0;
     const unsigned theme = ANY_OF(themes);
     scope top = {.facts = spelling | theme | ANY_OF(kinds), .type = types};
-    /* Waiting is at most risk where groups can be joined. */
+    /* Waiting is at most risk where groups can be joined, as those of a flat kernel can. */
     top.company = theme == MAY_WAIT && below(3) ? ALONE : ANY_OF(companies);
     const bool is_single = theme == MAY_WAIT && below(3) == 0;
     if (theme == RISKS && below(2))
         top.group_size = ANY_OF(ragged_sizes);
+    else if (theme == MAY_WAIT && !is_single && below(4))
+        top.group_size = ANY_OF(row_sizes);
     else if (!is_single && below(3))
         top.group_size = ANY_OF(group_sizes);
     const bool is_flat = is_single || (!(top.group_size && strchr(top.group_size, ',')) && below(3));

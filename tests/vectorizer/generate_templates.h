@@ -18,6 +18,8 @@
 #ifndef GW_TEST_GENERATE_TEMPLATES_H
 #define GW_TEST_GENERATE_TEMPLATES_H
 
+#include <stddef.h>
+
 /* Who is sure to be running together. */
 typedef enum company { GROUP, SUBGROUP, ALONE } company;
 
@@ -432,6 +434,7 @@ static const statement statements[] = {
 static const char *const group_sizes[] = {"64",   "256",   "256",     "96",    "33",      "100",
                                           "1",    "7",     "16, 16",  "8, 8",  "32, 3",   "5, 7",
                                           "6, 3", "16, 3", "4, 4, 4", "1, 40", "24, 2, 2"};
+static const char *const row_sizes[] = {NULL, "256", "64", "7"};
 /* Where a group is less than one vector, its ids are constants and some lanes hold no item. */
 static const char *const ragged_sizes[] = {"3", "6", "12", "13", "20", "24", "27", "31", "48"};
 
@@ -471,7 +474,8 @@ static const char *const group_facts[] = {
     "const uint32_t group_x = gw_group_id(2), extent_x = gw_full_group_size(0), local_x = x % $x;\n"};
 
 /* Each picks one item of a group, as no item may wait for another of its own. */
-static const char *const leaders[] = {"gw_global_id(0) % $x == 0 && local_y + local_z == 0",
+static const char *const leaders[] = {"(int)x % (int)$x == 0 && local_y + local_z == 0",
+                                      "gw_global_id(0) % $x == 0 && local_y + local_z == 0",
                                       "x % $x == $x - 1u && local_y == gw_group_size(1) - 1u && local_z == 0",
                                       "gw_local_id(0) + local_y + local_z == 0"};
 
