@@ -91,9 +91,23 @@ bool is_scope_operator(const token *t)
     return token_is(t, ":") && is_joined_to(t, ":");
 }
 
-static bool is_lone_colon(const token *t)
+bool is_lone_colon(const token *t)
 {
     return token_is(t, ":") && !is_scope_operator(t) && !is_scope_operator(t - 1);
+}
+
+bool ends_type(const token *t)
+{
+    return t->kind == TOKEN_WORD && !token_in(t, "return else do case sizeof and or not");
+}
+
+token_range statement_around(const token *t)
+{
+    token_range statement = {t, t};
+    while (!token_in(statement.first - 1, "; { }")) statement.first--;
+    while (statement.end->kind != TOKEN_END && !token_in(statement.end, "; }"))
+        statement.end = skip_item(statement.end);
+    return statement;
 }
 
 static bool may_open_arguments(const token *t)

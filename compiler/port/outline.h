@@ -51,6 +51,11 @@ token_range *split_cxx_list(const token *open, size_t *count);
 token_list declared_names(token_range range);
 /* Whether `t` is the first colon of a ::. */
 bool is_scope_operator(const token *t);
+bool is_lone_colon(const token *t);
+/* Whether a name that follows `t` would be declared there. */
+bool ends_type(const token *t);
+/* From the last semicolon or brace before `t`, up to the next semicolon. */
+token_range statement_around(const token *t);
 /* The first of `words` outside all brackets and before any body, or NULL. */
 const token *find_specifier(const declaration *d, const char *words);
 /* The namespaces round it that the user has named. */

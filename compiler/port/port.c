@@ -5,6 +5,7 @@
 
 #include "constants.h"
 #include "host.h"
+#include "places.h"
 #include "probe.h"
 #include "refusals.h"
 #include "selection.h"

@@ -1,54 +1,17 @@
 #include "text.h"
 
-#include "selection.h"
+#include "places.h"
 
 #include <string.h>
 
 #define BUILT_IN_VARIABLES "threadIdx blockIdx blockDim gridDim warpSize"
-#define ACTIVE_LANE_FUNCTIONS \
-    "__activemask __shfl __shfl_up __shfl_down __shfl_xor __any __all __ballot coalesced_threads"
-
-/* What is written for one token. NULL parts change nothing. */
-typedef struct edit {
-    const char *before, *instead, *after;
-    bool is_left_out;
-} edit;
-
-typedef struct editor {
-    const outline *file;
-    edit *edits;
-    string_list dynamic_arrays; /* extern __shared__ ones at namespace scope, which become functions */
-    string_list scoped_arrays;  /* the same, with their namespaces */
-    string_list askers;         /* the functions that ask for the active lanes, directly or not */
-    bool has_static_local;
-} editor;
-
-static edit *edit_of(const editor *e, const token *t)
-{
-    return &e->edits[t - e->file->tokens];
-}
 
 static void erase(const editor *e, const token *first, const token *end)
 {
     for (; first < end; first++) edit_of(e, first)->instead = "";
 }
 
-static void add_after(const editor *e, const token *t, const char *text)
-{
-    edit *const change = edit_of(e, t);
-    change->after = format_text("%s %s ", change->after ? change->after : "", text);
-}
-
 /* ---- Shared memory ---- */
-
-static token_range statement_around(const token *t)
-{
-    token_range statement = {t, t};
-    while (!token_in(statement.first - 1, "; { }")) statement.first--;
-    while (statement.end->kind != TOKEN_END && !token_in(statement.end, "; }"))
-        statement.end = skip_item(statement.end);
-    return statement;
-}
 
 /* The declaration becomes a typedef, and its name a reference to the launch's block. */
 static void edit_dynamic_shared(editor *e, token_range statement, const declaration *at_namespace_scope)
@@ -154,7 +117,7 @@ static void add_specifier(const editor *e, const declaration *d, const char *spe
 {
     const token *t = d->head + (d->head[1].kind == TOKEN_LITERAL ? 2 : 0);
     while (token_is(t, "[")) t = skip_brackets(t);
-    edit_of(e, t)->before = specifier;
+    add_before(e, t, specifier);
 }
 
 static bool has_static_local(const declaration *list, size_t count)
@@ -178,19 +141,14 @@ static void edit_linkage(const editor *e, const declaration *d)
 {
     if (is_writable_variable(d)) {
         erase_static(e, d);
-        add_specifier(e, d, "GW_IMPL_WRITABLE ");
+        add_specifier(e, d, "GW_IMPL_WRITABLE");
     } else if (e->has_static_local && d->parameters && find_specifier(d, "__device__ __global__")) {
         erase_static(e, d);
-        if (d->body && !find_specifier(d, "inline __inline __inline__")) add_specifier(e, d, "inline ");
+        if (d->body && !find_specifier(d, "inline __inline __inline__")) add_specifier(e, d, "inline");
     }
 }
 
 /* ---- Variables that become calls ---- */
-
-static bool ends_type(const token *t)
-{
-    return t->kind == TOKEN_WORD && !token_in(t, "return else do case sizeof and or not");
-}
 
 /* `bracket` is the innermost one that is open, or NULL. */
 static bool is_being_declared(const token *name, const token *bracket)
@@ -247,50 +205,6 @@ static void edit_declaration(editor *e, const declaration *d)
         edit_uses(e, d, built_in.items[i], format_text("gw_impl_%s()", built_in.items[i]));
     for (size_t i = 0; i < e->dynamic_arrays.count; i++)
         edit_uses(e, d, e->dynamic_arrays.items[i], format_text("%s()", e->dynamic_arrays.items[i]));
-}
-
-/* ---- Places, which tell the scalar engine the active lanes; see gridwork/port/places.h ---- */
-
-bool asks_for_active_lanes(const outline *file)
-{
-    size_t count = 0;
-    const token_range *const ranges = kept_ranges(file, &count);
-    for (size_t i = 0; i < count; i++)
-        for (const token *t = ranges[i].first; t < ranges[i].end; t++)
-            if (token_in(t, ACTIVE_LANE_FUNCTIONS)) return true;
-    return false;
-}
-
-static void mark_places(const editor *e, const declaration *function)
-{
-    add_after(e, function->body, "GW_IMPL_PLACE_CALL");
-    for (const token *t = function->body; t < function->whole.end; t++) {
-        if (token_is(t, "else")) add_after(e, t, "GW_IMPL_PLACE_STATEMENT(INT_MAX)");
-        if (!token_in(t, "if switch for while do")) continue;
-        const token *const body = token_is(t, "do") ? t + 1 : skip_item(t + 1);
-        if (token_is(t, "while") && token_is(body, ";")) continue; /* it ends a do */
-        edit_of(e, t)->before = "GW_IMPL_PLACE_STATEMENT(__LINE__) ";
-        if (token_in(t, "for while do")) add_after(e, body - 1, "GW_IMPL_PLACE_STATEMENT(0)");
-    }
-}
-
-/* Marks the functions that name an asker and are not yet marked. Returns whether there were any. */
-static bool mark_askers(editor *e, const declaration *list, size_t count, const token *class_name)
-{
-    bool has_grown = false;
-    for (const declaration *d = list; d != END_OF(list, count); d++) {
-        if (!d->is_kept) continue;
-        has_grown |= mark_askers(e, d->members, d->member_count, d->types.count ? d->types.items[0] : NULL);
-        if (!d->body || edit_of(e, d->body)->after || find_specifier(d, "constexpr")) continue;
-        const token *t = d->parameters;
-        while (t < d->whole.end && !(t->kind == TOKEN_WORD && list_contains(&e->askers, t->text))) t++;
-        if (t == d->whole.end) continue;
-        mark_places(e, d);
-        list_add(&e->askers, d->names.items[0]->text);
-        if (class_name) list_add(&e->askers, class_name->text);
-        has_grown = true;
-    }
-    return has_grown;
 }
 
 /* ---- Writing ---- */
@@ -357,9 +271,8 @@ void write_device_code(FILE *out, const outline *file)
 {
     editor e = {.file = file,
                 .edits = allocate(file->token_count + 1, sizeof(edit)),
-                .has_static_local = has_static_local(file->declarations, file->declaration_count),
-                .askers = split_text(ACTIVE_LANE_FUNCTIONS, " ")};
-    while (mark_askers(&e, file->declarations, file->declaration_count, NULL)) continue;
+                .has_static_local = has_static_local(file->declarations, file->declaration_count)};
+    mark_places(&e);
     for (size_t i = 0; i < file->declaration_count; i++) {
         if (file->declarations[i].is_kept) edit_declaration(&e, &file->declarations[i]);
         leave_out(&e, &file->declarations[i]);

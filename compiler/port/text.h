@@ -7,7 +7,5 @@
 
 /* The system headers and then the code, with each token at its own line. */
 void write_device_code(FILE *out, const outline *file);
-/* Whether any kept code asks which lanes are active. */
-bool asks_for_active_lanes(const outline *file);
 
 #endif

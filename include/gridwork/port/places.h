@@ -4,48 +4,104 @@
 #define GRIDWORK_PORT_PLACES_H
 
 #ifdef GRIDWORK_KERNEL_CPU_SCALAR_H
-static GW_IMPL_THREAD_LOCAL gw_scalar_place *gw_impl_engine_places[1024];
+static GW_IMPL_THREAD_LOCAL struct gw_impl_place *gw_impl_engine_places[1024];
 
-/* One call, statement or trip of a loop. Steps follow the lines, so that items agree again after a ?: or an
- * && that only some of them took. */
+static GW_IMPL_ENGINE_CODE gw_impl_place *&gw_impl_innermost()
+{
+    return gw_impl_engine_places[gw_impl_engine_item->rank];
+}
+
+/* A call whose arguments are being worked out. `at`, here and below, counts its function's tokens. */
+struct gw_impl_site {
+    gw_impl_site *earlier;
+    uint32_t at;
+
+    GW_IMPL_ENGINE_CODE explicit gw_impl_site(uint32_t at);
+    GW_IMPL_ENGINE_CODE ~gw_impl_site();
+};
+
+/* One call, statement or trip of a loop. Its step holds, from the top, the trips that it has begun, the last
+ * token that it has passed, and the calls since then that had no site, as an operator's has none. */
 struct gw_impl_place : gw_scalar_place {
-    GW_IMPL_ENGINE_CODE gw_impl_place() : gw_scalar_place{}
+    gw_impl_site *site;
+
+    GW_IMPL_ENGINE_CODE explicit gw_impl_place(gw_scalar_place *outer)
+        : gw_scalar_place{outer, 0, outer ? outer->depth + 1 : 0}, site()
     {
-        innermost() = this;
-    }
-    GW_IMPL_ENGINE_CODE explicit gw_impl_place(uint32_t line)
-        : gw_scalar_place{innermost(), 0, innermost()->depth + 1}
-    {
-        outer->step = gw_max(outer->step + 1, (uint64_t)line << 32);
-        innermost() = this;
+        gw_impl_innermost() = this;
     }
     GW_IMPL_ENGINE_CODE ~gw_impl_place()
     {
-        innermost() = outer;
-    }
-    static GW_IMPL_ENGINE_CODE gw_scalar_place *&innermost()
-    {
-        return gw_impl_engine_places[gw_impl_engine_item->rank];
+        gw_impl_innermost() = static_cast<gw_impl_place *>(outer);
     }
 };
 
-#define GW_IMPL_PLACE_ITEM gw_impl_place gw_impl_item_place;
-#define GW_IMPL_PLACE_CALL gw_impl_place gw_impl_call_place(0);
-/* The inner else takes no later else from the statement that follows. */
-#define GW_IMPL_PLACE_STATEMENT(line)                       \
-    if (gw_impl_place gw_impl_statement_place(line); false) \
-        __builtin_unreachable();                            \
-    else
-
-GW_FUNC uint64_t gw_impl_active_lanes(int line)
+GW_IMPL_ENGINE_CODE gw_impl_site::gw_impl_site(uint32_t at) : earlier(gw_impl_innermost()->site), at(at)
 {
-    const gw_impl_place here(line);
+    gw_impl_innermost()->site = this;
+}
+
+/* It is still there where the call went to a namesake that does not ask. */
+GW_IMPL_ENGINE_CODE gw_impl_site::~gw_impl_site()
+{
+    if (gw_impl_innermost()->site == this) gw_impl_innermost()->site = earlier;
+}
+
+/* Each of these moves the innermost place on, and gives it. */
+static GW_IMPL_ENGINE_CODE gw_impl_place *gw_impl_step_to(uint32_t at)
+{
+    gw_impl_place *const place = gw_impl_innermost();
+    place->step = (place->step >> 32 << 32) + ((uint64_t)at << 10);
+    return place;
+}
+
+static GW_IMPL_ENGINE_CODE gw_impl_place *gw_impl_step_to_trip()
+{
+    gw_impl_place *const place = gw_impl_innermost();
+    place->step = ((place->step >> 32) + 1) << 32;
+    return place;
+}
+
+static GW_IMPL_ENGINE_CODE gw_impl_place *gw_impl_step_to_call()
+{
+    gw_impl_place *const place = gw_impl_innermost();
+    const gw_impl_site *const site = place->site;
+    place->step++;
+    if (site) gw_impl_step_to(site->at)->site = site->earlier;
+    return place;
+}
+
+GW_FUNC uint64_t gw_impl_active_lanes(int)
+{
+    const gw_impl_place here(gw_impl_step_to_call());
     return gw_impl_meet(GW_MEET_ACTIVE, (uintptr_t)static_cast<const gw_scalar_place *>(&here), 0, 0);
 }
+
+/* The inner else takes no later else from the statement that follows. */
+#define GW_IMPL_AHEAD_OF_STATEMENT(...) \
+    if (__VA_ARGS__; false)             \
+        __builtin_unreachable();        \
+    else
+
+#define GW_IMPL_PLACE_ITEM gw_impl_place gw_impl_item_place(nullptr);
+#define GW_IMPL_PLACE_CALL gw_impl_place gw_impl_call_place(gw_impl_step_to_call());
+#define GW_IMPL_PLACE_STATEMENT(at) \
+    GW_IMPL_AHEAD_OF_STATEMENT(gw_impl_place gw_impl_statement_place(gw_impl_step_to(at)))
+#define GW_IMPL_PLACE_TRIP \
+    GW_IMPL_AHEAD_OF_STATEMENT(gw_impl_place gw_impl_trip_place(gw_impl_step_to_trip()))
+#define GW_IMPL_PLACE_LABEL(at) gw_impl_step_to(at);
+/* Before a goto that leads back, so that no item begins a trip while another is still in the last. */
+#define GW_IMPL_PLACE_REPEAT(at) GW_IMPL_AHEAD_OF_STATEMENT(gw_impl_step_to(at), gw_impl_active_lanes(0))
+/* A namesake may be called in a constant. */
+#define GW_IMPL_PLACE_SITE(at) (__builtin_is_constant_evaluated() ? void() : void(gw_impl_site(at))),
 #else
 #define GW_IMPL_PLACE_ITEM
 #define GW_IMPL_PLACE_CALL
-#define GW_IMPL_PLACE_STATEMENT(line)
+#define GW_IMPL_PLACE_STATEMENT(at)
+#define GW_IMPL_PLACE_TRIP
+#define GW_IMPL_PLACE_LABEL(at)
+#define GW_IMPL_PLACE_REPEAT(at)
+#define GW_IMPL_PLACE_SITE(at)
 
 GW_FUNC uint64_t gw_impl_active_lanes([[maybe_unused]] int line)
 {

@@ -1,0 +1,38 @@
+#include "kernels/branches.h"
+#include "branches.gw.h"
+#include "data.h"
+
+enum { THREADS = 64 };
+
+static void check_counts(int t, const int *got, const int *want)
+{
+    for (int i = 0; i < COUNTS; i++)
+        CHECK_MSG(got[i] == want[i], "count %d of thread %d is %d, not %d", i, t, got[i], want[i]);
+}
+
+TEST(active_lanes_part_in_a_switch_and_within_an_expression)
+{
+    int(*const out)[COUNTS] = device_zeros(THREADS * sizeof *out);
+    choices_launch(queue, LINE_OF(1, THREADS), out);
+    int(*const got)[COUNTS] = download(out);
+    for (int t = 0; t < THREADS; t++) {
+        const int lane = t % 32, arm = (int[]){8, 108, 216, 216}[lane % 4];
+        const int chosen = lane < 5 ? 105 : lane < 12 ? 207 : 20;
+        check_counts(t, got[t],
+                     (int[COUNTS]){arm, arm, chosen, 32, (lane < 3 ? 300 : 0) + (lane < 9 ? 0 : 23),
+                                   lane < 6 ? 3206 : 3200, (lane < 4) + 2 * (lane == 0), 64});
+    }
+}
+
+TEST(active_lanes_follow_a_goto)
+{
+    int(*const out)[COUNTS] = device_zeros(THREADS * sizeof *out);
+    jumps_launch(queue, LINE_OF(1, THREADS), out);
+    int(*const got)[COUNTS] = download(out);
+    for (int t = 0; t < THREADS; t++) {
+        const int lane = t % 32;
+        check_counts(t, got[t],
+                     (int[COUNTS]){lane < 10 ? 110 : 22, 32, lane >= 2 && lane < 6 ? 4 : 0, lane < 6,
+                                   lane % 2 ? 0 : 16, lane % 2 ? 16 : 0, 32});
+    }
+}
