@@ -36,19 +36,34 @@ static const char *skip_quoted(const char *at)
     return *at == quote ? at + 1 : at;
 }
 
-static const char *skip_directive(const char *at)
-{
-    while (*at && *at != '\n') {
-        const char *const after = *at == '"' || *at == '\'' ? skip_quoted(at) : skip_comment(at);
-        at = after != at ? after : at + (splice_length(at) ? splice_length(at) : 1);
-    }
-    return at;
-}
-
 static bool is_word_character(const char *at)
 {
     const unsigned char c = (unsigned char)*at;
     return isalnum(c) || c == '_' || c == '$' || c >= 0x80 || (c == '\\' && (at[1] == 'u' || at[1] == 'U'));
+}
+
+/* Skips a word, or all of a raw string such as R"x(...)x" that starts like one. */
+static const char *skip_word(const char *word)
+{
+    enum { LONGEST_DELIMITER = 16 };
+    const char *at = word;
+    while (is_word_character(at)) at++;
+    if (*at != '"' || !is_one_of(copy_text(word, (size_t)(at - word)), "R LR uR UR u8R")) return at;
+    const size_t length = strcspn(at + 1, "()\\\" \t\n");
+    if (length > LONGEST_DELIMITER || at[1 + length] != '(') return at;
+    const char *const close = strstr(at + 1 + length, format_text(")%.*s\"", (int)length, at + 1));
+    return close ? close + length + 2 : at;
+}
+
+static const char *skip_directive(const char *at)
+{
+    while (*at && *at != '\n') {
+        const char *const after = *at == '"' || *at == '\'' ? skip_quoted(at)
+                                  : is_word_character(at)   ? skip_word(at)
+                                                            : skip_comment(at);
+        at = after != at ? after : at + (splice_length(at) ? splice_length(at) : 1);
+    }
+    return at;
 }
 
 static const char *skip_token(const char *at, bool starts_line, token_kind *kind)
@@ -63,8 +78,8 @@ static const char *skip_token(const char *at, bool starts_line, token_kind *kind
     if (*at == '#' && starts_line) return skip_directive(at);
     *kind = TOKEN_PUNCTUATION;
     if (!is_word_character(at)) return at + (at[0] == '-' && at[1] == '>' ? 2 : 1);
-    *kind = TOKEN_WORD;
-    while (is_word_character(at)) at++;
+    at = skip_word(at);
+    *kind = at[-1] == '"' ? TOKEN_LITERAL : TOKEN_WORD;
     return at;
 }
 

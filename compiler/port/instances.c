@@ -48,11 +48,17 @@ static bool defines_kernel(const declaration *d, const token *name)
     return is_kernel(d) && d->body && token_is(d->names.items[0], name->text);
 }
 
-static size_t count_parameters(const token *open)
+/* Whether each parameter of `d` starts with the tokens of the wanted one. */
+static bool has_parameters(const declaration *d, const token *wanted)
 {
     size_t count = 0;
-    split_cxx_list(open, &count);
-    return count;
+    const token_range *const types = split_cxx_list(wanted, &count), *const own = split_cxx_list(
+                                                                         d->parameters, &(size_t){0});
+    for (size_t i = 0; i < count && i < count_parameters(d->parameters); i++)
+        for (ptrdiff_t j = 0; j < types[i].end - types[i].first; j++)
+            if (j >= own[i].end - own[i].first || !token_is(own[i].first + j, types[i].first[j].text))
+                return false;
+    return true;
 }
 
 /* It only supplies a line and the parameters' names, so among overloads a near miss does no harm. */
@@ -63,9 +69,11 @@ static const declaration *find_definition(const outline *file, const instance *w
     for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
          d++) {
         if (!defines_kernel(d, wanted->function_name)) continue;
-        const int score = 4 * (d == wanted->request) + (strcmp(d->scope, wanted->request->scope) == 0) +
-                          2 * (wanted->parameters &&
-                               count_parameters(wanted->parameters) == count_parameters(d->parameters));
+        const bool fits =
+            wanted->parameters && count_parameters(wanted->parameters) == count_parameters(d->parameters);
+        const int score = 8 * (d == wanted->request) + 4 * fits +
+                          2 * (strcmp(d->scope, wanted->request->scope) == 0) +
+                          (fits && has_parameters(d, wanted->parameters));
         if (score > best_score) best = d, best_score = score;
     }
     return best;
@@ -154,11 +162,25 @@ static void settle_names(instance_list *list)
     }
 }
 
-static void warn_if_unbuilt(const instance_list *list, const declaration *d)
+/* Where overloads cannot be told apart, it is enough that there are as many instances. */
+static bool is_built(const outline *file, const instance_list *list, const declaration *d)
 {
     const token *const name = d->names.items[0];
-    for (size_t i = 0; i < list->count; i++)
-        if (token_is(list->items[i].function_name, name->text)) return;
+    size_t instances = 0, definitions = 0;
+    for (const instance *one = list->items; one != END_OF(list->items, list->count); one++) {
+        if (one->definition == d) return true;
+        instances += token_is(one->function_name, name->text);
+    }
+    for (size_t i = 0; i < file->declaration_count; i++)
+        definitions +=
+            defines_kernel(&file->declarations[i], name) && !is_specialization(&file->declarations[i]);
+    return instances >= definitions;
+}
+
+static void warn_if_unbuilt(const outline *file, const instance_list *list, const declaration *d)
+{
+    const token *const name = d->names.items[0];
+    if (is_built(file, list, d)) return;
     fprintf(stderr,
             "%s:%u: warning: kernel '%s' is %s, so it is built only where named, as in GW_INSTANCE(my_%s, "
             "%s%s);\n",
@@ -193,7 +215,7 @@ instance *find_instances(const outline *file, size_t *count)
     }
     settle_names(&list);
     for (const declaration *d = file->declarations; d < end; d++)
-        if (is_kernel(d) && d->body && !d->body->origin->parent) warn_if_unbuilt(&list, d);
+        if (is_kernel(d) && d->body) warn_if_unbuilt(file, &list, d);
     *count = list.count;
     return list.items;
 }

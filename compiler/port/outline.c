@@ -21,15 +21,28 @@ static bool is_users_header(const scan *file, const char *name)
     return false;
 }
 
+/* Whether it is Gridwork's empty stand-in for a library's header. nvcc would read the real one, with all that
+ * it needs in turn. */
+static bool is_empty_stand_in(const scan *file, const char *name)
+{
+    const char *const end = format_text("/port/include/%s", name);
+    const inclusion *found = NULL;
+    for (size_t i = 0; !found && i < file->inclusion_count; i++)
+        if (file->inclusions[i]->is_gridwork && ends_with(file->inclusions[i]->path, end))
+            found = file->inclusions[i];
+    for (const token *t = file->tokens; found && t->kind != TOKEN_END; t++)
+        if (t->origin == found) return false;
+    return found != NULL;
+}
+
 static void read_include(const scan *file, const token *name, outline *result)
 {
     if (name->kind == TOKEN_END) return;
     const bool is_quoted = *name->start == '"';
     const char *const path = copy_text(name->start + 1, strcspn(name->start + 1, is_quoted ? "\"" : ">"));
     /* Merely including iostream would make the program need the C++ library. */
-    if (is_users_header(file, path) || strcmp(path, "iostream") == 0) return;
-    const char *const line = format_text("#include <%s>", path);
-    if (!list_contains(&result->includes, line)) list_add(&result->includes, line);
+    if (is_users_header(file, path) || is_empty_stand_in(file, path) || strcmp(path, "iostream") == 0) return;
+    if (!list_contains(&result->includes, path)) list_add(&result->includes, path);
 }
 
 /* gcc leaves the macros in a #pragma unroll as they are. NULL where one of them takes arguments. */
@@ -215,11 +228,16 @@ bool is_device_variable(const declaration *d)
     return !d->parameters && find_specifier(d, "__device__ __constant__") && !find_specifier(d, "__shared__");
 }
 
+static bool is_definition(const declaration *d)
+{
+    if (d->parameters) return d->body || token_is(d->whole.end - 3, "=");
+    return !find_specifier(d, "extern") || find_specifier(d, "= {") || d->head[1].kind == TOKEN_LITERAL;
+}
+
 bool is_writable_variable(const declaration *d)
 {
     if (!is_device_variable(d) || !d->names.count || find_specifier(d, "constexpr")) return false;
-    if (find_specifier(d, "extern") && !find_specifier(d, "=") && d->head[1].kind != TOKEN_LITERAL)
-        return false;
+    if (!is_definition(d)) return false;
     bool is_const = false;
     for (const token *t = d->head; t < d->names.items[0]; t = token_is(t, "(") ? t + 1 : skip_cxx_item(t))
         if (token_in(t, "const *")) is_const = token_is(t, "const");
@@ -229,6 +247,33 @@ bool is_writable_variable(const declaration *d)
 bool is_named_variable(const declaration *d)
 {
     return is_writable_variable(d) && !is_template(d) && !d->is_instantiation;
+}
+
+size_t count_parameters(const token *open)
+{
+    size_t count = 0;
+    split_cxx_list(open, &count);
+    return token_is(open + 1, "void") && token_is(open + 2, ")") ? 0 : count;
+}
+
+static bool defines(const declaration *list, size_t count, const declaration *wanted)
+{
+    for (const declaration *d = list; d != END_OF(list, count); d++) {
+        if (defines(d->members, d->member_count, wanted)) return true;
+        for (size_t i = 0; i < d->names.count; i++)
+            if (token_is(d->names.items[i], wanted->names.items[0]->text) && !d->is_host &&
+                is_definition(d) && !d->parameters == !wanted->parameters &&
+                (!d->parameters || count_parameters(d->parameters) == count_parameters(wanted->parameters)))
+                return true;
+    }
+    return false;
+}
+
+bool is_undefined(const outline *file, const declaration *d)
+{
+    return d->names.count && !d->is_instantiation && !is_definition(d) &&
+           find_specifier(d, "__device__ __constant__") && !find_specifier(d, "__shared__") &&
+           !defines(file->declarations, file->declaration_count, d);
 }
 
 /* ---- Declarations ---- */
@@ -253,6 +298,7 @@ static void read_extent(declaration *d)
         if (!d->parameters && !has_value) {
             if (t->kind == TOKEN_WORD) name = t;
             if (token_is(t, "operator")) t = skip_operator_name(t);
+            if (token_is(t, ";")) break; /* as in a using */
             if (token_is(t, "(") && name && !cannot_hold_parameters(t) &&
                 (is_name(name) || token_is(name, "operator")) &&
                 (!token_is(t - 1, ")") || token_is(name, "operator"))) {

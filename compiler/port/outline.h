@@ -35,7 +35,7 @@ typedef struct outline {
     const token *tokens; /* the user's, without system headers */
     size_t token_count;
     string_list *pragmas; /* for each token, those just before it */
-    string_list includes; /* of system headers, as whole directives */
+    string_list includes; /* the names of system headers */
     declaration *declarations;
     size_t declaration_count;
 } outline;
@@ -69,5 +69,9 @@ bool is_device_variable(const declaration *d);
 bool is_writable_variable(const declaration *d);
 /* One of those that the host can reach by name. */
 bool is_named_variable(const declaration *d);
+size_t count_parameters(const token *open);
+/* Whether it declares a device function or variable that the file does not define. Overloads are told apart
+ * only by their number of parameters. */
+bool is_undefined(const outline *file, const declaration *d);
 
 #endif

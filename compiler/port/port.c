@@ -40,6 +40,7 @@ static process *start_preprocessor(const options *o, const string_list *macros, 
 
 static scan read_preprocessor_output(const options *o, process *preprocessor, const char *output)
 {
+    refuse_missing_library(process_wait(preprocessor).output);
     finish_compiler(preprocessor, NULL);
     return split_preprocessed(read_file(output, NULL), o->source, o->include_folder);
 }
@@ -349,6 +350,7 @@ string_list read_ported(const options *o, const scan *preprocessed, const source
     if (!p.instance_count) fprintf(stderr, "%s: warning: this file has no kernel to build\n", o->source);
     select_device_code(&p.file, &p.kernel_names);
     refuse_vendor_features(&p.file);
+    warn_of_undefined(&p.file);
 
     prober types = {.settings = o, .file = &p.file, .text = device_text(&p, sources)};
     string_list questions = {0}, kernels = {0}, lines = {0};

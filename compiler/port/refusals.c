@@ -3,6 +3,7 @@
 #include "instances.h"
 #include "selection.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool starts_launch(const token *t)
@@ -189,6 +190,11 @@ static bool is_texture(const token *t)
            starts_with_any(t->text, "tex1D tex2D tex3D texCubemap surf1D surf2D surf3D surfCubemap");
 }
 
+static bool is_clock(const token *t)
+{
+    return token_in(t, "clock clock64") && token_is(t + 1, "(") && token_is(t + 2, ")") && !ends_type(t - 1);
+}
+
 /* An empty one only holds the compiler back. */
 static bool is_assembly(const token *t)
 {
@@ -219,6 +225,14 @@ static void refuse_word(const token *t, bool has_own_definition)
         fail_at(t->where,
                 "textures and surfaces are not supported, so neither is '%s'; pass a pointer and index it",
                 t->text);
+    if (is_clock(t) && token_is(t, "clock64"))
+        fail_at(t->where,
+                "clock64() is not supported; time a launch with events, or keep this under #ifdef __NVCC__");
+    if (is_clock(t))
+        fprintf(stderr,
+                "%s:%u: warning: clock() counts cycles only on NVIDIA: on the CPU it is the C library's, and "
+                "on AMD it does not build; time a launch with events\n",
+                t->where.file, t->where.line);
     if (runtime_call(t))
         fail_at(t->where, "dynamic parallelism is not supported: only the host can call %s", t->text);
     if (token_in(t, "new delete") && !token_in(t + 1, "( ;") && !token_is(t - 1, "operator"))
@@ -242,5 +256,68 @@ void refuse_vendor_features(const outline *file)
     const token_range *const ranges = kept_ranges(file, &count);
     for (size_t i = 0; i < count; i++)
         for (const token *t = ranges[i].first; t < ranges[i].end; t++)
-            refuse_word(t, (is_texture(t) || runtime_call(t)) && is_defined_by(file, t));
+            refuse_word(t, (is_texture(t) || is_clock(t) || runtime_call(t)) && is_defined_by(file, t));
+}
+
+static bool is_used_in(const declaration *list, size_t count, const token *name)
+{
+    for (const declaration *d = list; d != END_OF(list, count); d++) {
+        if (!d->is_kept) continue;
+        if (is_used_in(d->members, d->member_count, name)) return true;
+        for (const token *t = d->body; t && t < d->whole.end; t++)
+            if (token_is(t, name->text)) return true;
+    }
+    return false;
+}
+
+static void warn_of_undefined_in(const outline *file, const declaration *list, size_t count)
+{
+    for (const declaration *d = list; d != END_OF(list, count); d++) {
+        if (!d->is_kept) continue;
+        warn_of_undefined_in(file, d->members, d->member_count);
+        if (!is_undefined(file, d)) continue;
+        const token *const name = d->names.items[0];
+        if (is_used_in(file->declarations, file->declaration_count, name))
+            fprintf(stderr,
+                    "%s:%u: warning: '%s' is not defined in this file, and kernels cannot use another file's "
+                    "device code; #include its definition\n",
+                    name->where.file, name->where.line, name->text);
+    }
+}
+
+void warn_of_undefined(const outline *file)
+{
+    warn_of_undefined_in(file, file->declarations, file->declaration_count);
+}
+
+/* ---- Libraries ---- */
+
+void refuse_missing_library(const char *complaint)
+{
+    static const char *const libraries[][2] = {
+        {"thrust/", "Thrust"},
+        {"cub/", "CUB"},
+        {"hipcub/", "hipCUB"},
+        {"rocprim/", "rocPRIM"},
+        {"rocwmma/", "rocWMMA"},
+        {"cutlass/ cute/", "CUTLASS"},
+        {"cuda/", "libcu++"},
+        {"curand_kernel.h", "cuRAND's device side"},
+        {"hiprand/hiprand_kernel.h hiprand_kernel.h", "hipRAND's device side"},
+        {"cuda_fp8.h hip/hip_fp8.h", "8-bit floating point"},
+        {"cuda_pipeline cooperative_groups/memcpy_async.h", "asynchronous copying"}};
+    /* gcc says "FILE:LINE:COLUMN: fatal error: NAME: No such file", and clang puts NAME in quotes. */
+    const char *const marker = ": fatal error: ", *const error = strstr(complaint, marker);
+    if (!error) return;
+    const char *place = error, *name = error + strlen(marker);
+    while (place > complaint && place[-1] != '\n') place--;
+    name += *name == '\'';
+    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
+        if (!starts_with_any(name, libraries[i][0])) continue;
+        fprintf(stderr,
+                "%.*s: error: %s is not supported in kernel files; if only host code needs <%.*s>, put the "
+                "#include under #ifndef __GRIDWORK__\n",
+                (int)(error - place), place, libraries[i][1], (int)strcspn(name, ":'"), name);
+        exit(EXIT_FAILURE);
+    }
 }

@@ -41,37 +41,47 @@ static void add_ranges(const declaration *d, token_range **ranges, size_t *count
 }
 
 /* From its name to what follows that, so that one operator differs from another. */
-static const char *member_name(const declaration *d)
+static const char *full_name(const declaration *d, size_t index)
 {
-    const token *first = d->names.items[0], *end = first + 1;
+    const token *first = d->names.items[index], *end = first + 1;
     if (token_is(first, "operator")) end = d->parameters ? d->parameters : d->whole.end - 1;
     return range_text((token_range){first, end});
 }
 
-/* Whether it is a `using Base::name;` for which only host code has that name. */
-static bool brings_in_host_code(const outline *file, const declaration *member)
+typedef struct namesakes {
+    bool on_host, on_device;
+} namesakes;
+
+static void compare_names(const declaration *d, const char *name, namesakes *found)
 {
-    if (!token_is(member->head, "using") || !member->names.count || token_is(member->head + 2, "="))
-        return false;
-    bool is_known = false;
+    for (size_t i = 0; i < d->names.count && !token_is(d->head, "using"); i++)
+        if (strcmp(full_name(d, i), name) == 0) *(d->is_host ? &found->on_host : &found->on_device) = true;
+}
+
+/* Whether it is a `using Base::name;` or `using space::name;` for which only host code has that name. */
+static bool brings_in_host_code(const outline *file, const declaration *use, bool is_member)
+{
+    if (!token_is(use->head, "using") || !use->names.count || token_is(use->head + 2, "=")) return false;
+    const token *const space = use->names.items[0] - 3;
+    const char *const name = full_name(use, 0), *const scope = format_text("::%s::", space->text);
+    namesakes found = {0};
     for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
          d++) {
-        for (const declaration *other = d->members; other != END_OF(d->members, d->member_count); other++) {
-            if (!other->parameters || token_is(other->head, "using") ||
-                strcmp(member_name(other), member_name(member)) != 0)
-                continue;
-            if (!other->is_host) return false;
-            is_known = true;
-        }
+        for (size_t i = 0; is_member && i < d->member_count; i++)
+            if (d->members[i].parameters) compare_names(&d->members[i], name, &found);
+        if (!is_member &&
+            (space == use->head ? !*d->scope : strstr(format_text("::%s", d->scope), scope) != NULL))
+            compare_names(d, name, &found);
     }
-    return is_known;
+    return found.on_host && !found.on_device;
 }
 
 static void keep(const outline *file, declaration *d)
 {
     d->is_kept = true;
     for (size_t i = 0; i < d->member_count; i++)
-        if (!d->members[i].is_host && !brings_in_host_code(file, &d->members[i])) keep(file, &d->members[i]);
+        if (!d->members[i].is_host && !brings_in_host_code(file, &d->members[i], true))
+            keep(file, &d->members[i]);
 }
 
 static void mention_words_of(void **words, const declaration *d)
@@ -101,6 +111,7 @@ void select_device_code(outline *file, const string_list *kernel_names)
             if ((d->names.count || d->types.count) && !is_named_variable(d) &&
                 !any_is_mentioned(&words, &d->names) && !any_is_mentioned(&words, &d->types))
                 continue;
+            if (brings_in_host_code(file, d, false)) continue;
             keep(file, d);
             mention_words_of(&words, d);
             has_grown = true;

@@ -194,8 +194,21 @@ static void edit_uses(const editor *e, const declaration *d, const char *name, c
     }
 }
 
+/* A function that is defined elsewhere cannot be inlined. */
+static void edit_undefined(const editor *e, const declaration *d)
+{
+    const token *const qualifier = find_specifier(d, "__device__");
+    if (qualifier && d->parameters && is_undefined(e->file, d))
+        edit_of(e, qualifier)->instead = "GW_IMPL_DEVICE_DATA";
+    for (size_t i = 0; i < d->member_count; i++) edit_undefined(e, &d->members[i]);
+}
+
 static void edit_declaration(editor *e, const declaration *d)
 {
+    edit_undefined(e, d);
+    if (is_template(d) && d->parameters && token_in(d->names.items[0], "min max") &&
+        d->names.items[0][-1].text[0] != ':')
+        add_specifier(e, d, "GW_IMPL_PREFERRED");
     for (const token *t = d->whole.first; t < d->whole.end; t++)
         if (t->kind == TOKEN_WORD && (t->text[0] == '_' || t->text[0] == 'G' || t->text[0] == 'r'))
             edit_qualifier(e, t, d);
@@ -216,7 +229,11 @@ static void write_includes(FILE *out, const outline *file)
     fputs("#ifdef GW_IMPL_TARGET_CUDA\n", out);
     for (size_t i = 0; i < ids.count; i++)
         fprintf(out, "#define %s gw_impl_%s()\n", ids.items[i], ids.items[i]);
-    fprintf(out, "#endif\n%s\n", join_list(&file->includes, "\n"));
+    fputs("#endif\n", out);
+    /* Only the host's compiler has some, such as omp.h, which then only host code can have needed. */
+    for (size_t i = 0; i < file->includes.count; i++)
+        fprintf(out, "#if __has_include(<%s>)\n#include <%s>\n#endif\n", file->includes.items[i],
+                file->includes.items[i]);
     for (size_t i = 0; i < ids.count; i++) fprintf(out, "#undef %s\n", ids.items[i]);
 }
 
@@ -251,9 +268,9 @@ static void write_tokens(FILE *out, const editor *e)
             if (starts_with(pragmas->items[p], "pack") ||
                 (!change->is_left_out && token_in(t, "for while do") && p + 1 == pragmas->count))
                 fprintf(out, " _Pragma(%s) ", quoted(pragmas->items[p]));
-        if (!change->is_left_out)
-            fprintf(out, "%s%s", change->instead ? change->instead : t->text,
-                    change->after ? change->after : "");
+        if (change->is_left_out) continue;
+        fprintf(out, "%s%s", change->instead ? change->instead : t->text, change->after ? change->after : "");
+        for (const char *c = t->text; *c; c++) at.line += *c == '\n'; /* in a raw string */
     }
     fputc('\n', out);
 }

@@ -51,6 +51,9 @@ TEST(vendor_features_are_refused_by_name)
                  "@wmma::fragment<wmma::accumulator, 16, 16, 16, float> c;", "tensor-core fragments");
     REFUSED_BODY("__global__ void child() {}", "@child<<<1, 1>>>();", "dynamic parallelism");
     REFUSED_BODY("", "@cudaDeviceSynchronize();", "dynamic parallelism");
+    REFUSED_BODY("", "@*p = clock64();", "clock64() is not supported");
+    REFUSED("\n@#include <thrust/absent.h>", "Thrust is not supported");
+    REFUSED("\n@#include <cub/absent.cuh>", "CUB is not supported");
     REFUSED_BODY("", "@p = new float[4];", "gw_alloc");
     REFUSED_BODY("#include <cooperative_groups.h>",
                  "auto grid = cooperative_groups::this_grid();\n@grid.sync();", "grid sync");
@@ -91,8 +94,52 @@ TEST(mistakes_are_told_at_their_line)
     REFUSED("template <int> __global__ void k() {}\nGW_INSTANCE(a, k<1>);\n@GW_INSTANCE(a, k<2>);",
             "both make a_launch");
     REFUSED("__global__ void k()\n@{", "never closed");
-    put("idle.cu", "template <class T> __global__ void k(T *p) {}\n");
-    CHECK_CONTAINS(SUCCEEDS(GWCC_SCALAR, "idle.cu"), "idle.cu:1: warning: kernel 'k' is a template");
+    REFUSED_BODY("", "const char *text = R\"(\n\n)\";\n@*p = absent;", "absent");
+}
+
+TEST(what_is_left_out_or_missing_is_warned_of_at_its_line)
+{
+    put("idle.h", "\ntemplate <class T> __global__ void idle(T *p) {}\n");
+    put("k.cu",
+        "#include \"idle.h\"\n#include <time.h>\n"
+        "__global__ void over(int *p) {}\n"
+        "__global__ void over(float *p) {}\nGW_INSTANCE(real, over(float *));\n"
+        "extern \"C\" __device__ int elsewhere(int), unused(int);\n"
+        "extern __device__ int far;\n"
+        "struct Cell { __device__ int get(); __device__ int idle_method(); __device__ int later(void); };\n"
+        "__device__ int Cell::later() { return 1; }\n"
+        "__global__ void k(int *p) { *p = elsewhere(far) + Cell().get() + Cell().later() + clock(); }\n");
+    const char *const output = SUCCEEDS(GWCC_SCALAR, "k.cu");
+    CHECK_CONTAINS(output, "idle.h:2: warning: kernel 'idle' is a template");
+    CHECK_CONTAINS(output, "k.cu:3: warning: kernel 'over' is overloaded");
+    CHECK_CONTAINS(output, "k.cu:6: warning: 'elsewhere' is not defined in this file");
+    CHECK_CONTAINS(output, "k.cu:7: warning: 'far' is not defined in this file");
+    CHECK_CONTAINS(output, "k.cu:8: warning: 'get' is not defined in this file");
+    CHECK_CONTAINS(output, "k.cu:10: warning: clock() counts cycles only on NVIDIA");
+    CHECK_MSG(count_in(output, "\n") == 6, "gwcc said:\n%s", output);
+}
+
+/* For every backend, as each compiler has headers and names of its own. */
+TEST(what_only_host_code_needs_does_not_stop_a_file)
+{
+    put("k.cu",
+        "#if __has_include(<omp.h>)\n#include <omp.h>\n#endif\n#include <cuda_gl_interop.h>\n#include "
+        "<cufftXt.h>\n#include <cublas_v2.h>\n"
+        "#define SCRIPT R\"(/*)\"\n"
+        "static const char *json = R\"x({\"a)\": \"{\n#if )x\";\n"
+        "namespace host { inline int f() { return 1; } int level; struct Log {};\n"
+        "                 inline Log operator<<(Log log, int) { return log; } }\n"
+        "namespace device { __device__ int f(int n) { return n; } }\n"
+        "using host::f; using host::level; using host::operator<<; using device::f;\n"
+        "template <class T> __device__ T min(T a, T b) { return a < b ? a : b; }\n"
+        "template <class T> __device__ const T &max(const T &a, const T &b) { return a < b ? b : a; }\n"
+        "__global__ void k(int *p)\n{\n"
+        "const short level = 3, high = 4;\n"
+        "const cufftComplex z = {5, 6};\n"
+        "p[0] = min(level, high), p[1] = max(level, high), p[2] = f(z.y);\n"
+        "p[3] = __bfloat162float(__float2bfloat16(257)), p[4] = sizeof u8R\"(\"{)\";\n}\n");
+    SUCCEEDS(GWCC, "k.cu", "--backends", BACKENDS, "--cuda-arch", "sm_80", "--hip-arch", "gfx90a");
+    CHECK_TEXT(run_main("k.gw.o", "#include \"k.gw.h\"", "k_launch(queue, one, out);", 5), "3 4 6 256 3 ");
 }
 
 TEST(instances_overloads_and_namespaces_get_their_own_names)
@@ -102,7 +149,7 @@ TEST(instances_overloads_and_namespaces_get_their_own_names)
                 "namespace b { __global__ void put(int *p) { *p = 2; } }\r\n"
                 "__global__ void over(int *p) { *p = 3; }\n"
                 "__global__ void over(int *p, int n) { *p = n; }\n"
-                "GW_INSTANCE(with_value, over(int *, int));\n"
+                "GW_INSTANCE(with_value, over(int *, int));\nGW_INSTANCE(without, over(int *));\n"
                 "template <class U, int N = 5> __global__ void __launch_bounds__(N) t(U *p);\n"
                 "template <class U, int N> __global__ void t(U *p) { *p = N; }\n"
                 "template __global__ void t(int *);\n"

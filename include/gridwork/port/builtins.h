@@ -87,6 +87,13 @@ typedef struct CUevent_st *cudaEvent_t;
 #define __builtin_assume(condition) ((void)0)
 #endif
 
+/* For a file's own min and max templates, which would clash with those that clang has for HIP. */
+#ifdef GW_IMPL_TARGET_HIP
+#define GW_IMPL_PREFERRED __attribute__((enable_if(true, "")))
+#else
+#define GW_IMPL_PREFERRED
+#endif
+
 /* ---- Calling a kernel with arguments whose types are spelled in C ---- */
 
 template <int index, class Signature> struct gw_impl_nth;

@@ -1,1 +1,1 @@
-/* Empty: only host code needs this library, and gwcc leaves that out. */
+#include <cublas_v2.h>

@@ -1,1 +1,7 @@
-/* Empty: only host code needs this library, and gwcc leaves that out. */
+/* Only the types that kernels may get from it, as gwcc leaves host code out. */
+#include <cuComplex.h>
+
+typedef float cufftReal;
+typedef double cufftDoubleReal;
+typedef cuComplex cufftComplex;
+typedef cuDoubleComplex cufftDoubleComplex;

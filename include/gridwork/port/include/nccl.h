@@ -1,1 +1,2 @@
-/* Empty: only host code needs this library, and gwcc leaves that out. */
+/* Only the types that kernels may get from it, as gwcc leaves host code out. */
+#include <cuda_bf16.h>

@@ -1,0 +1,1 @@
+/* Empty: only host code needs this library, and gwcc leaves that out. */
