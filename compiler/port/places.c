@@ -34,16 +34,23 @@ static const char *mark(const char *kind, const declaration *function, const tok
 
 /* ---- Calls ---- */
 
-/* The bracket that `close` closes, or the end of the statement before. */
+/* The token after the brackets or template arguments at `open`. NULL where those may be two comparisons, as
+ * in a < b && c > (d). */
+static const token *skip_surely(const token *open)
+{
+    const token *const end = skip_cxx_item(open);
+    for (const token *t = open + 1; token_is(open, "<") && t < end; t = skip_item(t))
+        if (token_in(t, "& | ^ ? = and or")) return NULL;
+    return end;
+}
+
+/* The bracket that `close` closes, or NULL. */
 static const token *opener_of(const token *close)
 {
-    const char *const opener = token_is(close, ")") ? "(" : token_is(close, "]") ? "[" : "<";
     const token *t = close;
-    for (size_t depth = 1; depth > 0 && !token_is(t, ";");) {
-        t--;
-        depth += (size_t)(token_is(t, close->text) - token_is(t, opener));
-    }
-    return t;
+    while (!token_is(--t, ";"))
+        if (token_in(t, "( [ <") && skip_surely(t) == close + 1) return t;
+    return NULL;
 }
 
 /* The start of what is called, such as rows[i].counter->next. NULL where that is in doubt. */
@@ -55,9 +62,10 @@ static const token *start_of_callee(const token *t)
         if (!is_member && !(token_is(t - 1, ":") && is_scope_operator(t - 2))) return t;
         t -= is_member ? 1 : 2;
         if (!is_member && !ends_type(t - 1) && !token_is(t - 1, ">")) return t;
-        while (token_in(t - 1, ") ] >")) t = opener_of(t - 1);
+        while (t && token_in(t - 1, ") ] >")) t = opener_of(t - 1);
+        if (!t) return NULL;
         if (!ends_type(t - 1)) return token_is(t, "(") && !token_is(t - 1, "}") ? t : NULL;
-        if (token_is(t, ";") || token_in(--t, STATEMENT_WORDS " constexpr")) return NULL;
+        if (token_in(--t, STATEMENT_WORDS " constexpr")) return NULL;
     }
 }
 
@@ -79,8 +87,8 @@ static bool is_declarator(const token *start, const token *name)
 /* Returns whether `name` was that of a call. */
 static bool mark_call(const editor *e, const declaration *function, const token *name)
 {
-    const token *const open = token_is(name + 1, "<") ? skip_cxx_item(name + 1) : name + 1;
-    const token *const start = token_is(open, "(") ? start_of_callee(name) : NULL;
+    const token *const open = token_is(name + 1, "<") ? skip_surely(name + 1) : name + 1;
+    const token *const start = open && token_is(open, "(") ? start_of_callee(name) : NULL;
     if (!start || is_declarator(start, name)) return false;
     const token *const close = skip_brackets(open) - 1;
     add_before(e, start, format_text("(%s", mark("SITE", function, close)));

@@ -61,7 +61,9 @@ static void compare_names(const declaration *d, const char *name, namesakes *fou
 /* Whether it is a `using Base::name;` or `using space::name;` for which only host code has that name. */
 static bool brings_in_host_code(const outline *file, const declaration *use, bool is_member)
 {
-    if (!token_is(use->head, "using") || !use->names.count || token_is(use->head + 2, "=")) return false;
+    if (!token_is(use->head, "using") || !use->names.count || token_is(use->head + 2, "=") ||
+        !is_scope_operator(use->names.items[0] - 2))
+        return false;
     const token *const space = use->names.items[0] - 3;
     const char *const name = full_name(use, 0), *const scope = format_text("::%s::", space->text);
     namesakes found = {0};

@@ -222,6 +222,27 @@ TEST(the_cpus_engines_share_static_locals_and_template_variables)
                "3 13 3 23 6 3 ");
 }
 
+/* Each `size` and `count` is also the name of a function that asks for the active lanes. */
+TEST(marking_calls_leaves_their_lookalikes_alone)
+{
+    put("k.cu", "__device__ int count() { return __popc(__activemask()); }\n"
+                "struct Warp { __device__ ~Warp() { count(); }\n"
+                "              template <int N> __device__ int size() { return N * count(); } };\n"
+                "template <class T> __device__ int twice(T *w) { return w->template size<2>(); }\n"
+                "__global__ void k(int *p)\n{\n"
+                "Warp w;\n"
+                "int n(5), size(1), *count(p);\n"
+                "p[0] = 9 + size < n && n > (2);\n"
+                "p[1] = n > ::count() ? twice(&w) : 0;\n"
+                "if (n) (&w)->size<1>(); else static_cast<Warp *>(&w)->size<1>();\n"
+                "do n && ::count(); while (0);\n"
+                "switch (n % 2) { case 0: do { p[2] += ::count(); case 1: p[2]++; } while (--n > 3); }\n"
+                "count[3] = sizeof(::count()) + (int)w.size<3>();\n"
+                "w.~Warp();\n}\n");
+    SUCCEEDS(GWCC, "--backends", "cpu", "k.cu");
+    CHECK_TEXT(run_main("k.gw.o", "#include \"k.gw.h\"", "k_launch(queue, one, out);", 4), "0 2 3 7 ");
+}
+
 TEST(a_class_that_c_cannot_see_is_mirrored_with_its_layout)
 {
     put("k.cu",

@@ -101,7 +101,16 @@ GW_FUNC uint64_t gw_impl_active_lanes(int)
 #define GW_IMPL_PLACE_TRIP
 #define GW_IMPL_PLACE_LABEL(at)
 #define GW_IMPL_PLACE_REPEAT(at)
+#ifdef GW_IMPL_TARGET_HIP
+/* Older LLVM would lift one helper's ballot out of two branches that both start with it. */
+GW_FUNC void gw_impl_pass_site(int at)
+{
+    asm volatile("" : "+v"(at));
+}
+#define GW_IMPL_PLACE_SITE(at) (__builtin_is_constant_evaluated() ? void() : gw_impl_pass_site(at)),
+#else
 #define GW_IMPL_PLACE_SITE(at)
+#endif
 
 GW_FUNC uint64_t gw_impl_active_lanes([[maybe_unused]] int line)
 {

@@ -75,7 +75,7 @@ joined:
         row[3] = 1;
     }
 again:
-    if (lane % 2 == trip) row[4 + trip] = count();
+    if (lane % 3 == trip) row[4 + trip] = count();
     if (++trip < 2) goto again;
     row[6] = count();
 }
