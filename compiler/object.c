@@ -3,6 +3,10 @@
 #include <elf.h>
 #include <string.h>
 
+/* Kernels read their shared arrays through vectors of this many bytes. An attribute cannot say so, as it
+ * would also lower the alignment of a type that has more. */
+enum { SHARED_ALIGNMENT = 16 };
+
 struct object {
     const char *path;
     char *data;
@@ -121,17 +125,34 @@ thread_local_variable *object_thread_locals(const object *file, const char *symb
     return found;
 }
 
+static void save(const object *file)
+{
+    FILE *const out = create_file(file->path);
+    fwrite(file->data, 1, file->size, out);
+    for (size_t i = 0; i < file->addition_count; i++)
+        fwrite(file->additions[i].data, 1, file->additions[i].size, out);
+    close_file(out, file->path);
+}
+
+static void align_as_shared(Elf64_Shdr *section)
+{
+    if (section->sh_addralign < SHARED_ALIGNMENT) section->sh_addralign = SHARED_ALIGNMENT;
+}
+
+void object_align_thread_locals(object *file)
+{
+    for (size_t i = 0; i < file->section_count; i++)
+        if (file->sections[i].sh_flags & SHF_TLS) align_as_shared(&file->sections[i]);
+    save(file);
+}
+
 void object_weaken(object *file, const char *part)
 {
     for (Elf64_Sym *symbol = file->symbols; symbol < file->symbols + file->symbol_count; symbol++)
         if (is_defined(file, symbol) && ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL &&
             strstr(file->symbol_names + symbol->st_name, part))
             symbol->st_info = (unsigned char)ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(symbol->st_info));
-    FILE *const out = create_file(file->path);
-    fwrite(file->data, 1, file->size, out);
-    for (size_t i = 0; i < file->addition_count; i++)
-        fwrite(file->additions[i].data, 1, file->additions[i].size, out);
-    close_file(out, file->path);
+    save(file);
 }
 
 const char *object_find_undefined(const object *file, const char *start)
@@ -160,6 +181,8 @@ writable_variable *object_writable_variables(const object *file, size_t *count)
 void object_add_margins(object *file, size_t symbol, uint64_t margin)
 {
     const size_t home = section_of(file, &file->symbols[symbol]);
+    align_as_shared(&file->sections[home]);
+    margin += -margin % file->sections[home].sh_addralign;
     file->sections[home].sh_size += 2 * margin;
     file->symbols[symbol].st_value += margin;
     /* An assembler refers to a local variable through its section. */

@@ -20,6 +20,8 @@ typedef struct thread_local_variable {
 /* The thread-local variables that a symbol's code and data refer to, directly or not. The object must have a
  * section for each function and variable. */
 thread_local_variable *object_thread_locals(const object *file, const char *symbol_name, size_t *count);
+/* Aligns each thread-local variable to 16 bytes or more, and saves the object. */
+void object_align_thread_locals(object *file);
 /* Makes the global definitions whose names hold `part` weak, and saves the object. */
 void object_weaken(object *file, const char *part);
 /* The name of a symbol that the object uses but lacks, and that starts with `start`; or NULL. */
@@ -42,7 +44,8 @@ typedef struct writable_variable {
 writable_variable *object_writable_variables(const object *file, size_t *count);
 
 /* These two need a section for each variable, and save nothing. */
-/* Leaves this many unused bytes, a multiple of its alignment, on each side of a zeroed variable. */
+/* Aligns a variable to 16 bytes or more. A zeroed one also gets at least `margin` unused bytes on each side.
+ */
 void object_add_margins(object *file, size_t symbol, uint64_t margin);
 /* Replaces a list whose one entry starts with an address, and has no other. The new list has `count` entries,
  * each starting with the address of its symbol, and then one more. */
