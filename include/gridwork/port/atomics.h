@@ -21,20 +21,29 @@
     GW_IMPL_ATOMIC_AT_EACH_SCOPE(T, name, (T * p, T value), gw_atomic_##operation(p, value))
 
 #ifndef GW_IMPL_TARGET_CUDA
-/* Stores update(old), and gives old. A value of 16 bits goes by way of the word that holds it. */
+/* kernel.h has these for 32 and 64 bits only. */
+template <class Word> static GW_IMPL_ENGINE_CODE Word gw_impl_load_word(Word *p)
+{
+    return gw_impl_atomic_load(p);
+}
+
+template <class Word> static GW_IMPL_ENGINE_CODE Word gw_impl_cas_word(Word *p, Word expected, Word desired)
+{
+    return gw_impl_atomic_cas(p, expected, desired);
+}
+
+/* Stores update(old), and gives old. */
 template <class T, class Update> GW_FUNC T gw_impl_atomic_update(T *p, Update update)
 {
-    const unsigned offset = sizeof(T) == 4 ? 0 : (unsigned)((uintptr_t)p & 2);
-    const unsigned shift = 8 * offset, others = ~(UINT32_MAX >> (32 - 8 * sizeof(T)) << shift);
-    unsigned *const word = (unsigned *)((char *)p - offset);
-    for (unsigned seen = gw_atomic_load(word);;) {
-        const unsigned expected = seen, old_bits = seen >> shift;
-        unsigned new_bits = 0;
+    typedef std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t> Word;
+    for (Word seen = gw_impl_load_word((Word *)p);;) {
+        const Word expected = seen;
+        Word desired;
         T old;
-        __builtin_memcpy((void *)&old, &old_bits, sizeof old);
+        __builtin_memcpy((void *)&old, &expected, sizeof old);
         const T wanted = update(old);
-        __builtin_memcpy(&new_bits, (const void *)&wanted, sizeof wanted);
-        seen = gw_atomic_cas(word, expected, (expected & others) | new_bits << shift);
+        __builtin_memcpy(&desired, (const void *)&wanted, sizeof desired);
+        seen = gw_impl_cas_word((Word *)p, expected, desired);
         if (seen == expected) return old;
     }
 }
@@ -72,31 +81,7 @@ GW_IMPL_ATOMIC_AT_EACH_SCOPE(unsigned, atomicDec, (unsigned *p, unsigned last),
 
 GW_FUNC unsigned short atomicCAS(unsigned short *p, unsigned short expected, unsigned short desired)
 {
-    return gw_impl_atomic_update(p, [=](unsigned short old) { return old == expected ? desired : old; });
-}
-#endif
-
-/* HIP has them on more types. As templates, these give way to a file's own. */
-#ifdef GW_IMPL_HIP_SPELLING
-#define GW_IMPL_ATOMIC_ON_ANY(name, operation)                     \
-    template <class T> GW_FUNC T name(T *p, gw_impl_same<T> value) \
-    {                                                              \
-        return gw_atomic_##operation(p, value);                    \
-    }
-GW_IMPL_ATOMIC_ON_ANY(atomicAdd, add)
-GW_IMPL_ATOMIC_ON_ANY(unsafeAtomicAdd, add)
-GW_IMPL_ATOMIC_ON_ANY(safeAtomicAdd, add)
-GW_IMPL_ATOMIC_ON_ANY(atomicSub, sub)
-GW_IMPL_ATOMIC_ON_ANY(atomicExch, exchange)
-GW_IMPL_ATOMIC_ON_ANY(atomicMin, min)
-GW_IMPL_ATOMIC_ON_ANY(atomicMax, max)
-GW_IMPL_ATOMIC_ON_ANY(atomicAnd, and)
-GW_IMPL_ATOMIC_ON_ANY(atomicOr, or)
-GW_IMPL_ATOMIC_ON_ANY(atomicXor, xor)
-
-template <class T> GW_FUNC T atomicCAS(T *p, gw_impl_same<T> expected, gw_impl_same<T> desired)
-{
-    return gw_atomic_cas(p, expected, desired);
+    return gw_impl_cas_word(p, expected, desired);
 }
 #endif
 

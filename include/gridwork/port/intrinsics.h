@@ -83,7 +83,8 @@ template <class Part> GW_FUNC unsigned gw_impl_dot(unsigned a, unsigned b, unsig
 
 GW_IMPL_DEFINE(int __dp4a(int a, int b, int sum), gw_impl_dot<int8_t>(a, b, sum))
 GW_IMPL_DEFINE(unsigned __dp4a(unsigned a, unsigned b, unsigned sum), gw_impl_dot<uint8_t>(a, b, sum))
-GW_IMPL_DEFINE(int __dp4a(char4 a, char4 b, int sum), sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w)
+GW_IMPL_DEFINE(int __dp4a(char4 a, char4 b, int sum),
+               (unsigned)sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w)
 GW_IMPL_DEFINE(unsigned __dp4a(uchar4 a, uchar4 b, unsigned sum),
                sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w)
 
@@ -120,30 +121,74 @@ GW_IMPL_BOTH_SIGNS(__vcmple, , -(a <= b))
 GW_IMPL_BOTH_SIGNS(__vcmpgt, , -(a > b))
 GW_IMPL_BOTH_SIGNS(__vcmpge, , -(a >= b))
 
-/* ---- Conversions. Those to integers saturate, and take a NaN to 0. ---- */
+/* ---- Conversions ---- */
 
+/* As NVIDIA's do, this takes a NaN to 0, or to the top bit where either type has 64 bits. */
 template <class Integer, class Real> GW_FUNC Integer gw_impl_saturate(Real whole)
 {
     typedef std::make_unsigned_t<Integer> Bits;
     constexpr Integer most = (Bits)-1 >> std::is_signed_v<Integer>, least = (Integer)~most;
-    return whole >= (Real)most ? most : whole > (Real)least ? (Integer)whole : whole == whole ? least : 0;
+    constexpr Integer of_nan = sizeof(Integer) == 8 || sizeof(Real) == 8 ? (Bits)-1 / 2 + 1 : 0;
+    return whole >= (Real)most   ? most
+           : whole > (Real)least ? (Integer)whole
+           : whole == whole      ? least
+                                 : of_nan;
 }
 
+/* A value that was rounded to odd can be rounded again, to a type two bits shorter, as if for the first time.
+ */
+enum gw_impl_rounding { gw_impl_rz, gw_impl_ru, gw_impl_rd, gw_impl_to_odd };
+
+/* The bits of the nearest real or of its neighbour, given the exact value's `excess` over the nearest. */
+template <class Bits, class Wide>
+GW_FUNC Bits gw_impl_redirect(Bits nearest, Wide excess, gw_impl_rounding how)
+{
+    const bool is_negative = nearest >> (8 * sizeof(Bits) - 1);
+    const Wide outwards = is_negative ? -excess : excess;
+    if (how == gw_impl_to_odd) return (nearest - (outwards < 0)) | (outwards < 0 || outwards > 0);
+    return how == (is_negative ? gw_impl_rd : gw_impl_ru) ? nearest + (outwards > 0)
+                                                          : nearest - (outwards < 0);
+}
+
+/* a + b with one rounding, to a type that is no wider. */
+template <class Real, class Wide> GW_FUNC Real gw_impl_round_sum(Wide a, Wide b, gw_impl_rounding how)
+{
+    const Wide sum = a + b, from_b = sum - a, lost = (a - (sum - from_b)) + (b - from_b);
+    const Wide excess = sum - (Real)sum + lost;
+    if constexpr (sizeof(Real) == 4)
+        return gw_bits_to_float(gw_impl_redirect(gw_float_to_bits((Real)sum), excess, how));
+    else
+        return gw_bits_to_double(gw_impl_redirect(gw_double_to_bits(sum), excess, how));
+}
+
+template <class Real, class Number> GW_FUNC Real gw_impl_round(Number x, gw_impl_rounding how)
+{
+    if constexpr (std::is_integral_v<Number> && sizeof x == 8)
+        return gw_impl_round_sum<Real>((double)(x >> 32) * 0x1p32, (double)(uint32_t)x, how);
+    else
+        return gw_impl_round_sum<Real>((double)x, -0.0, how);
+}
+
+#define GW_IMPL_TO_REAL(name, Real, Number)                                      \
+    GW_IMPL_DEFINE(Real name##_rn(Number x), (Real)x)                            \
+    GW_IMPL_DEFINE(Real name##_rz(Number x), gw_impl_round<Real>(x, gw_impl_rz)) \
+    GW_IMPL_DEFINE(Real name##_ru(Number x), gw_impl_round<Real>(x, gw_impl_ru)) \
+    GW_IMPL_DEFINE(Real name##_rd(Number x), gw_impl_round<Real>(x, gw_impl_rd))
 #define GW_IMPL_TO_INTEGER(name, Integer, Real, f)                                    \
     GW_IMPL_DEFINE(Integer name##_rn(Real x), gw_impl_saturate<Integer>(rint##f(x)))  \
     GW_IMPL_DEFINE(Integer name##_rz(Real x), gw_impl_saturate<Integer>(trunc##f(x))) \
     GW_IMPL_DEFINE(Integer name##_ru(Real x), gw_impl_saturate<Integer>(ceil##f(x)))  \
     GW_IMPL_DEFINE(Integer name##_rd(Real x), gw_impl_saturate<Integer>(floor##f(x)))
-#define GW_IMPL_CONVERSIONS(name, Integer)                         \
-    GW_IMPL_TO_INTEGER(__float2##name, Integer, float, f)          \
-    GW_IMPL_TO_INTEGER(__double2##name, Integer, double, )         \
-    GW_IMPL_DEFINE(float __##name##2float_rn(Integer x), (float)x) \
-    GW_IMPL_DEFINE(double __##name##2double_rn(Integer x), (double)x)
+#define GW_IMPL_CONVERSIONS(name, Integer)                 \
+    GW_IMPL_TO_INTEGER(__float2##name, Integer, float, f)  \
+    GW_IMPL_TO_INTEGER(__double2##name, Integer, double, ) \
+    GW_IMPL_TO_REAL(__##name##2float, float, Integer)      \
+    GW_IMPL_TO_REAL(__##name##2double, double, Integer)
 GW_IMPL_CONVERSIONS(int, int)
 GW_IMPL_CONVERSIONS(uint, unsigned)
 GW_IMPL_CONVERSIONS(ll, long long)
 GW_IMPL_CONVERSIONS(ull, unsigned long long)
-GW_IMPL_DEFINE(float __double2float_rn(double x), (float)x)
+GW_IMPL_TO_REAL(__double2float, float, double)
 
 /* ---- Loads and stores with a cache hint, which is dropped ---- */
 
@@ -160,6 +205,10 @@ GW_IMPL_HINTED_STORE(__stwb)
 GW_IMPL_HINTED_STORE(__stcg)
 GW_IMPL_HINTED_STORE(__stcs)
 GW_IMPL_HINTED_STORE(__stwt)
+#endif
+
+#ifdef GW_IMPL_HIP_SPELLING
+#include <gridwork/port/hip_only.h>
 #endif
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef GRIDWORK_PORT_MATHS_H
 #define GRIDWORK_PORT_MATHS_H
 
-#include <gridwork/port/intrinsics.h>
+#include <gridwork/port/rounded.h>
 
 #ifndef GW_IMPL_TARGET_CUDA
 /* Of two different types. Naming the first makes these a better match than HIP's own, which give a double. */
@@ -57,23 +57,8 @@ GW_IMPL_MIN_AND_MAX(double)
 #define rsqrtf gw_impl_reciprocal_sqrtf
 
 GW_IMPL_DEFINE(double rsqrt(int x), rsqrt((double)x))
-GW_IMPL_DEFINE(float __frsqrt_rn(float x), (float)rsqrt((double)x))
 GW_IMPL_DEFINE(float fdividef(float a, float b), a / b)
 GW_IMPL_DEFINE(float __fdividef(float a, float b), a / b)
-GW_IMPL_DEFINE(float __saturatef(float x), fminf(fmaxf(x, 0.0f), 1.0f))
-GW_IMPL_DEFINE(float __fmaf_rn(float a, float b, float c), fmaf(a, b, c))
-GW_IMPL_DEFINE(double __fma_rn(double a, double b, double c), fma(a, b, c))
-
-/* A call keeps its operation from being fused with another. */
-#define GW_IMPL_ROUNDED(prefix, T)                    \
-    GW_IMPL_DEFINE(T prefix##add_rn(T a, T b), a + b) \
-    GW_IMPL_DEFINE(T prefix##sub_rn(T a, T b), a - b) \
-    GW_IMPL_DEFINE(T prefix##mul_rn(T a, T b), a *b)  \
-    GW_IMPL_DEFINE(T prefix##div_rn(T a, T b), a / b) \
-    GW_IMPL_DEFINE(T prefix##rcp_rn(T x), 1 / x)      \
-    GW_IMPL_DEFINE(T prefix##sqrt_rn(T x), sqrt(x))
-GW_IMPL_ROUNDED(__f, float)
-GW_IMPL_ROUNDED(__d, double)
 
 template <class T> GW_FUNC void gw_impl_sincos(gw_impl_same<T> x, T *sine, T *cosine)
 {
@@ -81,16 +66,34 @@ template <class T> GW_FUNC void gw_impl_sincos(gw_impl_same<T> x, T *sine, T *co
     *cosine = cos(x);
 }
 
+/* For |x| up to a half. A parabola is near enough to the slope to make up for the angle's rounding. */
+template <class T> GW_FUNC T gw_impl_sine_of_half_turns(T x)
+{
+    constexpr T pi = (T)M_PI, rest_of_pi = (T)(M_PI - pi + 1.2246467991473532e-16);
+    const T angle = pi * x;
+    return sin(angle) + (fma(pi, x, -angle) + rest_of_pi * x) * (1 - 4 * x * x);
+}
+
 /* Each reduces its argument exactly, so that whole and half turns give exact results. */
 template <class X, class T = typename gw_impl_real<X>::type> GW_FUNC T gw_impl_sinpi(X x)
 {
     const T turn = x - 2 * rint((T)x / 2), size = fabs(turn);
-    return copysign(sin((T)M_PI * fmin(size, 1 - size)), turn);
+    const T sine = gw_impl_sine_of_half_turns(fmin(size, 1 - size));
+    return copysign(sine, sine == 0 ? (T)x : turn);
 }
 
 template <class X, class T = typename gw_impl_real<X>::type> GW_FUNC T gw_impl_cospi(X x)
 {
-    return sin((T)M_PI * ((T)0.5 - fabs(x - 2 * rint((T)x / 2))));
+    return gw_impl_sine_of_half_turns((T)0.5 - fabs(x - 2 * rint((T)x / 2)));
+}
+
+/* In the lower tail, erfc magnifies the rounding of its argument by up to a thousand. */
+GW_FUNC double gw_impl_normal_cdf(double x)
+{
+    constexpr double rest_of_root = -4.833646656726457e-17;
+    const double scaled = -x * M_SQRT1_2, lost = fma(-x, M_SQRT1_2, -scaled) - x * rest_of_root;
+    const double rough = erfc(scaled) / 2;
+    return scaled > 1 && rough > 0 ? rough - rough * (2 * scaled * lost) : rough;
 }
 
 /* The x for which erf(x) is y, given also `rest`, which is 1 - |y| without its rounding. Halley's steps start
@@ -115,7 +118,7 @@ GW_FUNC double gw_impl_inverse_erf(double y, double rest)
     GW_IMPL_DEFINE(T rnorm3d##f(T x, T y, T z), 1 / norm3d##f(x, y, z))                          \
     GW_IMPL_DEFINE(T norm4d##f(T x, T y, T z, T w), hypot(hypot(x, y), hypot(z, w)))             \
     GW_IMPL_DEFINE(T rnorm4d##f(T x, T y, T z, T w), 1 / norm4d##f(x, y, z, w))                  \
-    GW_IMPL_DEFINE(T normcdf##f(T x), (T)(erfc(-x * M_SQRT1_2) / 2))                             \
+    GW_IMPL_DEFINE(T normcdf##f(T x), (T)gw_impl_normal_cdf(x))                                  \
     GW_IMPL_DEFINE(T erfinv##f(T y), (T)gw_impl_inverse_erf(y, 1 - fabs((double)y)))             \
     GW_IMPL_DEFINE(T erfcinv##f(T y), (T)gw_impl_inverse_erf(1.0 - y, fmin((double)y, 2.0 - y))) \
     GW_IMPL_DEFINE(T normcdfinv##f(T p), (T)(-M_SQRT2 * erfcinv(2.0 * p)))                       \

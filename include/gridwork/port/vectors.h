@@ -66,6 +66,29 @@ struct dim3 {
 };
 #endif
 
+/* CUDA 13's names. Those of 16 bytes are the older types, as a file for older toolkits makes them itself. */
+#if !defined(GW_IMPL_TARGET_CUDA) || __CUDACC_VER_MAJOR__ < 13
+#define GW_IMPL_ALIGNED_VECTORS(name, T)                                               \
+    typedef name##4 name##4_16a;                                                       \
+    struct GW_ALIGN(32) name##4_32a                                                    \
+    {                                                                                  \
+        T x, y, z, w;                                                                  \
+    };                                                                                 \
+    template <class = void> GW_FUNC name##4_16a make_##name##4_16a(T x, T y, T z, T w) \
+    {                                                                                  \
+        return {x, y, z, w};                                                           \
+    }                                                                                  \
+    template <class = void> GW_FUNC name##4_32a make_##name##4_32a(T x, T y, T z, T w) \
+    {                                                                                  \
+        return {x, y, z, w};                                                           \
+    }
+GW_IMPL_ALIGNED_VECTORS(long, long)
+GW_IMPL_ALIGNED_VECTORS(ulong, unsigned long)
+GW_IMPL_ALIGNED_VECTORS(longlong, long long)
+GW_IMPL_ALIGNED_VECTORS(ulonglong, unsigned long long)
+GW_IMPL_ALIGNED_VECTORS(double, double)
+#endif
+
 #ifdef GW_IMPL_HIP_SPELLING
 /* HIP's vectors have arithmetic, with each other and with numbers. A file's own operators take precedence. */
 template <class T> constexpr int gw_impl_components = 0;
@@ -111,6 +134,14 @@ GW_IMPL_VECTOR_OPERATOR(/)
 GW_IMPL_VECTOR_OPERATOR(&)
 GW_IMPL_VECTOR_OPERATOR(|)
 GW_IMPL_VECTOR_OPERATOR(^)
+GW_IMPL_VECTOR_OPERATOR(%)
+GW_IMPL_VECTOR_OPERATOR(<<)
+GW_IMPL_VECTOR_OPERATOR(>>)
+
+template <class V, class = gw_impl_vector_of<V, V>> GW_FUNC V operator~(const V &v)
+{
+    return v ^ -1;
+}
 
 template <class V, class = gw_impl_vector_of<V, V>> GW_FUNC V operator-(const V &v)
 {
