@@ -16,7 +16,7 @@
     X(cuFuncSetAttribute) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamQuery) \
     X(cuStreamWaitEvent) X(cuMemcpyAsync) X(cuMemsetD8Async) X(cuLaunchKernel) X(cuEventCreate) \
     X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize) X(cuCtxGetCurrent) X(cuCtxSetCurrent) \
-    X(cuStreamGetCtx) X(cuMemcpy3DAsync)
+    X(cuStreamGetCtx) X(cuMemcpy3DAsync) X(cuCtxEnablePeerAccess)
 /* clang-format on */
 
 static struct {
@@ -197,6 +197,12 @@ static gpu_result release_host(void *pointer)
     return GPU_CALL(cuMemFreeHost, pointer);
 }
 
+static void reach_peer(int index, int peer, void *peer_context)
+{
+    (void)index, (void)peer;
+    api.cuCtxEnablePeerAccess(peer_context, 0);
+}
+
 static gpu_result load_module(const void *image, void **module)
 {
     CUmodule loaded = NULL;
@@ -365,6 +371,7 @@ static const gpu_driver driver = {
     .allocate = allocate,
     .release = release,
     .release_host = release_host,
+    .reach_peer = reach_peer,
     .load_module = load_module,
     .unload_module = unload_module,
     .find_function = find_function,

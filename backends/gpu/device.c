@@ -118,11 +118,14 @@ gw_status gpu_allocate(gw_backend_device *device, gw_memory_kind kind, size_t by
     if (scope.status != GW_OK) return scope.status;
     *pointer = NULL;
     const gpu_result result = device->driver->allocate(kind, bytes, pointer);
-    return gpu_leave_or_destroy(&scope, result, pointer, releaser(device->driver, kind));
+    const gw_status status = gpu_leave_or_destroy(&scope, result, pointer, releaser(device->driver, kind));
+    if (status == GW_OK && kind == GW_MEMORY_DEVICE) gpu_note_memory(device, *pointer, bytes);
+    return status;
 }
 
 gw_status gpu_release(gw_backend_device *device, gw_memory_kind kind, void *pointer, size_t bytes)
 {
     (void)bytes;
+    gpu_forget_memory(pointer);
     return gpu_destroy(device, pointer, releaser(device->driver, kind));
 }

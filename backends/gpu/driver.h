@@ -67,6 +67,8 @@ typedef struct gpu_driver {
     gpu_result (*allocate)(gw_memory_kind kind, size_t bytes, void **pointer);
     gpu_destructor *release; /* device or managed memory */
     gpu_destructor *release_host;
+    /* Lets the current device, `index`, reach another's memory, if it can. */
+    void (*reach_peer)(int index, int peer, void *peer_context);
 
     gpu_result (*load_module)(const void *image, void **module);
     gpu_destructor *unload_module;

@@ -8,6 +8,7 @@
 
 struct gw_backend_module {
     void *handle;
+    void *data;     /* the image's copy, which HIP goes on reading */
     uint32_t image; /* its index in the gw_module */
 };
 
@@ -50,12 +51,18 @@ static gw_status check_image(const gw_module *module, const gw_image *image)
     return GW_OK;
 }
 
-static gw_status load_image(gw_backend_device *device, const gw_image *image, void **handle)
+/* From a copy, because ROCm 6.0 to 6.2 reopen the file that holds an image, and fail if its path has a space.
+ */
+static gw_status load_image(gw_backend_device *device, const gw_image *image, gw_backend_module *module)
 {
+    free(module->data);
+    module->data = malloc(image->bytes);
+    if (!module->data) return gpu_fail_no_memory();
+    memcpy(module->data, image->data, image->bytes);
     const gpu_scope scope = gpu_enter(device);
     if (scope.status != GW_OK) return scope.status;
-    return gpu_leave_or_destroy(&scope, device->driver->load_module(image->data, handle), handle,
-                                device->driver->unload_module);
+    return gpu_leave_or_destroy(&scope, device->driver->load_module(module->data, &module->handle),
+                                &module->handle, device->driver->unload_module);
 }
 
 gw_status gpu_load_module(gw_backend_device *device, const gw_module *module, gw_backend_module **loaded)
@@ -74,15 +81,17 @@ gw_status gpu_load_module(gw_backend_device *device, const gw_module *module, gw
         status = check_image(module, image);
         if (status != GW_OK) break;
         created->image = index;
-        status = load_image(device, image, &created->handle);
+        status = load_image(device, image, created);
         if (status != GW_OK)
             gw_fail(status, "cannot load the %s code of %s: %s", image->target, module->file,
                     gw_last_error());
     }
-    if (status == GW_OK)
+    if (status == GW_OK) {
         *loaded = created;
-    else
+    } else {
+        free(created->data);
         free(created);
+    }
     return status;
 }
 

@@ -17,6 +17,7 @@ struct gw_backend_device {
     /* Retained on first use: a context takes time and memory, and listing devices needs none. */
     _Atomic(void *) context;
     atomic_bool lost;
+    _Atomic(uint64_t) peers_tried; /* a bit for each index */
 };
 
 struct gw_backend_kernel {
@@ -60,6 +61,11 @@ gw_status gpu_check_running(const gpu_runtime *runtime);
 gw_status gpu_fail(const gpu_driver *driver, const char *subject, gpu_result result);
 bool gpu_result_is(const gw_backend_device *device, gpu_result result, gpu_error error);
 gw_status gpu_fail_no_memory(void);
+
+/* These two keep a record of device memory, for the third, which comes before a copy. */
+void gpu_note_memory(gw_backend_device *device, const void *pointer, size_t bytes);
+void gpu_forget_memory(const void *pointer);
+gw_status gpu_connect_owners(const gpu_runtime *runtime, const void *to, const void *from);
 
 /* As gpu_enter, for submitting work. */
 gpu_scope gpu_enter_queue(gw_backend_queue *queue);

@@ -149,6 +149,8 @@ gw_status gpu_poll(gw_backend_queue *queue)
 
 gw_status gpu_copy(gw_backend_queue *queue, void *to, const void *from, size_t bytes)
 {
+    const gw_status status = gpu_connect_owners(queue->device->runtime, to, from);
+    if (status != GW_OK) return status;
     const gpu_scope scope = gpu_enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
     return gpu_leave(&scope, queue->device->driver->copy(queue->stream, to, from, bytes));
@@ -156,6 +158,8 @@ gw_status gpu_copy(gw_backend_queue *queue, void *to, const void *from, size_t b
 
 gw_status gpu_copy_rows(gw_backend_queue *queue, const gw_rows *rows)
 {
+    const gw_status status = gpu_connect_owners(queue->device->runtime, rows->to, rows->from);
+    if (status != GW_OK) return status;
     const gpu_scope scope = gpu_enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
     return gpu_leave(&scope, queue->device->driver->copy_rows(queue->stream, rows));

@@ -18,7 +18,7 @@
     X(hipStreamSynchronize) X(hipStreamQuery) X(hipStreamWaitEvent) X(hipMemcpyAsync) X(hipMemsetAsync) \
     X(hipModuleLaunchKernel) X(hipEventCreate) X(hipEventDestroy) X(hipEventRecord) \
     X(hipEventSynchronize) X(hipEventElapsedTime) X(hipGetStreamDeviceId) X(hipMemcpy2DAsync) \
-    X(hipModuleGetGlobal)
+    X(hipModuleGetGlobal) X(hipDeviceCanAccessPeer) X(hipDeviceEnablePeerAccess)
 /* clang-format on */
 
 static struct {
@@ -196,6 +196,15 @@ static gpu_result release_host(void *pointer)
     return GPU_CALL(hipHostFree, pointer);
 }
 
+/* It asks first, as a refusal would stay in the application's hipGetLastError. */
+static void reach_peer(int index, int peer, void *peer_context)
+{
+    (void)peer_context;
+    int can_reach = 0;
+    if (api.hipDeviceCanAccessPeer(&can_reach, index, peer) == hipSuccess && can_reach)
+        (void)api.hipDeviceEnablePeerAccess(peer, 0);
+}
+
 static gpu_result load_module(const void *image, void **module)
 {
     hipModule_t loaded = NULL;
@@ -342,6 +351,7 @@ static const gpu_driver driver = {
     .allocate = allocate,
     .release = release,
     .release_host = release_host,
+    .reach_peer = reach_peer,
     .load_module = load_module,
     .unload_module = unload_module,
     .find_function = find_function,

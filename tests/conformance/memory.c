@@ -142,6 +142,20 @@ TEST(pitched_copies_move_exactly_their_box_and_refuse_only_shared_bytes)
     CHECK(overlaps > 0 && interleavings > 0);
 }
 
+TEST(a_copy_to_another_gpu_and_back_changes_nothing)
+{
+    enum { WORDS = 1 << 18, BYTES = WORDS * sizeof(uint32_t) };
+    gw_device *const first = gw_device_find_for_rank(device_info.backend, 0);
+    gw_device *const other = first == device ? gw_device_find_for_rank(device_info.backend, 1) : first;
+    if (on_host() || other == device) test_skip("it needs two GPUs");
+    const uint32_t *const want = host_random(WORDS, 1);
+    uint32_t *const there = gw_alloc(other, BYTES), *const back = device_unwritten(BYTES);
+    CHECK_OK(gw_copy(queue, there, device_copy_of(want, BYTES), BYTES));
+    CHECK_OK(gw_copy(queue, back, there, BYTES));
+    CHECK_ARRAY(back, want);
+    CHECK_OK(gw_free(there));
+}
+
 TEST(ranges_past_the_end_of_an_allocation_are_refused)
 {
     char *const pointer = gw_alloc(device, 1000), *const host = host_zeros(1001);

@@ -120,3 +120,42 @@ DOUBLE_TEST(any_queue_copies_between_devices)
                 CHECK(memcmp(target + at, (char *)source + at, run) == 0 && target[at + run] == 0);
         }
 }
+
+static void copy_both_ways(void)
+{
+    gw_queue *const first = open_queue(tested->backend), *const second = open_queue(tested->second_device);
+    char *const here = gw_alloc(gw_queue_device(first), 8), *const there =
+                                                                gw_alloc(gw_queue_device(second), 8);
+    char result[4] = "";
+    CHECK_OK(gw_copy(first, here, "abc", 4));
+    CHECK_OK(gw_copy(second, there, there + 4, 4));
+    CHECK_OK(gw_queue_wait(second));
+    CHECK_EQ(fake->peer_requests, 0);
+    CHECK_OK(gw_copy_pitched(first, there + 1, here, (gw_pitched){.size = GW_DIM(1, 2), .to_row_pitch = 2}));
+    CHECK_OK(gw_queue_wait(first));
+    CHECK_OK(gw_copy(second, here + 4, there + 3, 1));
+    CHECK_OK(gw_copy(second, result, there + 1, 3));
+    CHECK_OK(gw_queue_wait(second));
+    CHECK(result[0] == 'a' && result[2] == 'b');
+}
+
+DOUBLE_TEST(gpus_that_copy_to_each_other_do_so_directly)
+{
+    copy_both_ways();
+    CHECK_EQ(fake->copies_through_host, 0);
+    CHECK_EQ(fake->peer_requests, 2);
+}
+
+DOUBLE_TEST(gpus_that_cannot_be_peers_still_copy)
+{
+    fake->lacks_peer_access = true;
+    copy_both_ways();
+    CHECK(fake->copies_through_host > 0);
+}
+
+DOUBLE_TEST(peer_access_can_be_turned_off)
+{
+    setenv("GW_PEER_ACCESS", "0", 1);
+    copy_both_ways();
+    CHECK_EQ(fake->peer_requests, 0);
+}

@@ -5,6 +5,8 @@
 
 #include <gridwork/kernel/gpu_abi.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static gw_status launch_copy(gw_queue *queue, const kernel_copy *copy)
 {
@@ -323,4 +325,17 @@ DOUBLE_TEST(a_failed_assert_fails_its_own_queue_once)
         CHECK_OK(gw_queue_wait(other));
         CHECK_OK(gw_queue_wait(queue));
     }
+}
+
+DOUBLE_TEST(an_image_loads_from_a_program_whose_path_has_a_space)
+{
+    static kernel_copy copy;
+    copy_kernel(&copy, &plain_kernel);
+    for (uint32_t i = 0; i < copy.module.image_count; i++) {
+        gw_image *const image = &copy.images[i];
+        const int file = memfd_create("my program", 0);
+        CHECK_EQ(write(file, image->data, image->bytes), image->bytes);
+        image->data = mmap(NULL, image->bytes, PROT_READ, MAP_PRIVATE, file, 0);
+    }
+    CHECK_OK(launch_copy(open_queue(tested->backend), &copy));
 }

@@ -29,6 +29,7 @@ typedef enum double_error {
     DOUBLE_NOT_READY = 600,
     DOUBLE_ILLEGAL_ADDRESS = 700,
     DOUBLE_OUT_OF_RESOURCES = 701,
+    DOUBLE_PEER_ALREADY_ENABLED = 704,
     DOUBLE_MISALIGNED_ADDRESS = 716,
     DOUBLE_LAUNCH_FAILED = 719,
     DOUBLE_CAPTURE_UNSUPPORTED = 900,
@@ -67,6 +68,7 @@ typedef struct double_control {
     int failure;
     /* Images whose target starts with this do not load, whatever the device. */
     const char *refused_target;
+    bool lacks_peer_access;
     /* As during a graph capture, whatever allocates, frees, loads, waits or polls is refused. */
     bool is_capturing;
     /* Stands in for device code, when a launch's turn comes. Any result but 0 is a sticky fault. */
@@ -79,6 +81,7 @@ typedef struct double_control {
     size_t calls, allocations, synchronisations, contexts;
     size_t live_allocations, live_streams, live_events;
     size_t shared_limits_lowered;
+    size_t peer_requests, copies_through_host;
 
     /* Where the double keeps the bytes at a device address, or NULL. */
     void *(*resolve)(const void *address, size_t bytes);

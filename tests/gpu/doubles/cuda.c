@@ -258,6 +258,14 @@ CUresult cuCtxSetCurrent(CUcontext ctx)
     MODEL_CALL(CUresult, set_current(ctx));
 }
 
+CUresult cuCtxEnablePeerAccess(CUcontext peerContext, unsigned int Flags)
+{
+    MODEL_DEVICE_CALL(CUresult, Flags != 0 || !peerContext
+                                    ? CUDA_ERROR_INVALID_VALUE
+                                    : model_enable_peer((int)(peerContext - primary_contexts),
+                                                        CUDA_ERROR_PEER_ACCESS_UNSUPPORTED));
+}
+
 CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
 {
     MODEL_DEVICE_CALL(CUresult, allocate(MEMORY_DEVICE, bytesize, dptr));

@@ -7,7 +7,9 @@
 
 #include <elf.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { SHARED_BYTES = 64 << 10, MAX_THREADS = 1024 };
 
@@ -121,6 +123,21 @@ static int function_attribute(int *value, hipFunction_attribute attribute, const
                : hipErrorInvalidValue;
 }
 
+/* ROCm 6.0 to 6.2 reopen the file that an image is mapped from, by a name that ends at its first space. */
+static bool is_in_unreadable_file(const void *image)
+{
+    FILE *const maps = fopen("/proc/self/maps", "r");
+    bool is_unreadable = false;
+    for (char line[4096], *rest = NULL; maps && fgets(line, sizeof line, maps);) {
+        const uintptr_t start = strtoul(line, &rest, 16), end = strtoul(rest + 1, NULL, 16);
+        char *const path = strchr(line, '/');
+        if (path && start <= (uintptr_t)image && (uintptr_t)image < end)
+            is_unreadable = access(strtok_r(path, " \n", &rest), R_OK) != 0;
+    }
+    if (maps) fclose(maps);
+    return is_unreadable;
+}
+
 #define NAMED(code) \
     case code: return #code
 #define ON_DEVICE(device, code) (model_check_index(device) ? model_check_index(device) : (code))
@@ -194,6 +211,18 @@ hipError_t hipSetDevice(int deviceId)
     MODEL_CALL(hipError_t, ON_DEVICE(deviceId, answer(&current_device, deviceId)));
 }
 
+hipError_t hipDeviceCanAccessPeer(int *canAccessPeer, int deviceId, int peerDeviceId)
+{
+    MODEL_CALL(hipError_t,
+               ON_DEVICE(peerDeviceId, answer(canAccessPeer, model_can_reach(deviceId, peerDeviceId))));
+}
+
+hipError_t hipDeviceEnablePeerAccess(int peerDeviceId, unsigned int flags)
+{
+    MODEL_DEVICE_CALL(hipError_t, flags != 0 ? hipErrorInvalidValue
+                                             : model_enable_peer(peerDeviceId, hipErrorInvalidDevice));
+}
+
 hipError_t hipMalloc(void **ptr, size_t size)
 {
     MODEL_DEVICE_CALL(hipError_t, model_allocate(MEMORY_DEVICE, size, ptr));
@@ -224,7 +253,9 @@ hipError_t hipHostFree(void *ptr)
 
 hipError_t hipModuleLoadData(hipModule_t *module, const void *image)
 {
-    MODEL_DEVICE_CALL(hipError_t, model_load_module(image, (void **)module));
+    MODEL_DEVICE_CALL(hipError_t, ROCM_MAJOR == 6 && is_in_unreadable_file(image)
+                                      ? hipErrorFileNotFound
+                                      : model_load_module(image, (void **)module));
 }
 
 hipError_t hipModuleUnload(hipModule_t module)

@@ -49,6 +49,9 @@ int model_copy(void *handle, void *to, const void *from, size_t bytes);
 /* As ROCm 5 does it, a copy between two ranges of pageable memory ignores the stream, and another device's
  * memory is out of reach. */
 int model_copy_rows(void *handle, const gw_rows *rows, bool as_rocm_5);
+bool model_can_reach(int device, int peer);
+/* `refusal` is the vendor's code for a peer that is out of reach. */
+int model_enable_peer(int peer, int refusal);
 int model_fill(void *handle, void *to, unsigned char byte, size_t bytes);
 
 int model_create_event(void **created);

@@ -151,8 +151,7 @@ int model_load_module(const void *image, void **loaded)
     if (refused && strncmp(target, refused, strlen(refused)) == 0) return DOUBLE_NO_BINARY;
     module *const created = object_create(MODULE, sizeof *created, &newest_module);
     created->described.device = created->head.device;
-    created->described.image =
-        (byte_span){memcpy(must_allocate(whole.size + 1), image, whole.size), whole.size};
+    created->described.image = whole; /* HIP takes no copy */
     memcpy(created->described.target, target, sizeof target);
     *loaded = created;
     return DOUBLE_OK;

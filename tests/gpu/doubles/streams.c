@@ -176,6 +176,28 @@ static bool is_elsewhere(const void *address)
     return owner && owner->kind == MEMORY_DEVICE && owner->device != vendor_current_device();
 }
 
+static bool reaches[DOUBLE_MAX_DEVICES][DOUBLE_MAX_DEVICES];
+
+bool model_can_reach(int device, int peer)
+{
+    return device != peer && !gw_double_control.lacks_peer_access;
+}
+
+int model_enable_peer(int peer, int refusal)
+{
+    gw_double_control.peer_requests++;
+    if (gw_double_control.is_capturing) return DOUBLE_CAPTURE_UNSUPPORTED;
+    if (!model_can_reach(vendor_current_device(), peer)) return refusal;
+    if (reaches[vendor_current_device()][peer]) return DOUBLE_PEER_ALREADY_ENABLED;
+    reaches[vendor_current_device()][peer] = true;
+    return DOUBLE_OK;
+}
+
+static bool is_out_of_reach(const void *address)
+{
+    return is_elsewhere(address) && !reaches[vendor_current_device()][region_at((uintptr_t)address)->device];
+}
+
 int model_copy_rows(void *handle, const gw_rows *rows, bool as_rocm_5)
 {
     stream *const queue = stream_of(handle);
@@ -189,6 +211,7 @@ int model_copy_rows(void *handle, const gw_rows *rows, bool as_rocm_5)
     if (knows_from) resolved.from = resolve(rows->from, (rows->count - 1) * rows->from_pitch + rows->bytes);
     if (!resolved.to || !resolved.from) return DOUBLE_INVALID_VALUE;
     if (as_rocm_5 && (is_elsewhere(rows->to) || is_elsewhere(rows->from))) return DOUBLE_INVALID_VALUE;
+    gw_double_control.copies_through_host += is_out_of_reach(rows->to) || is_out_of_reach(rows->from);
     if (as_rocm_5 && !knows_to && !knows_from)
         copy(&resolved);
     else
