@@ -5,12 +5,13 @@
 #include "model.h"
 
 typedef struct gpu_job {
-    const module *source;     /* already accepted by the host's C and C++ compilers */
-    const char *compiler;     /* nvcc or hipcc */
-    const char *clang;        /* the vector engine's clang, or NULL */
-    string_list archs;        /* as the user gave them, never empty: "sm_90", "gfx90a" */
-    string_list preprocessor; /* -DNAME=VALUE, -UNAME and -IFOLDER, Gridwork's folder among them */
-    string_list flags;        /* the user's, for this compiler */
+    const module *source;         /* already accepted by the host's C and C++ compilers */
+    const char *compiler;         /* nvcc or hipcc */
+    const char *clang;            /* the vector engine's clang, or NULL */
+    const char *device_libraries; /* a folder of ROCm's (ocml.bc and kin) for that clang, or "" */
+    string_list archs;            /* as the user gave them, never empty: "sm_90", "gfx90a" */
+    string_list preprocessor;     /* -DNAME=VALUE, -UNAME and -IFOLDER, Gridwork's folder among them */
+    string_list flags;            /* the user's, for this compiler */
     bool forbids_contraction;
     bool debug_info;           /* the user asked for -g */
     bool skip_unknown_targets; /* leave out a target that no installed compiler knows, instead of failing */

@@ -50,8 +50,10 @@ static gpu_images build_gpu_images(const options *o, const module *source)
 {
     gpu_images images = {0};
     if (!source->kernel_count) return images;
+    const char *const libraries = getenv("GW_ROCM_DEVICE_LIBS");
     gpu_job job = {.source = source,
                    .clang = o->clang,
+                   .device_libraries = libraries ? libraries : GWCC_ROCM_DEVICE_LIBS,
                    .preprocessor = preprocessor_flags(o, "-I"),
                    .debug_info = o->debug_info,
                    .forbids_contraction = o->forbids_contraction,

@@ -62,6 +62,17 @@ elf_symbol elf_find_symbol(byte_span file, const char *name)
     return (elf_symbol){0};
 }
 
+byte_span elf_next_function(byte_span file, size_t *index, elf_symbol *function)
+{
+    const byte_span symbols = elf_section(file, ".symtab"), names = elf_section(file, ".strtab");
+    for (Elf64_Sym symbol; read_at(symbols, (*index)++ * sizeof symbol, &symbol, sizeof symbol);) {
+        if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC) continue;
+        *function = (elf_symbol){true, symbol.st_value, symbol.st_size};
+        return string_at(names, symbol.st_name);
+    }
+    return nothing;
+}
+
 bool elf_has_label(byte_span file, const char *prefix, elf_symbol function)
 {
     const byte_span symbols = elf_section(file, ".symtab"), names = elf_section(file, ".strtab");

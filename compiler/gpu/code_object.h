@@ -20,6 +20,8 @@ typedef struct elf_symbol {
 /* One that takes no room in the file has a size and no data. */
 byte_span elf_section(byte_span file, const char *name);
 elf_symbol elf_find_symbol(byte_span file, const char *name);
+/* Gives the name of each function in turn, from an `*index` of 0. */
+byte_span elf_next_function(byte_span file, size_t *index, elf_symbol *function);
 /* Whether a symbol whose name starts with `prefix` lies inside `function`. */
 bool elf_has_label(byte_span file, const char *prefix, elf_symbol function);
 

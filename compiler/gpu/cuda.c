@@ -1,5 +1,6 @@
 /* NVIDIA images. nvcc makes PTX once for each target and then assembles it, which together cost one compile.
  */
+#include "formats.h"
 #include "unit.h"
 #include "workspace.h"
 
@@ -12,7 +13,8 @@ typedef struct cuda_target {
     bool wants_cubin, wants_ptx;
     const char *ptx_path, *cubin_path;
     process *step;
-    const char *ptx, *report;
+    char *ptx;
+    const char *report;
 } cuda_target;
 
 /* The most items that a multiprocessor's registers can hold: four partitions, granted to warps by 256. */
@@ -127,6 +129,14 @@ static void add_ptx(const cuda_target *target, const gw_resources *resources, gp
         (gpu_image){"ptx", format_text("compute_%s", target->capability), path, resources};
 }
 
+static const char *unit_text(const module *source)
+{
+    const char *const port = "#include <gridwork/port.h>\n";
+    if (!strstr(source->text, "cooperative_groups")) return source->text;
+    return replace_first(source->text, port,
+                         format_text("%s#include <gridwork/port/toolkit_groups.h>\n", port));
+}
+
 void build_cuda_images(const gpu_job *job, gpu_images *images)
 {
     if (job->skip_unknown_targets && !program_exists(job->compiler)) return;
@@ -155,17 +165,25 @@ void build_cuda_images(const gpu_job *job, gpu_images *images)
     oldest->wants_ptx = true;
 
     const char *const unit = workspace_path("cuda.cu");
-    write_gpu_unit(job, "GW_IMPL_TARGET_CUDA", unit);
+    write_gpu_unit(job, "#define GW_IMPL_TARGET_CUDA 1\n", unit_text(job->source), "", unit);
     for (cuda_target *target = targets; target < end; target++)
         target->step = start_front_end(job, target, unit);
+    string_list warnings = {0};
     for (cuda_target *target = targets; target < end; target++) {
         process_finish(target->step);
+        target->ptx = read_file(target->ptx_path, NULL);
+        respell_formats(target->ptx, &warnings);
+        write_file(target->ptx_path, target->ptx, strlen(target->ptx));
         target->step = start_assembler(job, target);
     }
+    for (size_t i = 0; i < warnings.count; i++)
+        fprintf(stderr, "%s: warning: %s\n", job->source->path, warnings.items[i]);
     for (cuda_target *target = targets; target < end; target++) {
-        explain_overflow(job->source, process_wait(target->step).output);
+        const char *const output = process_wait(target->step).output;
+        explain_overflow(job->source, output);
+        if (strstr(output, "Unknown symbol 'gw_impl_hidden"))
+            refuse_ids_in_call(job->source, "a function", format_text("sm_%s", target->capability));
         target->report = process_finish(target->step);
-        target->ptx = read_file(target->ptx_path, NULL);
         const gw_resources *const resources = read_resources(job->source, read_entry, target);
         if (target->wants_cubin)
             *APPEND(images->items, images->count) =

@@ -8,9 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Names a folder of ROCm device libraries (ocml.bc and kin) that are new enough for clang's targets. */
-#define DEVICE_LIBRARIES_VARIABLE "GW_ROCM_DEVICE_LIBS"
-
 typedef struct hip_family {
     unsigned first; /* processors read as hexadecimal: gfx90a is 0x90a */
     unsigned wave_size;
@@ -22,6 +19,7 @@ typedef struct hip_family {
 typedef struct hip_target {
     const char *name;
     const hip_family *family;
+    string_list compiler;
     const char *path;
     process *step;
     byte_span code;
@@ -71,9 +69,10 @@ static gw_resources read_entry(const void *image, const char *entry)
     };
 }
 
-/* `command` names the compiler. */
-static process *start(const gpu_job *job, const hip_target *target, const char *unit, string_list *command)
+static process *start(const gpu_job *job, const hip_target *target, const char *unit)
 {
+    string_list *const command = &(string_list){0};
+    list_extend(command, &target->compiler);
     LIST_ADD(command, "-x", "hip", "-c", "--cuda-device-only", "--no-gpu-bundle-output", "-std=c++17", "-O3",
              "-w", "-Wno-c++11-narrowing", "-fno-strict-aliasing", format_text("-cuid=%s", job->source->id),
              format_text("--offload-arch=%s", target->name),
@@ -116,11 +115,46 @@ static void explain_overflow(const module *source, const hip_target *target)
         check_private_bytes(owner, built, bytes);
 }
 
+/* The name of a function that stayed out of line and holds `label`, where that is given; or NULL. */
+static const char *find_callee(byte_span code, const char *label)
+{
+    elf_symbol function;
+    size_t index = 0;
+    for (byte_span found; (found = elf_next_function(code, &index, &function)).data;) {
+        const char *const name = copy_text((const char *)found.data, found.size);
+        if (code_object_kernel(code, name).data || starts_with(name, "__oc")) continue; /* AMD's libraries */
+        if (!label || elf_has_label(code, label, function)) return name;
+    }
+    return NULL;
+}
+
+/* Outside an entry, the pointer to the hidden argument is null. Marking its uses would slow the code, so a
+ * second build does that, and only where a call remains. */
+static void check_calls(const gpu_job *job, hip_target marked, const char *unit)
+{
+    if (!find_callee(marked.code, NULL)) return;
+    marked.path = workspace_path("%s.marked", marked.name);
+    list_add(&marked.compiler, "-DGW_IMPL_MARKS_HIDDEN");
+    process_finish(start(job, &marked, unit));
+    marked.code.data = (const unsigned char *)read_file(marked.path, &marked.code.size);
+    const char *const callee = find_callee(marked.code, GW_IMPL_HIDDEN_MARK);
+    if (callee) refuse_ids_in_call(job->source, format_text("'%s'", callee), marked.name);
+}
+
+/* Only old releases of hipcc inline every call unasked, and their flags for it may not be given twice. */
+static void write_unit(const gpu_job *job, const char *path)
+{
+    write_gpu_unit(job,
+                   "#define GW_IMPL_TARGET_HIP 1\n"
+                   "#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)\n",
+                   job->source->text, "#pragma clang attribute pop\n", path);
+}
+
 void build_hip_images(const gpu_job *job, gpu_images *images)
 {
     if (job->skip_unknown_targets && !program_exists(job->compiler)) return;
     const char *const unit = workspace_path("hip.hip");
-    write_gpu_unit(job, "GW_IMPL_TARGET_HIP", unit);
+    write_unit(job, unit);
 
     hip_target *const targets = allocate(job->archs.count, sizeof *targets);
     hip_target *end = targets;
@@ -136,19 +170,18 @@ void build_hip_images(const gpu_job *job, gpu_images *images)
             refuse_unknown_target(job, name, "AMD targets are named like gfx90a or gfx90a:xnack-");
     }
     for (hip_target *target = targets; target < end; target++) {
-        string_list command = {0};
-        list_add(&command, job->compiler);
+        list_add(&target->compiler, job->compiler);
         target->path = workspace_path("%s.hsaco", target->name);
-        target->step = start(job, target, unit, &command);
+        target->step = start(job, target, unit);
     }
 
-    const char *const libraries = getenv(DEVICE_LIBRARIES_VARIABLE);
-    const bool has_second_route = job->clang && libraries && *libraries;
+    const char *const libraries = job->device_libraries;
+    const bool has_second_route = job->clang && *libraries;
     for (hip_target *target = targets; has_second_route && target < end; target++) {
         if (!was_unknown(target)) continue;
-        string_list command = {0};
-        LIST_ADD(&command, job->clang, format_text("--rocm-device-lib-path=%s", libraries));
-        target->step = start(job, target, unit, &command);
+        target->compiler = (string_list){0};
+        LIST_ADD(&target->compiler, job->clang, format_text("--rocm-device-lib-path=%s", libraries));
+        target->step = start(job, target, unit);
     }
 
     for (hip_target *target = targets; target < end; target++) {
@@ -159,13 +192,14 @@ void build_hip_images(const gpu_job *job, gpu_images *images)
                                                job->compiler, job->clang, libraries)
                                  : format_text("%s cannot build for it; install a newer ROCm, or clang 19, "
                                                "its lld and newer device "
-                                               "libraries with their folder in " DEVICE_LIBRARIES_VARIABLE,
+                                               "libraries with their folder in GW_ROCM_DEVICE_LIBS",
                                                job->compiler));
             continue;
         }
         explain_overflow(job->source, target);
         process_finish(target->step);
         target->code.data = (const unsigned char *)read_file(target->path, &target->code.size);
+        check_calls(job, *target, unit);
         *APPEND(images->items, images->count) =
             (gpu_image){"hsaco", target->name, target->path, read_resources(job->source, read_entry, target)};
     }

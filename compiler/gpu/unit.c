@@ -122,13 +122,15 @@ static void write_renames(FILE *out, const string_list *names)
                 names->items[i]);
 }
 
-void write_gpu_unit(const gpu_job *job, const char *target_macro, const char *path)
+void write_gpu_unit(const gpu_job *job, const char *opening, const char *text, const char *closing,
+                    const char *path)
 {
     FILE *const out = create_file(path);
-    fprintf(out, "#define %s 1\n", target_macro);
+    fputs(opening, out);
+    fputs("#define noinline gw_impl_noinline\n", out); /* only inlined code reaches the hidden argument */
     write_macros(out, &job->preprocessor);
     write_renames(out, &job->source->vendor_names);
-    fprintf(out, "%s\n", job->source->text);
+    fprintf(out, "%s\n", text);
     for (size_t k = 0; k < job->source->kernel_count; k++) {
         const kernel *const owner = &job->source->kernels[k];
         write_layout_checks(out, owner);
@@ -137,6 +139,7 @@ void write_gpu_unit(const gpu_job *job, const char *target_macro, const char *pa
             write_entry(out, owner, &owner->variants[v], true);
         }
     }
+    fputs(closing, out);
     close_file(out, path);
 }
 
@@ -164,6 +167,14 @@ void refuse_unknown_target(const gpu_job *job, const char *target, const char *r
     if (job->skip_unknown_targets) return;
     fprintf(stderr, "gwcc: error: unknown target '%s': %s\n", target, reason);
     exit(EXIT_UNKNOWN_TARGET);
+}
+
+void refuse_ids_in_call(const module *source, const char *function, const char *target)
+{
+    fail(
+        "%s: %s uses the launch's ids or asserts, but cannot be inlined for %s; if it is recursive or called "
+        "through a pointer, pass it the ids as arguments",
+        source->path, function, target);
 }
 
 const variant *variant_of_entry(const module *source, const char *entry, const kernel **owner)

@@ -5,14 +5,18 @@
 #include "gpu_images.h"
 #include "process.h"
 
-/* Writes the user's macros, the user's text and then the entries. */
-void write_gpu_unit(const gpu_job *job, const char *target_macro, const char *path);
+/* Writes `opening`, the user's macros, `text`, the entries and `closing`. */
+void write_gpu_unit(const gpu_job *job, const char *opening, const char *text, const char *closing,
+                    const char *path);
 
 /* Starts a compiler, with the job's include folders added. */
 process *start_gpu_compiler(const gpu_job *job, string_list *command);
 
 /* Reports that no installed compiler knows a target, and exits, unless the job skips such targets. */
 void refuse_unknown_target(const gpu_job *job, const char *target, const char *reason);
+
+/* Reports a function that needs the hidden argument and is no part of an entry. */
+_Noreturn void refuse_ids_in_call(const module *source, const char *function, const char *target);
 
 /* `entry` is a compiler's message from the start of a quoted name. NULL where that is no entry's. */
 const variant *variant_of_entry(const module *source, const char *entry, const kernel **owner);

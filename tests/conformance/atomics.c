@@ -31,7 +31,8 @@ static void check_history(history *slot, uint64_t first, uint64_t last, operatio
               "%s: the old values fit no order of the items", this_case());
 }
 
-static void check_atomic(bool in_shared, bool one_slot, value_type type, operation op)
+/* `host_slots` is NULL, or where the slots go instead of device memory. */
+static void check_atomic(bool in_shared, uint64_t *host_slots, bool one_slot, value_type type, operation op)
 {
     set_case("%s of %s at %s", operation_names[op], type_names[type],
              one_slot ? "one address" : "several addresses");
@@ -42,12 +43,15 @@ static void check_atomic(bool in_shared, bool one_slot, value_type type, operati
         histories[i].in_item_order = firsts[i] = random_value(&state, type, op);
 
     const atomic_call call = {device_copy_of(values, sizeof values), device_unwritten(sizeof values),
-                              device_copy_of(firsts, sizeof firsts), type, op};
+                              host_slots ? memcpy(host_slots, firsts, sizeof firsts)
+                                         : device_copy_of(firsts, sizeof firsts),
+                              type, op};
     const gw_launch launch = {.global_size = GW_DIM(ITEMS),
                               .group_size = GW_DIM(GROUP),
                               .params = one_slot ? "ONE_SLOT=1" : "ONE_SLOT=0"};
     CHECK_OK((in_shared ? shared_atomics_launch : global_atomics_launch)(queue, launch, call));
-    const uint64_t *const olds = download(call.olds), *const lasts = download(call.slots);
+    const uint64_t *const olds = download(call.olds), *const lasts =
+                                                          host_slots ? host_slots : download(call.slots);
 
     for (size_t i = 0; i < ITEMS; i++) {
         if (i % 7 == 6) continue;
@@ -61,24 +65,59 @@ static void check_atomic(bool in_shared, bool one_slot, value_type type, operati
     release_all();
 }
 
-static void check_all_atomics(bool in_shared)
+static void check_all_atomics(bool in_shared, uint64_t *host_slots)
 {
     for (value_type type = INT32; type < VALUE_TYPES; type++)
         for (operation op = ADD; op < OPERATIONS; op++) {
             if (op == MUL || (is_real(type) && is_bitwise(op))) continue;
-            check_atomic(in_shared, false, type, op);
-            check_atomic(in_shared, true, type, op);
+            check_atomic(in_shared, host_slots, false, type, op);
+            if (!host_slots) check_atomic(in_shared, NULL, true, type, op);
         }
 }
 
 TEST(atomics_in_global_memory)
 {
-    check_all_atomics(false);
+    check_all_atomics(false, NULL);
 }
 
 TEST(atomics_in_shared_memory)
 {
-    check_all_atomics(true);
+    check_all_atomics(true, NULL);
+}
+
+static void check_atomics_in(void *(*allocate)(gw_device *, size_t))
+{
+    uint64_t *const slots = allocate(device, sizeof *slots * GROUPS * ATOMIC_SLOTS);
+    CHECK_MSG(slots, "%s", gw_last_error());
+    check_all_atomics(false, slots);
+    CHECK_OK(gw_free(slots));
+}
+
+TEST(atomics_in_pinned_memory)
+{
+    check_atomics_in(gw_alloc_host);
+}
+
+TEST(atomics_in_managed_memory)
+{
+    check_atomics_in(gw_alloc_managed);
+}
+
+TEST(only_a_gpus_global_float_add_may_flush_subnormals)
+{
+    const uint64_t least = 1;
+    for (int in_shared = 0; in_shared < 2; in_shared++) {
+        const atomic_call call = {device_copy_of(&least, sizeof least), device_unwritten(sizeof least),
+                                  device_zeros(ATOMIC_SLOTS * sizeof least), FLOAT, ADD};
+        const gw_launch launch = {
+            .global_size = GW_DIM(1), .group_size = GW_DIM(GROUP), .params = "ONE_SLOT=1"};
+        CHECK_OK((in_shared ? shared_atomics_launch : global_atomics_launch)(queue, launch, call));
+        const uint64_t sum = *(uint64_t *)download(call.slots);
+        if (!in_shared && strcmp(device_info.backend, "cuda") == 0)
+            CHECK_EQ(sum, 0);
+        else
+            CHECK(sum == least || (sum == 0 && !in_shared && !on_host()));
+    }
 }
 
 /* Enough groups to keep several processors busy at once. */

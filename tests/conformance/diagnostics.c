@@ -23,8 +23,8 @@ TEST(printf_writes_whole_lines_by_the_wait)
     int want_length = 0;
     for (int item = 7; item < 100; item += 25) {
         char line[128];
-        want_length += snprintf(line, sizeof line, "item %d: %d %lld 2.25 %d.0 text\n", item, -(item % 64),
-                                (long long)item << 33, item / 64);
+        want_length += snprintf(line, sizeof line, "item %-3d: %d %lld 2.25 %d.0 %%zd %%zu %d %x0000000000\n",
+                                item, -(item % 64), (long long)item << 33, item / 64, -item, item);
         CHECK_CONTAINS(text, line);
     }
     CHECK_EQ(length, want_length);

@@ -163,11 +163,17 @@ GW_KERNEL void append_digit(uint32_t digit, uint32_t *numbers)
 
 /* ---- printf and assert ---- */
 
+#define SIZE_FORMAT \
+    "%-3z"          \
+    "u"
+
 GW_KERNEL void print_some(double number)
 {
-    if (gw_global_id(0) % 25 == 7)
-        printf("item %u: %d %lld %.2f %.1f %s\n", (unsigned)gw_global_id(0), -(int)gw_local_id(0),
-               (long long)gw_global_id(0) << 33, number, (float)gw_group_id(0), "text");
+    const size_t item = gw_global_id(0);
+    if (item % 25 == 7)
+        printf("item " SIZE_FORMAT ": %d %lld %.2f %.1f %s %%zu %td %jx\n", item, -(int)gw_local_id(0),
+               (long long)item << 33, number, (float)gw_group_id(0), "%zd", -(ptrdiff_t)item,
+               (uintmax_t)item << 40);
 }
 
 /* The line is this kernel's own business, so it tells the host. */

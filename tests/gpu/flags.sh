@@ -39,3 +39,8 @@ for name in option host own; do
     if fuses $name || cmp -s fast.h $name.h; then exit 1; fi
 done
 "$gwcc" k.gw.c --fp-contract=on 2>&1 | grep "is off or fast, not 'on'"
+
+# With these flags hipcc inlines only what it must, as newer releases do with a long function. gwcc would refuse a call.
+[ "$backend" = hip ] || exit 0
+echo '__global__ void k(int *p) { *p = [] { return threadIdx.x; }(); }' >k.cu
+"$gwcc" k.cu --backends hip --hip-arch "$target" --hipcc-flag --hipcc-func-supp --hipcc-flag -fno-inline-functions

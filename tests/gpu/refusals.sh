@@ -60,6 +60,30 @@ GW_KERNEL void k(int *p, int n)
 END
 expect 1 "k.gw.c:2.*has 2000.. bytes of private data" "--$backend-arch" "$good"
 
+if [ "$backend" = cuda ]; then
+    cat >k.gw.c <<END
+#include <gridwork/kernel.h>
+GW_FUNC void say(const char *format, size_t n) { printf(format, n); }
+GW_KERNEL void k(size_t n)
+{
+    say(n > 9 ? "%zx" : "%zo", n);
+    printf("%hhu", (unsigned char)n);
+    printf("$(printf '%%zu%.0s' $(seq 33))" $(printf ', n%.0s' $(seq 33)));
+}
+END
+    expect 0 "k.gw.c: warning: printf on NVIDIA GPUs does not take '%hh', as in \"%hhu\"" --cuda-arch "$good" --save-temps kept
+    grep -q "does not take more than 32 arguments" log
+    [ "$(grep -Ec '= .37, 108, (120|111)}' kept/*.ptx)" = 2 ]
+fi
+
+# A call that stays a call is refused only where it needs the launch's ids.
+cat >k.hip <<'END'
+__device__ int walk(int *p, int n) { return n < 2 ? p[START] : walk(p, n - 1) ^ (walk(p, n - 2) + 1); }
+__global__ void k(int *p, int n) { *p = walk(p, n); }
+END
+"$gwcc" k.hip --backends "$backend" "--$backend-arch" "$good" -DSTART=0
+"$gwcc" k.hip --backends "$backend" "--$backend-arch" "$good" -DSTART=threadIdx.x 2>&1 | grep "cannot be inlined for $good"
+
 # Names that the vendors declare are the user's to define.
 cat >types.h <<'END'
 typedef struct float3 { float min, max, z; } float3;

@@ -19,6 +19,8 @@
 /* Marks each assert in the compiled code. A variant with one sets gw_resources.can_assert and always takes
  * the general entry, since a failure must find its queue's record. */
 #define GW_IMPL_ASSERT_MARK "gw_impl_assert_"
+/* Marks each read of the hidden argument in AMD code, where GW_IMPL_MARKS_HIDDEN is defined. */
+#define GW_IMPL_HIDDEN_MARK "gw_impl_hidden_"
 #define GW_IMPL_FAULT_TEXT_BYTES 256
 
 /* n * ceil(2^20 / d) >> 20 is n / d for every n < 1024 and d <= 1024. */

@@ -55,13 +55,17 @@ GW_FUNC unsigned gw_impl_blocks(int axis)
     return (unsigned)__ockl_get_num_groups((unsigned)axis);
 }
 
-/* ---- The hidden argument, which as the first one starts the argument segment ---- */
+/* ---- The hidden argument, which as the first one starts the argument segment. Only an entry has one. ----
+ */
 
 #define gw_impl_declare_hidden() ((void)0)
 #define gw_impl_publish_hidden(dispatch) ((void)(dispatch))
 
 template <int index> GW_FUNC uint32_t gw_impl_hidden_word()
 {
+#ifdef GW_IMPL_MARKS_HIDDEN
+    asm volatile(GW_IMPL_HIDDEN_MARK "%=:" :);
+#endif
     typedef const __attribute__((address_space(4))) uint32_t *constant_words;
     return ((constant_words)__builtin_amdgcn_kernarg_segment_ptr())[index];
 }
@@ -112,12 +116,6 @@ GW_FUNC void gw_impl_end_item()
 
 #define GW_IMPL_ATOMIC(operation, ...) __hip_atomic_##operation(__VA_ARGS__, __HIP_MEMORY_SCOPE_AGENT)
 #define gw_impl_atomic_add(p, v) GW_IMPL_ATOMIC(fetch_add, p, v, __ATOMIC_RELAXED)
-#define gw_impl_atomic_add_real gw_impl_atomic_add
-#define gw_impl_atomic_and(p, v) GW_IMPL_ATOMIC(fetch_and, p, v, __ATOMIC_RELAXED)
-#define gw_impl_atomic_or(p, v) GW_IMPL_ATOMIC(fetch_or, p, v, __ATOMIC_RELAXED)
-#define gw_impl_atomic_xor(p, v) GW_IMPL_ATOMIC(fetch_xor, p, v, __ATOMIC_RELAXED)
-#define gw_impl_atomic_min(p, v) GW_IMPL_ATOMIC(fetch_min, p, v, __ATOMIC_RELAXED)
-#define gw_impl_atomic_max(p, v) GW_IMPL_ATOMIC(fetch_max, p, v, __ATOMIC_RELAXED)
 #define gw_impl_atomic_exchange(p, v) GW_IMPL_ATOMIC(exchange, p, v, __ATOMIC_RELAXED)
 #define gw_impl_atomic_load(p) GW_IMPL_ATOMIC(load, p, __ATOMIC_RELAXED)
 #define gw_impl_atomic_load_acquire(p) GW_IMPL_ATOMIC(load, p, __ATOMIC_ACQUIRE)
@@ -128,6 +126,47 @@ template <class Word> GW_FUNC Word gw_impl_atomic_cas(Word *p, Word expected, Wo
 {
     GW_IMPL_ATOMIC(compare_exchange_strong, p, &expected, desired, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
     return expected;
+}
+
+/* Pinned and managed memory may lie across PCIe, which carries only add, swap and compare-and-swap. The
+ * hardware drops any other atomic there, except on the targets that resolve those of device scope themselves.
+ */
+GW_FUNC bool gw_impl_may_cross_pcie(const void *p)
+{
+#if defined(GW_NO_HOST_ATOMICS) || defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || \
+    defined(__gfx950__) || defined(__GFX12__)
+    return false;
+#else
+    return !__builtin_amdgcn_is_shared(p);
+#endif
+}
+
+#define GW_IMPL_DEFINE_ATOMIC(operation, result)                                                          \
+    template <class Word, class Value> GW_FUNC Word gw_impl_atomic_##operation(Word *p, Value given)      \
+    {                                                                                                     \
+        const Word value = given;                                                                         \
+        if (!gw_impl_may_cross_pcie(p))                                                                   \
+            return GW_IMPL_ATOMIC(fetch_##operation, p, value, __ATOMIC_RELAXED);                         \
+        for (Word old = gw_impl_atomic_load(p);;) {                                                       \
+            const Word expected = old, wanted = result;                                                   \
+            if (wanted == old || (old = gw_impl_atomic_cas(p, expected, wanted)) == expected) return old; \
+        }                                                                                                 \
+    }
+GW_IMPL_DEFINE_ATOMIC(and, (old & value))
+GW_IMPL_DEFINE_ATOMIC(or, (old | value))
+GW_IMPL_DEFINE_ATOMIC(xor, (old ^ value))
+GW_IMPL_DEFINE_ATOMIC(min, (value < old ? value : old))
+GW_IMPL_DEFINE_ATOMIC(max, (value > old ? value : old))
+
+/* Unless told otherwise, newer compilers pick an instruction that does nothing in such memory. */
+template <class Real> GW_FUNC Real gw_impl_atomic_add_real(Real *p, Real value)
+{
+#if __has_extension(clang_atomic_attributes) && !defined(GW_NO_HOST_ATOMICS)
+    [[clang::atomic(fine_grained_memory, remote_memory)]]
+#endif
+    {
+        return gw_impl_atomic_add(p, value);
+    }
 }
 
 #define gw_impl_fence_group() __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup")

@@ -46,7 +46,7 @@ if(TARGET gw_backend_hip)
     endforeach()
 endif()
 if(for_doubles)
-    gw_add_hip_double(gw_double_hip_running 7 running/amd_order.c running/amd_primitives.c
+    gw_add_hip_double(gw_double_hip_running 7 running/amd_limits.c running/amd_order.c running/amd_primitives.c
                       running/amd_retarget.c running/amd_run.c)
     target_include_directories(gw_double_hip_running SYSTEM PRIVATE ${GW_LLVM_INCLUDE_DIR})
     target_link_libraries(gw_double_hip_running PRIVATE gw_double_lanes ${GW_LLVM_LIBRARY})

@@ -1,6 +1,7 @@
 // The corners of CUDA's rules. Each thread writes a row of results.
 #include "rules.h"
 #include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
 #include <cuComplex.h>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
@@ -58,6 +59,8 @@ __global__ void active_lanes(long long (*out)[ROW])
     row[9] = present.shfl(t, 2);
 #if __CUDA_ARCH__ >= 800
     row[10] = __reduce_add_sync(0x49249249, lane);
+#else
+    row[10] = cg::reduce(present, lane, cg::plus<int>());
 #endif
 }
 #endif

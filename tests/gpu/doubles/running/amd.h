@@ -51,6 +51,10 @@ typedef struct amd_block {
  * The caller frees the array. */
 amd_block *amd_order_blocks(LLVMValueRef function);
 
+/* amd_add_limits calls this with the address of each atomic that works only in the device's own memory. */
+#define AMD_DEVICE_ONLY_ATOMIC "double.device_only_atomic"
+void amd_add_limits(LLVMModuleRef module);
+
 /* Turns the module into one for the host. */
 void amd_retarget(LLVMModuleRef module);
 

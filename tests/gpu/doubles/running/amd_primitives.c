@@ -197,6 +197,21 @@ static uint64_t refuse(void)
     raise_fault(DOUBLE_LAUNCH_FAILED, "the double cannot run %s", name);
 }
 
+static bool lies_in(memory_kind kind)
+{
+    const region *const owner = region_at(ARGUMENT(0));
+    return owner && owner->kind == kind;
+}
+
+/* The hardware would drop it silently. */
+static uint64_t check_atomic(void)
+{
+    if (lies_in(MEMORY_PINNED) || lies_in(MEMORY_MANAGED))
+        raise_fault(DOUBLE_LAUNCH_FAILED, "PCIe carries no atomic but add, swap and compare-and-swap");
+    return 0;
+}
+
+PRIMITIVE(is_shared, lies_in(MEMORY_SHARED))
 PRIMITIVE(identity, ARGUMENT(0))
 PRIMITIVE(reach, ARGUMENT(1) ? (uintptr_t)device_access(ARGUMENT(0), ARGUMENT(1)) : 0)
 
@@ -235,6 +250,8 @@ const amd_primitive *amd_primitive_for(const char *name)
         {"llvm.amdgcn.class.f32", single_class, false},
         {"llvm.amdgcn.class.f64", double_class, false},
         {"llvm.amdgcn.trig.preop.f64", segment_of_two_over_pi, false},
+        {"llvm.amdgcn.is.shared", is_shared, false},
+        {AMD_DEVICE_ONLY_ATOMIC, check_atomic, false},
         {"llvm.assume", assume, false},
         {"__ockl_hostcall_internal", call_host, false},
         {"s_cbranch_execz " GW_IMPL_ASSERT_MARK, end_wave, true},

@@ -62,6 +62,7 @@ static LLVMExecutionEngineRef program_of(model_module *image)
     if (LLVMParseBitcodeInContext2(LLVMContextCreate(), buffer, &module))
         give_up("this LLVM cannot read hipcc's IR");
     LLVMDisposeMemoryBuffer(buffer);
+    amd_add_limits(module);
     amd_retarget(module);
     return image->program = compile(module);
 }

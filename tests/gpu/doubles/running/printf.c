@@ -42,15 +42,18 @@ static void print_one(const char *format, char conversion, const char **argument
 
 void print_for_device(const char *format, const char *arguments, bool is_amd)
 {
-    while (*format) {
+    enum { NVIDIA_MAX_ARGUMENTS = 32 };
+    for (unsigned taken = 0; *format;) {
         const bool is_marked = *format == '%';
         format += is_marked;
         if (!is_marked || *format == '%') {
             putchar(*format++);
             continue;
         }
-        const int length = (int)strspn(format, "-+ #.0123456789hlzjt") + 1;
-        if (!format[length - 1] || !strchr("diouxXcpsaAeEfFgG", format[length - 1]))
+        const int length = (int)strspn(format, is_amd ? "-+ #.0123456789hlzjt" : "-+ #.0123456789hl") + 1;
+        if (!format[length - 1] || !strchr("diouxXcpsaAeEfFgG", format[length - 1]) ||
+            (!is_amd && (format[length - 1] == 'F' || memmem(format, (size_t)length, "hh", 2) ||
+                         ++taken > NVIDIA_MAX_ARGUMENTS)))
             raise_fault(DOUBLE_LAUNCH_FAILED, "the double cannot print %%%.*s", length, format);
         char one[32];
         snprintf(one, sizeof one, "%%%.*s", length, format);

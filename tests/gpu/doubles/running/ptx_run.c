@@ -113,13 +113,23 @@ static uint64_t combine(const ptx_instruction *i, uint64_t old, uint64_t value, 
     }
 }
 
+static uint64_t flushed(uint64_t single)
+{
+    return single & 0x7f800000 ? single : single & 0x80000000;
+}
+
 static void update_atomically(activation *call, const ptx_instruction *i)
 {
     const unsigned first = i->opcode == OP_atom;
-    char *const place = reach(i, get(call, i, first), i->type.bits / 8U);
+    const uint64_t address = get(call, i, first);
+    char *const place = reach(i, address, i->type.bits / 8U);
     const uint64_t old = load(place, i->type);
-    const uint64_t updated =
-        combine(i, old, ptx_extend(i->type, get(call, i, first + 1)), get(call, i, first + 2));
+    const uint64_t value = ptx_extend(i->type, get(call, i, first + 1));
+    /* A float's add flushes subnormals, except in shared memory. */
+    const region *const owner = region_at(convert_address(i, address));
+    const bool flushes = i->type.kind == 'f' && i->type.bits == 32 && owner && owner->kind != MEMORY_SHARED;
+    const uint64_t updated = flushes ? flushed(combine(i, flushed(old), flushed(value), 0))
+                                     : combine(i, old, value, get(call, i, first + 2));
     memcpy(place, &updated, i->type.bits / 8U);
     if (i->opcode == OP_atom) set(call, i, 0, old);
 }
