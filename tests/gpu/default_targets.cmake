@@ -1,0 +1,32 @@
+# The AMD targets that made-up machines get. Run it with cmake -DGW_HIPCC=PROGRAM -P, in a build folder.
+cmake_minimum_required(VERSION 3.22)
+set(GW_BACKENDS hip)
+set(GW_HIP_ARCHS gfx90a CACHE STRING "")
+include(${CMAKE_CURRENT_LIST_DIR}/../../cmake/GpuTargets.cmake)
+
+# expect(PATTERN VERSION...), with each node's gfx_target_version. A processor's is 0.
+function(expect pattern)
+    set(topology ${CMAKE_CURRENT_BINARY_DIR}/topology)
+    file(REMOVE_RECURSE ${topology})
+    foreach(version IN LISTS ARGN)
+        file(WRITE ${topology}/nodes/${version}/properties "simd_count 4\ngfx_target_version ${version}\n")
+    endforeach()
+    gw_default_hip_archs(${topology} archs)
+    if(NOT archs MATCHES "^${pattern}$")
+        message(SEND_ERROR "a machine with ${ARGN} gets ${archs}, not ${pattern}")
+    endif()
+endfunction()
+
+expect("gfx90a" 0 90010 990909 70000)
+expect("gfx90a;gfx1030(;gfx942)?" 990909)
+
+find_program(knows_all true REQUIRED)
+find_program(knows_none false REQUIRED)
+set(GW_HIPCC ${knows_all})
+expect("gfx90a;gfx1030;gfx942" 0)
+set(GW_HIPCC ${knows_none})
+expect("gfx90a;gfx1030" 110003)
+set(GW_HAVE_LLVM ON)
+set(GW_CLANG ${knows_all})
+set(GW_ROCM_DEVICE_LIBS somewhere)
+expect("gfx1103" 110003)
