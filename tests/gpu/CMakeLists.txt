@@ -83,6 +83,14 @@ set(twins ${PROJECT_SOURCE_DIR}/benchmarks/gpu)
 if(TARGET gridwork-gpu-bench)
     gw_add_double_test(gpu_benchmark cuda ${CMAKE_COMMAND} -E env NVCC=${GW_NVCC} ${CMAKE_CURRENT_SOURCE_DIR}/bench.sh
                        $<TARGET_FILE:gridwork-gpu-bench> ${twins})
+    if(GW_BUILD_EXAMPLES)
+        set(gpu_check ${CMAKE_COMMAND} -E env GW_CHECK_BUILD=${CMAKE_CURRENT_BINARY_DIR}/gpu-check
+                      ${PROJECT_SOURCE_DIR}/scripts/gpu-check --doubles ${PROJECT_BINARY_DIR})
+        gw_add_double_test(gpu_check_cuda cuda ${gpu_check} cuda)
+        if("gfx90a" IN_LIST GW_HIP_ARCHS)
+            gw_add_double_test(gpu_check_hip hip ${gpu_check} hip)
+        endif()
+    endif()
     set(zero_cost_targets "")
     if("cuda" IN_LIST gpu_backends)
         list(APPEND zero_cost_targets sm_80 sm_90)
@@ -110,6 +118,11 @@ foreach(backend IN LISTS gpu_backends)
         set_tests_properties(gpu_flags_${backend} PROPERTIES ENVIRONMENT LLVM_PROGRAMS=${llvm_programs})
     endif()
 endforeach()
+
+if("hip" IN_LIST gpu_backends)
+    add_test(NAME gpu_default_targets COMMAND ${CMAKE_COMMAND} -DGW_HIPCC=${GW_HIPCC}
+                                              -P ${CMAKE_CURRENT_SOURCE_DIR}/default_targets.cmake)
+endif()
 
 if("hip" IN_LIST gpu_backends AND GW_HAVE_LLVM)
     set(conformance_kernels launches.gw.c items.gw.c groups.gw.c sets.gw.c)
