@@ -6,6 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "command\\.c$")
 gw_add_test(port SOURCES ../conformance/suite.c ${sources})
 target_include_directories(port_test PRIVATE ../conformance)
+target_compile_definitions(port_test PRIVATE HAS_CLANG=$<BOOL:${GW_HAVE_LLVM}>)
 gridwork_add_kernels(port_test ${files} ${hip_files}
                      OPTIONS $<$<BOOL:${GW_HAVE_LLVM}>:--require-vector> ${for_doubles} -- -UNDEBUG)
 set_tests_properties(port PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
