@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 
 /* Submitting to a full async queue waits for room, as it does on a GPU. */
 enum { BACKLOG = 1024 };
@@ -41,8 +42,8 @@ typedef struct stored_task {
 } stored_task;
 
 struct gw_backend_queue {
-    gw_backend_queue *next; /* guarded by list_lock */
-    stored_task *backlog;   /* a ring; NULL in a plain queue */
+    LIST_ENTRY(gw_backend_queue) link; /* guarded by list_lock */
+    stored_task *backlog;              /* a ring; NULL in a plain queue */
     pthread_t thread;
     uint32_t threads;
     bool lost_thread; /* at a fork */
@@ -56,7 +57,7 @@ struct gw_backend_queue {
 };
 
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
-static gw_backend_queue *queues;
+static LIST_HEAD(, gw_backend_queue) queues;
 
 /* ---- Running tasks ---- */
 
@@ -266,8 +267,8 @@ gw_status gw_cpu_create_queue(uint32_t threads, bool async, gw_backend_queue **c
         return status;
     }
     pthread_mutex_lock(&list_lock);
-    queue->next = queues;
-    queues = *created = queue;
+    LIST_INSERT_HEAD(&queues, queue, link);
+    *created = queue;
     pthread_mutex_unlock(&list_lock);
     return GW_OK;
 }
@@ -275,9 +276,7 @@ gw_status gw_cpu_create_queue(uint32_t threads, bool async, gw_backend_queue **c
 gw_status gw_cpu_destroy_queue(gw_backend_queue *queue)
 {
     pthread_mutex_lock(&list_lock);
-    gw_backend_queue **link = &queues;
-    while (*link != queue) link = &(*link)->next;
-    *link = queue->next;
+    LIST_REMOVE(queue, link);
     pthread_mutex_unlock(&list_lock);
 
     if (queue->backlog && !queue->lost_thread) {
@@ -305,7 +304,7 @@ void gw_cpu_queues_unlock(void)
 
 void gw_cpu_queues_after_fork(void)
 {
-    for (gw_backend_queue *queue = queues; queue; queue = queue->next) {
+    for (gw_backend_queue *queue = LIST_FIRST(&queues); queue; queue = LIST_NEXT(queue, link)) {
         init_lock(queue);
         queue->lost_thread = queue->backlog != NULL;
         if (queue->ended < queue->added)
