@@ -7,7 +7,7 @@ target_link_libraries(gwcc_reader PUBLIC gw_support)
 add_subdirectory(gpu)
 
 add_executable(gwcc check.c constants.c cpu.c cpu_compiler.c descriptors.c host.c main.c object.c options.c rewrite.c sources.c
-                    values.c variants.c port/port.c port/probe.c)
+                    layouts.c number_types.c values.c variants.c port/port.c port/probe.c)
 add_executable(Gridwork::gwcc ALIAS gwcc)
 target_include_directories(gwcc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gwcc PRIVATE gwcc_gpu gwcc_reader)

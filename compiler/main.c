@@ -6,6 +6,8 @@
 #include "header.h"
 #include "host.h"
 #include "language.h"
+#include "layouts.h"
+#include "number_types.h"
 #include "port/port.h"
 #include "rewrite.h"
 #include "workspace.h"
@@ -91,6 +93,7 @@ static string_list read_gridwork_file(options *o, scan *scanned, source_set *sou
     *scanned = scan_preprocessed(preprocess_for_scan(o), o->source, o->include_folder);
     if (!scanned->kernel_count) fprintf(stderr, "%s: warning: this file has no GW_KERNEL\n", o->source);
     check_language(scanned);
+    check_number_types(o, scanned);
     const string_list type_headers = find_type_headers(scanned);
     evaluate_constants(o, scanned);
 
@@ -129,8 +132,13 @@ int main(int argc, char **argv)
 
     const cpu_code cpu = build_cpu_code(&o, &source);
     const gpu_images images = build_gpu_images(&o, &source);
-    const char *const header = workspace_path("module.gw.h");
-    write_header(header, &source, &type_headers, o.prefix);
-    publish(&o, link_module(&o, &source, base_name(header), &cpu, &images), header, &sources, &scanned);
+    /* The descriptors are compiled in the workspace, where only absolute paths are sure to lead right. */
+    const char *const own_header = workspace_path("descriptors.h"), *const header =
+                                                                        workspace_path("module.gw.h");
+    const char *const checks = layout_checks(&o, &source, &type_headers);
+    const string_list relocatable = relocatable_type_headers(&o, &type_headers);
+    write_header(own_header, &source, &type_headers, checks, o.prefix);
+    write_header(header, &source, &relocatable, checks, o.prefix);
+    publish(&o, link_module(&o, &source, base_name(own_header), &cpu, &images), header, &sources, &scanned);
     return EXIT_SUCCESS;
 }

@@ -116,7 +116,9 @@ static void declare_tags_and_enumerators(scan *file, token_range specifiers)
         const token *const tag = skip_extensions(t + 1);
         const token *const open = tag + (tag->kind == TOKEN_WORD);
         if (!token_is(open, "{")) continue;
-        if (open != tag) declare(file, format_text("%s %s", t->text, tag->text), tag, SYMBOL_TYPE);
+        if (open != tag)
+            declare(file, format_text("%s %s", t->text, tag->text), tag, SYMBOL_TYPE)->declaration =
+                (token_range){t, skip_brackets(open)};
         size_t count = 0;
         const token_range *const parts = token_is(t, "enum") ? split_at_commas(open, &count) : NULL;
         for (size_t i = 0; i < count; i++)
@@ -201,7 +203,8 @@ static const token *scan_kernel(scanner *s, token_range specifiers, const token 
                             !earlier->origin->is_system || earlier->origin->is_gridwork))
         fail_at(name->where, "kernel '%s' needs another name: that one is declared at %s:%u", name->text,
                 earlier->where.file, earlier->where.line);
-    *function = (symbol){name->text, name, name + 1, syntax->body, SYMBOL_FUNCTION, .is_kernel = true};
+    *function =
+        (symbol){name->text, name, name + 1, syntax->body, syntax->whole, SYMBOL_FUNCTION, .is_kernel = true};
     *APPEND(s->result.functions, s->result.function_count) = function;
     *APPEND(s->result.kernels, s->result.kernel_count) = read_signature(syntax);
     return syntax->whole.end;
@@ -237,6 +240,9 @@ static const token *scan_declarator(scanner *s, token_range specifiers, const to
     declared->is_function_type = is_typedef && has_parameters;
     declared->is_on_device |=
         is_const_number || find_outer(specifiers, FUNCTION_MARKER " " CONSTANT_MARKER " _Thread_local");
+    if (!declared->body.first)
+        declared->declaration =
+            (token_range){specifiers.first, token_is(end, "{") ? skip_brackets(end) : end};
     if (!token_is(end, "{")) return end;
 
     declared->parameters = after;

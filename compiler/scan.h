@@ -21,6 +21,7 @@ typedef struct symbol {
     const token *declared_at;
     const token *parameters; /* of a function's definition: its opening parenthesis */
     token_range body;        /* of a function's definition, braces included */
+    token_range declaration; /* the latest, or the definition; empty for an enumerator */
     symbol_kind kind;
     bool is_kernel;
     bool is_on_device;     /* GW_FUNC, GW_CONSTANT, GW_SHARED, or a const number */

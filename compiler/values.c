@@ -13,11 +13,12 @@ typedef struct type {
 } type;
 
 typedef struct description {
-    FILE *out;
     const scan *file;
     argument *described;
     const char *table, *number_kinds;
-    string_list rows;
+    string_list typedefs, rows;
+    value_shape *shapes;
+    size_t shape_count;
 } description;
 
 typedef struct figures {
@@ -137,9 +138,10 @@ static void describe(description *d, type declared, const char *name, const char
     argument *const a = d->described;
     const size_t index = a->value_count;
     const char *element = expression;
+    const size_t dimensions = strspn(declared.steps, "A");
     for (; *declared.steps == 'A'; declared.steps++) element = format_text("(%s)[0]", element);
     const char *const own = format_text("%s_type_%zu", d->table, index);
-    fprintf(d->out, "typedef __typeof__(%s) %s; ", element, own);
+    list_add(&d->typedefs, format_text("typedef __typeof__(%s) %s; ", element, own));
 
     const token *const word = type_word(declared.specifiers);
     const token *const body = !*declared.steps && token_is(word, "struct") ? body_of(d->file, word) : NULL;
@@ -148,7 +150,11 @@ static void describe(description *d, type declared, const char *name, const char
                                 : token_is(body - 1, "gw_half")     ? GW_VALUE_HALF
                                 : token_is(body - 1, "gw_bfloat16") ? GW_VALUE_BFLOAT16
                                                                     : GW_VALUE_STRUCT;
-    APPEND(a->values, a->value_count)->name = name;
+    *APPEND(a->values, a->value_count) = (gw_value){.name = name, .kind = (uint16_t)known};
+    const token *const members =
+        !*declared.steps && token_in(word, "struct union") ? body_of(d->file, word) : NULL;
+    *APPEND(d->shapes, d->shape_count) =
+        (value_shape){dimensions, members && members->origin->is_system && !members->origin->is_gridwork};
     /* Beside a void *, a pointer of any type becomes void * with its own qualifiers. */
     list_add(&d->rows, format_text("%s, sizeof(%s), sizeof(%s), _Generic(*(%s *)0, %s default: %d), "
                                    "_Generic(1 ? %s : (void *)1, const void *: 1, default: 0)",
@@ -163,17 +169,30 @@ static void describe(description *d, type declared, const char *name, const char
     a->values[index].parts = (uint32_t)(a->value_count - index - 1);
 }
 
-void write_value_probe(FILE *out, const scan *file, argument *described, const char *expression,
-                       const char *table)
+static description describe_argument(const scan *file, argument *described, const char *expression,
+                                     const char *table)
 {
     const token *const first =
         split_tokens(format_text("%s gw_impl_name%s", described->type_before, described->type_after), "");
     const token_range specifiers = {first, skip_specifiers(first)};
     const token *t = specifiers.end, *name = NULL;
-    description d = {out, file, described, table, number_kinds(), {0}};
+    description d = {.file = file, .described = described, .table = table, .number_kinds = number_kinds()};
     describe(&d, without_typedefs(file, (type){read_declarator(&t, &name), specifiers}), described->name,
              expression, "0", 0);
-    fprintf(out, "const long long %s[] = {%s};", table, join_list(&d.rows, ", "));
+    return d;
+}
+
+void write_value_probe(FILE *out, const scan *file, argument *described, const char *expression,
+                       const char *table)
+{
+    const description d = describe_argument(file, described, expression, table);
+    fprintf(out, "%sconst long long %s[] = {%s};", join_list(&d.typedefs, ""), table,
+            join_list(&d.rows, ", "));
+}
+
+const value_shape *describe_shapes(const scan *file, argument *described)
+{
+    return describe_argument(file, described, "", "").shapes;
 }
 
 void read_values(const object *probe, argument *described, const char *table)

@@ -5,6 +5,7 @@
 
 #include "constants.h"
 #include "host.h"
+#include "number_types.h"
 #include "places.h"
 #include "probe.h"
 #include "refusals.h"
@@ -351,6 +352,9 @@ string_list read_ported(const options *o, const scan *preprocessed, const source
     select_device_code(&p.file, &p.kernel_names);
     refuse_vendor_features(&p.file);
     warn_of_undefined(&p.file);
+    size_t range_count = 0;
+    const token_range *const ranges = kept_ranges(&p.file, &range_count);
+    check_number_types_in(o, ranges, range_count);
 
     prober types = {.settings = o, .file = &p.file, .text = device_text(&p, sources)};
     string_list questions = {0}, kernels = {0}, lines = {0};

@@ -229,6 +229,34 @@ TEST(a_constant_that_is_no_axis_gets_a_warning)
     CHECK_EQ(count_in(output, "\n"), 3);
 }
 
+/* The check comes before any GPU compiler runs, so `true` can stand in for one. */
+#define FOR_NVIDIA GWCC, "--backends", "cuda", "--cuda-arch", "sm_80", "--nvcc", "true"
+#define FOR_AMD GWCC, "--backends", "hip", "--hip-arch", "gfx90a", "--hipcc", "true"
+
+TEST(floating_point_types_that_gpus_lack)
+{
+    put("k.gw.c", KERNEL_H "typedef long double wide;\nGW_FUNC wide half(wide x) { return x * 0.5L; }\n"
+                           "GW_KERNEL void k(double *p) { *p = (double)half(*p); }\n");
+    const char *const output = SUCCEEDS(GWCC_SCALAR, "--no-check", "k.gw.c");
+    CHECK_CONTAINS(output, "k.gw.c:2: warning: a GPU computes long double as double");
+    CHECK_CONTAINS(output, "k.gw.c:3: warning: 0.5L is a long double");
+    CHECK_CONTAINS(FAILS(FOR_NVIDIA, "k.gw.c"), "k.gw.c:2: error: a GPU computes long double as double");
+    CHECK_CONTAINS(FAILS(FOR_AMD, "k.gw.c"), "k.gw.c:2: error: a GPU computes long double as double");
+
+    put("k.gw.c",
+        KERNEL_H "GW_KERNEL void k(float *p)\n{\n#ifndef __CUDA_ARCH__\n    *p = (_Float16)*p;\n#endif\n"
+                 "    *p = (_Float16)*p;\n}\n");
+    CHECK_CONTAINS(FAILS(FOR_NVIDIA, "k.gw.c"), "k.gw.c:7: error: _Float16 does not build for NVIDIA GPUs");
+    CHECK_CONTAINS(RUN(FOR_AMD, "k.gw.c").output, "k.gw.c:7: warning: _Float16");
+
+    need_program("c++");
+    put("k.hip",
+        "static long double on_host;\n__global__ void k(float *p)\n{\n    *p = (long double)*p / 3;\n}\n");
+    CHECK_CONTAINS(SUCCEEDS(GWCC_SCALAR, "--no-check", "k.hip"),
+                   "k.hip:4: warning: a GPU computes long double");
+    CHECK_CONTAINS(FAILS(FOR_AMD, "k.hip"), "k.hip:4: error: a GPU computes long double");
+}
+
 TEST(lookalikes_of_those_mistakes_are_accepted)
 {
     put("good.gw.c",
@@ -237,6 +265,7 @@ TEST(lookalikes_of_those_mistakes_are_accepted)
                  "static const int size = 4;\n"
                  "static const float weights[] = {1, 2};\n"
                  "int total, rows, scale;\n"
+                 "typedef struct { long double sum; } host_sum;\n"
                  "static int only_on_the_host(void) { return rand() + total; }\n"
                  "GW_FUNC int step(int x) { return abs(x); }\n"
                  "GW_FUNC int shadow(int step, const int *total) { return step + *total; }\n"
@@ -252,7 +281,7 @@ TEST(lookalikes_of_those_mistakes_are_accepted)
                  "    slots[0] = (int)erff(*index);\n"
                  "    *p = slots[0];\n"
                  "    memcpy(index, p, sizeof(float));\n"
-                 "    *index += (float)M_PI * sinf(*index);\n"
+                 "    *index += (float)M_PI * sinf(*index) + (float)(DBL_EPSILON * 0xeL) + isinf(*index);\n"
                  "}\n");
     CHECK_MSG(!*SUCCEEDS(GWCC_SCALAR, "good.gw.c"), "gwcc printed something");
 }

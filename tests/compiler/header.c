@@ -73,6 +73,82 @@ TEST(a_type_that_differs_on_the_host_is_an_error)
     CHECK_CONTAINS(FAILS(C_COMPILER, STRICT, "main.c"), "differ from those in its kernel file");
 }
 
+/* Runs as C and, where there is a compiler for it, as C++. `part` is NULL where it has to compile. */
+static void check_host(const char *flag, const char *part)
+{
+    static const char *const languages[][2] = {{C_COMPILER, "-xc"}, {"c++", "-xc++"}};
+    put("main.c", "#include \"k.gw.h\"\n");
+    for (size_t i = 0; i < COUNT_OF(languages) && program_exists(languages[i][0]); i++) {
+        const process_result result =
+            RUN(languages[i][0], languages[i][1], i ? "-std=c++17" : "-std=c11", STRICT, flag, "main.c");
+        CHECK_MSG(part ? !result.succeeded && strstr(result.output, part) : result.succeeded, "%s %s:\n%s",
+                  languages[i][0], flag, result.output);
+    }
+}
+
+TEST(a_layout_that_differs_behind_a_pointer_or_within_padding_is_an_error)
+{
+    put("types.h", "#pragma once\n#include <gridwork/types.h>\n"
+                   "#ifndef REAL\n#define REAL double\n#endif\ntypedef REAL real;\n"
+                   "#ifndef NARROW\n#define NARROW gw_half\n#endif\n"
+                   "#ifndef WIDTH\n#define WIDTH 4\n#endif\nenum { COLUMNS = WIDTH };\n"
+                   "typedef struct { double x;\n#ifdef TAGGED\nint tag;\n#endif\nint id; } particle;\n"
+                   "struct cell { struct cell *next; particle *inside[2]; NARROW weight; };\n");
+    put("k.gw.c", KERNEL_H "#include \"types.h\"\n"
+                           "GW_KERNEL void k(const real *r, struct cell c, float m[][COLUMNS]) {}\n");
+    SUCCEEDS(GWCC_SCALAR, "--no-check", "--prefix", "my_", "k.gw.c");
+    check_host("-DREAL=double", NULL);
+    check_host("-DREAL=float", "kernel file, at r[0];");
+    check_host("-DREAL=long", "kernel file, at r[0];");
+    check_host("-DTAGGED", "kernel file, at c.inside[0][0].id;");
+    check_host("-DNARROW=gw_bfloat16", "kernel file, at c.weight;");
+    check_host("-DWIDTH=5", "kernel file, at m[0];");
+
+    put("k.cu", "#include \"types.h\"\n__global__ void k(particle *p) {}\n");
+    need_program("c++");
+    SUCCEEDS(GWCC_SCALAR, "--no-check", "k.cu");
+    check_host("-UTAGGED", NULL);
+    check_host("-DTAGGED", "kernel file, at p[0].id;");
+}
+
+TEST(the_host_may_see_less_of_a_type_or_other_names_in_it)
+{
+    put("types.h",
+        "#pragma once\n#include <time.h>\ntypedef struct hidden hidden;\n"
+        "#ifdef GW_KERNEL\nstruct secret { int x; };\ntypedef struct { gw_float2 at; } point;\n"
+        "#else\nstruct secret;\ntypedef struct { float x, y; } point;\n#endif\n"
+        "#if defined(__cplusplus) && !defined(GW_KERNEL)\nclass number { public: float parts[2]; };\n"
+        "#else\ntypedef struct { float re, im; } number;\n#endif\n");
+    put("k.gw.c",
+        KERNEL_H "#include \"types.h\"\nstruct hidden { int x; };\n"
+                 "GW_KERNEL void k(hidden *h, struct secret *s, point *p, number *n, struct tm *t) {}\n");
+    SUCCEEDS(GWCC_SCALAR, "--no-check", "k.gw.c");
+    check_host("-DHOST", NULL);
+}
+
+TEST(it_finds_the_types_where_it_was_made_as_a_copy_and_after_an_install)
+{
+    put("source/near.h", "#pragma once\ntypedef struct { int x; } near;\n");
+    put("source/k.gw.c", KERNEL_H "#include \"near.h\"\n#include <library/far.h>\n#include <time.h>\n"
+                                  "GW_KERNEL void k(near n, far *f, time_t t) {}\n");
+    put("public/keep", "");
+    put("public/library/far.h", "#pragma once\ntypedef struct { int y; } far;\n");
+    put("other/near.h", "#error a namesake\n");
+    put("build/keep", "");
+    SUCCEEDS(GWCC_SCALAR, "--no-check", "source/k.gw.c", "-Iother", "-Ipublic", "-o", "build/k.gw.o");
+    put("main.c", "#include <k.gw.h>\n");
+    SUCCEEDS(C_COMPILER, STRICT, "-Ibuild", "-Iother", "main.c");
+    CHECK_CONTAINS(read_file("build/k.gw.h", NULL), "#include <time.h>");
+
+    put("prefix/keep", "");
+    put("prefix/include/k.gw.h", read_file("build/k.gw.h", NULL));
+    SUCCEEDS(C_COMPILER, STRICT, "-Iprefix/include", "main.c");
+
+    SUCCEEDS("mv", "source/near.h", "public/library", "prefix/include");
+    put("main.c", "#include <near.h>\n#include <library/far.h>\n#include <k.gw.h>\n");
+    SUCCEEDS(C_COMPILER, STRICT, "-Iprefix/include", "main.c");
+}
+
 TEST(prefixes_let_one_source_use_two_kernels_of_one_name)
 {
     put("k.gw.c", KERNEL_H "GW_KERNEL void k(int *p) { *p = VALUE; }\n");
