@@ -137,9 +137,12 @@ const char *finish_check_compile(const options *o, const module *source, const s
         object_weaken(file, ""); /* the scalar engine's object defines the file's host code too */
         return path;
     }
+    const char *reasons = result.succeeded ? "" : result.output;
+    while (strstr(reasons, "error: "))
+        reasons = replace_first(reasons, "error: ", "note: "); /* the build goes on */
     fprintf(stderr,
             "%s%s: warning: the check device will refuse these kernels, as %s; --no-check silences this\n",
-            result.succeeded ? "" : result.output, o->source,
+            reasons, o->source,
             missing
                 ? format_text("they use a builtin that it cannot follow (%s)", missing + strlen("__tsan_"))
                 : "the compiler could not instrument them");

@@ -117,6 +117,10 @@ TEST(what_is_left_out_or_missing_is_warned_of_at_its_line)
     CHECK_CONTAINS(output, "k.cu:8: warning: 'get' is not defined in this file");
     CHECK_CONTAINS(output, "k.cu:10: warning: clock() counts cycles only on NVIDIA");
     CHECK_MSG(count_in(output, "\n") == 6, "gwcc said:\n%s", output);
+
+    put("deep.cu", "__device__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
+                   "__global__ void k(int *p) { *p = fib(*p); }\n");
+    CHECK(!strstr(SUCCEEDS(GWCC_SCALAR, "deep.cu"), "error"));
 }
 
 /* For every backend, as each compiler has headers and names of its own. */
