@@ -3,7 +3,7 @@
 #include <string.h>
 
 typedef struct checker {
-    const options *settings;
+    options *settings;
     string_list warnings, visited;
 } checker;
 
@@ -23,13 +23,19 @@ static bool depends_on_target(const token *t)
     return levels != 0;
 }
 
-static void report(checker *c, const token *t, bool harms_a_target, const char *problem)
+typedef enum harm { HARMLESS, OTHER_RESULTS, NO_BUILD } harm;
+
+static void report(checker *c, const token *t, harm to_a_target, const char *problem)
 {
     /* In C++, a header's overloads and a template's specialisations may never be used. */
     const bool may_be_unused =
         c->settings->spelling != SPELLING_GRIDWORK && (t->origin->parent || token_is(t - 1, "<"));
-    if (harms_a_target && !may_be_unused && !depends_on_target(t))
-        fail_at(t->where, "%s, or build for the CPU alone", problem);
+    if (to_a_target != HARMLESS && !may_be_unused && !depends_on_target(t)) {
+        if (to_a_target == NO_BUILD || !c->settings->builds_scalar)
+            fail_at(t->where, "%s, or build for the CPU alone", problem);
+        c->settings->cuda_archs = c->settings->hip_archs = (string_list){0};
+        problem = format_text("%s. Until then this file is built for the CPU alone", problem);
+    }
     const char *const warning = format_text("%s:%u: warning: %s\n", t->where.file, t->where.line, problem);
     if (!list_contains(&c->warnings, warning)) fputs(warning, stderr);
     list_add(&c->warnings, warning);
@@ -56,13 +62,13 @@ static void check_token(checker *c, const token *t)
                                 (token_is(t, "double") && token_is(t + 1, "long"));
     /* Before a colon it is only a case of a _Generic. */
     if ((is_long_double && !token_is(t + 2, ":")) || token_in(t, "__float80 _Float64x"))
-        report(c, t, has_gpu,
+        report(c, t, has_gpu ? OTHER_RESULTS : HARMLESS,
                "a GPU computes long double as double, so its results would differ; use double");
     else if (is_long_literal(t))
-        report(c, t, false,
+        report(c, t, HARMLESS,
                format_text("%s is a long double, which a GPU computes as double; drop the L", t->text));
     else if (token_in(t, "_Float16 __fp16 __bf16 __float128 _Float128") && !token_is(t + 1, ":"))
-        report(c, t, has_cuda,
+        report(c, t, has_cuda ? NO_BUILD : HARMLESS,
                format_text("%s does not build for NVIDIA GPUs; use %s", t->text,
                            strstr(t->text, "128")  ? "double"
                            : token_is(t, "__bf16") ? "gw_bfloat16"
@@ -80,14 +86,14 @@ static void check_symbol(checker *c, const scan *file, const symbol *named)
     }
 }
 
-void check_number_types(const options *o, const scan *file)
+void check_number_types(options *o, const scan *file)
 {
     checker c = {.settings = o};
     for (size_t i = 0; i < file->kernel_count; i++)
         check_symbol(&c, file, find_symbol(file, file->kernels[i].name));
 }
 
-void check_number_types_in(const options *o, const token_range *ranges, size_t count)
+void check_number_types_in(options *o, const token_range *ranges, size_t count)
 {
     checker c = {.settings = o};
     for (size_t i = 0; i < count; i++)

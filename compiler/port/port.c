@@ -341,7 +341,7 @@ static const char *adapter(const port *p, const instance *one, kernel *k, bool n
                                    range_text(one->function), join_list(&arguments, ", ")));
 }
 
-string_list read_ported(const options *o, const scan *preprocessed, const source_set *sources, module *result)
+string_list read_ported(options *o, const scan *preprocessed, const source_set *sources, module *result)
 {
     port p = {.settings = o, .file = read_outline(preprocessed)};
     if (!o->skips_host_code && report_host_code(&p.file, o->prefix)) exit(EXIT_FAILURE);

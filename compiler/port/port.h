@@ -8,7 +8,6 @@
 scan preprocess_ported(options *o);
 /* Fills in the kernels, the variables and the text, which is C++, and gives the lines that the generated
  * header needs for its types. */
-string_list read_ported(const options *o, const scan *preprocessed, const source_set *sources,
-                        module *result);
+string_list read_ported(options *o, const scan *preprocessed, const source_set *sources, module *result);
 
 #endif

@@ -242,6 +242,8 @@ TEST(floating_point_types_that_gpus_lack)
     CHECK_CONTAINS(output, "k.gw.c:3: warning: 0.5L is a long double");
     CHECK_CONTAINS(FAILS(FOR_NVIDIA, "k.gw.c"), "k.gw.c:2: error: a GPU computes long double as double");
     CHECK_CONTAINS(FAILS(FOR_AMD, "k.gw.c"), "k.gw.c:2: error: a GPU computes long double as double");
+    CHECK_CONTAINS(SUCCEEDS(FOR_NVIDIA, "--backends", "cpu", "--no-vector", "--no-check", "k.gw.c"),
+                   "this file is built for the CPU alone");
 
     put("k.gw.c",
         KERNEL_H "GW_KERNEL void k(float *p)\n{\n#ifndef __CUDA_ARCH__\n    *p = (_Float16)*p;\n#endif\n"
