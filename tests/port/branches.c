@@ -36,3 +36,13 @@ TEST(active_lanes_follow_a_goto)
                                    lane % 3 == 0 ? 11 : 0, lane % 3 == 1 ? 11 : 0, 32});
     }
 }
+
+TEST(lanes_that_leave_a_loop_in_different_trips_stay_apart_until_they_have_left)
+{
+    if (!on_host()) test_skip("a GPU's compiler may move such code out of the loop");
+    int(*const out)[COUNTS] = device_zeros(THREADS * sizeof *out);
+    leavers_launch(queue, LINE_OF(1, THREADS), out, 4);
+    int(*const got)[COUNTS] = download(out);
+    for (int t = 0; t < THREADS; t++)
+        check_counts(t, got[t], (int[COUNTS]){8, 8, 8, (int[]){80, 72, 56, 32}[t % 4], 32});
+}

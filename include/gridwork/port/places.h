@@ -3,6 +3,12 @@
 #ifndef GRIDWORK_PORT_PLACES_H
 #define GRIDWORK_PORT_PLACES_H
 
+/* The inner else takes no later else from the statement that follows. */
+#define GW_IMPL_AHEAD_OF_STATEMENT(...) \
+    if (__VA_ARGS__; false)             \
+        __builtin_unreachable();        \
+    else
+
 #ifdef GRIDWORK_KERNEL_CPU_SCALAR_H
 static GW_IMPL_THREAD_LOCAL struct gw_impl_place *gw_impl_engine_places[1024];
 
@@ -77,12 +83,6 @@ GW_FUNC uint64_t gw_impl_active_lanes(int)
     return gw_impl_meet(GW_MEET_ACTIVE, (uintptr_t)static_cast<const gw_scalar_place *>(&here), 0, 0);
 }
 
-/* The inner else takes no later else from the statement that follows. */
-#define GW_IMPL_AHEAD_OF_STATEMENT(...) \
-    if (__VA_ARGS__; false)             \
-        __builtin_unreachable();        \
-    else
-
 #define GW_IMPL_PLACE_ITEM gw_impl_place gw_impl_item_place(nullptr);
 #define GW_IMPL_PLACE_CALL gw_impl_place gw_impl_call_place(gw_impl_step_to_call());
 #define GW_IMPL_PLACE_STATEMENT(at) \
@@ -98,9 +98,21 @@ GW_FUNC uint64_t gw_impl_active_lanes(int)
 #define GW_IMPL_PLACE_ITEM
 #define GW_IMPL_PLACE_CALL
 #define GW_IMPL_PLACE_STATEMENT(at)
-#define GW_IMPL_PLACE_TRIP
 #define GW_IMPL_PLACE_LABEL(at)
 #define GW_IMPL_PLACE_REPEAT(at)
+#ifdef GW_IMPL_TARGET_CPU_VECTOR
+/* To LLVM, code that leads only to a break lies after its loop, where the lanes of all trips are together
+ * again. A collective that ends every trip, however that ends, keeps such code inside. */
+struct gw_impl_trip {
+    ~gw_impl_trip()
+    {
+        gw_impl_sync_lanes(0);
+    }
+};
+#define GW_IMPL_PLACE_TRIP GW_IMPL_AHEAD_OF_STATEMENT(gw_impl_trip gw_impl_this_trip)
+#else
+#define GW_IMPL_PLACE_TRIP
+#endif
 #ifdef GW_IMPL_TARGET_HIP
 /* Older LLVM would lift one helper's ballot out of two branches that both start with it. */
 GW_FUNC void gw_impl_pass_site(int at)

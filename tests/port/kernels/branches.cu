@@ -79,3 +79,37 @@ again:
     if (++trip < 2) goto again;
     row[6] = count();
 }
+
+__device__ int count_in_own_trip(int bin, int bins)
+{
+    for (int trip = 0; trip < bins; trip++)
+        if (trip == bin) return count();
+    return 0;
+}
+
+__global__ void leavers(int (*out)[COUNTS], int bins)
+{
+    const int bin = threadIdx.x % 4;
+    int *const row = out[threadIdx.x];
+    for (int trip = 0; trip < bins; trip++) {
+        if (trip == bin) {
+            row[0] = count();
+            break;
+        }
+    }
+#pragma unroll
+    for (int trip = 0; trip < 4; trip++) {
+        if (trip == bin) {
+            row[1] = count();
+            break;
+        }
+    }
+    row[2] = count_in_own_trip(bin, bins);
+    int trip = 0;
+    while (true) {
+        if (trip++ < bin) continue;
+        row[3] += count();
+        if (trip > 3) break;
+    }
+    row[4] = count();
+}
