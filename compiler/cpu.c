@@ -150,6 +150,7 @@ static bool keeps_dead_code(const options *o)
 static void record_scalar_code(const options *o, const cpu_compiler *compiler, const module *source,
                                const char *unit, const char *object_path, cpu_code *code)
 {
+    object_align_thread_locals(object_open(object_path));
     list_add(&code->objects, object_path);
     for (const kernel *k = source->kernels; k != END_OF(source->kernels, source->kernel_count); k++)
         for (size_t i = 0; i < k->variant_count; i++)

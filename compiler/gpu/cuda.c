@@ -1,6 +1,7 @@
 /* NVIDIA images. nvcc makes PTX once for each target and then assembles it, which together cost one compile.
  */
 #include "formats.h"
+#include "ptx_shared.h"
 #include "unit.h"
 #include "workspace.h"
 
@@ -171,6 +172,7 @@ void build_cuda_images(const gpu_job *job, gpu_images *images)
     string_list warnings = {0};
     for (cuda_target *target = targets; target < end; target++) {
         process_finish(target->step);
+        align_shared_arrays(target->ptx_path);
         target->ptx = read_file(target->ptx_path, NULL);
         respell_formats(target->ptx, &warnings);
         write_file(target->ptx_path, target->ptx, strlen(target->ptx));

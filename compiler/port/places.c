@@ -2,8 +2,9 @@
 
 #include "selection.h"
 
-#define ACTIVE_LANE_FUNCTIONS \
-    "__activemask __shfl __shfl_up __shfl_down __shfl_xor __any __all __ballot __ballot64 coalesced_threads"
+#define ACTIVE_LANE_FUNCTIONS                                                                      \
+    "__activemask __shfl __shfl_up __shfl_down __shfl_xor __any __all __ballot coalesced_threads " \
+    "__ballot64 __lanemask_lt __lanemask_gt __hip_ds_bpermute __hip_ds_bpermutef"
 #define STATEMENT_WORDS "if switch for while do"
 
 bool asks_for_active_lanes(const outline *file)

@@ -139,6 +139,7 @@ static string_list mirror_members(prober *p, const declaration *d, const gw_impl
 {
     string_list names = {0}, questions = {0}, lines = {0};
     if (d) add_data_members(d, &names);
+    if (!d && ends_with(type_in(type->bare), "4_32a")) LIST_ADD(&names, "x", "y", "z", "w");
     for (size_t i = 0; i < names.count; i++)
         list_add(&questions,
                  format_text(

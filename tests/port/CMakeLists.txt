@@ -22,6 +22,11 @@ if("cpu" IN_LIST GW_BACKENDS)
         set_tests_properties(port_${name} PROPERTIES ENVIRONMENT
             "OMP_WAIT_POLICY=passive;GW_CONFORMANCE_DEVICES=${kind},like=sm_80 ${kind},like=gfx90a")
     endforeach()
+    # Other processors always have such instructions, and the tests above show it.
+    if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+        add_test(NAME port_unfused COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/unfused.sh $<TARGET_FILE:Gridwork::gwcc>
+                                           ${CMAKE_OBJDUMP})
+    endif()
     gw_add_test(port_command SOURCES command.c LIBRARIES gwcc_test_runner)
     target_include_directories(port_command_test PRIVATE ../compiler)
     target_compile_definitions(port_command_test PRIVATE PORTING_PAGE="${PROJECT_SOURCE_DIR}/docs/porting.md")

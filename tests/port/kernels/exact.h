@@ -26,6 +26,8 @@
     X(__float2int_rz(NAN + f), 0) \
     X(__float2ll_rn(NAN + f), 0x8000000000000000) \
     X(__float2ull_rz(NAN + f), 0x8000000000000000) \
+    X(__double2int_rn(NAN + d), 0x80000000) \
+    X(__double2uint_rz(NAN + d), 0x80000000) \
     X(__float2ll_rd(0x1p63f + f), 0x7fffffffffffffff) \
     X(__double2uint_ru(4294967295.5 + d), 0xffffffff) \
     X(__double2int_rd(-2147483648.5 + d), 0x80000000) \

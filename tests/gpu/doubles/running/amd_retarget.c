@@ -189,10 +189,13 @@ static void move_shared_variables(const rewriter *r)
     for (LLVMValueRef global = LLVMGetFirstGlobal(r->module), next = NULL; global; global = next) {
         next = LLVMGetNextGlobal(global);
         if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) != SHARED_SPACE) continue;
+        /* The code generator, which this IR has not been through, raises the alignment of arrays to 16. */
+        const unsigned alignment = LLVMGetAlignment(global) > 16 ? LLVMGetAlignment(global) : 16;
         const uint64_t address =
             LLVMIsDeclaration(global)
                 ? dynamic_shared()
-                : add_shared_variable(LLVMABISizeOfType(r->layout, LLVMGlobalGetValueType(global)));
+                : add_shared_variable(LLVMABISizeOfType(r->layout, LLVMGlobalGetValueType(global)),
+                                      alignment);
         LLVMReplaceAllUsesWith(global, LLVMConstIntToPtr(constant(r, address), LLVMTypeOf(global)));
         LLVMDeleteGlobal(global);
     }

@@ -131,11 +131,12 @@ uint64_t dynamic_shared(void)
     return (uintptr_t)dynamic_region()->address;
 }
 
-/* With a gap after each, so that an overrun faults. */
-uint64_t add_shared_variable(size_t bytes)
+/* With a gap after each, so that an overrun faults, and no better aligned than it asks to be. */
+uint64_t add_shared_variable(size_t bytes, size_t alignment)
 {
     enum { GAP = 1024 };
     static size_t used = MAX_DYNAMIC_BYTES + GAP;
+    used += (alignment - (dynamic_shared() + used)) % (2 * alignment);
     char *const address = dynamic_region()->address + used;
     used += (bytes / GAP + 2) * GAP;
     if (used > SHARED_WINDOW_BYTES) abort();

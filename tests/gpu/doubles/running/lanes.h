@@ -50,7 +50,7 @@ void *device_access(uint64_t address, size_t bytes);
 /* Each of these gives an address. Shared ones lie less than 2^32 above the dynamic block's. */
 uint64_t parameter_space(void);
 uint64_t dynamic_shared(void);
-uint64_t add_shared_variable(size_t bytes);
+uint64_t add_shared_variable(size_t bytes, size_t alignment);
 
 /* A device's printf. NVIDIA passes arguments at their own alignment; AMD in 8 bytes each, with strings in
  * place. */

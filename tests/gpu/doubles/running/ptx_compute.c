@@ -196,7 +196,10 @@ static uint64_t encode(const ptx_instruction *i, double value)
     if (isnan(value)) return INT32_MAX >> (32 - i->type.bits);
     if (i->type.bits == 32) return (real_bits){.single = (float)flush(i, i->type, (float)value)}.single_bits;
     if (i->type.kind == 'f') return (real_bits){.half = (_Float16)value}.half_bits;
-    const uint32_t single = (real_bits){.single = (float)value}.single_bits;
+    /* Rounded to odd, a float can be rounded again. */
+    const float nearest = (float)value;
+    const uint32_t single =
+        ((real_bits){.single = nearest}.single_bits - (fabsf(nearest) > fabs(value))) | (nearest != value);
     return (single + 0x7fff + (single >> 16 & 1)) >> 16;
 }
 
@@ -233,12 +236,12 @@ static double compute_real(const ptx_instruction *i, double a, double b, double 
 
 /* ---- Conversions ---- */
 
-static uint64_t saturate(ptx_type type, double value)
+static uint64_t saturate(ptx_type type, ptx_type source, double value)
 {
     const bool is_signed = type.kind == 's';
     const double limit = ldexp(1, type.bits - is_signed);
     const uint64_t greatest = UINT64_MAX >> (64 - type.bits + is_signed);
-    if (isnan(value)) return type.bits == 64 ? UINT64_C(1) << 63 : 0;
+    if (isnan(value)) return type.bits == 64 || source.bits == 64 ? UINT64_C(1) << (type.bits - 1) : 0;
     if (value >= limit) return greatest;
     if (value <= (is_signed ? -limit : 0)) return is_signed ? ~greatest : 0;
     return is_signed ? (uint64_t)(int64_t)value : (uint64_t)value;
@@ -252,12 +255,13 @@ static uint64_t convert(const ptx_instruction *i, uint64_t source)
         if (ptx_has(i, FLAG_rzi)) value = trunc(value);
         if (ptx_has(i, FLAG_rmi)) value = floor(value);
         if (ptx_has(i, FLAG_rpi)) value = ceil(value);
-        return is_real(i->type) ? encode(i, value) : saturate(i->type, value);
+        return is_real(i->type) ? encode(i, value) : saturate(i->type, i->source_type, value);
     }
     source = ptx_extend(i->source_type, source);
     const long double exact = i->source_type.kind == 's' ? (long double)(int64_t)source : (long double)source;
     if (is_real(i->type)) return encode(i, i->type.bits == 32 ? (float)exact : (double)exact);
-    return ptx_has(i, FLAG_sat) ? saturate(i->type, (double)exact) : ptx_extend(i->type, source);
+    return ptx_has(i, FLAG_sat) ? saturate(i->type, i->source_type, (double)exact)
+                                : ptx_extend(i->type, source);
 }
 
 /* Not inlined, so that none of it moves across a change of the rounding mode. */

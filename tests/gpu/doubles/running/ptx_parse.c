@@ -164,7 +164,7 @@ static void add_shared(parser *p, void **tree)
 {
     const variable read = read_variable(p);
     declare(tree, read.name)->value.constant =
-        read.bytes ? add_shared_variable(read.bytes) - dynamic_shared() : 0;
+        read.bytes ? add_shared_variable(read.bytes, read.alignment) - dynamic_shared() : 0;
 }
 
 static void add_global(parser *p)
