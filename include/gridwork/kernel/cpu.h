@@ -80,7 +80,7 @@ extern "C" {
         gw_impl_old;                                                                             \
     })
 
-#if defined(__clang__) && __clang_major__ >= 19
+#if defined(__clang__) && __clang_major__ >= 18
 /* One instruction each, which the vectorizer can combine across lanes. */
 #define gw_impl_atomic_min(p, v) GW_IMPL_ATOMIC(UPDATE, __atomic_fetch_min, p, v, __ATOMIC_RELAXED)
 #define gw_impl_atomic_max(p, v) GW_IMPL_ATOMIC(UPDATE, __atomic_fetch_max, p, v, __ATOMIC_RELAXED)
