@@ -27,7 +27,7 @@ function(_gridwork_host_flags target result)
 
     # A target's own options may be meant for another language, or come in pairs, so only known kinds pass.
     set(kinds "^-([DUO]|g[0-3]?$|m[a-z0-9-]*=|f(no-)?(sanitize|omit-frame-pointer|stack-protector)|fvisibility="
-              "|f(file|debug)-prefix-map=|-coverage$|w$|W(no-)?(all|extra|error|shadow|conversion|unused[a-z-]*)$)")
+              "|f((file|debug)-prefix-map|fp-contract)=|-coverage$|w$|W(no-)?(all|extra|error|shadow|conversion|unused[a-z-]*)$)")
     string(JOIN "" kinds ${kinds})
     if(language STREQUAL CXX)
         set(flags "$<FILTER:${flags},INCLUDE,${kinds}>")

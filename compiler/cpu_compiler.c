@@ -40,7 +40,7 @@ static bool clang_can_stand_in(const options *o, const cpu_compiler *host)
 
 cpu_compiler choose_cpu_compiler(const options *o)
 {
-    cpu_compiler chosen = {.program = o->unit_compiler};
+    cpu_compiler chosen = {.program = o->unit_compiler, .spelling = o->spelling};
     list_extend(&chosen.flags, &o->machine_flags);
     const char *const macros = ask(chosen.program, &o->machine_flags, "-dM").output;
     chosen.is_clang = strstr(macros, "#define __clang__ ") != NULL;
@@ -65,7 +65,8 @@ cpu_compiler choose_cpu_compiler(const options *o)
 void convert_like_gpus(const cpu_compiler *compiler, const char *path)
 {
 #if GW_HAVE_LLVM
-    if (compiler->converts_like_gpus && !widen_conversions(path)) exit(EXIT_FAILURE);
+    if (compiler->converts_like_gpus && !amend_conversions(path, compiler->spelling == SPELLING_CUDA))
+        exit(EXIT_FAILURE);
 #else
     (void)compiler, (void)path;
 #endif

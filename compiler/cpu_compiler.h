@@ -8,6 +8,7 @@
 
 typedef struct cpu_compiler {
     const char *program;
+    spelling spelling;
     string_list flags;       /* the machine's, and those for conversions */
     string_list cross_flags; /* for gwcc's clang; empty unless the C compiler builds for another processor */
     bool is_clang;           /* conversions then saturate */

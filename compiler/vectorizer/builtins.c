@@ -94,24 +94,30 @@ void restore_conversions(const ir *m, LLVMValueRef function)
     }
 }
 
-static void widen_conversion(const ir *m, LLVMValueRef call)
+static void amend_conversion(const ir *m, LLVMValueRef call, bool is_cuda)
 {
     const char *const name = saturation_of(call);
-    if (!name || !ir_has_kind(LLVMTypeOf(call), LLVMIntegerTypeKind) || ir_bits(m, LLVMTypeOf(call)) >= 32)
-        return;
-    LLVMPositionBuilderBefore(m->builder, call);
+    LLVMTypeRef type = LLVMTypeOf(call);
+    if (!name || !ir_has_kind(type, LLVMIntegerTypeKind)) return;
+    const bool is_narrow = ir_bits(m, type) < 32;
+    if (!is_narrow && !(is_cuda && type == m->i64)) return;
+    LLVMBuilderRef b = m->builder;
+    LLVMPositionBuilderBefore(b, call);
     LLVMValueRef x = LLVMGetOperand(call, 0);
-    LLVMValueRef word = ir_intrinsic(m, name, (LLVMTypeRef[]){m->i32, LLVMTypeOf(x)}, 2, &x, 1);
-    ir_replace(call, LLVMBuildTrunc(m->builder, word, LLVMTypeOf(call), ""));
+    LLVMValueRef word =
+        ir_intrinsic(m, name, (LLVMTypeRef[]){is_narrow ? m->i32 : type, LLVMTypeOf(x)}, 2, &x, 1);
+    ir_replace(call, is_narrow ? LLVMBuildTrunc(b, word, type, "")
+                               : LLVMBuildSelect(b, LLVMBuildFCmp(b, LLVMRealUNO, x, x, ""),
+                                                 ir_int(type, INT64_MIN), word, ""));
 }
 
-bool widen_conversions(const char *path)
+bool amend_conversions(const char *path, bool is_cuda)
 {
     ir m;
     bool done = ir_open(&m, path);
     if (done) {
         FOR_EACH_FUNCTION (function, m.module)
-            FOR_EACH_INSTRUCTION (instruction, function) widen_conversion(&m, instruction);
+            FOR_EACH_INSTRUCTION (instruction, function) amend_conversion(&m, instruction, is_cuda);
         done = ir_write_text(&m, path);
     }
     ir_close(&m);

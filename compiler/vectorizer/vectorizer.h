@@ -41,8 +41,8 @@ typedef struct vectorizer_job {
  * and returns false. */
 bool vectorize(const vectorizer_job *job);
 
-/* Rewrites a file of clang's IR, as text, so that a float becomes a char or a short by way of 32 bits, as it
- * does on GPUs. Fails as vectorize() does. */
-bool widen_conversions(const char *path);
+/* Rewrites a file of clang's IR, as text, to convert floats as GPUs do: to a char or a short by way of 32
+ * bits, and in CUDA a NaN to the top bit of 64. Fails as vectorize() does. */
+bool amend_conversions(const char *path, bool is_cuda);
 
 #endif

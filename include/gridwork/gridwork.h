@@ -198,7 +198,7 @@ GW_API gw_status gw_free_after(gw_queue *queue, void *pointer);
 
 /* Copies in any direction, between devices too. Host memory belongs to the queue until a wait. The ranges
  * must not overlap. A copy to or from a GPU of another backend than the queue's goes through the host, and
- * blocks. */
+ * blocks. So may one between a GPU and malloc memory. */
 GW_API gw_status gw_copy(gw_queue *queue, void *to, const void *from, size_t bytes);
 /* Sets each byte, as memset does. */
 GW_API gw_status gw_fill(gw_queue *queue, void *pointer, unsigned char byte, size_t bytes);

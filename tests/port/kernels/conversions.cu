@@ -14,3 +14,9 @@ __global__ void convert_to_integers(const double *in, long long *out)
     convert(in[threadIdx.x], out + threadIdx.x * 8);
     convert((float)in[threadIdx.x], out + threadIdx.x * 8 + 4);
 }
+
+__global__ void convert_to_wide_integers(const float *in, unsigned long long *out)
+{
+    out[threadIdx.x * 2] = (long long)in[threadIdx.x];
+    out[threadIdx.x * 2 + 1] = in[threadIdx.x];
+}

@@ -1,4 +1,5 @@
-/* Address spaces and scopes stay, as the host's code generator ignores them. Only calls and accesses change.
+/* Address spaces and scopes stay, as the host's code generator ignores them. Only calls, accesses and casts
+ * change.
  */
 #include "amd.h"
 
@@ -121,6 +122,18 @@ static bool rewrite_call(const rewriter *r, LLVMValueRef instruction, unsigned p
     return primitive->meets;
 }
 
+/* What the instructions that convert to 32 bits do. */
+static void saturate(const rewriter *r, LLVMValueRef cast, const char *intrinsic)
+{
+    LLVMValueRef real = LLVMGetOperand(cast, 0);
+    LLVMTypeRef types[] = {LLVMTypeOf(cast), LLVMTypeOf(real)};
+    if (types[0] != LLVMInt32TypeInContext(r->context)) return;
+    LLVMValueRef function =
+        LLVMGetIntrinsicDeclaration(r->module, LLVMLookupIntrinsicID(intrinsic, strlen(intrinsic)), types, 2);
+    LLVMReplaceAllUsesWith(
+        cast, LLVMBuildCall2(r->builder, LLVMGlobalGetValueType(function), function, &real, 1, ""));
+}
+
 static bool rewrite_block(const rewriter *r, const amd_block *node)
 {
     bool meets = false;
@@ -132,6 +145,8 @@ static bool rewrite_block(const rewriter *r, const amd_block *node)
         case LLVMStore: check_access(r, at, 1, size_of(r, LLVMGetOperand(at, 0))); break;
         case LLVMAtomicRMW:
         case LLVMAtomicCmpXchg: check_access(r, at, 0, size_of(r, LLVMGetOperand(at, 1))); break;
+        case LLVMFPToSI: saturate(r, at, "llvm.fptosi.sat"); break;
+        case LLVMFPToUI: saturate(r, at, "llvm.fptoui.sat"); break;
         case LLVMCall: meets |= rewrite_call(r, at, node->place); break;
         default: break;
         }
