@@ -188,8 +188,9 @@ LLVMValueRef copy_instruction(const emitter *e, const value *v, const LLVMValueR
 
 /* The operation of `v` on scalars or on vectors, defined for all operands. */
 LLVMValueRef rebuild(const emitter *e, const value *v, LLVMValueRef *operands);
-/* Whether some operands leave the instruction of `v` undefined, even without its promises. */
-bool is_partial(const value *v);
+/* Whether a uniform `v` may be a copy of its instruction, whose promises help LLVM, and need not be rebuilt.
+ */
+bool may_copy(const value *v);
 LLVMValueRef divide(const emitter *e, LLVMOpcode opcode, LLVMValueRef left, LLVMValueRef right);
 
 /* ---- calls.c and formulas.c ---- */

@@ -43,6 +43,7 @@ bool ir_create_machine(ir *m)
     LLVMInitializeAllTargets();
     LLVMInitializeAllTargetMCs();
     LLVMInitializeAllAsmPrinters();
+    LLVMInitializeAllAsmParsers();
     const char *triple = LLVMGetTarget(m->module);
     LLVMTargetRef target = NULL;
     char *message = NULL;

@@ -146,10 +146,11 @@ static bool is_shift(const value *v)
     return v->opcode == LLVMShl || v->opcode == LLVMLShr || v->opcode == LLVMAShr;
 }
 
-bool is_partial(const value *v)
+bool may_copy(const value *v)
 {
-    return is_division(v) || v->opcode == LLVMFPToSI || v->opcode == LLVMFPToUI ||
-           (is_shift(v) && v->operands[1]->node);
+    /* LLVM would take gw_rsqrt's mark on a division as leave to use a rough estimate. */
+    return !is_division(v) && v->opcode != LLVMFDiv && v->opcode != LLVMFPToSI && v->opcode != LLVMFPToUI &&
+           !(is_shift(v) && v->operands[1]->node);
 }
 
 LLVMValueRef rebuild(const emitter *e, const value *v, LLVMValueRef *operands)

@@ -30,7 +30,7 @@ static void emit_scalars(emitter *e, const value *v)
     for (unsigned row = 0; row < part_count(e, v); row++) {
         for (unsigned i = 0; i < v->operand_count; i++) operands[i] = base_of(e, v->operands[i], row);
         result.parts[row] =
-            is_uniform(v) && !is_partial(v) ? copy_instruction(e, v, operands) : rebuild(e, v, operands);
+            is_uniform(v) && may_copy(v) ? copy_instruction(e, v, operands) : rebuild(e, v, operands);
     }
     if (v->type != e->m->none) define(e, v, result);
 }

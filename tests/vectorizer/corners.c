@@ -160,6 +160,16 @@ TEST(frexp_takes_any_number_apart)
     }
 }
 
+TEST(a_reciprocal_root_that_all_items_share_is_no_estimate)
+{
+    static const float inputs[] = {0, -0.0F, INFINITY, 1e-40F, 1.02125394F};
+    for (size_t i = 0; i < COUNT(inputs); i++) {
+        float roots[2];
+        CHECK_OK(reciprocal_root_of_one_value_launch(queue, ITEMS(2), roots, inputs[i]));
+        CHECK_MSG(roots[1] == 1 / sqrtf(inputs[i]), "%a gives %a", (double)inputs[i], (double)roots[1]);
+    }
+}
+
 TEST(a_cube_is_within_one_ulp)
 {
     static float cubes[1 << 16];

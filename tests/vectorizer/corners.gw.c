@@ -140,6 +140,11 @@ GW_KERNEL void take_apart(double *fractions, int *exponents, const double *in)
     fractions[2 * i + 1] = __builtin_frexpf((float)in[i], &exponents[2 * i + 1]);
 }
 
+GW_KERNEL void reciprocal_root_of_one_value(float *out, float x)
+{
+    out[ID] = gw_rsqrt(x);
+}
+
 GW_KERNEL void cube(float *p)
 {
     p[ID] = powf(p[ID], 3);
