@@ -227,6 +227,31 @@ TEST(the_cpus_engines_share_static_locals_and_template_variables)
 }
 
 /* Each `size` and `count` is also the name of a function that asks for the active lanes. */
+TEST(destructors_and_pure_functions_need_no_cxx_library)
+{
+    put("k.cu",
+        "struct Cell { int n; __device__ ~Cell() {} };\n"
+        "__global__ void k(int *p) { __shared__ Cell cells[2]; cells[*p].n = 4, *p = cells[0].n; }\n");
+    put("shapes.cu",
+        "struct Shape { __device__ virtual int sides() = 0; __device__ virtual ~Shape() {} };\n"
+        "struct Square : Shape { __device__ int sides() override { return 4; } };\n"
+        "__global__ void count(int *p) { Square s; Shape *volatile shape = &s; *p = shape->sides(); }\n");
+    SUCCEEDS(GWCC, "--backends", "cpu", "k.cu");
+    SUCCEEDS(GWCC, "--backends", "cpu", "--no-check", "-O0", "shapes.cu");
+    CHECK_TEXT(run_main("k.gw.o shapes.gw.o", "#include \"k.gw.h\"", "k_launch(queue, one, out);", 1), "4 ");
+}
+
+TEST(a_reciprocal_length_does_not_overflow_and_maths_can_be_overloaded)
+{
+    put("k.cu", "__device__ int sinpif(int2 a) { return a.y; }\n"
+                "__global__ void k(int *p, float x)\n{\n"
+                "p[0] = rintf(1e4f * (rhypotf(x, x) * x)), p[1] = rintf(1e4f * (rnorm4df(x, x, x, x) * x));\n"
+                "p[2] = sinpif(make_int2(5, 6)) + sinpif(0.5);\n}\n");
+    SUCCEEDS(GWCC_SCALAR, "k.cu");
+    CHECK_TEXT(run_main("k.gw.o", "#include \"k.gw.h\"", "k_launch(queue, one, out, 3e38f);", 3),
+               "7071 5000 7 ");
+}
+
 TEST(marking_calls_leaves_their_lookalikes_alone)
 {
     put("k.cu", "__device__ int count() { return __popc(__activemask()); }\n"

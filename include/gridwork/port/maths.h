@@ -52,8 +52,8 @@ GW_IMPL_MIN_AND_MAX(double)
 #define sinpi gw_impl_sinpi
 #define cospi gw_impl_cospi
 #define rsqrt gw_impl_reciprocal_sqrt
-#define sinpif(x) gw_impl_sinpi((float)(x))
-#define cospif(x) gw_impl_cospi((float)(x))
+#define sinpif gw_impl_sinpif
+#define cospif gw_impl_cospif
 #define rsqrtf gw_impl_reciprocal_sqrtf
 
 GW_IMPL_DEFINE(double rsqrt(int x), rsqrt((double)x))
@@ -87,6 +87,22 @@ template <class X, class T = typename gw_impl_real<X>::type> GW_FUNC T gw_impl_c
     return gw_impl_sine_of_half_turns((T)0.5 - fabs(x - 2 * rint((T)x / 2)));
 }
 
+GW_IMPL_DEFINE(float sinpif(float x), sinpi(x))
+GW_IMPL_DEFINE(float cospif(float x), cospi(x))
+
+template <class T, class... Rest> GW_FUNC T gw_impl_length(T x, Rest... rest)
+{
+    ((x = hypot(x, rest)), ...);
+    return x;
+}
+
+/* A length may overflow where its reciprocal is still above zero. */
+template <class... T> GW_FUNC auto gw_impl_reciprocal_length(T... sides)
+{
+    const auto length = gw_impl_length(sides...);
+    return isinf(length) ? 0.25F / gw_impl_length(sides / 4 ...) : 1 / length;
+}
+
 /* In the lower tail, erfc magnifies the rounding of its argument by up to a thousand. */
 GW_FUNC double gw_impl_normal_cdf(double x)
 {
@@ -113,11 +129,11 @@ GW_FUNC double gw_impl_inverse_erf(double y, double rest)
 
 #define GW_IMPL_BOTH_PRECISIONS(T, f)                                                            \
     GW_IMPL_DEFINE(T rcbrt##f(T x), 1 / cbrt(x))                                                 \
-    GW_IMPL_DEFINE(T rhypot##f(T x, T y), 1 / hypot(x, y))                                       \
-    GW_IMPL_DEFINE(T norm3d##f(T x, T y, T z), hypot(hypot(x, y), z))                            \
-    GW_IMPL_DEFINE(T rnorm3d##f(T x, T y, T z), 1 / norm3d##f(x, y, z))                          \
-    GW_IMPL_DEFINE(T norm4d##f(T x, T y, T z, T w), hypot(hypot(x, y), hypot(z, w)))             \
-    GW_IMPL_DEFINE(T rnorm4d##f(T x, T y, T z, T w), 1 / norm4d##f(x, y, z, w))                  \
+    GW_IMPL_DEFINE(T rhypot##f(T x, T y), gw_impl_reciprocal_length(x, y))                       \
+    GW_IMPL_DEFINE(T norm3d##f(T x, T y, T z), gw_impl_length(x, y, z))                          \
+    GW_IMPL_DEFINE(T rnorm3d##f(T x, T y, T z), gw_impl_reciprocal_length(x, y, z))              \
+    GW_IMPL_DEFINE(T norm4d##f(T x, T y, T z, T w), gw_impl_length(x, y, z, w))                  \
+    GW_IMPL_DEFINE(T rnorm4d##f(T x, T y, T z, T w), gw_impl_reciprocal_length(x, y, z, w))      \
     GW_IMPL_DEFINE(T normcdf##f(T x), (T)gw_impl_normal_cdf(x))                                  \
     GW_IMPL_DEFINE(T erfinv##f(T y), (T)gw_impl_inverse_erf(y, 1 - fabs((double)y)))             \
     GW_IMPL_DEFINE(T erfcinv##f(T y), (T)gw_impl_inverse_erf(1.0 - y, fmin((double)y, 2.0 - y))) \

@@ -22,6 +22,14 @@
 #define __host__
 #define __device__
 #define __forceinline__ inline
+
+/* No C++ library is linked. A table of virtual functions names its operator delete and its stand-in for pure
+ * functions without calling them, and CUDA runs no destructor of shared data. */
+__asm__(".weak _ZdlPv, _ZdlPvm, _ZdlPvSt11align_val_t, _ZdlPvmSt11align_val_t, __cxa_pure_virtual");
+extern "C" int __cxa_thread_atexit(void (*)(void *), void *, void *) noexcept
+{
+    return 0;
+}
 #endif
 
 /* For what reads the engine's own records, which the check device must not see. */
