@@ -19,7 +19,7 @@ static process_result ask(const char *program, const string_list *flags, const c
 
 static bool needs_compilers_runtime(const char *flag)
 {
-    return starts_with(flag, "-fsanitize") || starts_with(flag, "-fprofile") ||
+    return starts_with(flag, "-fsanitize=") || starts_with(flag, "-fprofile") ||
            is_one_of(flag, "--coverage -ftest-coverage");
 }
 
@@ -55,6 +55,9 @@ cpu_compiler choose_cpu_compiler(const options *o)
         chosen.is_clang = chosen.converts_like_gpus = true;
         list_extend(&chosen.flags, &chosen.cross_flags);
     }
+    /* clang would make an inexact exp2 of pow(8, x). */
+    if (chosen.is_clang && !chosen.converts_like_gpus)
+        LIST_ADD(&chosen.flags, "-fno-builtin-pow", "-fno-builtin-powf");
     if (chosen.is_clang)
         list_add(&chosen.flags, "-fno-strict-float-cast-overflow");
     else if (strstr(macros, "#define __AVX512F__ "))

@@ -1,4 +1,4 @@
-/* Rewrites intrinsics as other steps on scalars: those that give a pair, and conversions to integers. */
+/* Rewrites intrinsics as other steps on scalars: those that give a pair, powers, and conversions. */
 #include "prepare.h"
 
 #include <float.h>
@@ -75,6 +75,26 @@ void split_pair_calls(const ir *m, LLVMValueRef function)
     }
 }
 
+/* LLVM would make exp2(3 * x) of pow(8, x), which is hundreds of ulp off. */
+static void hide_power(const ir *m, LLVMValueRef call)
+{
+    LLVMTypeRef type = LLVMTypeOf(call);
+    const bool is_float = ir_has_kind(type, LLVMFloatTypeKind);
+    if (!ir_calls(call, "llvm.pow.") || LLVMIsConstant(LLVMGetOperand(call, 1)) ||
+        !(is_float || ir_has_kind(type, LLVMDoubleTypeKind)))
+        return;
+    LLVMValueRef power = ir_pure_function(m, is_float ? "powf" : "pow", type, (LLVMTypeRef[]){type, type}, 2);
+    ir_add_attribute(m, power, WHOLE_FUNCTION, "nobuiltin");
+    LLVMPositionBuilderBefore(m->builder, call);
+    ir_replace(call,
+               ir_call(m, power, (LLVMValueRef[]){LLVMGetOperand(call, 0), LLVMGetOperand(call, 1)}, 2));
+}
+
+void hide_powers(const ir *m, LLVMValueRef function)
+{
+    FOR_EACH_INSTRUCTION (instruction, function) hide_power(m, instruction);
+}
+
 /* The intrinsic by which `instruction` saturates a float, or NULL. */
 static const char *saturation_of(LLVMValueRef instruction)
 {
@@ -116,8 +136,10 @@ bool amend_conversions(const char *path, bool is_cuda)
     ir m;
     bool done = ir_open(&m, path);
     if (done) {
-        FOR_EACH_FUNCTION (function, m.module)
+        FOR_EACH_FUNCTION (function, m.module) {
+            hide_powers(&m, function);
             FOR_EACH_INSTRUCTION (instruction, function) amend_conversion(&m, instruction, is_cuda);
+        }
         done = ir_write_text(&m, path);
     }
     ir_close(&m);

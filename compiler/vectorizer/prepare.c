@@ -179,6 +179,7 @@ bool prepare(ir *m, const vectorizer_job *job, unit *units, size_t *unit_count)
         return false;
 
     for (size_t i = 0; i < count; i++) {
+        hide_powers(m, units[i].function);
         restore_conversions(m, units[i].function);
         units[i].saturates = job->saturates;
         refuse_unsupported(m, &units[i]);

@@ -34,6 +34,7 @@ void narrow_sums(const ir *m, LLVMValueRef function);
 void flatten_addresses(const ir *m, LLVMValueRef function);
 void place_shared_arrays(const ir *m, unit *u);
 void place_private_arrays(ir *m, unit *u);
+void hide_powers(const ir *m, LLVMValueRef function);
 void restore_conversions(const ir *m, LLVMValueRef function);
 bool can_join_groups(const unit *u);
 void refuse_unsupported(const ir *m, const unit *u);

@@ -42,7 +42,7 @@ typedef struct vectorizer_job {
 bool vectorize(const vectorizer_job *job);
 
 /* Rewrites a file of clang's IR, as text, to convert floats as GPUs do: to a char or a short by way of 32
- * bits, and in CUDA a NaN to the top bit of 64. Fails as vectorize() does. */
+ * bits, and in CUDA a NaN to the top bit of 64. It also keeps powers accurate. Fails as vectorize() does. */
 bool amend_conversions(const char *path, bool is_cuda);
 
 #endif

@@ -16,7 +16,7 @@ gridwork_add_kernels(vectorizer_finds_test finds.gw.c OPTIONS --backends cpu --n
 
 gw_add_test(vectorizer_corners SOURCES corners.c)
 gridwork_add_kernels(vectorizer_corners_test corners.gw.c OPTIONS --backends cpu --no-check --require-vector
-                     --fp-contract off --isa baseline,x86-64-v3,x86-64-v4)
+                     --fp-contract off --isa baseline,x86-64-v3,x86-64-v4 -- -fno-sanitize=float-cast-overflow)
 set_tests_properties(vectorizer_corners PROPERTIES TIMEOUT 120) # a fault in waiting is a hang
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

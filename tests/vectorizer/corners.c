@@ -170,6 +170,15 @@ TEST(a_reciprocal_root_that_all_items_share_is_no_estimate)
     }
 }
 
+TEST(a_power_of_a_constant_is_accurate)
+{
+    static const double exponents[] = {300.7, 211.3};
+    double powers[4];
+    CHECK_OK(powers_of_eight_launch(queue, ITEMS(2), powers, exponents));
+    for (size_t i = 0; i < COUNT(powers); i++)
+        CHECK(fabsl(powers[i] / powl(8, exponents[i == 2]) - 1) < 2 * DBL_EPSILON);
+}
+
 TEST(a_cube_is_within_one_ulp)
 {
     static float cubes[1 << 16];

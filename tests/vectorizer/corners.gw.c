@@ -145,6 +145,12 @@ GW_KERNEL void reciprocal_root_of_one_value(float *out, float x)
     out[ID] = gw_rsqrt(x);
 }
 
+GW_KERNEL void powers_of_eight(double *out, const double *exponents)
+{
+    out[2 * gw_global_id(0)] = pow(8.0, exponents[ID]);
+    out[2 * gw_global_id(0) + 1] = pow(8.0, exponents[0]);
+}
+
 GW_KERNEL void cube(float *p)
 {
     p[ID] = powf(p[ID], 3);
