@@ -1,7 +1,7 @@
 # All that reads the user's text, and runs no compiler.
 add_library(gwcc_reader STATIC dead_branches.c declarators.c header.c language.c lexer.c model.c scan.c signature.c
                                port/instances.c port/outline.c port/places.c port/refusals.c port/selection.c
-                               port/text.c)
+                               port/text.c port/uses.c)
 target_include_directories(gwcc_reader PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(gwcc_reader PUBLIC gw_support)
 add_subdirectory(gpu)

@@ -112,6 +112,19 @@ static const char *signature_of(const port *p, const instance *one)
     return format_text("::%sgw_impl_signature_%td", one->request->scope, one - p->instances);
 }
 
+/* A file written for CUDA 12 as well may define double4_16a and its kin for itself. */
+static string_list own_aligned_vectors(const outline *file)
+{
+    string_list own = {0};
+    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
+         d++) {
+        const token_list declared = d->defines_class && d->types.count ? d->types : d->names;
+        const char *const name = d->is_kept && !*d->scope && declared.count ? declared.items[0]->text : "";
+        if (ends_with(name, "4_16a") || ends_with(name, "4_32a")) list_add(&own, name);
+    }
+    return own;
+}
+
 static const char *device_text(const port *p, const source_set *sources)
 {
     const options *const o = p->settings;
@@ -123,7 +136,12 @@ static const char *device_text(const port *p, const source_set *sources)
         const char *const macro = o->definitions.items[i] + strlen("-D");
         if (*macro != '_') fprintf(out, "#undef %.*s\n", (int)strcspn(macro, "(="), macro);
     }
-    fprintf(out, "%s#include <gridwork/port.h>\n#if 0\n", is_hip ? "#define GW_IMPL_HIP_SPELLING\n" : "");
+    const string_list own = own_aligned_vectors(&p->file);
+    for (size_t i = 0; i < own.count; i++)
+        fprintf(out, "#define %s gw_impl_%s\n", own.items[i], own.items[i]);
+    fprintf(out, "%s#include <gridwork/port.h>\n", is_hip ? "#define GW_IMPL_HIP_SPELLING\n" : "");
+    for (size_t i = 0; i < own.count; i++) fprintf(out, "#undef %s\n", own.items[i]);
+    fputs("#if 0\n", out);
     const string_list *const archs = is_hip ? &o->hip_archs : &o->cuda_archs;
     if (mentions_any(sources, is_hip ? "__HIP_PLATFORM_AMD__ __AMDGCN __gfx" : "__CUDA_ARCH__ __NVCC__"))
         for (size_t i = 0; i < archs->count; i++) write_native_code(out, p, archs->items[i]);

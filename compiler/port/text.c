@@ -1,10 +1,9 @@
 #include "text.h"
 
 #include "places.h"
+#include "uses.h"
 
 #include <string.h>
-
-#define BUILT_IN_VARIABLES "threadIdx blockIdx blockDim gridDim warpSize"
 
 static void erase(const editor *e, const token *first, const token *end)
 {
@@ -148,51 +147,7 @@ static void edit_linkage(const editor *e, const declaration *d)
     }
 }
 
-/* ---- Variables that become calls ---- */
-
-/* `bracket` is the innermost one that is open, or NULL. */
-static bool is_being_declared(const token *name, const token *bracket)
-{
-    const token *before = name - 1;
-    if (ends_type(before)) return true;
-    if (token_is(before, ","))
-        return (token_is(name + 1, "=") && !token_is(name + 2, "=")) || token_is(name + 1, ";") ||
-               (token_is(name + 1, ",") && bracket && token_is(bracket, "{") && !token_is(bracket - 1, "="));
-    while (token_in(before, "* &")) before--;
-    if (is_basic_type(before) || token_in(before, "dim3 uint3")) return true;
-    /* No array is multiplied or compared, so such a name can only be another variable's. */
-    return !token_in(name, BUILT_IN_VARIABLES) && !token_is(name + 1, "[") &&
-           (ends_type(before) || token_is(before, ">"));
-}
-
-/* A name in parentheses is a parameter or a loop's variable, which lasts through what follows them. */
-static const token *end_of_scope(const token *bracket, const declaration *d)
-{
-    if (!bracket) return d->whole.end;
-    const token *t = skip_brackets(bracket);
-    if (token_is(bracket, "{")) return t;
-    while (t < d->whole.end && !token_in(t, "{ ;")) t = skip_item(t);
-    return skip_item(t);
-}
-
-static void edit_uses(const editor *e, const declaration *d, const char *name, const char *call)
-{
-    token_list brackets = {0};
-    const token *hidden_until = d->whole.first;
-    for (const token *t = d->whole.first; t < d->whole.end; t++) {
-        if (token_in(t, "( [ {")) *APPEND(brackets.items, brackets.count) = t;
-        if (token_in(t, ") ] }") && brackets.count) brackets.count--;
-        if (!token_is(t, name) || token_in(t - 1, ". ->") || token_is(t + 1, "(")) continue;
-        const token *const bracket = brackets.count ? brackets.items[brackets.count - 1] : NULL;
-        const bool is_qualified = token_is(t - 1, ":") && is_scope_operator(t - 2);
-        if (is_qualified && ends_type(t - 3) && token_in(t, BUILT_IN_VARIABLES)) continue;
-        if (t < hidden_until && !is_qualified) continue;
-        if (is_being_declared(t, bracket))
-            hidden_until = end_of_scope(bracket, d);
-        else if (!edit_of(e, t)->instead)
-            edit_of(e, t)->instead = call;
-    }
-}
+/* ---- Declarations ---- */
 
 /* A function that is defined elsewhere cannot be inlined. */
 static void edit_undefined(const editor *e, const declaration *d)
@@ -213,11 +168,7 @@ static void edit_declaration(editor *e, const declaration *d)
         if (t->kind == TOKEN_WORD && (t->text[0] == '_' || t->text[0] == 'G' || t->text[0] == 'r'))
             edit_qualifier(e, t, d);
     edit_linkage(e, d);
-    const string_list built_in = split_text(BUILT_IN_VARIABLES, " ");
-    for (size_t i = 0; i < built_in.count; i++)
-        edit_uses(e, d, built_in.items[i], format_text("gw_impl_%s()", built_in.items[i]));
-    for (size_t i = 0; i < e->dynamic_arrays.count; i++)
-        edit_uses(e, d, e->dynamic_arrays.items[i], format_text("%s()", e->dynamic_arrays.items[i]));
+    turn_variables_into_calls(e, d);
 }
 
 /* ---- Writing ---- */

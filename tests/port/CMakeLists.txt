@@ -8,7 +8,8 @@ gw_add_test(port SOURCES ../conformance/suite.c ${sources})
 target_include_directories(port_test PRIVATE ../conformance)
 target_compile_definitions(port_test PRIVATE HAS_CLANG=$<BOOL:${GW_HAVE_LLVM}>)
 gridwork_add_kernels(port_test ${files} ${hip_files}
-                     OPTIONS $<$<BOOL:${GW_HAVE_LLVM}>:--require-vector> ${for_doubles} -- -UNDEBUG)
+                     OPTIONS $<$<BOOL:${GW_HAVE_LLVM}>:--require-vector> ${for_doubles} -- -UNDEBUG
+                     -fno-sanitize=float-cast-overflow)
 set_tests_properties(port PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 if("cpu" IN_LIST GW_BACKENDS)

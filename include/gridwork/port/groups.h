@@ -142,11 +142,23 @@ GW_IMPL_DEFINE(thread_block_tile<1> this_thread(), thread_block_tile<1>(gw_fixed
 GW_IMPL_DEFINE(coalesced_group gw_impl_coalesce(uint64_t members), {{{gw_impl_set_of_lanes(members)}}})
 GW_IMPL_DEFINE(coalesced_group coalesced_threads(int line = __builtin_LINE()),
                gw_impl_coalesce(gw_impl_active_lanes(line) & gw_impl_whole_run(gw_impl_warpSize())))
-template <class T>
-GW_IMPL_DEFINE(coalesced_group labeled_partition(const gw_impl_lanes &parent, T label),
-               gw_impl_coalesce(gw_impl_match(parent.gw_impl_set.members, label)))
-GW_IMPL_DEFINE(coalesced_group binary_partition(const gw_impl_lanes &parent, bool side),
-               labeled_partition(parent, side))
+
+/* The parts count in the order of their first lanes, but the false one of two comes first. */
+template <class T> GW_FUNC coalesced_group labeled_partition(const gw_impl_lanes &parent, T label)
+{
+    gw_group part = gw_impl_set_of_lanes(gw_impl_match(parent.gw_impl_set.members, label));
+    const unsigned first = gw_trailing_zeros(part.members);
+    const uint64_t firsts = gw_impl_ballot(parent.gw_impl_set.members, gw_impl_own_lane() == first);
+    part.count = gw_popcount(firsts);
+    part.index = gw_popcount(firsts & ((UINT64_C(1) << first) - 1));
+    if constexpr (std::is_same_v<T, bool>) part.index = label && part.count > 1;
+    return {{{part}}};
+}
+
+GW_FUNC coalesced_group binary_partition(const gw_impl_lanes &parent, bool side)
+{
+    return labeled_partition(parent, side);
+}
 
 /* ---- Reductions and scans ---- */
 
@@ -155,9 +167,11 @@ GW_IMPL_DEFINE(coalesced_group binary_partition(const gw_impl_lanes &parent, boo
         static constexpr gw_operator gw_impl_operator = op;  \
         GW_IMPL_GETTER(T operator()(T a, T b) const, result) \
     };
-    GW_IMPL_FUNCTOR(plus, GW_ADD, a + b) GW_IMPL_FUNCTOR(less, GW_MIN, b < a ? b : a)
-        GW_IMPL_FUNCTOR(greater, GW_MAX, a < b ? b : a) GW_IMPL_FUNCTOR(bit_and, GW_AND, a &b)
-            GW_IMPL_FUNCTOR(bit_or, GW_OR, a | b) GW_IMPL_FUNCTOR(bit_xor, GW_XOR, a ^ b)
+GW_IMPL_FUNCTOR(plus, GW_ADD, a + b)
+GW_IMPL_FUNCTOR(less, GW_MIN, b < a ? b : a)
+GW_IMPL_FUNCTOR(greater, GW_MAX, a < b ? b : a)
+GW_IMPL_FUNCTOR(bit_and, GW_AND, a &b) GW_IMPL_FUNCTOR(bit_or, GW_OR, a | b)
+    GW_IMPL_FUNCTOR(bit_xor, GW_XOR, a ^ b)
 
     /* Whether kernel.h has this operator on this type. */
     template <class Op, class T, class = void>

@@ -141,6 +141,19 @@ GW_FUNC double gw_impl_inverse_erf(double y, double rest)
     GW_IMPL_DEFINE(void sincospi##f(T x, T *sine, T *cosine), (void)(*sine = sinpi(x), *cosine = cospi(x)))
 GW_IMPL_BOTH_PRECISIONS(double, )
 GW_IMPL_BOTH_PRECISIONS(float, f)
+
+/* Templates, so that an integer still picks the double. */
+#define GW_IMPL_FLOAT_OVERLOAD(name)                                                           \
+    template <class T, class = std::enable_if_t<std::is_same_v<T, float>>> GW_FUNC T name(T x) \
+    {                                                                                          \
+        return name##f(x);                                                                     \
+    }
+GW_IMPL_FLOAT_OVERLOAD(exp10)
+GW_IMPL_FLOAT_OVERLOAD(rcbrt)
+GW_IMPL_FLOAT_OVERLOAD(normcdf)
+GW_IMPL_FLOAT_OVERLOAD(normcdfinv)
+GW_IMPL_FLOAT_OVERLOAD(erfinv)
+GW_IMPL_FLOAT_OVERLOAD(erfcinv)
 GW_IMPL_DEFINE(void sincospi(float x, float *sine, float *cosine), sincospif(x, sine, cosine))
 #endif
 
