@@ -44,7 +44,7 @@ check_compile start_check_compile(const options *o, const cpu_compiler *compiler
     LIST_ADD(&command, "-DGW_IMPL_TARGET_CPU_SCALAR", "-DGW_IMPL_TARGET_CPU_CHECK", unit);
     if (compiler->is_clang) {
         LIST_ADD(&command, "-fsanitize=array-bounds", "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
-                 "-o", workspace_path("check_plain.ll"));
+                 "-fno-discard-value-names", "-o", workspace_path("check_plain.ll"));
         list_add(&started.ir_command, compiler->program);
         add_code_flags(o, compiler, &started.ir_command);
         LIST_ADD(&started.ir_command, "-fno-sanitize-thread-func-entry-exit", "-fno-sanitize-thread-atomics",
@@ -58,9 +58,20 @@ check_compile start_check_compile(const options *o, const cpu_compiler *compiler
     return started;
 }
 
+/* Whether a line loads the neighbours of a bit-field only to store them again, which reads nothing. clang
+ * names the steps from %bf.load to %bf.set. */
+static bool is_bit_field_write(const string_list *lines, size_t i)
+{
+    if (!starts_with(lines->items[i], "  %bf.load")) return false;
+    while (++i < lines->count && starts_with(lines->items[i], "  %bf.") &&
+           !starts_with(lines->items[i], "  %bf.load"))
+        if (starts_with(lines->items[i], "  %bf.set")) return true;
+    return false;
+}
+
 /* Only clang's IR says how aligned a copied struct has to be:
  *     call void @llvm.memcpy.p0.p0.i64(ptr align 16 %3, ptr align 16 %7, i64 16, i1 false), !dbg !41 */
-static void add_alignment_checks(const char *from, const char *to)
+static void amend_instrumentation(const char *from, const char *to)
 {
     FILE *const out = create_file(to);
     const string_list lines = split_text(read_file(from, NULL), "\n");
@@ -73,7 +84,7 @@ static void add_alignment_checks(const char *from, const char *to)
                 words.items[w + 2][0] == '%')
                 fprintf(out, "  call void @gw_impl_expect_aligned(%s %s, i64 %s)%s\n", words.items[w - 1],
                         words.items[w + 2], words.items[w + 1], place);
-        fprintf(out, "%s\n", line);
+        fprintf(out, "%s%s\n", line, is_bit_field_write(&lines, i) ? ", !nosanitize !{}" : "");
     }
     close_file(out, to);
 }
@@ -125,7 +136,7 @@ const char *finish_check_compile(const options *o, const module *source, const s
 {
     process_result result = process_wait(started->compiler);
     if (result.succeeded && started->ir_command.count) {
-        add_alignment_checks(workspace_path("check_plain.ll"), workspace_path("check.ll"));
+        amend_instrumentation(workspace_path("check_plain.ll"), workspace_path("check.ll"));
         convert_like_gpus(started->chosen, workspace_path("check.ll"));
         result = process_wait(process_start(&started->ir_command, NULL));
     }

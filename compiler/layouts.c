@@ -48,6 +48,7 @@ typedef struct checker {
     const char *root;          /* an expression of its type */
     const value_shape *shapes; /* of on_host's values */
     string_list checks;
+    string_list members; /* that the checks name, and that a later macro must not replace */
 } checker;
 
 /* Tests for a type of the same size that the same bits mean something else in. NULL where there is none. */
@@ -93,6 +94,8 @@ static void check_value(checker *c, const gw_value *on_host, const gw_value *in_
     for (const gw_value *part = on_host + 1; part <= on_host + on_host->parts; part += 1 + part->parts) {
         const gw_value *const known = find_part(in_kernel, part->name);
         if (known && !*part->name) check_value(c, part, known, format_text("%s[0]", element), "");
+        if (known && *part->name && !list_contains(&c->members, part->name))
+            list_add(&c->members, part->name);
         if (known && *part->name)
             check_value(c, part, known, format_text("%s.%s", element, part->name),
                         format_text(" && offsetof(__typeof__(%s%s), %s) == %" PRIu64, c->root, element,
@@ -147,5 +150,18 @@ const char *layout_checks(const options *o, const module *source, const string_l
             check_value(&c, on_host.values, a->values, "", "");
         }
     }
-    return c.checks.count ? format_text("\n%s%s", definitions, join_list(&c.checks, "")) : "";
+    if (!c.checks.count) return "";
+    const char *checks = join_list(&c.checks, "");
+    for (size_t i = 0; i < c.members.count; i++) {
+        const char *const name = c.members.items[i];
+        if (strcmp(name, "defined") == 0) continue; /* no macro can have this name */
+        checks = format_text("#pragma push_macro(\"%s\")\n#undef %s\n%s#pragma pop_macro(\"%s\")\n", name,
+                             name, checks, name);
+    }
+    return format_text("\n#ifndef GW_NO_LAYOUT_CHECKS\n#pragma GCC diagnostic push\n"
+                       "#pragma GCC diagnostic ignored \"-Wdeprecated-declarations\"\n"
+                       "#ifdef __cplusplus\n#pragma GCC diagnostic ignored \"-Winvalid-offsetof\"\n#endif\n"
+                       "/* Define GW_NO_LAYOUT_CHECKS where macros hide or rename these members. */\n"
+                       "%s%s#pragma GCC diagnostic pop\n#endif\n",
+                       definitions, checks);
 }

@@ -5,6 +5,7 @@
 typedef struct checker {
     options *settings;
     string_list warnings, visited;
+    bool may_be_unused; /* in C++ an overload or a specialisation outside a kernel may be */
 } checker;
 
 /* Whether the line is under an #if that may hide it from a GPU's compiler. */
@@ -27,10 +28,7 @@ typedef enum harm { HARMLESS, OTHER_RESULTS, NO_BUILD } harm;
 
 static void report(checker *c, const token *t, harm to_a_target, const char *problem)
 {
-    /* In C++, a header's overloads and a template's specialisations may never be used. */
-    const bool may_be_unused =
-        c->settings->spelling != SPELLING_GRIDWORK && (t->origin->parent || token_is(t - 1, "<"));
-    if (to_a_target != HARMLESS && !may_be_unused && !depends_on_target(t)) {
+    if (to_a_target != HARMLESS && !c->may_be_unused && !token_is(t - 1, "<") && !depends_on_target(t)) {
         if (to_a_target == NO_BUILD || !c->settings->builds_scalar)
             fail_at(t->where, "%s, or build for the CPU alone", problem);
         c->settings->cuda_archs = c->settings->hip_archs = (string_list){0};
@@ -96,6 +94,11 @@ void check_number_types(options *o, const scan *file)
 void check_number_types_in(options *o, const token_range *ranges, size_t count)
 {
     checker c = {.settings = o};
-    for (size_t i = 0; i < count; i++)
-        for (const token *t = ranges[i].first; t < ranges[i].end; t++) check_token(&c, t);
+    for (size_t i = 0; i < count; i++) {
+        c.may_be_unused = true;
+        for (const token *t = ranges[i].first; t < ranges[i].end; t++) {
+            if (token_is(t, "__global__")) c.may_be_unused = false;
+            check_token(&c, t);
+        }
+    }
 }

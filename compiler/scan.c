@@ -48,9 +48,17 @@ static void follow_line_markers(scan *file, const char *text, const char *path, 
     file->tokens = tokens;
     const char *const gridwork_folder = format_text("%s/gridwork/", include_folder);
     const inclusion *current = enter_file(file, (inclusion){.path = path});
-    unsigned line_shift = 0;
+    /* clang writes the line ends of a raw string again after its line. */
+    const bool repeats_line_ends = strstr(text, "\n#define __clang__ ") != NULL;
+    unsigned line_shift = 0, repeated = 0;
     token *kept = tokens;
     for (const token *t = tokens;; t++) {
+        if (repeated && memchr(t[-1].end, '\n', (size_t)(t->start - t[-1].end))) {
+            line_shift -= repeated;
+            repeated = 0;
+        }
+        for (const char *c = t->text; repeats_line_ends && t->kind == TOKEN_LITERAL && *c; c++)
+            repeated += *c == '\n';
         if (t->kind != TOKEN_DIRECTIVE || (keeps_directives && t->text[1] != ' ')) {
             *kept = *t;
             kept->where = (location){path, t->where.line + line_shift};

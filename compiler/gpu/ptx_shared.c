@@ -7,10 +7,12 @@
 
 #define DECLARATION ".shared .align "
 
+enum { MAX_STATIC_BYTES = 48 * 1024 };
+
 /* ".shared .align 4 .b8 name[64];" or ".shared .align 4 .u32 name;" */
 typedef struct variable {
     size_t line;
-    unsigned long alignment;
+    unsigned long alignment, bytes;
     bool leaves_gap;
     const char *rest;
 } variable;
@@ -23,7 +25,7 @@ static variable read_variable(size_t line, const char *declaration)
     const char *const bound = strchr(rest, '[');
     const unsigned long bytes = bound ? strtoul(bound + 1, NULL, 10) : alignment;
     while (alignment < WIDEST_ACCESS && 2 * alignment <= bytes) alignment *= 2;
-    return (variable){line, alignment, bytes % alignment != 0, rest};
+    return (variable){line, alignment, bytes, bytes % alignment != 0, rest};
 }
 
 static int compare_places(const void *left, const void *right)
@@ -39,6 +41,13 @@ static void reorder(const variable *scope, size_t count, string_list *lines)
 {
     variable *const sorted = memcpy(allocate(count, sizeof *sorted), scope, count * sizeof *sorted);
     qsort(sorted, count, sizeof *sorted, compare_places);
+    unsigned long bytes = 0, padded = 0;
+    for (const variable *v = sorted; v < sorted + count; v++) {
+        bytes += v->bytes;
+        padded = (padded + v->alignment - 1) / v->alignment * v->alignment + v->bytes;
+    }
+    /* A kernel that fits only as nvcc aligned it stays that way. */
+    if (bytes <= MAX_STATIC_BYTES && padded > MAX_STATIC_BYTES) return;
     for (size_t i = 0; i < count; i++)
         lines->items[scope[i].line] = format_text(DECLARATION "%lu%s", sorted[i].alignment, sorted[i].rest);
 }

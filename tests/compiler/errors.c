@@ -257,6 +257,10 @@ TEST(floating_point_types_that_gpus_lack)
     CHECK_CONTAINS(SUCCEEDS(GWCC_SCALAR, "--no-check", "k.hip"),
                    "k.hip:4: warning: a GPU computes long double");
     CHECK_CONTAINS(FAILS(FOR_AMD, "k.hip"), "k.hip:4: error: a GPU computes long double");
+    put("k.hip", "__device__ float twice(float x) { return 2 * x; }\n"
+                 "__device__ long double twice(long double x) { return 2 * x; }\n"
+                 "__global__ void k(float *p) { *p = twice(*p); }\n");
+    CHECK_CONTAINS(RUN(FOR_AMD, "k.hip").output, "k.hip:2: warning: a GPU computes long double");
 }
 
 TEST(lookalikes_of_those_mistakes_are_accepted)

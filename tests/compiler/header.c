@@ -103,6 +103,10 @@ TEST(a_layout_that_differs_behind_a_pointer_or_within_padding_is_an_error)
     check_host("-DTAGGED", "kernel file, at c.inside[0][0].id;");
     check_host("-DNARROW=gw_bfloat16", "kernel file, at c.weight;");
     check_host("-DWIDTH=5", "kernel file, at m[0];");
+    put("unchecked.c", "#define GW_NO_LAYOUT_CHECKS\n#define REAL float\n#include \"k.gw.h\"\n");
+    put("later_macro.c",
+        "#include \"types.h\"\n#define weight 3\n#include \"k.gw.h\"\nint heavy = weight;\n");
+    SUCCEEDS(C_COMPILER, STRICT, "unchecked.c", "later_macro.c");
 
     put("k.cu", "#include \"types.h\"\n__global__ void k(particle *p) {}\n");
     need_program("c++");

@@ -102,8 +102,10 @@ GW_KERNEL void integer_functions(const uint64_t *in, uint64_t *out)
     out[9 * n] = gw_max(wide, UINT64_C(1) << 62);
     out[10 * n] = (uint64_t)gw_min((int32_t)word, 5);
     out[11 * n] = (uint64_t)gw_max((int64_t)wide, INT64_C(-5));
-    out[12 * n] = (uint64_t)gw_abs((int32_t)word / 2);
-    out[13 * n] = (uint64_t)gw_abs((int64_t)wide / 2);
+    const int32_t half_word = (int32_t)word / 2;
+    const int64_t half_wide = (int64_t)wide / 2;
+    out[12 * n] = (uint64_t)gw_abs(half_word);
+    out[13 * n] = (uint64_t)gw_abs(half_wide);
 }
 
 /* ---- 16-bit floating point ---- */

@@ -61,6 +61,19 @@ END
 expect 1 "k.gw.c:2.*has 2000.. bytes of private data" "--$backend-arch" "$good"
 
 if [ "$backend" = cuda ]; then
+    # These fit only without padding.
+    cat >k.gw.c <<'END'
+#include <gridwork/kernel.h>
+GW_KERNEL void k(int *p)
+{
+    GW_SHARED int a[6143], b[6145];
+    a[p[0]] = b[p[1]] = 1;
+    gw_barrier();
+    *p = a[p[2]] + b[p[3]];
+}
+END
+    expect 0 "" --cuda-arch "$good"
+
     cat >k.gw.c <<END
 #include <gridwork/kernel.h>
 GW_FUNC void say(const char *format, size_t n) { printf(format, n); }

@@ -241,11 +241,24 @@ TEST(destructors_and_pure_functions_need_no_cxx_library)
     CHECK_TEXT(run_main("k.gw.o shapes.gw.o", "#include \"k.gw.h\"", "k_launch(queue, one, out);", 1), "4 ");
 }
 
+TEST(bit_fields_assumptions_and_own_vector_types_pass_the_check)
+{
+    put("k.cu", "struct __align__(16) double4_16a { double x, y, z, w; };\n"
+                "struct Flags { unsigned low : 3, high : 29; };\n"
+                "__global__ void k(int *p)\n{\n"
+                "__shared__ Flags flags[1];\n"
+                "flags[*p].low = 1, flags[*p].high = double4_16a{2}.x;\n"
+                "*(int *)__builtin_assume_aligned(p, 4) = flags[*p].low + 10 * flags[*p].high;\n}\n");
+    SUCCEEDS(GWCC, "--backends", "cpu", "k.cu");
+    CHECK_TEXT(run_main("k.gw.o", "#include \"k.gw.h\"", "k_launch(queue, one, out);", 1), "21 ");
+}
+
 TEST(a_reciprocal_length_does_not_overflow_and_maths_can_be_overloaded)
 {
     put("k.cu", "__device__ int sinpif(int2 a) { return a.y; }\n"
                 "__global__ void k(int *p, float x)\n{\n"
                 "p[0] = rintf(1e4f * (rhypotf(x, x) * x)), p[1] = rintf(1e4f * (rnorm4df(x, x, x, x) * x));\n"
+                "static_assert(sizeof(erfinv(x)) + sizeof(exp10(x)) == 8 && sizeof(normcdf(1)) == 8);\n"
                 "p[2] = sinpif(make_int2(5, 6)) + sinpif(0.5);\n}\n");
     SUCCEEDS(GWCC_SCALAR, "k.cu");
     CHECK_TEXT(run_main("k.gw.o", "#include \"k.gw.h\"", "k_launch(queue, one, out, 3e38f);", 3),

@@ -112,6 +112,9 @@ GW_IMPL_ENTRY(void, __ubsan_handle_type_mismatch_v1, const gw_check_operation *o
                                     (size_t)1 << operation->alignment_log2);
 }
 
+/* An access that relies on the assumption is checked in its turn. */
+GW_IMPL_ENTRY(void, __ubsan_handle_alignment_assumption, void) {}
+
 GW_IMPL_ENTRY(void, __ubsan_handle_out_of_bounds, const gw_check_operation *operation, uintptr_t index)
 {
     gw_impl_engine_hooks.bad_index(GW_IMPL_FRAME, operation, index);
