@@ -150,6 +150,14 @@ static bool is_jumped_into(const declaration *function, const token *statement)
     return false;
 }
 
+/* Whether the parentheses from `open` up to `end` are those of a for with a third part. */
+static bool has_step(const token *open, const token *end)
+{
+    int semicolons = 0;
+    for (const token *t = open + 1; t < end - 2; t = skip_item(t)) semicolons += token_is(t, ";");
+    return semicolons == 2;
+}
+
 static void mark_statement(const editor *e, const declaration *function, const token *t)
 {
     if (token_is(t, "else")) {
@@ -159,6 +167,7 @@ static void mark_statement(const editor *e, const declaration *function, const t
         if (token_is(t, "while") && token_is(body, ";")) return; /* it ends a do */
         if (is_jumped_into(function, t)) return;
         add_before(e, t, mark("STATEMENT", function, t));
+        if (token_is(t, "for") && has_step(t + 1, body)) add_before(e, body - 1, " GW_IMPL_PLACE_STEPPED");
         if (token_in(t, "for while do")) add_after(e, body - 1, "GW_IMPL_PLACE_TRIP");
     } else if (token_is(t, "goto")) {
         const token *label = function->body;
@@ -195,7 +204,7 @@ static void mark_body(const editor *e, const declaration *function)
 
 static bool add_asker(editor *e, const token *name)
 {
-    if (!name || is_asker(e, name)) return false;
+    if (!name || name->kind != TOKEN_WORD || is_asker(e, name)) return false;
     list_add(&e->askers, name->text);
     return true;
 }
@@ -212,9 +221,9 @@ static bool find_askers(editor *e, const declaration *list, size_t count, const 
     for (const declaration *d = list; d != END_OF(list, count); d++) {
         if (!d->is_kept) continue;
         has_grown |= find_askers(e, d->members, d->member_count, d->types.count ? d->types.items[0] : NULL);
+        if (names_asker(e, d->whole.first, d->whole.end)) has_grown |= add_asker(e, class_name);
         if (!asks(e, d)) continue;
         has_grown |= add_asker(e, d->names.items[0]);
-        has_grown |= add_asker(e, class_name);
         for (const token *t = d->body; t < d->whole.end; t++)
             if (token_is(t, "=") && asking_lambda(e, t + 1)) has_grown |= add_asker(e, t - 1);
     }

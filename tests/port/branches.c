@@ -24,6 +24,19 @@ TEST(active_lanes_part_in_a_switch_and_within_an_expression)
     }
 }
 
+TEST(active_lanes_part_in_initialisers_and_in_the_step_of_a_loop)
+{
+    int(*const out)[COUNTS] = device_zeros(THREADS * sizeof *out);
+    initialisers_launch(queue, LINE_OF(1, THREADS), out);
+    int(*const got)[COUNTS] = download(out);
+    for (int t = 0; t < THREADS; t++) {
+        const int lane = t % 32;
+        check_counts(t, got[t],
+                     (int[COUNTS]){32, 96, lane < 5 ? 10 : 0, lane < 6 ? 6 : 126, 32, lane < 8 ? 8 : 124,
+                                   lane < 9 ? 9 : 0, lane < 10 ? 10 : 122});
+    }
+}
+
 TEST(active_lanes_follow_a_goto)
 {
     int(*const out)[COUNTS] = device_zeros(THREADS * sizeof *out);

@@ -89,6 +89,8 @@ GW_FUNC uint64_t gw_impl_active_lanes(int)
     GW_IMPL_AHEAD_OF_STATEMENT(gw_impl_place gw_impl_statement_place(gw_impl_step_to(at)))
 #define GW_IMPL_PLACE_TRIP \
     GW_IMPL_AHEAD_OF_STATEMENT(gw_impl_place gw_impl_trip_place(gw_impl_step_to_trip()))
+/* After the step of a for, which comes before the condition although it stands after it. */
+#define GW_IMPL_PLACE_STEPPED , void(gw_impl_step_to_trip())
 #define GW_IMPL_PLACE_LABEL(at) gw_impl_step_to(at);
 /* Before a goto that leads back, so that no item begins a trip while another is still in the last. */
 #define GW_IMPL_PLACE_REPEAT(at) GW_IMPL_AHEAD_OF_STATEMENT(gw_impl_step_to(at), gw_impl_active_lanes(0))
@@ -98,6 +100,7 @@ GW_FUNC uint64_t gw_impl_active_lanes(int)
 #define GW_IMPL_PLACE_ITEM
 #define GW_IMPL_PLACE_CALL
 #define GW_IMPL_PLACE_STATEMENT(at)
+#define GW_IMPL_PLACE_STEPPED
 #define GW_IMPL_PLACE_LABEL(at)
 #define GW_IMPL_PLACE_REPEAT(at)
 #ifdef GW_IMPL_TARGET_CPU_VECTOR

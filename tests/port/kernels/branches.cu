@@ -56,6 +56,34 @@ __global__ void choices(int (*out)[COUNTS])
     for (int trip = 0; trip < 2 && (lane < 7 || count() == 25); trip++) row[7] += count();
 }
 
+struct Listed {
+    int lanes;
+    __device__ Listed() : lanes(count()) {}
+};
+
+struct Defaulted {
+    int lanes = count();
+};
+
+__global__ void initialisers(int (*out)[COUNTS])
+{
+    const int lane = threadIdx.x % 32;
+    int *const row = out[threadIdx.x];
+    row[0] = [&] { return count(); }();
+    for (int trip = 0; row[1] += count(), trip < 2; trip++, lane < 5 && (row[2] += count())) continue;
+    row[3] = lane < 6 ? Listed().lanes : 100 + Listed().lanes;
+    row[4] = Listed{}.lanes;
+    row[5] = lane < 8 ? Defaulted().lanes : 100 + Defaulted().lanes;
+    if (lane < 9) row[6] = Defaulted{}.lanes;
+    if (lane < 10) {
+        const Defaulted one;
+        row[7] = one.lanes;
+    } else {
+        const Defaulted other;
+        row[7] = 100 + other.lanes;
+    }
+}
+
 __global__ void jumps(int (*out)[COUNTS])
 {
     const int lane = threadIdx.x % 32;
