@@ -63,9 +63,10 @@ check_compile start_check_compile(const options *o, const cpu_compiler *compiler
 static bool is_bit_field_write(const string_list *lines, size_t i)
 {
     if (!starts_with(lines->items[i], "  %bf.load")) return false;
-    while (++i < lines->count && starts_with(lines->items[i], "  %bf.") &&
-           !starts_with(lines->items[i], "  %bf.load"))
+    for (i++; i < lines->count && starts_with(lines->items[i], "  %bf."); i++) {
+        if (starts_with(lines->items[i], "  %bf.load")) return false;
         if (starts_with(lines->items[i], "  %bf.set")) return true;
+    }
     return false;
 }
 

@@ -170,12 +170,12 @@ GW_FUNC coalesced_group binary_partition(const gw_impl_lanes &parent, bool side)
 GW_IMPL_FUNCTOR(plus, GW_ADD, a + b)
 GW_IMPL_FUNCTOR(less, GW_MIN, b < a ? b : a)
 GW_IMPL_FUNCTOR(greater, GW_MAX, a < b ? b : a)
-GW_IMPL_FUNCTOR(bit_and, GW_AND, a &b) GW_IMPL_FUNCTOR(bit_or, GW_OR, a | b)
-    GW_IMPL_FUNCTOR(bit_xor, GW_XOR, a ^ b)
+GW_IMPL_FUNCTOR(bit_and, GW_AND, a &b)
+GW_IMPL_FUNCTOR(bit_or, GW_OR, a | b)
+GW_IMPL_FUNCTOR(bit_xor, GW_XOR, a ^ b)
 
-    /* Whether kernel.h has this operator on this type. */
-    template <class Op, class T, class = void>
-    constexpr bool gw_impl_is_built_in = false;
+/* Whether kernel.h has this operator on this type. */
+template <class Op, class T, class = void> constexpr bool gw_impl_is_built_in = false;
 template <class Op, class T>
 constexpr bool gw_impl_is_built_in<Op, T, decltype((void)Op::gw_impl_operator)> = std::is_arithmetic_v<T>;
 
