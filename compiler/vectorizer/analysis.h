@@ -6,7 +6,7 @@
 
 /* Sets each value's group_uniform, and the flow's loses_items. */
 void find_group_uniforms(ir *m, flow *f);
-/* Sets the flow's may_wait. */
+/* Sets the flow's may_wait and takes_locks. */
 void find_waits(flow *f);
 /* Sets each loop's takes_turns. */
 void find_turns(flow *f);

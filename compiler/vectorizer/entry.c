@@ -48,8 +48,13 @@ static LLVMValueRef add_group_function(const ir *m, const flow *f, const machine
 
 static void remark_on_layout(const flow *f, const machine *target, const layout *l)
 {
-    fprintf(stderr, "%s: remark: %u lanes at a time on %s, in %u %s%s\n", f->unit->kernel->place, lanes_of(l),
-            target->name, l->rows, l->rows == 1 ? "row" : "rows", l->strip_columns ? " across groups" : "");
+    const char *const place = f->unit->kernel->place;
+    if (lanes_of(l) == 1)
+        fprintf(stderr, "%s: remark: one item at a time, since several may spin for locks\n", place);
+    else
+        fprintf(stderr, "%s: remark: %u lanes at a time on %s, in %u %s%s\n", place, lanes_of(l),
+                target->name, l->rows, l->rows == 1 ? "row" : "rows",
+                l->strip_columns ? " across groups" : "");
 }
 
 static versions emit_versions(ir *m, flow *f, const machine *target, bool remarks)

@@ -240,6 +240,14 @@ const value *root_of(const value *pointer)
     return pointer;
 }
 
+bool reads_axis(const flow *f, unsigned axis)
+{
+    int64_t read = 0;
+    for (const value *v = f->values; v < f->values + f->value_count; v++)
+        if (v->primitive == LOCAL_ID && constant_of(v->operands[0], &read) && read == axis) return true;
+    return false;
+}
+
 bool touches_memory(const value *v)
 {
     return v->opcode == LLVMLoad || v->opcode == LLVMStore || v->opcode == LLVMAtomicRMW ||

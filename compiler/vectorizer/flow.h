@@ -81,6 +81,7 @@ typedef struct flow {
     unsigned node_count, value_count, loop_count;
     bool has_barriers, has_turns;
     bool may_wait;    /* an item may spin until another has done something */
+    bool takes_locks; /* several items of a vector may each spin for a lock, which they give up later */
     bool loses_items; /* some items may return while others go on to a barrier */
 } flow;
 
@@ -106,6 +107,8 @@ static inline bool is_uniform(const value *v)
     return v->shape.kind == UNIFORM;
 }
 
+/* Whether the kernel asks for an item's place along `axis`. */
+bool reads_axis(const flow *f, unsigned axis);
 /* The value that `phi` takes on the edge from `from`. */
 const value *incoming_value(const value *phi, const node *from);
 /* Whether `v` is an integer constant that fits in `number`. */

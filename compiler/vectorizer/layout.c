@@ -61,14 +61,6 @@ static layout declared_layout(const uint32_t *size, unsigned lanes, const machin
     return linear_layout(lanes, size[0] * size[1] * size[2], true);
 }
 
-static bool reads_y(const flow *f)
-{
-    int64_t axis = 0;
-    for (const value *v = f->values; v < f->values + f->value_count; v++)
-        if (v->primitive == LOCAL_ID && constant_of(v->operands[0], &axis) && axis == 1) return true;
-    return false;
-}
-
 static layout exact_layout(unsigned columns, unsigned rows)
 {
     return (layout){.columns = columns,
@@ -81,7 +73,7 @@ static layout exact_layout(unsigned columns, unsigned rows)
 static unsigned undeclared_layouts(const flow *f, unsigned lanes, const machine *target, layout *layouts)
 {
     const unit *u = f->unit;
-    const bool is_flat = !reads_y(f);
+    const bool is_flat = !reads_axis(f, 1);
     unsigned count = 0;
     if (target->tuned) layouts[count++] = exact_layout(lanes, 1);
     if (target->tuned && !u->subgroup_size && !is_flat && lanes > TILE_COLUMNS)
@@ -102,7 +94,7 @@ static unsigned choose_strip(const flow *f, unsigned lanes)
     const uint32_t *size = f->unit->kernel->limits.group_size;
     if (!f->unit->joins_groups || f->may_wait || (size[0] && size[0] < MIN_COLUMNS)) return 0;
     for (unsigned i = 0; i < f->loop_count; i++)
-        if (f->loops[i].parts_group && reads_y(f)) return 0;
+        if (f->loops[i].parts_group && reads_axis(f, 1)) return 0;
     if (f->has_turns) return MAX_TURNS * lanes;
     return f->loop_count ? LOOPING_STRIP_COLUMNS : MAX_STRIP_COLUMNS;
 }
@@ -115,7 +107,9 @@ unsigned choose_layouts(const flow *f, const machine *target, layout *layouts)
     const unsigned lanes = u->subgroup_size ? u->subgroup_size : plain_lanes;
     const unsigned strip = choose_strip(f, lanes);
     unsigned count = 1;
-    if (strip)
+    if (f->takes_locks && !u->subgroup_size)
+        layouts[0] = exact_layout(1, 1);
+    else if (strip)
         layouts[0] = (layout){.columns = lanes, .rows = 1, .strip_columns = strip};
     else if (!size[0])
         count = undeclared_layouts(f, lanes, target, layouts);

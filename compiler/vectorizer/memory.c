@@ -18,7 +18,7 @@ static access describe(const emitter *e, const value *v)
     const int64_t bytes = (int64_t)LLVMABISizeOfType(e->m->data, a.element);
     if (a.alignment > bytes) a.alignment = (unsigned)bytes;
     /* Of all the strides that irregular addresses may turn out to have, this one is worth a test. */
-    a.stride = a.pointer->shape.kind == VARYING ? bytes : a.pointer->shape.stride;
+    a.stride = a.pointer->shape.kind == VARYING || e->lanes == 1 ? bytes : a.pointer->shape.stride;
     if (a.stride % bytes == 0 && ir_bits(e->m, a.element) == 8 * bytes) a.step = a.stride / bytes;
     return a;
 }

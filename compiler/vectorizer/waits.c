@@ -1,8 +1,8 @@
 /* Finds kernels in which an item may wait for another, as at a lock or for its ticket's turn. The item that
  * it waits for must then be neither in the same vector, as in a strip of groups, nor paused in a turn. */
-#include "analysis.h"
+#include "emit.h"
 
-enum { MAX_COUNT_DEPTH = 6 };
+enum { MAX_DEPTH = 6, MAX_ADDRESS_DEPTH = 12 };
 
 /* Whether `v` may see, or let a plain load see, what another group has done since the last time. */
 static bool polls(const value *v)
@@ -62,12 +62,109 @@ static bool may_wait_in(const loop *l)
         for (unsigned i = 0; i < n->value_count; i++) has_poll |= polls(&n->values[i]);
         if (n->next_count == 2 && !(loop_contains(l, n->next[0]) && loop_contains(l, n->next[1])))
             ends_by_itself &=
-                is_in_every_trip(n, l) && (is_counted(n->condition, l, MAX_COUNT_DEPTH) || retries(n, l));
+                is_in_every_trip(n, l) && (is_counted(n->condition, l, MAX_DEPTH) || retries(n, l));
     }
     return has_poll && !ends_by_itself;
 }
 
+/* ---- Locks: a lane that wins one waits at the end of the loop for those that still spin ---- */
+
+static const value *address_of(const value *v)
+{
+    if (v->opcode == LLVMStore) return v->operands[1];
+    const bool has_one =
+        v->opcode == LLVMLoad || v->opcode == LLVMAtomicRMW || v->opcode == LLVMAtomicCmpXchg;
+    return has_one && !loads_argument(v) ? v->operands[0] : NULL;
+}
+
+/* An address may be read afresh in each trip, as in locks[bin[i]]. Only a retry rereads other operands. */
+static bool is_invariant(const value *v, const loop *l, bool is_address, unsigned depth)
+{
+    if (!v->node || !loop_contains(l, v->node) || is_query(v->primitive) || loads_argument(v)) return true;
+    bool invariant = depth > 0 && (v->opcode == LLVMLoad ? is_address && !polls(v)
+                                                         : !touches_memory(v) && v->opcode != LLVMPHI);
+    for (unsigned i = 0; i < v->operand_count && invariant; i++)
+        invariant = is_invariant(v->operands[i], l, is_address, depth - 1);
+    return invariant;
+}
+
+static bool is_written_from(const flow *f, const value *first, const value *address)
+{
+    for (const value *v = first; v < f->values + f->value_count; v++)
+        if (v->opcode != LLVMLoad && address_of(v) && root_of(address_of(v)) == root_of(address)) return true;
+    return false;
+}
+
+/* Whether `l` only repeats the same polls, of an array that the item goes on to write. */
+static bool spins_for_lock(const flow *f, const loop *l)
+{
+    const value *const end = l->latch->values + l->latch->value_count;
+    bool is_released = false;
+    for (const value *v = l->header->values; v < end; v++) {
+        if (!address_of(v)) continue;
+        for (unsigned i = 0; i < v->operand_count; i++)
+            if (!is_invariant(v->operands[i], l, v->operands[i] == address_of(v), MAX_ADDRESS_DEPTH))
+                return false;
+        is_released |= polls(v) && is_written_from(f, end, address_of(v));
+    }
+    return is_released;
+}
+
+enum { NO_AXES = 0, UNKNOWN_AXES = 1 << 3 };
+
+/* A bit for each axis whose id `v` is made from in a way that keeps the lanes of a vector apart. */
+static unsigned axes_of(const value *v, unsigned depth)
+{
+    int64_t number = 0;
+    if (!v->node || v->group_uniform) return NO_AXES;
+    if (v->primitive == LOCAL_ID && constant_of(v->operands[0], &number)) return 1U << number;
+    if (depth == 0) return UNKNOWN_AXES;
+    if (is_remainder(v) && constant_of(v->operands[1], &number) && number >= MAX_LANES - 1)
+        return axes_of(v->operands[0], depth - 1);
+    if (!is_cheap(v) || is_quotient(v) || is_remainder(v) || v->opcode == LLVMAnd || v->opcode == LLVMSelect)
+        return UNKNOWN_AXES;
+    unsigned axes = NO_AXES;
+    for (unsigned i = 0; i < v->operand_count; i++) axes |= axes_of(v->operands[i], depth - 1);
+    return axes;
+}
+
+/* The axes along which `test` has the value `outcome` for one item alone. */
+static unsigned axes_fixed_by(const value *test, bool outcome, unsigned depth)
+{
+    if (test->opcode == LLVMICmp && LLVMGetICmpPredicate(test->ir) == (outcome ? LLVMIntEQ : LLVMIntNE)) {
+        const unsigned axes = axes_of(test, MAX_DEPTH);
+        return axes & UNKNOWN_AXES ? NO_AXES : axes;
+    }
+    if (depth == 0 || !is_logic(test)) return NO_AXES;
+    /* `a && b` is also written select(a, b, false), and `a || b` select(a, true, b). */
+    const bool is_select = test->opcode == LLVMSelect;
+    int64_t otherwise = 0;
+    if (is_select ? !constant_of(test->operands[outcome ? 2 : 1], &otherwise) || (otherwise != 0) == outcome
+                  : test->opcode != (outcome ? LLVMAnd : LLVMOr))
+        return NO_AXES;
+    return axes_fixed_by(test->operands[0], outcome, depth - 1) |
+           axes_fixed_by(test->operands[is_select && !outcome ? 2 : 1], outcome, depth - 1);
+}
+
+/* Whether tests such as `threadIdx.x == 0` let only one lane of a vector reach `n`. */
+static bool is_for_one_lane(const flow *f, const node *n)
+{
+    unsigned axes = NO_AXES;
+    for (; n != f->nodes; n = n->dominator) {
+        const node *const above = n->dominator;
+        const bool has_one_way_in =
+            n->block != above->block && !LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(n->block)));
+        if (above->next_count == 2 && has_one_way_in)
+            axes |= axes_fixed_by(above->condition, n == above->next[0], MAX_DEPTH);
+    }
+    return (axes & 1) && (axes & 2 || !reads_axis(f, 1));
+}
+
 void find_waits(flow *f)
 {
-    for (unsigned i = 0; i < f->loop_count; i++) f->may_wait |= may_wait_in(&f->loops[i]);
+    for (const loop *l = f->loops; l < f->loops + f->loop_count; l++) {
+        if (!may_wait_in(l)) continue;
+        f->may_wait = true;
+        f->takes_locks |= spins_for_lock(f, l) && !is_for_one_lane(f, l->header);
+    }
 }

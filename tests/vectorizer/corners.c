@@ -98,6 +98,24 @@ TEST(groups_take_a_lock_and_wait_their_turn)
     CHECK_EQ(p[2], GROUPS * TRIPS);
 }
 
+TEST(an_item_gives_up_its_lock_while_its_neighbours_spin)
+{
+    memset(p, 0, sizeof p);
+    CHECK_OK(add_under_lock_launch(queue, ITEMS(1000), p, p + 1));
+    CHECK_EQ(p[1], 1000);
+
+    static const uint32_t bin_counts[] = {5, 256};
+    for (size_t i = 0; i < COUNT(bin_counts); i++) {
+        const uint32_t count = bin_counts[i];
+        memset(p, 0, sizeof p);
+        CHECK_OK(add_under_bin_locks_launch(queue, ITEMS(count * 1000), p, count));
+        for (uint32_t bin = 0; bin < count; bin++) CHECK_EQ(p[2 * bin + 1], 1000);
+    }
+
+    CHECK_OK(add_by_ticket_launch(queue, (gw_launch){.num_groups = GW_DIM(4)}, filled()));
+    for (uint32_t i = 0; i < 120; i++) CHECK_EQ(p[i], 29 * 30 / 2 + i % 30);
+}
+
 TEST(arrays_are_aligned_as_declared)
 {
     CHECK_OK(find_misalignments_launch(queue, ITEMS(100), filled()));

@@ -72,6 +72,32 @@ GW_KERNEL void add_under_lock(uint32_t *lock, uint32_t *sum)
     gw_atomic_store_release(lock, 0U);
 }
 
+/* Each bin is a lock and a sum. */
+GW_KERNEL void add_under_bin_locks(uint32_t *bins, uint32_t count)
+{
+    uint32_t *const bin = bins + 2 * (gw_global_id(0) % count);
+    while (gw_atomic_exchange(bin, 1U)) {
+    }
+    gw_fence(GW_SCOPE_DEVICE);
+    bin[1] += 1;
+    gw_atomic_store_release(bin, 0U);
+}
+
+GW_KERNEL GW_GROUP_SIZE(10, 3) void add_by_ticket(uint32_t *sums)
+{
+    GW_SHARED uint32_t next, now, sum;
+    const uint32_t rank = gw_local_id(1) * 10 + gw_local_id(0);
+    if (rank == 0) next = now = sum = 0;
+    gw_barrier();
+    const uint32_t ticket = gw_atomic_add(&next, 1U);
+    while (gw_atomic_load_acquire(&now) != ticket) {
+    }
+    sum += rank;
+    gw_atomic_store_release(&now, ticket + 1);
+    gw_barrier();
+    sums[gw_group_id(0) * 30 + rank] = sum + rank;
+}
+
 GW_KERNEL void add_in_turn(uint32_t *counters, const uint32_t *in, size_t count)
 {
     const bool leads = gw_global_id(0) % 256 == 0;

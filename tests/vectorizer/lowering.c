@@ -3,6 +3,7 @@
 #include "runner.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define BODY_LINE "k.gw.c:5: "
 
@@ -57,6 +58,38 @@ TEST(a_struct_of_indices_keeps_their_shapes_through_a_helper)
     const char *remarks =
         SUCCEEDS(GWCC, "--backends", "cpu", "--no-check", "--isa", "x86-64-v3", "--remarks", "k.gw.c");
     CHECK_MSG(count_in(remarks, "\n") == 1, "%s", remarks);
+}
+
+#define LOCKED(index)                                                                                        \
+    "{ while (gw_atomic_exchange((int *)out + " index ", 1)) {} gw_atomic_store_release((int *)out + " index \
+    ", 0); }"
+
+TEST(only_locks_that_several_lanes_take_cost_the_vectors)
+{
+    static const char *const narrow[] = {
+        LOCKED("0"),
+        "if (x < n) " LOCKED("index[x]"),
+        "if (x % 32 == 0) " LOCKED("0"),
+        "if (index[x] == 0) " LOCKED("0"),
+        "if (x != 0) " LOCKED("0"),
+        "if (x == 0) " LOCKED("y"),
+        "if (x == 0) gw_atomic_add(out + 1, 1); " LOCKED("0"),
+    };
+    static const char *const wide[] = {
+        "if (gw_local_id(0) == 0) " LOCKED("index[x]"),
+        "if (x % 256 == 0 && x < n) " LOCKED("0"),
+        "if (x != n || y != 1) return; " LOCKED("0"),
+        "while (!gw_atomic_load_acquire(index)) {} out[x] = in[x];",
+        "for (int i; (i = gw_atomic_add((int *)out, 1)) < n;) out[i] = in[i]; out[x] = 0;",
+        "for (int i = x; gw_atomic_cas((int *)out + i, 0, x) != 0;) i++; out[x] = 0;",
+        "int *p = (int *)out, old; do old = *p; while (gw_atomic_cas(p, old, old * x) != "
+        "old); "
+        "out[1] = 0;",
+    };
+    for (size_t i = 0; i < sizeof narrow / sizeof *narrow; i++)
+        CHECK_MSG(strstr(remarks_on("", narrow[i]), "one item at a time"), "%s", narrow[i]);
+    for (size_t i = 0; i < sizeof wide / sizeof *wide; i++)
+        CHECK_MSG(strstr(remarks_on("", wide[i]), "32 lanes at a time"), "%s", wide[i]);
 }
 
 TEST(irregular_work_is_remarked_at_its_line)
