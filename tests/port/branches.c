@@ -46,7 +46,7 @@ TEST(active_lanes_follow_a_goto)
         const int lane = t % 32;
         check_counts(t, got[t],
                      (int[COUNTS]){lane < 10 ? 110 : 22, 32, lane >= 2 && lane < 6 ? 4 : 0, lane < 6,
-                                   lane % 3 == 0 ? 11 : 0, lane % 3 == 1 ? 11 : 0, 32});
+                                   lane % 3 == 0 ? 11 : 0, lane % 3 == 1 ? 11 : 0, 32, lane < 11 ? 11 : 121});
     }
 }
 

@@ -140,8 +140,8 @@ GW_IMPL_DEFINE(coalesced_group tiled_partition(const coalesced_group &parent, un
 GW_IMPL_DEFINE(thread_block_tile<1> this_thread(), thread_block_tile<1>(gw_fixed_size_group(1)))
 
 GW_IMPL_DEFINE(coalesced_group gw_impl_coalesce(uint64_t members), {{{gw_impl_set_of_lanes(members)}}})
-GW_IMPL_DEFINE(coalesced_group coalesced_threads(int line = __builtin_LINE()),
-               gw_impl_coalesce(gw_impl_active_lanes(line) & gw_impl_whole_run(gw_impl_warpSize())))
+GW_IMPL_DEFINE(coalesced_group coalesced_threads(),
+               gw_impl_coalesce(gw_impl_active_lanes() & gw_impl_whole_run(gw_impl_warpSize())))
 
 /* The parts count in the order of their first lanes, but the false one of two comes first. */
 template <class T> GW_FUNC coalesced_group labeled_partition(const gw_impl_lanes &parent, T label)

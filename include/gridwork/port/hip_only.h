@@ -9,21 +9,17 @@
 
 /* ---- Lanes. As in HIP, the masks of lower and of higher lanes hold only the active ones. ---- */
 
-GW_IMPL_OFFER(unsigned long long __ballot64(int predicate, int line = __builtin_LINE()),
-              __ballot(predicate, line))
+GW_IMPL_OFFER(unsigned long long __ballot64(int predicate), __ballot(predicate))
 GW_IMPL_OFFER(uint64_t __lanemask_eq(), UINT64_C(1) << __lane_id())
-GW_IMPL_OFFER(uint64_t __lanemask_lt(int line = __builtin_LINE()),
-              __ballot(1, line) & (__lanemask_eq<>() - 1))
-GW_IMPL_OFFER(uint64_t __lanemask_gt(int line = __builtin_LINE()),
-              __ballot(1, line) & (~UINT64_C(1) << __lane_id()))
+GW_IMPL_OFFER(uint64_t __lanemask_lt(), __ballot(1) & (__lanemask_eq<>() - 1))
+GW_IMPL_OFFER(uint64_t __lanemask_gt(), __ballot(1) & (~UINT64_C(1) << __lane_id()))
 GW_IMPL_OFFER(unsigned __mbcnt_lo(unsigned mask, unsigned sum),
               sum + gw_popcount(mask & (__lanemask_eq<>() - 1)))
 GW_IMPL_OFFER(unsigned __mbcnt_hi(unsigned mask, unsigned sum),
               sum + gw_popcount(mask & (__lanemask_eq<>() - 1) >> 32))
-GW_IMPL_OFFER(int __hip_ds_bpermute(int address, int value, int line = __builtin_LINE()),
-              __shfl(value, address >> 2, gw_impl_warpSize(), line))
-GW_IMPL_OFFER(float __hip_ds_bpermutef(int address, float value, int line = __builtin_LINE()),
-              __shfl(value, address >> 2, gw_impl_warpSize(), line))
+GW_IMPL_OFFER(int __hip_ds_bpermute(int address, int value), __shfl(value, address >> 2, gw_impl_warpSize()))
+GW_IMPL_OFFER(float __hip_ds_bpermutef(int address, float value),
+              __shfl(value, address >> 2, gw_impl_warpSize()))
 
 /* ---- Bits. Offsets and widths wrap round at the word's size. ---- */
 

@@ -77,7 +77,7 @@ static GW_IMPL_ENGINE_CODE gw_impl_place *gw_impl_step_to_call()
     return place;
 }
 
-GW_FUNC uint64_t gw_impl_active_lanes(int)
+GW_FUNC uint64_t gw_impl_active_lanes()
 {
     const gw_impl_place here(gw_impl_step_to_call());
     return gw_impl_meet(GW_MEET_ACTIVE, (uintptr_t)static_cast<const gw_scalar_place *>(&here), 0, 0);
@@ -93,7 +93,7 @@ GW_FUNC uint64_t gw_impl_active_lanes(int)
 #define GW_IMPL_PLACE_STEPPED , void(gw_impl_step_to_trip())
 #define GW_IMPL_PLACE_LABEL(at) gw_impl_step_to(at);
 /* Before a goto that leads back, so that no item begins a trip while another is still in the last. */
-#define GW_IMPL_PLACE_REPEAT(at) GW_IMPL_AHEAD_OF_STATEMENT(gw_impl_step_to(at), gw_impl_active_lanes(0))
+#define GW_IMPL_PLACE_REPEAT(at) GW_IMPL_AHEAD_OF_STATEMENT(gw_impl_step_to(at), gw_impl_active_lanes())
 /* A namesake may be called in a constant. */
 #define GW_IMPL_PLACE_SITE(at) (__builtin_is_constant_evaluated() ? void() : void(gw_impl_site(at))),
 #else
@@ -117,7 +117,7 @@ struct gw_impl_trip {
 #define GW_IMPL_PLACE_TRIP
 #endif
 #ifdef GW_IMPL_TARGET_HIP
-/* Older LLVM would lift one helper's ballot out of two branches that both start with it. */
+/* LLVM would lift the call of a helper that is not inlined out of two branches that both start with it. */
 GW_FUNC void gw_impl_pass_site(int at)
 {
     asm volatile("" : "+v"(at));
@@ -127,15 +127,19 @@ GW_FUNC void gw_impl_pass_site(int at)
 #define GW_IMPL_PLACE_SITE(at)
 #endif
 
-GW_FUNC uint64_t gw_impl_active_lanes([[maybe_unused]] int line)
+GW_FUNC uint64_t gw_impl_active_lanes()
 {
 #ifdef GW_IMPL_TARGET_CUDA
     return __activemask();
 #elif defined(GW_IMPL_TARGET_HIP)
-    /* Older LLVM makes one ballot of like ones on both sides of a branch. The line tells them apart. */
-    asm volatile("" : "+v"(line));
-    uint64_t lanes = gw_impl_ballot(~UINT64_C(0), line != 0);
-    asm volatile("" : "+v"(lanes));
+    /* Older LLVM makes one ballot of like ones on both sides of a branch, unless each is pinned in place. */
+    int vote = 1;
+    uint64_t lanes;
+    [[clang::nomerge]] {
+        asm volatile("" : "+v"(vote));
+        lanes = gw_impl_ballot(~UINT64_C(0), vote != 0);
+        asm volatile("" : "+v"(lanes));
+    }
     return lanes;
 #else
     return gw_impl_ballot(~UINT64_C(0), true);

@@ -27,9 +27,9 @@ GW_FUNC unsigned __lane_id()
     return gw_impl_own_lane() & (gw_impl_warpSize() - 1);
 }
 
-GW_FUNC gw_impl_warp_bits gw_impl_active_in_warp(int line)
+GW_FUNC gw_impl_warp_bits gw_impl_active_in_warp()
 {
-    return (gw_impl_warp_bits)(gw_impl_active_lanes(line) >> gw_impl_first_lane_of_warp());
+    return (gw_impl_warp_bits)(gw_impl_active_lanes() >> gw_impl_first_lane_of_warp());
 }
 
 /* `move` takes each 32 bits of the value. */
@@ -61,9 +61,9 @@ struct gw_impl_mask {
     }
 };
 
-GW_FUNC gw_impl_warp_bits __activemask(int line = __builtin_LINE())
+GW_FUNC gw_impl_warp_bits __activemask()
 {
-    return gw_impl_active_in_warp(line);
+    return gw_impl_active_in_warp();
 }
 
 GW_FUNC void __syncwarp(gw_impl_mask mask = UINT32_MAX)
@@ -180,20 +180,19 @@ GW_IMPL_WARP_REDUCTION(xor, GW_XOR)
 #define __ballot gw_impl_active_ballot
 #endif
 
-#define GW_IMPL_ACTIVE_VOTE(result, name, with_mask)                \
-    GW_FUNC result name(int predicate, int line = __builtin_LINE()) \
-    {                                                               \
-        return with_mask(gw_impl_active_in_warp(line), predicate);  \
+#define GW_IMPL_ACTIVE_VOTE(result, name, with_mask)           \
+    GW_FUNC result name(int predicate)                         \
+    {                                                          \
+        return with_mask(gw_impl_active_in_warp(), predicate); \
     }
 GW_IMPL_ACTIVE_VOTE(int, __any, __any_sync)
 GW_IMPL_ACTIVE_VOTE(int, __all, __all_sync)
 GW_IMPL_ACTIVE_VOTE(gw_impl_warp_bits, __ballot, __ballot_sync)
 
-#define GW_IMPL_ACTIVE_SHUFFLE(name)                                                                  \
-    template <class T>                                                                                \
-    GW_FUNC T name(T value, int operand, int width = gw_impl_warpSize(), int line = __builtin_LINE()) \
-    {                                                                                                 \
-        return name##_sync(gw_impl_active_in_warp(line), value, operand, width);                      \
+#define GW_IMPL_ACTIVE_SHUFFLE(name)                                                        \
+    template <class T> GW_FUNC T name(T value, int operand, int width = gw_impl_warpSize()) \
+    {                                                                                       \
+        return name##_sync(gw_impl_active_in_warp(), value, operand, width);                \
     }
 GW_IMPL_ACTIVE_SHUFFLE(__shfl)
 GW_IMPL_ACTIVE_SHUFFLE(__shfl_up)

@@ -84,6 +84,11 @@ __global__ void initialisers(int (*out)[COUNTS])
     }
 }
 
+__device__ __noinline__ int count_in_a_call()
+{
+    return count();
+}
+
 __global__ void jumps(int (*out)[COUNTS])
 {
     const int lane = threadIdx.x % 32;
@@ -106,6 +111,7 @@ again:
     if (lane % 3 == trip) row[4 + trip] = count();
     if (++trip < 2) goto again;
     row[6] = count();
+    row[7] = lane < 11 ? count_in_a_call() : 100 + count_in_a_call();
 }
 
 __device__ int count_in_own_trip(int bin, int bins)
