@@ -45,6 +45,7 @@ typedef struct ir {
 /* These print the cause of a failure. ir_close takes a half-opened module. */
 bool ir_open(ir *m, const char *bitcode_path);
 bool ir_create_machine(ir *m);
+const char *ir_machine_features(const ir *m);
 bool ir_run_passes(const ir *m, const char *pipeline);
 bool ir_lower_switches(const ir *m);
 bool ir_verify(const ir *m);

@@ -3,6 +3,12 @@
 
 #include <llvm/Config/llvm-config.h>
 
+const char *ir_machine_features(const ir *m)
+{
+    /* With AVX-512BW, LLVM 18 joins two blends of 16-bit words into one that leaves half of them out. */
+    return m->is_x86 && LLVM_VERSION_MAJOR < 19 ? "-avx512bw" : "";
+}
+
 bool ir_lower_switches(const ir *m)
 {
     return ir_run_passes(m, LLVM_VERSION_MAJOR < 19 ? "function(lowerswitch)" : "function(lower-switch)");

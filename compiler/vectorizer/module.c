@@ -50,8 +50,9 @@ bool ir_create_machine(ir *m)
     const LLVMBool failed = LLVMGetTargetFromTriple(triple, &target, &message);
     if (!succeeded(failed, "compile for this machine", message)) return false;
     m->is_x86 = strcmp(LLVMGetTargetName(target), "x86-64") == 0;
-    m->machine = LLVMCreateTargetMachine(target, triple, m->is_x86 ? "x86-64" : "generic", "",
-                                         LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelDefault);
+    m->machine =
+        LLVMCreateTargetMachine(target, triple, m->is_x86 ? "x86-64" : "generic", ir_machine_features(m),
+                                LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelDefault);
     return true;
 }
 

@@ -37,3 +37,19 @@ TEST(a_dead_branch_in_a_loop_is_dropped)
     CHECK_OK(gw_free(out));
     CHECK_OK(gw_queue_destroy(queue));
 }
+
+TEST(bytes_are_woven_in_every_lane)
+{
+    enum { PIXELS = 512 };
+    gw_device *const device = gw_device_find("cpu,engine=vector");
+    gw_queue *const queue = gw_queue_create(device, NULL);
+    uint8_t *const out = gw_alloc(device, sizeof(uint8_t[PIXELS][4]));
+    uint32_t *const tries = gw_alloc(device, sizeof(uint32_t[PIXELS]));
+    for (uint32_t i = 0; i < PIXELS; i++) tries[i] = 2;
+    CHECK_OK(weave_bytes_launch(queue, (gw_launch){.global_size = GW_DIM(PIXELS)}, out, tries));
+    CHECK_OK(gw_queue_wait(queue));
+    for (uint32_t i = 0; i < 4 * PIXELS; i++) CHECK_EQ(out[i], (uint8_t)(i / 4 >> i % 4));
+    CHECK_OK(gw_free(tries));
+    CHECK_OK(gw_free(out));
+    CHECK_OK(gw_queue_destroy(queue));
+}

@@ -27,3 +27,12 @@ GW_KERNEL void sum_past_dead_branch(uint32_t *out, const uint32_t *in)
     own[i % 6u] += sum;
     out[i] = own[0] + own[3];
 }
+
+/* Four rows of bytes are woven into one store, with blends of 16-bit words that LLVM 18 joins wrongly. */
+GW_KERNEL GW_GROUP_SIZE(256) void weave_bytes(uint8_t *out, const uint32_t *tries)
+{
+    const uint32_t i = gw_group_id(0) * gw_full_group_size(0) + gw_local_id(0);
+    uint8_t *const pixel = out + 4 * (size_t)i;
+    for (uint32_t k = 0; k < tries[i]; k++)
+        for (int n = 0; n < 4; n++) pixel[n] = (uint8_t)(i >> n);
+}
