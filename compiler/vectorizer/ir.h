@@ -48,6 +48,7 @@ bool ir_create_machine(ir *m);
 const char *ir_machine_features(const ir *m);
 bool ir_run_passes(const ir *m, const char *pipeline);
 bool ir_lower_switches(const ir *m);
+void ir_avoid_crashes(const ir *m);
 bool ir_verify(const ir *m);
 bool ir_write_text(const ir *m, const char *path);
 bool ir_write_object(const ir *m, const char *path);

@@ -9,6 +9,25 @@ const char *ir_machine_features(const ir *m)
     return m->is_x86 && LLVM_VERSION_MAJOR < 19 ? "-avx512bw" : "";
 }
 
+/* LLVM 18 cannot compile the high half of a product in a vector of one lane, so such shifts become scalar. */
+void ir_avoid_crashes(const ir *m)
+{
+    if (LLVM_VERSION_MAJOR >= 19) return;
+    LLVMBuilderRef b = m->builder;
+    FOR_EACH_FUNCTION (function, m->module)
+        FOR_EACH_INSTRUCTION (shift, function) {
+            const LLVMOpcode opcode = LLVMGetInstructionOpcode(shift);
+            LLVMTypeRef type = LLVMTypeOf(shift);
+            if ((opcode != LLVMLShr && opcode != LLVMAShr) || LLVMGetTypeKind(type) != LLVMVectorTypeKind ||
+                LLVMGetVectorSize(type) != 1)
+                continue;
+            LLVMPositionBuilderBefore(b, shift);
+            LLVMValueRef bits = LLVMBuildBitCast(b, LLVMGetOperand(shift, 0), LLVMGetElementType(type), "");
+            LLVMValueRef count = LLVMBuildBitCast(b, LLVMGetOperand(shift, 1), LLVMGetElementType(type), "");
+            ir_replace(shift, LLVMBuildBitCast(b, LLVMBuildBinOp(b, opcode, bits, count, ""), type, ""));
+        }
+}
+
 bool ir_lower_switches(const ir *m)
 {
     return ir_run_passes(m, LLVM_VERSION_MAJOR < 19 ? "function(lowerswitch)" : "function(lower-switch)");

@@ -73,6 +73,7 @@ static bool compile(ir *m, const vectorizer_job *job)
     lower_masks(m, true);
     if (!ir_run_passes(m, optimize_passes)) return false;
     lower_masks(m, false);
+    ir_avoid_crashes(m);
     return save_stage(m, job, "optimized") && ir_write_object(m, job->object_path);
 }
 

@@ -53,3 +53,17 @@ TEST(bytes_are_woven_in_every_lane)
     CHECK_OK(gw_free(out));
     CHECK_OK(gw_queue_destroy(queue));
 }
+
+TEST(a_lone_lane_takes_the_high_half_of_a_product)
+{
+    gw_device *const device = gw_device_find("cpu,engine=vector");
+    gw_queue *const queue = gw_queue_create(device, NULL);
+    uint32_t *const values = gw_alloc(device, sizeof(uint32_t[ITEMS + 1])), *const lock = values + ITEMS;
+    *lock = 0;
+    for (uint32_t i = 0; i < ITEMS; i++) values[i] = i << 20;
+    CHECK_OK(square_high_half_launch(queue, (gw_launch){.global_size = GW_DIM(ITEMS)}, values, lock));
+    CHECK_OK(gw_queue_wait(queue));
+    for (uint32_t i = 0; i < ITEMS; i++) CHECK_EQ(values[i], i * i << 8);
+    CHECK_OK(gw_free(values));
+    CHECK_OK(gw_queue_destroy(queue));
+}

@@ -36,3 +36,12 @@ GW_KERNEL GW_GROUP_SIZE(256) void weave_bytes(uint8_t *out, const uint32_t *trie
     for (uint32_t k = 0; k < tries[i]; k++)
         for (int n = 0; n < 4; n++) pixel[n] = (uint8_t)(i >> n);
 }
+
+/* The lock leaves its vectors one lane. */
+GW_KERNEL void square_high_half(uint32_t *values, uint32_t *lock)
+{
+    const size_t i = gw_global_id(0);
+    while (gw_atomic_exchange(lock, 1U)) continue;
+    values[i] = (uint32_t)((uint64_t)values[i] * values[i] >> 32);
+    gw_atomic_store_release(lock, 0U);
+}
