@@ -98,7 +98,9 @@ static void *on_fill(const gw_check_frame *frame, void *to, int byte, size_t byt
 static bool would_swap(const void *address, size_t bytes, uint64_t expected)
 {
     region *const memory = gw_check_region_near(address);
-    if (!memory || !holds(memory, address, bytes) || !gw_check_open_region(memory)) return true;
+    if (memory ? !holds(memory, address, bytes) || !gw_check_open_region(memory)
+               : !gw_check_is_own_data(address, ATOMIC_WRITE))
+        return true;
     uint64_t value = 0;
     memcpy(&value, address, bytes);
     return value == expected;
@@ -117,8 +119,11 @@ static void on_atomic(const gw_check_frame *frame, const void *address, size_t b
     /* An exchange is also the usual way to set a first value. */
     const region *const memory = check(frame, address, bytes, writes ? ATOMIC_WRITE : ATOMIC_READ,
                                        reads && kind != GW_CHECK_EXCHANGE ? NEEDS_NUMBER : NEEDS_NOTHING);
-    if (memory && reads) gw_check_observe(address, is_shared(memory), kind == GW_CHECK_LOAD_ACQUIRE);
-    if (memory && writes) gw_check_publish(address, is_shared(memory), kind);
+    /* A function's static variable has no region, but as a lock it orders other accesses all the same. */
+    if (!memory && !gw_check_is_own_data(address, ATOMIC_WRITE)) return;
+    const bool in_shared = memory && is_shared(memory);
+    if (reads) gw_check_observe(address, in_shared, kind == GW_CHECK_LOAD_ACQUIRE);
+    if (writes) gw_check_publish(address, in_shared, kind);
 }
 
 static void on_bad_index(const gw_check_frame *frame, const gw_check_operation *operation, uintptr_t index)

@@ -141,6 +141,10 @@ static void edit_linkage(const editor *e, const declaration *d)
     if (is_writable_variable(d)) {
         erase_static(e, d);
         add_specifier(e, d, "GW_IMPL_WRITABLE");
+        /* A variable has no linkage unless its type has a name. */
+        for (const token *t = d->head; t < d->names.items[0]; t = skip_item(t))
+            if (token_in(t, "struct class union enum") && token_is(t + 1, "{"))
+                add_after(e, t, format_text(" gw_impl_type_of_%s", d->names.items[0]->text));
     } else if (e->has_static_local && d->parameters && find_specifier(d, "__device__ __global__")) {
         erase_static(e, d);
         if (d->body && !find_specifier(d, "inline __inline __inline__")) add_specifier(e, d, "inline");

@@ -88,25 +88,36 @@ static bool is_invariant(const value *v, const loop *l, bool is_address, unsigne
     return invariant;
 }
 
-static bool is_written_from(const flow *f, const value *first, const value *address)
+/* A loop that changes its offer from try to try may be an update, such as a maximum of floats. It counts as a
+ * lock only where that very word is then written outright. */
+static bool is_released_from(const flow *f, const value *first, const value *address, bool is_same_offer)
 {
-    for (const value *v = first; v < f->values + f->value_count; v++)
-        if (v->opcode != LLVMLoad && address_of(v) && root_of(address_of(v)) == root_of(address)) return true;
+    for (const value *v = first; v < f->values + f->value_count; v++) {
+        if (v->opcode == LLVMLoad || !address_of(v)) continue;
+        if (is_same_offer ? root_of(address_of(v))->ir == root_of(address)->ir
+                          : address_of(v)->ir == address->ir && v->opcode != LLVMAtomicCmpXchg)
+            return true;
+    }
     return false;
 }
 
-/* Whether `l` only repeats the same polls, of an array that the item goes on to write. */
+/* Whether `l` only polls the same places, and the item goes on to write there. A delay's counter is no
+ * such place. */
 static bool spins_for_lock(const flow *f, const loop *l)
 {
     const value *const end = l->latch->values + l->latch->value_count;
-    bool is_released = false;
+    bool is_same_offer = true, is_released = false;
     for (const value *v = l->header->values; v < end; v++) {
-        if (!address_of(v)) continue;
+        const value *const address = address_of(v);
+        if (!address || root_of(address)->primitive == PRIVATE_BASE) continue;
+        if (!is_invariant(address, l, true, MAX_ADDRESS_DEPTH)) return false;
         for (unsigned i = 0; i < v->operand_count; i++)
-            if (!is_invariant(v->operands[i], l, v->operands[i] == address_of(v), MAX_ADDRESS_DEPTH))
-                return false;
-        is_released |= polls(v) && is_written_from(f, end, address_of(v));
+            is_same_offer &=
+                v->operands[i] == address || is_invariant(v->operands[i], l, false, MAX_ADDRESS_DEPTH);
     }
+    for (const value *v = l->header->values; v < end; v++)
+        if (polls(v) && address_of(v) && root_of(address_of(v))->primitive != PRIVATE_BASE)
+            is_released |= is_released_from(f, end, address_of(v), is_same_offer);
     return is_released;
 }
 
