@@ -45,14 +45,16 @@ typedef struct ir {
 /* These print the cause of a failure. ir_close takes a half-opened module. */
 bool ir_open(ir *m, const char *bitcode_path);
 bool ir_create_machine(ir *m);
-const char *ir_machine_features(const ir *m);
 bool ir_run_passes(const ir *m, const char *pipeline);
 bool ir_lower_switches(const ir *m);
-void ir_avoid_crashes(const ir *m);
 bool ir_verify(const ir *m);
 bool ir_write_text(const ir *m, const char *path);
 bool ir_write_object(const ir *m, const char *path);
 void ir_close(ir *m);
+
+/* Ways round faults in LLVM's code generator. */
+const char *ir_machine_features(const ir *m);
+void ir_avoid_crashes(const ir *m);
 
 /* Zeroed memory that lives until ir_close. */
 void *ir_allocate(ir *m, size_t count, size_t size);

@@ -69,12 +69,14 @@ static bool may_wait_in(const loop *l)
 
 /* ---- Locks: a lane that wins one waits at the end of the loop for those that still spin ---- */
 
+/* NULL unless `v` touches memory that other items can reach, which a delay's counter is not. */
 static const value *address_of(const value *v)
 {
-    if (v->opcode == LLVMStore) return v->operands[1];
-    const bool has_one =
-        v->opcode == LLVMLoad || v->opcode == LLVMAtomicRMW || v->opcode == LLVMAtomicCmpXchg;
-    return has_one && !loads_argument(v) ? v->operands[0] : NULL;
+    const bool has_one = v->opcode == LLVMLoad || v->opcode == LLVMStore || v->opcode == LLVMAtomicRMW ||
+                         v->opcode == LLVMAtomicCmpXchg;
+    if (!has_one || loads_argument(v)) return NULL;
+    const value *const address = v->operands[v->opcode == LLVMStore ? 1 : 0];
+    return root_of(address)->primitive == PRIVATE_BASE ? NULL : address;
 }
 
 /* An address may be read afresh in each trip, as in locks[bin[i]]. Only a retry rereads other operands. */
@@ -101,23 +103,21 @@ static bool is_released_from(const flow *f, const value *first, const value *add
     return false;
 }
 
-/* Whether `l` only polls the same places, and the item goes on to write there. A delay's counter is no
- * such place. */
+/* Whether `l` only polls the same places, and the item goes on to write there. */
 static bool spins_for_lock(const flow *f, const loop *l)
 {
     const value *const end = l->latch->values + l->latch->value_count;
     bool is_same_offer = true, is_released = false;
     for (const value *v = l->header->values; v < end; v++) {
         const value *const address = address_of(v);
-        if (!address || root_of(address)->primitive == PRIVATE_BASE) continue;
+        if (!address) continue;
         if (!is_invariant(address, l, true, MAX_ADDRESS_DEPTH)) return false;
         for (unsigned i = 0; i < v->operand_count; i++)
             is_same_offer &=
                 v->operands[i] == address || is_invariant(v->operands[i], l, false, MAX_ADDRESS_DEPTH);
     }
     for (const value *v = l->header->values; v < end; v++)
-        if (polls(v) && address_of(v) && root_of(address_of(v))->primitive != PRIVATE_BASE)
-            is_released |= is_released_from(f, end, address_of(v), is_same_offer);
+        if (polls(v) && address_of(v)) is_released |= is_released_from(f, end, address_of(v), is_same_offer);
     return is_released;
 }
 

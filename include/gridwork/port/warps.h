@@ -27,11 +27,6 @@ GW_FUNC unsigned __lane_id()
     return gw_impl_own_lane() & (gw_impl_warpSize() - 1);
 }
 
-GW_FUNC gw_impl_warp_bits gw_impl_active_in_warp()
-{
-    return (gw_impl_warp_bits)(gw_impl_active_lanes() >> gw_impl_first_lane_of_warp());
-}
-
 /* `move` takes each 32 bits of the value. */
 template <class T, class Move> GW_FUNC T gw_impl_move_words(T value, Move move)
 {
@@ -63,7 +58,7 @@ struct gw_impl_mask {
 
 GW_FUNC gw_impl_warp_bits __activemask()
 {
-    return gw_impl_active_in_warp();
+    return (gw_impl_warp_bits)(gw_impl_active_lanes() >> gw_impl_first_lane_of_warp());
 }
 
 GW_FUNC void __syncwarp(gw_impl_mask mask = UINT32_MAX)
@@ -180,10 +175,10 @@ GW_IMPL_WARP_REDUCTION(xor, GW_XOR)
 #define __ballot gw_impl_active_ballot
 #endif
 
-#define GW_IMPL_ACTIVE_VOTE(result, name, with_mask)           \
-    GW_FUNC result name(int predicate)                         \
-    {                                                          \
-        return with_mask(gw_impl_active_in_warp(), predicate); \
+#define GW_IMPL_ACTIVE_VOTE(result, name, with_mask) \
+    GW_FUNC result name(int predicate)               \
+    {                                                \
+        return with_mask(__activemask(), predicate); \
     }
 GW_IMPL_ACTIVE_VOTE(int, __any, __any_sync)
 GW_IMPL_ACTIVE_VOTE(int, __all, __all_sync)
@@ -192,7 +187,7 @@ GW_IMPL_ACTIVE_VOTE(gw_impl_warp_bits, __ballot, __ballot_sync)
 #define GW_IMPL_ACTIVE_SHUFFLE(name)                                                        \
     template <class T> GW_FUNC T name(T value, int operand, int width = gw_impl_warpSize()) \
     {                                                                                       \
-        return name##_sync(gw_impl_active_in_warp(), value, operand, width);                \
+        return name##_sync(__activemask(), value, operand, width);                          \
     }
 GW_IMPL_ACTIVE_SHUFFLE(__shfl)
 GW_IMPL_ACTIVE_SHUFFLE(__shfl_up)
