@@ -16,19 +16,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* 64-bit FNV-1a, of the text and the zero after it. */
+/* The zero after the text counts too. */
 static uint64_t hash_text(uint64_t hash, const char *text)
 {
-    do hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
-    while (*text++);
-    return hash;
+    return gw_impl_fnv1a(hash, GW_IMPL_FNV64_PRIME, text, strlen(text) + 1);
 }
 
 /* Differs between two modules unless they are interchangeable, and does not depend on when or where it is
  * made. */
 static const char *module_id(const options *o, const scan *scanned, const source_set *sources)
 {
-    uint64_t hash = hash_text(UINT64_C(0xcbf29ce484222325),
+    uint64_t hash = hash_text(GW_IMPL_FNV64_BASIS,
                               format_text("%s %s %s %d %d %d %" PRIu32, GWCC_VERSION, o->source, o->prefix,
                                           o->builds_scalar, o->builds_vector, o->builds_check, o->isa_mask));
     const string_list *const settings[] = {&o->definitions, &o->host_flags, &o->machine_flags, &o->cuda_archs,

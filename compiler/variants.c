@@ -3,11 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum {
-    MAX_COMBINATIONS = 4096,
-    MAX_GROUP_ITEMS = 1024, /* on every device */
-    MAX_RESIDENT_GROUPS = 64
-};
+enum { MAX_COMBINATIONS = 4096, MAX_RESIDENT_GROUPS = 64 };
 
 static const attribute *find_attribute(const kernel *k, const char *name)
 {
@@ -104,9 +100,9 @@ static void read_limit(variant *v, const attribute *a, const constant *values)
                 in_variant(v));
     uint32_t axes[3] = {1, 1, 1};
     for (size_t i = 0; i < a->value_count; i++)
-        axes[i] =
-            (uint32_t)integer_in_range(name, a->values[i], values[i], 1,
-                                       is_residency ? MAX_RESIDENT_GROUPS : MAX_GROUP_ITEMS, in_variant(v));
+        axes[i] = (uint32_t)integer_in_range(name, a->values[i], values[i], 1,
+                                             is_residency ? MAX_RESIDENT_GROUPS : GW_IMPL_MAX_GROUP_ITEMS,
+                                             in_variant(v));
     if (is_width)
         v->limits.subgroup_size = axes[0];
     else if (is_residency)
@@ -131,9 +127,9 @@ static void check_required_shape(const variant *v, const attribute *required)
     if (v->limits.max_group_items && items > v->limits.max_group_items)
         fail_at(where, "%s has %u items, which exceeds GW_MAX_GROUP_ITEMS(%u)%s", shape, items,
                 v->limits.max_group_items, in_variant(v));
-    if (items > MAX_GROUP_ITEMS)
+    if (items > GW_IMPL_MAX_GROUP_ITEMS)
         fail_at(where, "%s has %u items%s; no device allows more than %d", shape, items, in_variant(v),
-                MAX_GROUP_ITEMS);
+                GW_IMPL_MAX_GROUP_ITEMS);
 }
 
 static bool meets_requirements(const kernel *k, const variant *v, const constant *values)

@@ -17,7 +17,7 @@ static uint32_t subgroups_for_registers(const architecture *gpu, uint32_t regist
 
 uint32_t gw_core_items_for_registers(const architecture *gpu, const gw_resources *resources)
 {
-    if (resources->registers == 0) return MAX_GROUP_ITEMS;
+    if (resources->registers == 0) return GW_IMPL_MAX_GROUP_ITEMS;
     return subgroups_for_registers(gpu, resources->registers) * gpu->subgroup_size;
 }
 

@@ -24,7 +24,7 @@ typedef struct architecture {
     uint32_t scalar_registers; /* per partition; 0 where they never run out */
 } architecture;
 
-enum { PARTITIONS = 4, MAX_GROUP_ITEMS = 1024 };
+enum { PARTITIONS = 4 };
 
 /* What "like=" names. */
 typedef struct profile {

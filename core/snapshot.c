@@ -130,8 +130,8 @@ static uint64_t hash_values(uint64_t hash, const gw_value *value, const gw_value
                             const unsigned char *data, uint64_t count)
 {
     for (uint64_t i = 0; value->kind != GW_VALUE_POINTER && i < count; i++, data += value->bytes) {
-        for (size_t at = 0; value->kind != GW_VALUE_STRUCT && at < value->bytes; at++)
-            hash = (hash ^ data[at]) * UINT64_C(0x100000001b3);
+        if (value->kind != GW_VALUE_STRUCT)
+            hash = gw_impl_fnv1a(hash, GW_IMPL_FNV64_PRIME, data, value->bytes);
         for (const gw_value *member = parts; member < parts + value->parts; member += 1 + member->parts)
             hash = hash_values(hash, member, member + 1, data + member->offset, member->count);
     }
@@ -145,7 +145,7 @@ static const unsigned char *input_of(const view *v)
 
 static gw_status look_before(snapshot *shot, bool is_first)
 {
-    shot->head.fingerprint = UINT64_C(0xcbf29ce484222325);
+    shot->head.fingerprint = GW_IMPL_FNV64_BASIS;
     for (view *v = shot->views; v < shot->views + shot->head.view_count; v++) {
         shot->head.view_bytes += sizeof v->head + v->head.value_count * sizeof(gw_snapshot_value) +
                                  gw_snapshot_data_bytes(&v->head, element_bytes(v));

@@ -6,8 +6,8 @@
 #ifndef GW_CHECK_RECORD_H
 #define GW_CHECK_RECORD_H
 
+#include <gridwork/descriptor.h>
 #include <stdbool.h>
-#include <stdint.h>
 
 typedef uint64_t record;
 typedef uint64_t stamp;
@@ -16,7 +16,8 @@ typedef enum access_kind { PLAIN_WRITE, PLAIN_READ, ATOMIC_READ, ATOMIC_WRITE } 
 
 enum { KIND_BITS = 2, SITE_BITS = 16, RANK_BITS = 10 };
 enum { SITE_SHIFT = KIND_BITS, RANK_SHIFT = SITE_SHIFT + SITE_BITS, TIME_SHIFT = RANK_SHIFT + RANK_BITS };
-enum { MAX_ITEMS = 1 << RANK_BITS, MAX_LANES = 64 };
+enum { MAX_ITEMS = GW_IMPL_MAX_GROUP_ITEMS, MAX_LANES = 64 };
+_Static_assert(MAX_ITEMS == 1 << RANK_BITS, "a record holds any item's rank");
 
 static inline access_kind kind_of(record access)
 {

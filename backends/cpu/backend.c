@@ -81,9 +81,9 @@ static void describe(const gw_backend_device *device, gw_device_info *info)
     info->max_items_per_dispatch = UINT64_C(1) << 63;
     for (int axis = 0; axis < 3; axis++) {
         info->max_groups_per_dispatch[axis] = UINT32_MAX;
-        info->max_group_size[axis] = GW_CPU_MAX_GROUP_ITEMS;
+        info->max_group_size[axis] = GW_IMPL_MAX_GROUP_ITEMS;
     }
-    info->max_group_items = info->max_items_per_processor = GW_CPU_MAX_GROUP_ITEMS;
+    info->max_group_items = info->max_items_per_processor = GW_IMPL_MAX_GROUP_ITEMS;
     info->max_shared_bytes = info->shared_bytes_per_processor = MAX_SHARED_BYTES;
     info->subgroup_size = 32;
     info->processors = device->threads ? device->threads : gw_cpu_default_threads();

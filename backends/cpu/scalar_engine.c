@@ -25,13 +25,13 @@ struct gw_cpu_scalar_engine {
     outcome outcome;
 
     /* Items that have been released from a meeting, as a ring. */
-    item_state *ready[GW_CPU_MAX_GROUP_ITEMS];
+    item_state *ready[GW_IMPL_MAX_GROUP_ITEMS];
     unsigned ready_head, ready_tail;
 
     gw_cpu_fiber host;
     gw_cpu_fiber *fiber; /* the one that runs */
-    gw_cpu_fiber fibers[GW_CPU_MAX_GROUP_ITEMS];
-    gw_cpu_fiber *idle[GW_CPU_MAX_GROUP_ITEMS];
+    gw_cpu_fiber fibers[GW_IMPL_MAX_GROUP_ITEMS];
+    gw_cpu_fiber *idle[GW_IMPL_MAX_GROUP_ITEMS];
     unsigned fiber_count, idle_count;
     char signal_stack[GW_CPU_SIGNAL_STACK_BYTES];
 };
@@ -121,7 +121,7 @@ static void release(engine *self, unsigned subgroup, uint64_t lanes)
 {
     item_state *items = &self->group.items[subgroup << self->group.width_log2];
     for (; lanes != 0; lanes &= lanes - 1)
-        self->ready[self->ready_tail++ % GW_CPU_MAX_GROUP_ITEMS] = &items[__builtin_ctzll(lanes)];
+        self->ready[self->ready_tail++ % GW_IMPL_MAX_GROUP_ITEMS] = &items[__builtin_ctzll(lanes)];
 }
 
 static const gw_scalar_place *place_of(const item_state *item)
@@ -155,7 +155,7 @@ static gw_cpu_fiber *choose_next(engine *self)
             release_earliest_place(self, subgroup);
     if (has_ready_item(self)) {
         const unsigned turn = self->job->is_reversed ? --self->ready_tail : self->ready_head++;
-        self->running = self->ready[turn % GW_CPU_MAX_GROUP_ITEMS];
+        self->running = self->ready[turn % GW_IMPL_MAX_GROUP_ITEMS];
         return self->running->fiber;
     }
     if (self->group.started < self->group.item_count) return fresh_fiber(self);
@@ -305,7 +305,7 @@ gw_cpu_scalar_engine *gw_cpu_scalar_engine_create(void)
 {
     engine *self = calloc(1, sizeof *self);
     if (!self) return NULL;
-    for (uint32_t rank = 0; rank < GW_CPU_MAX_GROUP_ITEMS; rank++)
+    for (uint32_t rank = 0; rank < GW_IMPL_MAX_GROUP_ITEMS; rank++)
         self->group.items[rank].ids = (gw_scalar_item){.group = &self->group.ids, .rank = rank};
     gw_cpu_watch_faults(on_fault, self->signal_stack);
     return self;

@@ -6,8 +6,6 @@
 #include <gridwork/backend.h>
 #include <gridwork/scalar_abi.h>
 
-enum { GW_CPU_MAX_GROUP_ITEMS = 1024 };
-
 typedef struct gw_cpu_scalar_job {
     const gw_scalar_code *code;
     const void *arguments;

@@ -32,8 +32,8 @@ typedef struct group_state {
     unsigned returned;
     unsigned at_barrier;
     unsigned at_full_barrier; /* these count in at_barrier too */
-    subgroup_state subgroups[GW_CPU_MAX_GROUP_ITEMS / 32];
-    item_state items[GW_CPU_MAX_GROUP_ITEMS];
+    subgroup_state subgroups[GW_IMPL_MAX_GROUP_ITEMS / 32];
+    item_state items[GW_IMPL_MAX_GROUP_ITEMS];
 } group_state;
 
 static inline unsigned subgroup_of(const group_state *group, unsigned rank)

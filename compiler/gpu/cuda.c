@@ -21,10 +21,11 @@ typedef struct cuda_target {
 /* The most items that a multiprocessor's registers can hold: four partitions, granted to warps by 256. */
 static uint32_t items_for_registers(uint32_t registers)
 {
-    enum { WARP = 32, PARTITIONS = 4, PER_PARTITION = 16384, GRANULE = 256, MAX_ITEMS = 1024 };
+    enum { WARP = 32, PARTITIONS = 4, PER_PARTITION = 16384, GRANULE = 256 };
     const uint32_t per_warp = (registers * WARP + GRANULE - 1) / GRANULE * GRANULE;
-    const uint32_t items = per_warp == 0 ? MAX_ITEMS : PARTITIONS * (PER_PARTITION / per_warp) * WARP;
-    return items < MAX_ITEMS ? items : MAX_ITEMS;
+    const uint32_t items =
+        per_warp == 0 ? GW_IMPL_MAX_GROUP_ITEMS : PARTITIONS * (PER_PARTITION / per_warp) * WARP;
+    return items < GW_IMPL_MAX_GROUP_ITEMS ? items : GW_IMPL_MAX_GROUP_ITEMS;
 }
 
 /* The text from `start` up to the next `end`, or to the end of all. */

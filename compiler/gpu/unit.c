@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_GROUP_ITEMS = 1024 };
-
 static uint32_t larger(uint32_t a, uint32_t b)
 {
     return a > b ? a : b;
@@ -25,9 +23,9 @@ static bool has_whole_entry(const variant *built)
 /* Saturates at the most that any GPU allows. */
 static uint32_t volume(const uint32_t extent[3])
 {
-    return smaller(smaller(extent[0], MAX_GROUP_ITEMS) * smaller(extent[1], MAX_GROUP_ITEMS) *
-                       smaller(extent[2], MAX_GROUP_ITEMS),
-                   MAX_GROUP_ITEMS);
+    return smaller(smaller(extent[0], GW_IMPL_MAX_GROUP_ITEMS) * smaller(extent[1], GW_IMPL_MAX_GROUP_ITEMS) *
+                       smaller(extent[2], GW_IMPL_MAX_GROUP_ITEMS),
+                   GW_IMPL_MAX_GROUP_ITEMS);
 }
 
 /* Both vendors bound the product only, so the planner enforces shapes. A count of resident groups means
@@ -35,7 +33,7 @@ static uint32_t volume(const uint32_t extent[3])
 static void write_bounds(FILE *out, const gw_declared_limits *limits)
 {
     const uint32_t bounds[] = {volume(limits->group_size), volume(limits->max_group_size),
-                               smaller(limits->max_group_items, MAX_GROUP_ITEMS)};
+                               smaller(limits->max_group_items, GW_IMPL_MAX_GROUP_ITEMS)};
     uint32_t items = 0;
     for (size_t i = 0; i < COUNT_OF(bounds); i++)
         if (bounds[i] != 0 && (items == 0 || bounds[i] < items)) items = bounds[i];

@@ -66,7 +66,7 @@ static layout exact_layout(unsigned columns, unsigned rows)
     return (layout){.columns = columns,
                     .rows = rows,
                     .always_full = true,
-                    .max_vectors = MAX_GROUP_ITEMS / (columns * rows)};
+                    .max_vectors = GW_IMPL_MAX_GROUP_ITEMS / (columns * rows)};
 }
 
 /* Common sizes get code without edges, and the rest a narrower vector. */
@@ -81,9 +81,9 @@ static unsigned undeclared_layouts(const flow *f, unsigned lanes, const machine 
 
     const unsigned room = is_flat ? 2 * TILE_COLUMNS : TILE_COLUMNS, narrow = lanes < room ? lanes : room;
     if (u->subgroup_size || (f->has_barriers && u->private_bytes > MAX_SPARSE_PRIVATE_BYTES))
-        layouts[count++] = linear_layout(u->subgroup_size ? lanes : narrow, MAX_GROUP_ITEMS, false);
+        layouts[count++] = linear_layout(u->subgroup_size ? lanes : narrow, GW_IMPL_MAX_GROUP_ITEMS, false);
     else
-        layouts[count++] = (layout){.columns = narrow, .rows = 1, .max_vectors = MAX_GROUP_ITEMS};
+        layouts[count++] = (layout){.columns = narrow, .rows = 1, .max_vectors = GW_IMPL_MAX_GROUP_ITEMS};
     return count;
 }
 

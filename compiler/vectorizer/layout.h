@@ -4,7 +4,7 @@
 
 #include "flow.h"
 
-enum { MAX_ROWS = 4, MAX_LAYOUTS = 3, MAX_GROUP_ITEMS = 1024, MAX_STRIP_COLUMNS = 4096, MAX_TURNS = 64 };
+enum { MAX_ROWS = 4, MAX_LAYOUTS = 3, MAX_STRIP_COLUMNS = 4096, MAX_TURNS = 64 };
 
 /* What the code for one gw_isa may assume. */
 typedef struct machine {

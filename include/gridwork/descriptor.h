@@ -8,6 +8,8 @@
 
 #define GW_DESCRIPTOR_VERSION 1
 #define GW_MAX_VARIANTS 64
+/* On every device. */
+#define GW_IMPL_MAX_GROUP_ITEMS 1024
 #define GW_MAX_ARGUMENTS 128
 /* CUDA's portable 4,096, less room for the hidden geometry. */
 #define GW_MAX_ARGUMENT_BYTES 3968
@@ -84,12 +86,19 @@ typedef struct gw_image {
     size_t bytes;
 } gw_image;
 
+/* Continues an FNV-1a hash. A narrower one is the low bits of the result. */
+static inline uint64_t gw_impl_fnv1a(uint64_t hash, uint64_t prime, const void *data, size_t bytes)
+{
+    for (size_t i = 0; i < bytes; i++) hash = (hash ^ ((const unsigned char *)data)[i]) * prime;
+    return hash;
+}
+#define GW_IMPL_FNV64_BASIS UINT64_C(0xcbf29ce484222325)
+#define GW_IMPL_FNV64_PRIME UINT64_C(0x100000001b3)
+
 /* 32-bit FNV-1a. */
 static inline uint32_t gw_image_checksum(const void *data, size_t bytes)
 {
-    uint32_t hash = UINT32_C(2166136261);
-    for (size_t i = 0; i < bytes; i++) hash = (hash ^ ((const unsigned char *)data)[i]) * UINT32_C(16777619);
-    return hash;
+    return (uint32_t)gw_impl_fnv1a(2166136261U, 16777619U, data, bytes);
 }
 
 /* ---- Kernels ---- */

@@ -2,6 +2,7 @@
 #ifndef GRIDWORK_KERNEL_SETS_H
 #define GRIDWORK_KERNEL_SETS_H
 
+#include <gridwork/descriptor.h>
 #include <gridwork/kernel/ids.h>
 
 /* A run is an aligned stretch of lanes: a sub-group or a fixed-size group. */
@@ -249,7 +250,7 @@ GW_IMPL_LONG_FUNC uint32_t gw_impl_move_word(const gw_group *set, uint32_t word,
 
 GW_FUNC uint64_t *gw_impl_slots(void)
 {
-    GW_SHARED uint64_t gw_impl_collective_slots[1024 / GW_IMPL_SLOT_RUN];
+    GW_SHARED uint64_t gw_impl_collective_slots[GW_IMPL_MAX_GROUP_ITEMS / GW_IMPL_SLOT_RUN];
     return gw_impl_collective_slots;
 }
 

@@ -10,7 +10,7 @@
     else
 
 #ifdef GRIDWORK_KERNEL_CPU_SCALAR_H
-static GW_IMPL_THREAD_LOCAL struct gw_impl_place *gw_impl_engine_places[1024];
+static GW_IMPL_THREAD_LOCAL struct gw_impl_place *gw_impl_engine_places[GW_IMPL_MAX_GROUP_ITEMS];
 
 static GW_IMPL_ENGINE_CODE gw_impl_place *&gw_impl_innermost()
 {
