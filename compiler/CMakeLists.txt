@@ -19,7 +19,7 @@ endif()
 set(clang "")
 if(GW_HAVE_LLVM)
     set(clang ${GW_CLANG})
-    add_subdirectory(vectorizer)
+    add_subdirectory(cpu/vectorizer)
     target_link_libraries(gwcc PRIVATE gw_vectorizer)
 endif()
 

@@ -1,10 +1,10 @@
 #include "cpu.h"
 
 #include "check.h"
+#include "cpu/vectorizer/vectorizer.h"
 #include "gwcc_config.h"
 #include "host.h"
 #include "object.h"
-#include "vectorizer/vectorizer.h"
 #include "workspace.h"
 
 #include <ctype.h>

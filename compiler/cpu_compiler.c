@@ -1,8 +1,8 @@
 #include "cpu_compiler.h"
 
+#include "cpu/vectorizer/vectorizer.h"
 #include "gwcc_config.h"
 #include "process.h"
-#include "vectorizer/vectorizer.h"
 
 #include <stdlib.h>
 #include <string.h>
