@@ -1,13 +1,15 @@
 # All that reads the user's text, and runs no compiler.
-add_library(gwcc_reader STATIC dead_branches.c declarators.c header.c language.c lexer.c model.c scan.c signature.c
-                               port/instances.c port/outline.c port/places.c port/refusals.c port/selection.c
-                               port/text.c port/uses.c)
-target_include_directories(gwcc_reader PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+add_library(gwcc_reader STATIC model.c output/header.c
+    c/dead_branches.c c/declarators.c c/device_rules.c c/lexer.c c/scan.c c/signature.c
+    port/device_code.c port/instances.c port/outline.c port/places.c port/refusals.c port/selection.c
+    port/variable_uses.c)
+target_include_directories(gwcc_reader PUBLIC . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(gwcc_reader PUBLIC gw_support)
 add_subdirectory(gpu)
 
-add_executable(gwcc check.c constants.c cpu.c cpu_compiler.c descriptors.c host.c main.c object.c options.c rewrite.c sources.c
-                    layouts.c number_types.c values.c variants.c port/port.c port/probe.c)
+add_executable(gwcc main.c host_compilers.c object.c options.c
+    c/argument_types.c c/constants.c c/layout_checks.c c/number_types.c c/rewrite.c c/sources.c c/variants.c
+    c/vendor_names.c port/port.c port/probe.c cpu/checked.c cpu/compiler_choice.c cpu/cpu.c output/descriptors.c)
 add_executable(Gridwork::gwcc ALIAS gwcc)
 target_include_directories(gwcc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gwcc PRIVATE gwcc_gpu gwcc_reader)

@@ -1,16 +1,16 @@
 /* gwcc compiles one kernel file for every target. main() is the whole pipeline. */
-#include "constants.h"
-#include "descriptors.h"
-#include "gpu/vendor_names.h"
+#include "c/constants.h"
+#include "c/device_rules.h"
+#include "c/layout_checks.h"
+#include "c/number_types.h"
+#include "c/rewrite.h"
+#include "c/vendor_names.h"
 #include "gwcc_config.h"
-#include "header.h"
-#include "host.h"
-#include "language.h"
-#include "layouts.h"
-#include "number_types.h"
+#include "host_compilers.h"
+#include "output/descriptors.h"
+#include "output/header.h"
 #include "port/port.h"
-#include "rewrite.h"
-#include "workspace.h"
+#include "support/workspace.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

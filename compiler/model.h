@@ -2,7 +2,7 @@
 #ifndef GWCC_MODEL_H
 #define GWCC_MODEL_H
 
-#include "support.h"
+#include "support/support.h"
 
 #include <gridwork/descriptor.h>
 

@@ -2,7 +2,7 @@
 #ifndef GWCC_OBJECT_H
 #define GWCC_OBJECT_H
 
-#include "support.h"
+#include "support/support.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 #include "options.h"
 
 #include "gwcc_config.h"
-#include "process.h"
+#include "support/process.h"
 
 #include <ctype.h>
 #include <getopt.h>

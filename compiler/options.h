@@ -2,7 +2,7 @@
 #ifndef GWCC_OPTIONS_H
 #define GWCC_OPTIONS_H
 
-#include "support.h"
+#include "support/support.h"
 
 #include <stdint.h>
 

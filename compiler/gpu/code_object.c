@@ -1,4 +1,4 @@
-#include "code_object.h"
+#include "gpu/code_object.h"
 
 #include <elf.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* NVIDIA images. nvcc makes PTX once for each target and then assembles it, which together cost one compile.
  */
-#include "formats.h"
-#include "ptx_shared.h"
-#include "unit.h"
-#include "workspace.h"
+#include "gpu/formats.h"
+#include "gpu/ptx_shared.h"
+#include "gpu/unit.h"
+#include "support/workspace.h"
 
 #include <gridwork/kernel/gpu_abi.h>
 #include <stdlib.h>

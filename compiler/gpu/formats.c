@@ -1,5 +1,5 @@
 /* This works on PTX because there macros are expanded, literals joined and helpers inlined. */
-#include "formats.h"
+#include "gpu/formats.h"
 
 #include <stdlib.h>
 #include <string.h>

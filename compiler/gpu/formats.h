@@ -2,7 +2,7 @@
 #ifndef GWCC_GPU_FORMATS_H
 #define GWCC_GPU_FORMATS_H
 
-#include "support.h"
+#include "support/support.h"
 
 /* Respells the sizes z, j and t as l, in place, in the strings that reach printf as formats. Adds a sentence
  * to `warnings` for each format that has no such remedy, unless it is there. */

@@ -1,7 +1,7 @@
 /* AMD images: one run of hipcc for each target, or of a newer clang for a target that hipcc does not know. */
-#include "code_object.h"
-#include "unit.h"
-#include "workspace.h"
+#include "gpu/code_object.h"
+#include "gpu/unit.h"
+#include "support/workspace.h"
 
 #include <gridwork/kernel/gpu_abi.h>
 #include <inttypes.h>

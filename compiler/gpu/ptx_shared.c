@@ -1,6 +1,6 @@
-#include "ptx_shared.h"
+#include "gpu/ptx_shared.h"
 
-#include "support.h"
+#include "support/support.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "unit.h"
+#include "gpu/unit.h"
 
 #include <gridwork/kernel/gpu_abi.h>
 #include <inttypes.h>

@@ -2,8 +2,8 @@
 #ifndef GWCC_GPU_UNIT_H
 #define GWCC_GPU_UNIT_H
 
-#include "gpu_images.h"
-#include "process.h"
+#include "gpu/gpu.h"
+#include "support/process.h"
 
 /* Writes `opening`, the user's macros, `text`, the entries and `closing`. */
 void write_gpu_unit(const gpu_job *job, const char *opening, const char *text, const char *closing,

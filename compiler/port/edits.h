@@ -2,7 +2,7 @@
 #ifndef GWCC_PORT_EDITS_H
 #define GWCC_PORT_EDITS_H
 
-#include "outline.h"
+#include "port/outline.h"
 
 /* What is written for one token. NULL parts change nothing. */
 typedef struct edit {

@@ -1,4 +1,4 @@
-#include "instances.h"
+#include "port/instances.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef GWCC_PORT_INSTANCES_H
 #define GWCC_PORT_INSTANCES_H
 
-#include "outline.h"
+#include "port/outline.h"
 
 typedef struct instance {
     const char *name;              /* of NAME_launch */

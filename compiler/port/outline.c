@@ -1,4 +1,4 @@
-#include "outline.h"
+#include "port/outline.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef GWCC_PORT_OUTLINE_H
 #define GWCC_PORT_OUTLINE_H
 
-#include "scan.h"
+#include "c/scan.h"
 
 /* Variables in an unnamed namespace need a symbol too, so it gets a name. */
 #define UNNAMED_NAMESPACE "gw_impl_unnamed"

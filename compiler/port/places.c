@@ -1,6 +1,6 @@
-#include "places.h"
+#include "port/places.h"
 
-#include "selection.h"
+#include "port/selection.h"
 
 #define ACTIVE_LANE_FUNCTIONS                                                                      \
     "__activemask __shfl __shfl_up __shfl_down __shfl_xor __any __all __ballot coalesced_threads " \

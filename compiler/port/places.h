@@ -2,7 +2,7 @@
 #ifndef GWCC_PORT_PLACES_H
 #define GWCC_PORT_PLACES_H
 
-#include "edits.h"
+#include "port/edits.h"
 
 /* Whether any kept code asks. */
 bool asks_for_active_lanes(const outline *file);

@@ -1,17 +1,17 @@
 /* The compiler describes each kernel's signature, and those are written out as a small Gridwork file in C.
  * From there a kernel takes the usual way, and its entries call it through a function that has the C types.
  */
-#include "port.h"
+#include "port/port.h"
 
-#include "constants.h"
-#include "host.h"
-#include "number_types.h"
-#include "places.h"
-#include "probe.h"
-#include "refusals.h"
-#include "selection.h"
-#include "text.h"
-#include "workspace.h"
+#include "c/constants.h"
+#include "c/number_types.h"
+#include "host_compilers.h"
+#include "port/device_code.h"
+#include "port/places.h"
+#include "port/probe.h"
+#include "port/refusals.h"
+#include "port/selection.h"
+#include "support/workspace.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef GWCC_PORT_PORT_H
 #define GWCC_PORT_PORT_H
 
-#include "sources.h"
+#include "c/sources.h"
 
 /* The file as the preprocessor gives it, with no kernels yet. May change o->unit_compiler. */
 scan preprocess_ported(options *o);

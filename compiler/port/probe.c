@@ -1,8 +1,8 @@
-#include "probe.h"
+#include "port/probe.h"
 
-#include "host.h"
-#include "refusals.h"
-#include "workspace.h"
+#include "host_compilers.h"
+#include "port/refusals.h"
+#include "support/workspace.h"
 
 #include <ctype.h>
 #include <gridwork/port/probe.h>

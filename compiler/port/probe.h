@@ -2,9 +2,9 @@
 #ifndef GWCC_PORT_PROBE_H
 #define GWCC_PORT_PROBE_H
 
-#include "instances.h"
 #include "object.h"
 #include "options.h"
+#include "port/instances.h"
 
 typedef struct prober {
     const options *settings;

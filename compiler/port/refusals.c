@@ -1,7 +1,7 @@
-#include "refusals.h"
+#include "port/refusals.h"
 
-#include "instances.h"
-#include "selection.h"
+#include "port/instances.h"
+#include "port/selection.h"
 
 #include <stdlib.h>
 #include <string.h>

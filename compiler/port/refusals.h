@@ -2,7 +2,7 @@
 #ifndef GWCC_PORT_REFUSALS_H
 #define GWCC_PORT_REFUSALS_H
 
-#include "outline.h"
+#include "port/outline.h"
 
 /* Whether the file launches kernels or calls the vendor's runtime. Prints an error for each place, with the
  * calls to write. */

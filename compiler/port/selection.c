@@ -1,4 +1,4 @@
-#include "selection.h"
+#include "port/selection.h"
 
 #include <search.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef GWCC_PORT_SELECTION_H
 #define GWCC_PORT_SELECTION_H
 
-#include "outline.h"
+#include "port/outline.h"
 
 /* Sets is_kept, on members too. */
 void select_device_code(outline *file, const string_list *kernel_names);

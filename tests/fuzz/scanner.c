@@ -1,13 +1,13 @@
 /* gwcc's readers, on text that stands for a preprocessor's output. Each accepts it or calls fail. */
 #include "fuzz.h"
 
-#include "dead_branches.h"
-#include "header.h"
-#include "language.h"
+#include "c/dead_branches.h"
+#include "c/device_rules.h"
+#include "output/header.h"
+#include "port/device_code.h"
 #include "port/instances.h"
 #include "port/refusals.h"
 #include "port/selection.h"
-#include "port/text.h"
 
 #include <setjmp.h>
 

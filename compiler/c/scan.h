@@ -1,0 +1,52 @@
+/* Reads the preprocessor's output for a kernel file: its declarations at file scope, and its kernels. */
+#ifndef GWCC_SCAN_H
+#define GWCC_SCAN_H
+
+#include "c/declarators.h"
+#include "model.h"
+
+/* One reading of a file by the preprocessor. */
+typedef struct inclusion {
+    const char *path;
+    const struct inclusion *parent; /* NULL for the kernel file */
+    bool is_system;                 /* true for Gridwork's headers too */
+    bool is_gridwork;
+} inclusion;
+
+typedef enum symbol_kind { SYMBOL_TYPE, SYMBOL_ENUMERATOR, SYMBOL_FUNCTION, SYMBOL_VARIABLE } symbol_kind;
+
+/* A name at file scope. */
+typedef struct symbol {
+    const char *name; /* "struct point" for a tag */
+    const token *declared_at;
+    const token *parameters; /* of a function's definition: its opening parenthesis */
+    token_range body;        /* of a function's definition, braces included */
+    token_range declaration; /* the latest, or the definition; empty for an enumerator */
+    symbol_kind kind;
+    bool is_kernel;
+    bool is_on_device;     /* GW_FUNC, GW_CONSTANT, GW_SHARED, or a const number */
+    bool is_function_type; /* a typedef of a function, or of a pointer to one */
+} symbol;
+
+typedef struct scan {
+    const token *tokens; /* without directives */
+    const inclusion **inclusions;
+    size_t inclusion_count;
+    symbol **functions; /* those with a body */
+    size_t function_count;
+    kernel *kernels; /* with names, syntax, param_names, and arguments without their layout */
+    size_t kernel_count;
+    /* The preprocessed text without kernels and function bodies. It compiles as C, in no time. */
+    char *declarations;
+    void *symbols;
+} scan;
+
+/* `include_folder` is the one that holds gridwork/. */
+scan scan_preprocessed(const char *text, const char *path, const char *include_folder);
+/* Gives only the inclusions and the tokens, with the directives that are no line markers among them. */
+scan split_preprocessed(const char *text, const char *path, const char *include_folder);
+const symbol *find_symbol(const scan *file, const char *name);
+/* What the word stands for at file scope, as a tag where it follows struct, union or enum. */
+const symbol *symbol_at(const scan *file, const token *word);
+
+#endif

@@ -1,0 +1,119 @@
+#include "host_compilers.h"
+
+#include "support/workspace.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_gridwork_folder(const options *o, const char *folder)
+{
+    const char *const real = real_path(format_text("%s/gridwork", folder));
+    return real && strcmp(directory_of(real), o->include_folder) == 0;
+}
+
+string_list preprocessor_flags(const options *o, const char *system_flag)
+{
+    string_list flags = {0};
+    list_add(&flags, "-D_DEFAULT_SOURCE"); /* for M_PI and its kin, which GPU compilers have */
+    list_extend(&flags, &o->definitions);
+    /* Ahead of the user's folders, among which may be a vendor's. */
+    if (o->spelling != SPELLING_GRIDWORK)
+        list_add(&flags, format_text("-I%s/gridwork/port/include", o->include_folder));
+    for (size_t i = 0; i < o->include_folders.count; i++)
+        if (!is_gridwork_folder(o, o->include_folders.items[i]))
+            list_add(&flags, format_text("-I%s", o->include_folders.items[i]));
+    list_add(&flags, format_text("%s%s/gridwork/kernel/libc", system_flag, o->include_folder));
+    /* Naming /usr/include would put it before the C++ library, whose #include_next needs it last. */
+    if (strcmp(o->include_folder, "/usr/include") != 0)
+        list_add(&flags, format_text("%s%s", system_flag, o->include_folder));
+    for (size_t i = 0; i < o->system_folders.count; i++)
+        list_add(&flags, format_text("%s%s", system_flag, o->system_folders.items[i]));
+    return flags;
+}
+
+static string_list command_in(const char *standard, const options *o, const char *compiler)
+{
+    const string_list preprocessor = preprocessor_flags(o, "-isystem");
+    string_list command = {0};
+    LIST_ADD(&command, compiler, standard, format_text("-ffile-prefix-map=%s=gwcc", workspace_folder()));
+    list_extend(&command, &preprocessor);
+    return command;
+}
+
+string_list c_command(const options *o, const char *compiler)
+{
+    return command_in("-std=c11", o, compiler);
+}
+
+string_list unit_command(const options *o, const char *compiler)
+{
+    if (o->spelling == SPELLING_GRIDWORK) return c_command(o, compiler);
+    string_list command = command_in("-std=gnu++17", o, compiler);
+    /* The code needs no C++ library, and may do what nvcc only warns of. */
+    LIST_ADD(&command, "-x", "c++", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics",
+             "-fvisibility=hidden", "-w", "-Wno-narrowing");
+    return command;
+}
+
+const char *preprocess_for_scan(const options *o)
+{
+    const char *const output = workspace_path("scan.i");
+    string_list command = c_command(o, o->cc);
+    list_extend(&command, &o->machine_flags);
+    LIST_ADD(&command, "-DGW_IMPL_TARGET_SCAN", "-w", "-E", o->source, "-o", output);
+    finish_compiler(process_start(&command, NULL), NULL);
+    return read_file(output, NULL);
+}
+
+process *start_cxx_check(const options *o, const module *source)
+{
+    if (!o->cxx || o->spelling != SPELLING_GRIDWORK) return NULL;
+    const char *const path = workspace_path("as_cxx.cpp");
+    FILE *const out = create_file(path);
+    /* Each is an error in nvcc, and only a warning in the compiler at hand. */
+    fputs("#ifdef __clang__\n"
+          "#pragma clang diagnostic error \"-Wreorder-init-list\"\n"
+          "#pragma clang diagnostic error \"-Wwritable-strings\"\n"
+          "#endif\n",
+          out);
+    fputs(source->text, out);
+    close_file(out, path);
+
+    const string_list preprocessor = preprocessor_flags(o, "-isystem");
+    string_list command = {0};
+    LIST_ADD(&command, o->cxx, "-std=c++17", "-fsyntax-only", "-Werror=narrowing", "-Werror=pointer-arith",
+             path);
+    list_extend(&command, &preprocessor);
+    return process_start(&command, NULL);
+}
+
+static bool starts_message(const char *line)
+{
+    return line[0] != ' ' && (strstr(line, " error: ") || strstr(line, " warning: "));
+}
+
+void print_diagnostics(const char *output)
+{
+    const string_list lines = split_text(output, "\n");
+    string_list seen = {0};
+    bool is_repeat = false;
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *const line = lines.items[i];
+        if (starts_message(line)) {
+            is_repeat = list_contains(&seen, line);
+            list_add(&seen, line);
+        }
+        const bool is_count = line[0] != ' ' && ends_with(line, " generated.");
+        const bool names_copy = strstr(line, ": In function ") && strstr(line, "gw_impl_");
+        if (!is_repeat && !is_count && !names_copy) fprintf(stderr, "%s\n", line);
+    }
+}
+
+const char *finish_compiler(process *compiler, const char *note)
+{
+    const process_result result = process_wait(compiler);
+    if (result.succeeded || !*result.output) return process_finish(compiler);
+    print_diagnostics(result.output);
+    if (note) fprintf(stderr, "gwcc: note: %s\n", note);
+    exit(EXIT_FAILURE);
+}

@@ -1,0 +1,178 @@
+#include "output/descriptors.h"
+
+#include "host_compilers.h"
+#include "object.h"
+#include "support/workspace.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* C has no empty arrays, so each table ends in a spare element. */
+#define END_OF_TABLE "    {0}};\n"
+
+static void write_images(FILE *out, const module *source, const gpu_images *images)
+{
+    for (size_t i = 0; i < images->count; i++) {
+        const char *const assembly =
+            format_text(".pushsection .rodata\n.balign 256\ngw_impl_image_%zu:\n.incbin %s\n.popsection\n", i,
+                        quoted(images->items[i].path));
+        fprintf(out, "__asm__(%s);\n", quoted(assembly));
+        fprintf(out, "extern __attribute__((visibility(\"hidden\"))) const char gw_impl_image_%zu[];\n", i);
+    }
+    fputs("static const gw_image gw_impl_images[] = {\n", out);
+    for (size_t i = 0; i < images->count; i++) {
+        const gpu_image *const image = &images->items[i];
+        size_t bytes = 0;
+        const char *const data = read_file(image->path, &bytes);
+        fprintf(out,
+                "    {.version = GW_DESCRIPTOR_VERSION, .checksum = %uU, .format = %s, .target = %s, "
+                ".data = gw_impl_image_%zu, .bytes = %zu},\n",
+                gw_image_checksum(data, bytes), quoted(image->format), quoted(image->target), i, bytes);
+    }
+    fputs(END_OF_TABLE, out);
+
+    for (size_t v = 0; v < source->variant_count; v++) {
+        fprintf(out, "static const gw_resources gw_impl_resources_%zu[] = {\n", v);
+        for (size_t i = 0; i < images->count; i++) {
+            const gw_resources r =
+                images->items[i].resources ? images->items[i].resources[v] : (gw_resources){0};
+            fprintf(out,
+                    "    {.registers = %u, .scalar_registers = %u, .static_shared_bytes = %u, .private_bytes "
+                    "= %u, "
+                    ".spill_bytes = %u, .max_group_items = %u, .can_assert = %u},\n",
+                    r.registers, r.scalar_registers, r.static_shared_bytes, r.private_bytes, r.spill_bytes,
+                    r.max_group_items, r.can_assert);
+        }
+        fputs(END_OF_TABLE, out);
+    }
+}
+
+static void write_variant(FILE *out, const kernel *k, size_t index, const cpu_variant *built)
+{
+    const variant *const v = &k->variants[index];
+    const gw_declared_limits *const l = &v->limits;
+    const size_t number = k->first_variant + index;
+    fprintf(out, "    {.params = %s, .entry = \"%s\", .param_values = (const int32_t[]){", quoted(v->params),
+            v->entry);
+    for (size_t i = 0; i < k->param_names.count; i++) fprintf(out, "%d, ", v->param_values[i]);
+    fprintf(out, "0},\n     .image_resources = gw_impl_resources_%zu, .cache = &gw_impl_caches[%zu],\n",
+            number, 1 + number);
+    if (built->scalar_symbol) fprintf(out, "     .scalar = &%s,\n", built->scalar_symbol);
+    if (built->check_symbol) fprintf(out, "     .check = &%s,\n", built->check_symbol);
+    if (built->vector_symbol) fprintf(out, "     .vector = %s,\n", built->vector_symbol);
+    fprintf(
+        out,
+        "     .limits = {.group_size = {%u, %u, %u}, .max_group_size = {%u, %u, %u}, .max_group_items = %u, "
+        ".subgroup_size = %u, .min_resident_groups = %u},\n",
+        l->group_size[0], l->group_size[1], l->group_size[2], l->max_group_size[0], l->max_group_size[1],
+        l->max_group_size[2], l->max_group_items, l->subgroup_size, l->min_resident_groups);
+    fprintf(out, "     .static_shared_bytes = %uU},\n", built->static_shared_bytes);
+}
+
+static const char *type_name(const argument *a)
+{
+    char *const name = format_text("%s%s", a->type_before, a->type_after);
+    if (ends_with(name, " ")) name[strlen(name) - 1] = '\0';
+    return name;
+}
+
+static void write_argument(FILE *out, const argument *a)
+{
+    fprintf(out, "    {.name = \"%s\", .type = %s, .offset = %u, .bytes = %u, .alignment = %u, .flags = %u",
+            a->name, quoted(type_name(a)), a->offset, a->bytes, a->alignment, a->flags);
+    if (a->value_count) fputs(", .values = (const gw_value[]){", out);
+    for (const gw_value *v = a->values; v != END_OF(a->values, a->value_count); v++)
+        fprintf(out,
+                "\n        {.name = %s, .offset = %" PRIu64 ", .bytes = %" PRIu64 ", .count = %" PRIu64
+                ", .parts = %u, .kind = %u, .points_to_const = %u},",
+                quoted(v->name), v->offset, v->bytes, v->count, v->parts, v->kind, v->points_to_const);
+    fputs(a->value_count ? "}},\n" : "},\n", out);
+}
+
+static void write_kernel(FILE *out, const kernel *k, const char *prefix, const cpu_code *cpu)
+{
+    const cpu_variant *const built = &cpu->variants[k->first_variant];
+    for (size_t i = 0; i < k->variant_count; i++) {
+        if (built[i].scalar_symbol) fprintf(out, "extern const gw_scalar_code %s;\n", built[i].scalar_symbol);
+        if (built[i].check_symbol) fprintf(out, "extern const gw_check_code %s;\n", built[i].check_symbol);
+        if (built[i].vector_symbol)
+            fprintf(out, "extern const gw_vector_code %s[];\n", built[i].vector_symbol);
+    }
+    fprintf(out, "static const gw_variant gw_impl_variants_%s[] = {\n", k->name);
+    for (size_t i = 0; i < k->variant_count; i++) write_variant(out, k, i, &built[i]);
+    fprintf(out, "};\nstatic const gw_argument gw_impl_signature_%s[] = {\n", k->name);
+    for (const argument *a = k->arguments; a != END_OF(k->arguments, k->argument_count); a++)
+        write_argument(out, a);
+    fputs(END_OF_TABLE, out);
+
+    fprintf(out, "const gw_kernel %s%s_kernel = {\n", prefix, k->name);
+    fprintf(out,
+            "    .version = GW_DESCRIPTOR_VERSION, .line = %u, .name = \"%s\", .module = &gw_impl_module,\n",
+            k->where.line, k->name);
+    fprintf(out, "    .arguments = gw_impl_signature_%s, .argument_count = %zu, .argument_bytes = %u,\n",
+            k->name, k->argument_count, k->argument_bytes);
+    fprintf(out, "    .variants = gw_impl_variants_%s, .variant_count = %zu,\n", k->name, k->variant_count);
+    fprintf(out, "    .param_count = %zu, .param_names = (const char *const[]){", k->param_names.count);
+    for (size_t i = 0; i < k->param_names.count; i++) fprintf(out, "\"%s\", ", k->param_names.items[i]);
+    fprintf(out, "%s, %s}};\n", quoted(k->where.file), quoted(prefix));
+}
+
+static void write_variables(FILE *out, const options *o, const module *source)
+{
+    for (size_t i = 0; o->builds_scalar && i < source->variable_count; i++)
+        fprintf(out, "extern __attribute__((visibility(\"hidden\"))) char %s[];\n",
+                variable_on_host(source, source->variables[i].symbol));
+    fputs("static const gw_variable gw_impl_variables[] = {\n", out);
+    for (size_t i = 0; i < source->variable_count; i++) {
+        const gw_variable *const v = &source->variables[i];
+        fprintf(out, "    {.name = %s, .symbol = %s, .on_host = %s, .bytes = %" PRIu64 "},\n",
+                quoted(v->name), quoted(v->symbol),
+                o->builds_scalar ? variable_on_host(source, v->symbol) : "0", v->bytes);
+    }
+    fputs(END_OF_TABLE, out);
+}
+
+static void write_module(FILE *out, const options *o, const module *source, size_t image_count)
+{
+    fprintf(out, "static void *gw_impl_caches[%zu];\n", 1 + source->variant_count);
+    fputs("static const gw_kernel *const gw_impl_kernels[] = {", out);
+    for (size_t i = 0; i < source->kernel_count; i++)
+        fprintf(out, "&%s%s_kernel, ", o->prefix, source->kernels[i].name);
+    fprintf(out,
+            "0};\nstatic const gw_module gw_impl_module = {\n"
+            "    .file = %s, .kernels = gw_impl_kernels, .kernel_count = %zu,\n"
+            "    .images = gw_impl_images, .image_count = %zu, .cache = gw_impl_caches,\n"
+            "    .variables = gw_impl_variables, .variable_count = %zu};\n",
+            quoted(source->path), source->kernel_count, image_count, source->variable_count);
+    if (o->exported_module)
+        fprintf(out, "GW_API const gw_module *const %s = &gw_impl_module;\n", o->exported_module);
+}
+
+const char *link_module(const options *o, const module *source, const char *header, const cpu_code *cpu,
+                        const gpu_images *images)
+{
+    const char *const path = workspace_path("descriptors.c"), *const linked = workspace_path("module.o");
+    FILE *const out = create_file(path);
+    /* The header comes first and alone, which shows that it stands on its own. */
+    fprintf(out, "#include \"%s\"\n#include <gridwork/descriptor.h>\n", header);
+    write_images(out, source, images);
+    write_variables(out, o, source);
+    write_module(out, o, source, images->count);
+    for (size_t i = 0; i < source->kernel_count; i++) write_kernel(out, &source->kernels[i], o->prefix, cpu);
+    close_file(out, path);
+
+    string_list command = c_command(o, o->cc);
+    list_extend(&command, &o->machine_flags);
+    for (size_t i = 0; i < o->host_flags.count; i++)
+        if (starts_with(o->host_flags.items[i], "-fvisibility=") ||
+            starts_with(o->host_flags.items[i], "-fcf-protection"))
+            list_add(&command, o->host_flags.items[i]);
+    LIST_ADD(&command, "-w", "-fPIC", "-r", "-nostdlib", "-Wl,--build-id=none", path, "-o", linked);
+    list_extend(&command, &cpu->objects);
+    finish_compiler(
+        process_start(&command, NULL),
+        "a header that declares the types in a kernel's signature must compile on its own, as host code");
+    /* Equal ids mean equal code, so one file may be built into two parts of a program. */
+    object_weaken(object_open(linked), source->id);
+    return linked;
+}

@@ -1,0 +1,257 @@
+#include "output/header.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct needed_headers {
+    const inclusion **items;
+    size_t count;
+    string_list undefined_tags;
+} needed_headers;
+
+static bool is_within(const inclusion *inner, const inclusion *outer)
+{
+    while (inner && inner != outer) inner = inner->parent;
+    return inner != NULL;
+}
+
+/* Whether gridwork.h supplies it, by way of stddef.h and stdint.h. */
+static bool is_standard_type(const symbol *type)
+{
+    return type->declared_at->origin->is_system &&
+           (is_one_of(type->name, "size_t ptrdiff_t wchar_t") ||
+            (starts_with(type->name + (type->name[0] == 'u'), "int") && ends_with(type->name, "_t")));
+}
+
+static void need_word(const scan *file, const kernel *k, const token *word, bool is_tag,
+                      needed_headers *needed)
+{
+    const char *const name = is_tag ? format_text("%s %s", word[-1].text, word->text) : word->text;
+    const symbol *const used = find_symbol(file, name);
+    if (!used && is_tag && !list_contains(&needed->undefined_tags, name))
+        list_add(&needed->undefined_tags, name);
+    if (!used || is_standard_type(used)) return;
+    const inclusion *header = used->declared_at->origin;
+    if (!header->parent)
+        fail_at(k->where,
+                "kernel '%s' uses '%s' in its signature, so the host needs that too; move it from line %u "
+                "to a header that this file includes",
+                k->name, name, used->declared_at->where.line);
+    if (header->is_gridwork && !ends_with(header->path, "/gridwork/types.h"))
+        fail_at(k->where, "kernel '%s' cannot take a '%s', which the host cannot make", k->name, name);
+    /* A system header's own parts cannot be included directly. */
+    while (!header->is_gridwork && header->parent->is_system && !header->parent->is_gridwork &&
+           header->parent->parent)
+        header = header->parent;
+    *APPEND(needed->items, needed->count) = header;
+    if (header->is_gridwork || !header->parent->is_gridwork) return;
+    /* It came with kernel.h by chance, ahead of the system header that the user included for it. */
+    for (size_t i = 1; i < file->inclusion_count; i++) {
+        const inclusion *const other = file->inclusions[i];
+        if (other->is_system && !other->is_gridwork && !other->parent->is_system && other->path[0] != '<' &&
+            !ends_with(other->path, "/stdc-predef.h"))
+            *APPEND(needed->items, needed->count) = other;
+    }
+}
+
+string_list find_type_headers(const scan *file)
+{
+    needed_headers needed = {0};
+    for (const kernel *k = file->kernels; k != END_OF(file->kernels, file->kernel_count); k++) {
+        for (const argument *a = k->arguments; a != END_OF(k->arguments, k->argument_count); a++) {
+            const token *const type = split_tokens(format_text("%s%s", a->type_before, a->type_after), "");
+            for (const token *t = type; t->kind != TOKEN_END; t++)
+                if (t->kind == TOKEN_WORD)
+                    need_word(file, k, t, t > type && token_in(t - 1, "struct union enum"), &needed);
+        }
+    }
+
+    string_list lines = {0};
+    if (needed.count) list_add(&lines, "#include <gridwork/types.h>");
+    for (size_t i = 0; i < file->inclusion_count; i++) {
+        const inclusion *const header = file->inclusions[i];
+        bool is_needed = false, comes_with_another = false;
+        for (size_t j = 0; j < needed.count; j++) {
+            is_needed |= needed.items[j] == header;
+            comes_with_another |= is_within(header->parent, needed.items[j]);
+        }
+        if (!is_needed || comes_with_another || header->is_gridwork) continue;
+        const char *const folder = real_path(directory_of(header->path));
+        if (!folder) fail("cannot find %s", header->path);
+        const char *const line = format_text(header->is_system ? "#include <%s/%s>" : "#include \"%s/%s\"",
+                                             folder, base_name(header->path));
+        if (!list_contains(&lines, line)) list_add(&lines, line);
+    }
+    for (size_t i = 0; i < needed.undefined_tags.count; i++)
+        list_add(&lines, format_text("%s;", needed.undefined_tags.items[i]));
+    return lines;
+}
+
+/* Both are absolute. */
+static const char *path_from(const char *folder, const char *path)
+{
+    const char *up = "";
+    for (; strcmp(folder, "/") != 0 && !starts_with(path, format_text("%s/", folder));
+         folder = directory_of(folder))
+        up = format_text("../%s", up);
+    return format_text("%s%s", up, path + strlen(folder) + (strcmp(folder, "/") != 0));
+}
+
+static void add_name(string_list *names, const char *name)
+{
+    if (!list_contains(names, name)) list_add(names, name);
+}
+
+static void add_names_within(string_list *names, const string_list *folders, const char *path)
+{
+    for (size_t i = 0; i < folders->count; i++) {
+        const char *const folder = real_path(folders->items[i]);
+        if (folder && starts_with(path, format_text("%s/", folder))) add_name(names, path_from(folder, path));
+    }
+}
+
+/* "sys/types.h" for /usr/include/x86_64-linux-gnu/sys/types.h. */
+static const char *name_after_include_folder(const char *path)
+{
+    const char *name = base_name(path);
+    for (const char *at = path; (at = strstr(at, "/include/")); at++) name = at + strlen("/include/");
+    const char *const slash = strchr(name, '/'), *const triple = strstr(name, "-linux-");
+    return slash && triple && triple < slash ? slash + 1 : name;
+}
+
+/* Where the generated header was written, the first name gives the very file that the kernels saw, whatever
+ * the host's include path holds. The others are those that an install may give it. */
+static string_list names_for(const options *o, const char *path, bool is_system)
+{
+    string_list names = {0}, folders = {0};
+    const char *const own_folder = real_path(directory_of(o->header));
+    if (own_folder && !is_system) add_name(&names, path_from(own_folder, path));
+    list_extend(&folders, &o->include_folders);
+    list_extend(&folders, &o->system_folders);
+    list_add(&folders, directory_of(o->source));
+    add_names_within(&names, &folders, path);
+    add_name(&names, name_after_include_folder(path));
+    if (!is_system) add_name(&names, base_name(path));
+    return names;
+}
+
+string_list relocatable_type_headers(const options *o, const string_list *type_headers)
+{
+    string_list lines = {0};
+    for (size_t i = 0; i < type_headers->count; i++) {
+        const char *const line = type_headers->items[i];
+        const bool is_system = starts_with(line, "#include </");
+        if (!is_system && !starts_with(line, "#include \"/")) {
+            list_add(&lines, line);
+            continue;
+        }
+        const char *const path = strchr(line, '/');
+        const string_list names = names_for(o, copy_text(path, strlen(path) - 1), is_system);
+        for (size_t j = 0; j < names.count; j++) {
+            const char *const name = format_text(is_system ? "<%s>" : "\"%s\"", names.items[j]);
+            list_add(&lines,
+                     format_text("#%s __has_include(%s)\n#include %s", j ? "elif" : "if", name, name));
+        }
+        /* For a copy of the generated header alone. */
+        LIST_ADD(&lines, "#else", line, "#endif");
+    }
+    return lines;
+}
+
+/* Older C compilers only warn about a pointer of the wrong type. The launch macros make that an error for the
+ * length of one call. They take their arguments as a whole, because compound literals hold bare commas. */
+static const char shared_definitions[] =
+    "#ifndef GW_IMPL_STRICT_CALL\n"
+    "#ifdef __cplusplus\n"
+    "#define GW_IMPL_LAYOUT_ASSERT static_assert\n"
+    "#else\n"
+    "#define GW_IMPL_LAYOUT_ASSERT _Static_assert\n"
+    "#endif\n"
+    "#ifdef __clang__\n"
+    "#define GW_IMPL_KEEP_QUALIFIERS\n"
+    "#else\n"
+    "#define GW_IMPL_KEEP_QUALIFIERS _Pragma(\"GCC diagnostic error \\\"-Wdiscarded-qualifiers\\\"\")\n"
+    "#endif\n"
+    "#define GW_IMPL_STRICT_CALL(function, ...) \\\n"
+    "    __extension__({ \\\n"
+    "        _Pragma(\"GCC diagnostic push\") \\\n"
+    "        _Pragma(\"GCC diagnostic error \\\"-Wincompatible-pointer-types\\\"\") \\\n"
+    "        _Pragma(\"GCC diagnostic error \\\"-Wint-conversion\\\"\") \\\n"
+    "        _Pragma(\"GCC diagnostic error \\\"-Wpointer-sign\\\"\") \\\n"
+    "        GW_IMPL_KEEP_QUALIFIERS \\\n"
+    "        gw_status gw_impl_status = function(__VA_ARGS__); \\\n"
+    "        _Pragma(\"GCC diagnostic pop\") \\\n"
+    "        gw_impl_status; \\\n"
+    "    })\n"
+    "#endif\n";
+
+/* NAME_VERB takes a queue, a launch, `more_parameters` and the kernel's arguments. `call` lacks only the last
+ * two of its own. */
+static void write_function(FILE *out, const kernel *k, const char *name, const char *verb,
+                           const char *more_parameters, const char *call)
+{
+    /* Argument names get a prefix, so that none can meet a macro, a keyword or a type of the host's. */
+    fprintf(out, "static inline gw_status %s_%s(gw_queue *gw_impl_queue, gw_launch gw_impl_launch%s", name,
+            verb, more_parameters);
+    for (const argument *a = k->arguments; a != END_OF(k->arguments, k->argument_count); a++)
+        fprintf(out, ",\n    %sgw_arg_%s%s", a->type_before, a->name, a->type_after);
+    fputs(")\n{\n", out);
+    if (k->argument_count) {
+        fprintf(out, "    const struct gw_impl_arguments_%s gw_impl_arguments = {", name);
+        for (size_t i = 0; i < k->argument_count; i++)
+            fprintf(out, "%sgw_arg_%s", i ? ", " : "", k->arguments[i].name);
+        fputs("};\n", out);
+    }
+    fprintf(out, "    return %s,\n        %s);\n}\n", call,
+            k->argument_count ? "&gw_impl_arguments, sizeof gw_impl_arguments" : "\"\", 0");
+    fprintf(out, "#ifndef __cplusplus\n#define %s_%s(...) GW_IMPL_STRICT_CALL(%s_%s, __VA_ARGS__)\n#endif\n",
+            name, verb, name, verb);
+}
+
+static void write_functions(FILE *out, const kernel *k, const char *name)
+{
+    const char *const common = format_text("gw_impl_queue, &%s_kernel, &gw_impl_launch", name);
+    write_function(out, k, name, "launch", "",
+                   format_text("gw_launch_kernel_sized(%s, sizeof gw_impl_launch", common));
+    write_function(out, k, name, "tune",
+                   ",\n    const gw_tune_options *gw_impl_options, gw_launch *gw_impl_best",
+                   format_text("gw_tune_kernel_sized(%s, gw_impl_best, sizeof gw_impl_launch,\n"
+                               "        gw_impl_options, sizeof *gw_impl_options",
+                               common));
+}
+
+static void write_kernel(FILE *out, const module *source, const kernel *k, const char *prefix)
+{
+    const char *const name = format_text("%s%s", prefix, k->name);
+    const char *const tag = format_text("gw_impl_arguments_%s", name);
+    fprintf(out, "\n/* ---- %s ---- */\n\n", k->name);
+    /* The label ties this header to its own object, whatever other kernels share the name. */
+    fprintf(out, "extern const gw_kernel %s_kernel __asm__(\"gw_impl_%s_kernel_%s\");\n", name, source->id,
+            k->name);
+    if (k->argument_count) {
+        write_argument_struct(out, k, tag);
+        fprintf(out, "GW_IMPL_LAYOUT_ASSERT(sizeof(struct %s) == %" PRIu32, tag, k->argument_bytes);
+        for (size_t i = 1; i < k->argument_count; i++)
+            fprintf(out, " &&\n    offsetof(struct %s, gw_impl_%zu) == %" PRIu32, tag, i,
+                    k->arguments[i].offset);
+        fprintf(out,
+                ",\n    \"the argument types of %s differ from those in its kernel file; do both see the "
+                "same macros?\");\n",
+                k->name);
+    }
+    write_functions(out, k, name);
+}
+
+void write_header(const char *path, const module *source, const string_list *type_headers,
+                  const char *layout_checks, const char *prefix)
+{
+    FILE *const out = create_file(path);
+    fprintf(out, "/* Generated by gwcc from %s. Do not edit. */\n", base_name(source->path));
+    fprintf(out, "#ifndef GW_IMPL_HEADER_%s\n#define GW_IMPL_HEADER_%s\n\n", source->id, source->id);
+    fputs("#include <gridwork/gridwork.h>\n", out);
+    for (size_t i = 0; i < type_headers->count; i++) fprintf(out, "%s\n", type_headers->items[i]);
+    fprintf(out, "\n// NOLINTBEGIN: generated code\n%s", shared_definitions);
+    for (size_t i = 0; i < source->kernel_count; i++) write_kernel(out, source, &source->kernels[i], prefix);
+    fprintf(out, "%s// NOLINTEND\n\n#endif\n", layout_checks);
+    close_file(out, path);
+}
