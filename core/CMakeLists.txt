@@ -6,12 +6,14 @@ elseif(NOT DEFINED BUILD_SHARED_LIBS)
 endif()
 find_package(Threads REQUIRED)
 
-add_library(gridwork backends.c copy.c device.c device_name.c error.c event.c fork.c group_size.c kernel.c
-                     launch.c loaded.c memory.c nearest.c occupancy.c params.c plan.c profiles.c queue.c reach.c
-                     refusal.c snapshot.c trace_events.c trace_file.c trace_queue.c tune.c variable.c)
+add_library(gridwork
+    backends.c copy.c device.c device_name.c error.c event.c fork.c kernel.c launch.c loaded.c memory.c queue.c variable.c
+    plan/group_size.c plan/nearest.c plan/occupancy.c plan/params.c plan/plan.c plan/profiles.c plan/refusal.c
+    watch/reach.c watch/snapshot.c watch/trace_events.c watch/trace_file.c watch/trace_queue.c watch/tune.c)
 add_library(Gridwork::gridwork ALIAS gridwork)
 target_include_directories(gridwork PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+                                    PRIVATE .)
 target_link_libraries(gridwork PRIVATE ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
 set_target_properties(gridwork PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 # Devices live until the process ends, so the library must outlive a dlclose.

@@ -3,7 +3,7 @@
 
 #include "backends.h"
 #include "error.h"
-#include "profiles.h"
+#include "plan/profiles.h"
 
 #include <sys/queue.h>
 

@@ -1,5 +1,5 @@
 /* What the host can ask about a kernel. */
-#include "plan.h"
+#include "plan/plan.h"
 
 #include <string.h>
 

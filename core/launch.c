@@ -2,7 +2,7 @@
 #include "launch.h"
 
 #include "arithmetic.h"
-#include "occupancy.h"
+#include "plan/occupancy.h"
 
 /* The largest box of groups that one dispatch takes. Returns how many cover the grid. */
 static uint64_t split(const gw_device_info *info, const attempt *chosen, uint64_t box[3])

@@ -2,7 +2,7 @@
 #ifndef GW_CORE_LAUNCH_H
 #define GW_CORE_LAUNCH_H
 
-#include "plan.h"
+#include "plan/plan.h"
 #include "queue.h"
 
 gw_status gw_core_check_arguments(const gw_kernel *kernel, const void *arguments, size_t argument_bytes);

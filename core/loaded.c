@@ -2,8 +2,8 @@
 
 #include "arithmetic.h"
 #include "fork.h"
-#include "occupancy.h"
-#include "trace_events.h"
+#include "plan/occupancy.h"
+#include "watch/trace_events.h"
 
 #include <pthread.h>
 #include <stdlib.h>

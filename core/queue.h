@@ -2,8 +2,8 @@
 #define GW_CORE_QUEUE_H
 
 #include "allocations.h"
-#include "snapshot.h"
-#include "trace_queue.h"
+#include "watch/snapshot.h"
+#include "watch/trace_queue.h"
 
 #include <pthread.h>
 

@@ -1,5 +1,5 @@
 /* A kernel file's variables, by name. */
-#include "plan.h"
+#include "plan/plan.h"
 #include "queue.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
-#include "plan.h"
+#include "plan/plan.h"
 
 #include "arithmetic.h"
-#include "occupancy.h"
+#include "plan/occupancy.h"
 
 #include <inttypes.h>
 #include <string.h>

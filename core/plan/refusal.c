@@ -1,6 +1,6 @@
 /* Puts a refusal into words: the kernel, the field, its value, the limit, and what would fit. */
 #include "arithmetic.h"
-#include "plan.h"
+#include "plan/plan.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #ifndef GW_CORE_TRACE_EVENTS_H
 #define GW_CORE_TRACE_EVENTS_H
 
-#include "plan.h"
+#include "plan/plan.h"
 
 typedef enum trace_category {
     TRACE_LAUNCH,

@@ -1,4 +1,4 @@
-#include "reach.h"
+#include "watch/reach.h"
 
 #include "allocations.h"
 

@@ -1,7 +1,7 @@
 /* Chooses a group size for a launch that leaves it open. */
 #include "arithmetic.h"
-#include "occupancy.h"
-#include "plan.h"
+#include "plan/occupancy.h"
+#include "plan/plan.h"
 
 typedef struct taste {
     uint32_t items;                /* for a large launch */

@@ -1,5 +1,5 @@
 /* Reads gw_launch.params, such as "TILE=16,UNROLL=4". */
-#include "plan.h"
+#include "plan/plan.h"
 
 #include <inttypes.h>
 #include <string.h>

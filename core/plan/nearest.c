@@ -1,6 +1,6 @@
 /* Finds what would fit in place of a refused launch. */
 #include "arithmetic.h"
-#include "plan.h"
+#include "plan/plan.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
-#include "snapshot.h"
+#include "watch/snapshot.h"
 
 #include "arithmetic.h"
 #include "fork.h"
 #include "launch.h"
 #include "origin.h"
-#include "rank.h"
-#include "reach.h"
+#include "watch/rank.h"
+#include "watch/reach.h"
 
 #include <errno.h>
 #include <gridwork/internal/snapshot_abi.h>

@@ -1,7 +1,7 @@
-#include "trace_file.h"
+#include "watch/trace_file.h"
 
 #include "arithmetic.h"
-#include "rank.h"
+#include "watch/rank.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
-#include "trace_events.h"
+#include "watch/trace_events.h"
 
 #include "fork.h"
 #include "origin.h"
-#include "trace_file.h"
+#include "watch/trace_file.h"
 
 #include <errno.h>
 #include <gridwork/internal/utf8.h>

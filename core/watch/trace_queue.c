@@ -1,4 +1,4 @@
-#include "trace_queue.h"
+#include "watch/trace_queue.h"
 
 #include "arithmetic.h"
 #include "fork.h"

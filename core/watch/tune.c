@@ -1,8 +1,8 @@
 /* Times every variant and group size that the planner accepts, in rounds that drop the slow ones. */
 #include "arithmetic.h"
 #include "launch.h"
-#include "reach.h"
-#include "trace_queue.h"
+#include "watch/reach.h"
+#include "watch/trace_queue.h"
 
 #include <math.h>
 #include <stdlib.h>

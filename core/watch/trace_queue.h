@@ -3,7 +3,7 @@
 #ifndef GW_CORE_TRACE_QUEUE_H
 #define GW_CORE_TRACE_QUEUE_H
 
-#include "trace_events.h"
+#include "watch/trace_events.h"
 
 typedef struct queue_trace queue_trace;
 

@@ -2,7 +2,7 @@
 #ifndef GW_CORE_SNAPSHOT_H
 #define GW_CORE_SNAPSHOT_H
 
-#include "plan.h"
+#include "plan/plan.h"
 
 #include <sys/types.h>
 

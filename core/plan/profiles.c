@@ -1,4 +1,4 @@
-#include "profiles.h"
+#include "plan/profiles.h"
 
 #include "arithmetic.h"
 #include "error.h"
