@@ -4,7 +4,21 @@
 
 #include "device.h"
 
-typedef struct allocation allocation;
+typedef struct allocation {
+    char *start;
+    size_t bytes;
+    gw_device *device;
+    struct allocation *next_held;
+    gw_memory_kind kind;
+    bool being_freed;
+    bool used_elsewhere; /* by a queue of other hardware */
+} allocation;
+
+/* An empty allocation takes one byte, so that its pointer is its own. */
+static inline size_t footprint(size_t bytes)
+{
+    return bytes > 0 ? bytes : 1;
+}
 
 /* What gw_free_after has handed to a queue. It changes under the table's lock. */
 typedef struct held_memory {
@@ -12,6 +26,13 @@ typedef struct held_memory {
     uint64_t bytes;
 } held_memory;
 
+/* False where the host is out of memory. */
+bool gw_core_enter_allocation(allocation made);
+/* Starts to free an allocation, or fails with NULL. Of two threads that free one pointer, only one gets it.
+ */
+allocation *gw_core_claim(const char *call, const void *pointer);
+/* Returns the bytes that were held before. */
+uint64_t gw_core_hold(held_memory *held, allocation *claimed);
 /* Take the list before waiting for the queue, and release it afterwards. */
 allocation *gw_core_take_held(held_memory *held);
 gw_status gw_core_release(allocation *list);

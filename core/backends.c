@@ -84,16 +84,10 @@ static void add_modules_on_search_path(void)
     free(folders);
 }
 
-static void discover(void)
-{
-    gw_core_watch_forks();
-    add_modules_on_search_path();
-}
-
 backend *gw_core_backend_at(size_t index)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, discover);
+    pthread_once(&once, add_modules_on_search_path);
     return index < MAX_BACKENDS && backends[index].name ? &backends[index] : NULL;
 }
 
@@ -198,9 +192,10 @@ gw_status gw_core_backend_refuse_inherited(const backend *entry)
                    entry->name);
 }
 
-void gw_core_backends_on_fork(fork_stage stage)
+static void note_inherited(void)
 {
-    if (stage != FORK_CHILD) return;
     for (backend *entry = backends; entry->name; entry++)
         entry->inherited = entry->started && entry->table->is_gpu;
 }
+
+AROUND_FORKS(NULL, NULL, note_inherited)

@@ -285,9 +285,10 @@ gw_status gw_core_device_note(gw_device *device, gw_status status)
     return status;
 }
 
-void gw_core_devices_on_fork(fork_stage stage)
+static void renew_locks(void)
 {
-    if (stage != FORK_CHILD) return;
     pthread_mutex_init(&open_lock, NULL);
     pthread_mutex_init(&loss_lock, NULL);
 }
+
+AROUND_FORKS(NULL, NULL, renew_locks)

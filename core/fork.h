@@ -6,17 +6,13 @@
 #ifndef GW_CORE_FORK_H
 #define GW_CORE_FORK_H
 
-typedef enum fork_stage { FORK_BEFORE, FORK_PARENT, FORK_CHILD } fork_stage;
+#include <pthread.h>
 
-void gw_core_watch_forks(void);
-
-void gw_core_backends_on_fork(fork_stage stage);
-void gw_core_devices_on_fork(fork_stage stage);
-void gw_core_loaded_on_fork(fork_stage stage);
-void gw_core_memory_on_fork(fork_stage stage);
-void gw_core_queues_on_fork(fork_stage stage);
-void gw_core_snapshots_on_fork(fork_stage stage);
-void gw_core_trace_events_on_fork(fork_stage stage);
-void gw_core_trace_queues_on_fork(fork_stage stage);
+/* Once in a file, at file scope. No two locks that are taken across a fork nest, so their order is free. */
+#define AROUND_FORKS(before, in_parent, in_child)                   \
+    __attribute__((constructor(101))) static void watch_forks(void) \
+    {                                                               \
+        pthread_atfork(before, in_parent, in_child);                \
+    }
 
 #endif

@@ -1,6 +1,6 @@
-/* What the host can ask about a kernel. */
-#include "plan/plan.h"
+#include "kernel.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 gw_status gw_core_check_kernel(const char *call, const gw_kernel *kernel)
@@ -16,6 +16,16 @@ gw_status gw_core_check_kernel(const char *call, const gw_kernel *kernel)
         return gw_fail(GW_ERROR_IMAGE, "%s: the descriptor has %u variants, but a kernel has 1 to %d",
                        kernel->name, kernel->variant_count, GW_MAX_VARIANTS);
     return GW_OK;
+}
+
+gw_status gw_core_check_arguments(const gw_kernel *kernel, const void *arguments, size_t argument_bytes)
+{
+    if (argument_bytes != kernel->argument_bytes)
+        return gw_fail(GW_ERROR_INVALID,
+                       "%s: the caller passed %zu bytes of arguments, but the kernel was built for %u; "
+                       "rebuild both with the same types and definitions",
+                       kernel->name, argument_bytes, kernel->argument_bytes);
+    return argument_bytes > 0 && !arguments ? gw_core_null(kernel->name, "the argument block") : GW_OK;
 }
 
 const char *gw_kernel_name(const gw_kernel *kernel)
@@ -37,28 +47,105 @@ const char *gw_kernel_variant_params(const gw_kernel *kernel, size_t variant)
     return NULL;
 }
 
-gw_status gw_kernel_get_limits_sized(const gw_kernel *kernel, gw_device *device, const char *params,
-                                     gw_kernel_limits *limits, size_t limits_size)
-{
-    if (!limits) return gw_core_null("gw_kernel_get_limits", "the result");
-    /* Every variant that can run at all accepts this launch. */
-    const gw_launch smallest = {.min_global_size = GW_DIM(1), .params = params};
-    request asked;
-    attempt chosen;
-    gw_status status =
-        gw_core_read_request("gw_kernel_get_limits", kernel, device, &smallest, sizeof smallest, &asked);
-    if (status == GW_OK) status = gw_core_plan(&asked, &chosen);
-    if (status != GW_OK) return status;
+/* ---- Parameters, and gw_launch.params, such as "TILE=16,UNROLL=4" ---- */
 
-    gw_kernel_limits result = {
-        .params = chosen.variant->params,
-        .max_group_items = chosen.loaded->max_group_items,
-        .static_shared_bytes = chosen.loaded->resources.static_shared_bytes,
-        .max_dynamic_shared_bytes = gw_core_shared_room(device, chosen.loaded),
-        .subgroup_size = device->info.subgroup_size,
-    };
-    memcpy(result.required_group_size, chosen.variant->limits.group_size, sizeof result.required_group_size);
-    memcpy(result.max_group_size, chosen.loaded->max_group_size, sizeof result.max_group_size);
-    gw_core_write_struct(limits, limits_size, &result, sizeof result);
+static const char *skip_spaces(const char *text)
+{
+    while (*text == ' ' || (*text >= '\t' && *text <= '\r')) text++;
+    return text;
+}
+
+/* strtoll would be a good part of a plan's cost. Gives the end of the number, or NULL where there is none; a
+ * value beyond 32 bits stays beyond them. */
+static const char *read_integer(const char *text, int64_t *value)
+{
+    const char *digits = text + (*text == '-' || *text == '+'), *end = digits;
+    for (*value = 0; *end >= '0' && *end <= '9'; end++)
+        if (*value <= UINT32_MAX) *value = *value * 10 + (*end - '0');
+    if (*text == '-') *value = -*value;
+    return end > digits ? end : NULL;
+}
+
+static gw_status find_param(const gw_kernel *kernel, const char *name, size_t length, uint32_t *param)
+{
+    for (*param = 0; *param < kernel->param_count; ++*param) {
+        const char *known = kernel->param_names[*param];
+        if (known[0] == name[0] && strncmp(known, name, length) == 0 && known[length] == '\0') return GW_OK;
+    }
+    message names = {""};
+    for (uint32_t i = 0; i < kernel->param_count; i++) gw_core_append_entry(&names, kernel->param_names[i]);
+    return gw_fail(GW_ERROR_INVALID, "%s: params names '%.*s', which is no GW_PARAM of the kernel; it has %s",
+                   kernel->name, (int)(length < MESSAGE_BYTES / 8 ? length : MESSAGE_BYTES / 8), name,
+                   names.text[0] ? names.text : "none");
+}
+
+static uint64_t variants_with(const gw_kernel *kernel, uint32_t param, int64_t value)
+{
+    uint64_t variants = 0;
+    for (uint32_t i = 0; i < kernel->variant_count; i++)
+        variants |= (uint64_t)(kernel->variants[i].param_values[param] == value) << i;
+    return variants;
+}
+
+/* Lists the values that `param` has in the variants that were still in the running. */
+__attribute__((cold)) static gw_status refuse_value(const gw_kernel *kernel, const char *params,
+                                                    uint32_t param, uint64_t candidates)
+{
+    const bool narrowed = candidates != gw_core_all_variants(kernel);
+    message values = {""};
+    while (candidates) {
+        const int32_t value = gw_core_take_variant(kernel, &candidates)->param_values[param];
+        candidates &= ~variants_with(kernel, param, value);
+        gw_core_append(&values, "%s%" PRId32,
+                       values.text[0] == '\0' ? ""
+                       : candidates           ? ", "
+                                              : " or ",
+                       value);
+    }
+    return gw_fail(GW_ERROR_INVALID, "%s: no variant has params \"%.256s\"; %s%s can be %s", kernel->name,
+                   params, narrowed ? "with the values before it, " : "", kernel->param_names[param],
+                   values.text);
+}
+
+gw_status gw_core_match_params(const gw_kernel *kernel, const char *params, uint64_t *variants)
+{
+    *variants = gw_core_all_variants(kernel);
+    const char *name = skip_spaces(params);
+    if (*name == '\0') return GW_OK;
+    for (;;) {
+        size_t length = 0;
+        while ((unsigned char)name[length] > ' ' && name[length] != '=' && name[length] != ',') length++;
+        const char *equals = skip_spaces(name + length);
+        if (length == 0 || *equals != '=') break;
+        int64_t value;
+        const char *end = read_integer(skip_spaces(equals + 1), &value);
+        if (!end) break;
+        const char *next = skip_spaces(end);
+        if (*next != ',' && *next != '\0') break;
+
+        uint32_t param;
+        const gw_status status = find_param(kernel, name, length, &param);
+        if (status != GW_OK) return status;
+        const uint64_t agreeing = *variants & variants_with(kernel, param, value);
+        if (!agreeing) return refuse_value(kernel, params, param, *variants);
+        *variants = agreeing;
+        if (*next == '\0') return GW_OK;
+        name = skip_spaces(next + 1);
+    }
+    return gw_fail(GW_ERROR_INVALID,
+                   "%s: params \"%.256s\" is not a list of NAME=integer with commas between", kernel->name,
+                   params);
+}
+
+gw_status gw_kernel_param_value(const gw_kernel *kernel, size_t variant, const char *name, int32_t *value)
+{
+    if (!name || !value) return gw_core_null("gw_kernel_param_value", name ? "the result" : "the name");
+    gw_status status = gw_core_check_kernel("gw_kernel_param_value", kernel);
+    if (status != GW_OK) return status;
+    if (!gw_kernel_variant_params(kernel, variant)) return GW_ERROR_INVALID;
+    uint32_t param;
+    status = find_param(kernel, name, strlen(name), &param);
+    if (status != GW_OK) return status;
+    *value = kernel->variants[variant].param_values[param];
     return GW_OK;
 }

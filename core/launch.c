@@ -2,72 +2,6 @@
 #include "launch.h"
 
 #include "arithmetic.h"
-#include "plan/occupancy.h"
-
-/* The largest box of groups that one dispatch takes. Returns how many cover the grid. */
-static uint64_t split(const gw_device_info *info, const attempt *chosen, uint64_t box[3])
-{
-    if (volume(chosen->total) == 0) return 0;
-    const uint64_t items = volume(chosen->size);
-    for (int axis = 0; axis < 3; axis++)
-        box[axis] = min64(chosen->groups[axis], info->max_groups_per_dispatch[axis]);
-    if (saturating_multiply(volume(box), items) > info->max_items_per_dispatch) {
-        uint64_t groups_left = max64(info->max_items_per_dispatch / items, 1);
-        for (int axis = 0; axis < 3; axis++) {
-            box[axis] = min64(box[axis], groups_left);
-            groups_left = divide_down(groups_left, box[axis]);
-        }
-    }
-    uint64_t dispatches = 1;
-    for (int axis = 0; axis < 3; axis++)
-        if (box[axis] < chosen->groups[axis]) dispatches *= divide_up(chosen->groups[axis], box[axis]);
-    return dispatches;
-}
-
-static void describe(const request *asked, const attempt *chosen, gw_plan *plan)
-{
-    const gw_device *device = asked->device;
-    const gw_resources *resources = &chosen->loaded->resources;
-    const occupancy resident = gw_core_occupancy(device, resources, (uint32_t)max64(volume(chosen->size), 1),
-                                                 (uint32_t)chosen->shared_bytes);
-    const bool compiled = chosen->loaded->compiled_for[0] != '\0';
-    uint64_t box[3];
-    *plan = (gw_plan){
-        .global_size = {chosen->total[0], chosen->total[1], chosen->total[2]},
-        .num_groups = {(uint32_t)chosen->groups[0], (uint32_t)chosen->groups[1], (uint32_t)chosen->groups[2]},
-        .group_size = {(uint32_t)chosen->size[0], (uint32_t)chosen->size[1], (uint32_t)chosen->size[2]},
-        .dispatches = split(&device->info, chosen, box),
-        .params = chosen->variant->params,
-        .engine = chosen->loaded->engine,
-        .variant = (uint32_t)(chosen->variant - asked->kernel->variants),
-        .subgroup_size = device->info.subgroup_size,
-        .static_shared_bytes = resources->static_shared_bytes,
-        .dynamic_shared_bytes = (uint32_t)chosen->shared_bytes,
-        .compiled_for = chosen->loaded->compiled_for,
-        .registers = compiled ? resources->registers : 0,
-        .scalar_registers = compiled ? resources->scalar_registers : 0,
-        .private_bytes = compiled ? resources->private_bytes : 0,
-        .spill_bytes = compiled ? resources->spill_bytes : 0,
-        .resident_groups = resident.groups,
-        .occupancy = resident.share,
-        .limited_by = resident.limited_by,
-    };
-}
-
-gw_status gw_plan_launch_sized(const gw_kernel *kernel, gw_device *device, const gw_launch *launch,
-                               size_t launch_size, gw_plan *plan, size_t plan_size)
-{
-    if (!plan) return gw_core_null("gw_plan_launch", "the result");
-    request asked;
-    attempt chosen;
-    gw_status status = gw_core_read_request("gw_plan_launch", kernel, device, launch, launch_size, &asked);
-    if (status == GW_OK) status = gw_core_plan(&asked, &chosen);
-    if (status != GW_OK) return status;
-    gw_plan known;
-    describe(&asked, &chosen, plan_size == sizeof known ? plan : &known);
-    if (plan_size != sizeof known) gw_core_write_struct(plan, plan_size, &known, sizeof known);
-    return GW_OK;
-}
 
 /* Moves to the next box, x fastest. */
 static void advance(gw_geometry *geometry)
@@ -93,7 +27,7 @@ gw_status gw_core_dispatch(const gw_device *device, gw_backend_queue *queue, con
     geometry.subgroup_size = device->info.subgroup_size;
 
     uint64_t box[3];
-    for (uint64_t left = split(&device->info, chosen, box); left > 0; left--) {
+    for (uint64_t left = gw_core_split(&device->info, chosen, box); left > 0; left--) {
         for (int axis = 0; axis < 3; axis++)
             geometry.dispatch_groups[axis] =
                 (uint32_t)min64(box[axis], geometry.num_groups[axis] - geometry.first_group[axis]);
@@ -122,16 +56,6 @@ static gw_status dispatch_watched(gw_queue *queue, const gw_kernel *kernel, cons
                                                         .bytes = chosen->shared_bytes});
     return gw_core_trace_submitted(queue->trace,
                                    gw_core_dispatch(queue->device, queue->handle, chosen, arguments));
-}
-
-gw_status gw_core_check_arguments(const gw_kernel *kernel, const void *arguments, size_t argument_bytes)
-{
-    if (argument_bytes != kernel->argument_bytes)
-        return gw_fail(GW_ERROR_INVALID,
-                       "%s: the caller passed %zu bytes of arguments, but the kernel was built for %u; "
-                       "rebuild both with the same types and definitions",
-                       kernel->name, argument_bytes, kernel->argument_bytes);
-    return argument_bytes > 0 && !arguments ? gw_core_null(kernel->name, "the argument block") : GW_OK;
 }
 
 static gw_status submit(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch, size_t launch_size,

@@ -5,7 +5,6 @@
 #include "plan/plan.h"
 #include "queue.h"
 
-gw_status gw_core_check_arguments(const gw_kernel *kernel, const void *arguments, size_t argument_bytes);
 gw_status gw_core_dispatch(const gw_device *device, gw_backend_queue *queue, const attempt *chosen,
                            const void *arguments);
 

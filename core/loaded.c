@@ -1,8 +1,7 @@
 #include "loaded.h"
 
-#include "arithmetic.h"
 #include "fork.h"
-#include "plan/occupancy.h"
+#include "plan/plan.h"
 #include "watch/trace_events.h"
 
 #include <pthread.h>
@@ -42,66 +41,6 @@ static gw_status load_module(gw_device *device, const gw_module *module, gw_back
     return GW_OK;
 }
 
-/* Of equal bounds the first one applied is named. Zero is no bound. */
-static bool bound_items(loaded_variant *loaded, uint64_t items, item_bound bound)
-{
-    if (items == 0 || items >= loaded->max_group_items) return false;
-    loaded->max_group_items = (uint32_t)items;
-    loaded->bound = bound;
-    return true;
-}
-
-static void apply_declared(loaded_variant *loaded, const gw_device_info *info,
-                           const gw_declared_limits *declared)
-{
-    uint64_t largest[3];
-    for (int axis = 0; axis < 3; axis++) {
-        largest[axis] = info->max_group_size[axis];
-        if (declared->max_group_size[axis])
-            largest[axis] = min64(largest[axis], declared->max_group_size[axis]);
-        if (declared->group_size[axis]) largest[axis] = min64(largest[axis], declared->group_size[axis]);
-        loaded->max_group_size[axis] = (uint32_t)largest[axis];
-    }
-    loaded->max_group_items = info->max_group_items;
-    bound_items(loaded, declared->max_group_items, BOUND_DECLARED);
-    bound_items(loaded, volume(largest), BOUND_DECLARED);
-}
-
-static void apply_code(loaded_variant *loaded, const architecture *gpu, const char *target,
-                       const gw_resources *resources)
-{
-    const bool by_registers =
-        gpu && bound_items(loaded, gw_core_items_for_registers(gpu, resources), BOUND_REGISTERS);
-    if (!bound_items(loaded, resources->max_group_items, BOUND_CODE) && !by_registers) return;
-    loaded->bound_target = target;
-    loaded->bound_registers = resources->registers;
-}
-
-/* A stand-in answers to the code that the GPU's compiler made, and "portable" to that of every GPU. */
-static void apply_images(loaded_variant *loaded, const gw_device *device, const gw_module *module,
-                         const gw_variant *variant)
-{
-    gw_resources *ours = &loaded->resources;
-    *ours = (gw_resources){.static_shared_bytes = ours->static_shared_bytes};
-    for (uint32_t i = 0; i < module->image_count; i++) {
-        const architecture *gpu = gw_core_architecture_of(module->images[i].target);
-        if (!gpu || (device->architecture && gpu != device->architecture)) continue;
-        const gw_resources *theirs = &variant->image_resources[i];
-        apply_code(loaded, gpu, gpu->target, theirs);
-        if (device->architecture) {
-            *ours = *theirs;
-            loaded->compiled_for = gpu->target;
-            continue;
-        }
-        /* AMD's compiler moves private arrays into spare shared memory, which NVIDIA's limit does not
-         * concern. */
-        const uint32_t bytes = gpu->vendor == AMD
-                                   ? min32(theirs->static_shared_bytes, device->max_static_shared_bytes)
-                                   : theirs->static_shared_bytes;
-        if (bytes > ours->static_shared_bytes) ours->static_shared_bytes = bytes;
-    }
-}
-
 static gw_status load_locked(gw_device *device, const gw_kernel *kernel, const gw_variant *variant,
                              const loaded_variant **result)
 {
@@ -122,12 +61,7 @@ static gw_status load_locked(gw_device *device, const gw_kernel *kernel, const g
                                .engine = code.engine,
                                .compiled_for = device->table->is_gpu ? device->info.target : "",
                                .resources = code.resources};
-    apply_declared(loaded, &device->info, &variant->limits);
-    apply_code(loaded, device->table->is_gpu ? device->architecture : NULL, device->info.target,
-               &code.resources);
-    if (gw_core_stands_in(device)) apply_images(loaded, device, kernel->module, variant);
-    for (int axis = 0; axis < 3; axis++)
-        loaded->max_group_size[axis] = min32(loaded->max_group_size[axis], loaded->max_group_items);
+    gw_core_settle_limits(loaded, device, kernel->module, variant);
 
     publish(variant->cache, &loaded->link, device);
     *result = loaded;
@@ -169,7 +103,9 @@ gw_status gw_core_locate_variable(gw_device *device, const gw_module *module, co
     return gw_core_device_note(device, status);
 }
 
-void gw_core_loaded_on_fork(fork_stage stage)
+static void renew_lock(void)
 {
-    if (stage == FORK_CHILD) pthread_mutex_init(&load_lock, NULL);
+    pthread_mutex_init(&load_lock, NULL);
 }
+
+AROUND_FORKS(NULL, NULL, renew_lock)

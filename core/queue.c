@@ -8,6 +8,16 @@ static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t visitor_left = PTHREAD_COND_INITIALIZER;
 static LIST_HEAD(, gw_queue) queues;
 
+static void lock_list(void)
+{
+    pthread_mutex_lock(&list_lock);
+}
+
+static void unlock_list(void)
+{
+    pthread_mutex_unlock(&list_lock);
+}
+
 static void init_locks(gw_queue *queue)
 {
     pthread_mutex_init(&queue->submit_lock, NULL);
@@ -23,34 +33,34 @@ static void mark_busy_locked(gw_queue *queue)
 
 void gw_core_mark_busy(gw_queue *queue)
 {
-    pthread_mutex_lock(&list_lock);
+    lock_list();
     mark_busy_locked(queue);
-    pthread_mutex_unlock(&list_lock);
+    unlock_list();
 }
 
 static void expose(gw_queue *queue)
 {
-    pthread_mutex_lock(&list_lock);
+    lock_list();
     queue->is_exposed = true;
     mark_busy_locked(queue);
-    pthread_mutex_unlock(&list_lock);
+    unlock_list();
 }
 
 static void enlist(gw_queue *queue)
 {
-    pthread_mutex_lock(&list_lock);
+    lock_list();
     LIST_INSERT_HEAD(&queues, queue, among_all);
     mark_busy_locked(queue);
-    pthread_mutex_unlock(&list_lock);
+    unlock_list();
 }
 
 static void delist(gw_queue *queue)
 {
-    pthread_mutex_lock(&list_lock);
+    lock_list();
     while (queue->visitors > 0) pthread_cond_wait(&visitor_left, &list_lock);
     LIST_REMOVE(queue, among_all);
     if (queue->is_busy) LIST_REMOVE(queue, among_busy);
-    pthread_mutex_unlock(&list_lock);
+    unlock_list();
 }
 
 /* `options` is NULL to wrap `stream`. */
@@ -275,9 +285,9 @@ static gw_queue *visit_locked(gw_queue *queue)
 {
     const uint64_t submissions = queue->submissions;
     queue->visitors++;
-    pthread_mutex_unlock(&list_lock);
+    unlock_list();
     gw_core_drain_queue(queue);
-    pthread_mutex_lock(&list_lock);
+    lock_list();
     gw_queue *const next = LIST_NEXT(queue, among_busy);
     if (--queue->visitors == 0) {
         mark_idle_locked(queue, submissions);
@@ -291,7 +301,7 @@ static bool drain_some(const gw_device *hardware, bool only_holding)
     bool drained = false;
     message earlier;
     gw_core_save_error(&earlier);
-    pthread_mutex_lock(&list_lock);
+    lock_list();
     for (const gw_device *device = gw_core_newest_device(); device; device = device->next) {
         if (hardware && !gw_core_same_hardware(device, hardware)) continue;
         for (gw_queue *queue = LIST_FIRST(&device->busy_queues); queue;) {
@@ -300,7 +310,7 @@ static bool drain_some(const gw_device *hardware, bool only_holding)
             queue = is_wanted ? visit_locked(queue) : LIST_NEXT(queue, among_busy);
         }
     }
-    pthread_mutex_unlock(&list_lock);
+    unlock_list();
     gw_core_restore_error(&earlier);
     return drained;
 }
@@ -315,18 +325,14 @@ bool gw_core_drain_holding_queues(void)
     return drain_some(NULL, true);
 }
 
-void gw_core_queues_on_fork(fork_stage stage)
+static void renew_locks(void)
 {
-    if (stage == FORK_BEFORE) {
-        pthread_mutex_lock(&list_lock);
-        return;
+    pthread_cond_init(&visitor_left, NULL);
+    for (gw_queue *queue = LIST_FIRST(&queues); queue; queue = LIST_NEXT(queue, among_all)) {
+        init_locks(queue);
+        queue->visitors = 0;
     }
-    if (stage == FORK_CHILD) {
-        pthread_cond_init(&visitor_left, NULL);
-        for (gw_queue *queue = LIST_FIRST(&queues); queue; queue = LIST_NEXT(queue, among_all)) {
-            init_locks(queue);
-            queue->visitors = 0;
-        }
-    }
-    pthread_mutex_unlock(&list_lock);
+    unlock_list();
 }
+
+AROUND_FORKS(lock_list, unlock_list, renew_locks)

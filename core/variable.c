@@ -1,5 +1,6 @@
 /* A kernel file's variables, by name. */
-#include "plan/plan.h"
+#include "kernel.h"
+#include "loaded.h"
 #include "queue.h"
 
 #include <inttypes.h>

@@ -1,6 +1,5 @@
 /* Chooses a group size for a launch that leaves it open. */
 #include "arithmetic.h"
-#include "plan/occupancy.h"
 #include "plan/plan.h"
 
 typedef struct taste {

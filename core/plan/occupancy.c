@@ -1,6 +1,6 @@
-#include "plan/occupancy.h"
-
+/* How many groups a processor holds at once. */
 #include "arithmetic.h"
+#include "plan/plan.h"
 
 static void limit(occupancy *result, uint32_t groups, const char *resource)
 {

@@ -2,6 +2,7 @@
 #ifndef GW_CORE_PLAN_H
 #define GW_CORE_PLAN_H
 
+#include "kernel.h"
 #include "loaded.h"
 
 /* A gw_launch whose fields have each been checked. */
@@ -49,17 +50,13 @@ typedef struct attempt {
     uint64_t total[3];
 } attempt;
 
-/* Fails for a NULL kernel, or one of another version. */
-gw_status gw_core_check_kernel(const char *call, const gw_kernel *kernel);
-/* Gives a bit for each variant that agrees with `params`, and at least one. */
-gw_status gw_core_match_params(const gw_kernel *kernel, const char *params, uint64_t *variants);
-
 gw_status gw_core_read_request(const char *call, const gw_kernel *kernel, gw_device *device,
                                const gw_launch *launch, size_t launch_size, request *asked);
 /* Writes no message but that of a failed load. */
 verdict gw_core_try_variant(const request *asked, const gw_variant *variant, attempt *tried);
 /* Gives the first variant that is accepted, or the refusal. */
 gw_status gw_core_plan(const request *asked, attempt *chosen);
+uint64_t gw_core_split(const gw_device_info *info, const attempt *chosen, uint64_t box[3]);
 
 /* For a launch that leaves the group size open. */
 void gw_core_choose_group_size(const request *asked, const loaded_variant *loaded, uint64_t size[3]);
@@ -71,28 +68,30 @@ bool gw_core_nearest(const request *asked, request *nearest, attempt *fitting);
 /* Fails with the refusal in words. */
 gw_status gw_core_refuse(const request *asked, const attempt *refused);
 
+/* For a variant that has just been loaded, and has its backend's resources. */
+void gw_core_settle_limits(loaded_variant *loaded, const gw_device *device, const gw_module *module,
+                           const gw_variant *variant);
+
+typedef struct occupancy {
+    uint32_t groups;
+    float share; /* of the processor's sub-group slots */
+    const char *limited_by;
+} occupancy;
+
+/* For a group that is within the device's limits. */
+occupancy gw_core_occupancy(const gw_device *device, const gw_resources *resources, uint32_t items,
+                            uint32_t dynamic_shared_bytes);
+/* The largest group whose registers fit a processor. */
+uint32_t gw_core_items_for_registers(const architecture *gpu, const gw_resources *resources);
+/* The group size, up to `max_items`, that keeps the most items resident; of equals, the largest. Its dynamic
+ * shared memory, `shared_bytes` plus `per_item` for each item, must fit at `max_items`. */
+uint32_t gw_core_best_group_items(const gw_device *device, const gw_resources *resources, uint32_t max_items,
+                                  uint32_t shared_bytes, uint32_t per_item);
+
 /* The dynamic shared memory that is left beside the static. */
 static inline uint32_t gw_core_shared_room(const gw_device *device, const loaded_variant *loaded)
 {
     return device->info.max_shared_bytes - loaded->resources.static_shared_bytes;
-}
-
-static inline bool gw_core_has_required_shape(const gw_variant *variant)
-{
-    return variant->limits.group_size[0] != 0;
-}
-
-/* Takes the lowest bit out of a set of variants. */
-static inline const gw_variant *gw_core_take_variant(const gw_kernel *kernel, uint64_t *variants)
-{
-    const gw_variant *variant = &kernel->variants[__builtin_ctzll(*variants)];
-    *variants &= *variants - 1;
-    return variant;
-}
-
-static inline uint64_t gw_core_all_variants(const gw_kernel *kernel)
-{
-    return UINT64_MAX >> (GW_MAX_VARIANTS - kernel->variant_count);
 }
 
 #endif

@@ -3,7 +3,6 @@
 #include "arithmetic.h"
 #include "fork.h"
 #include "launch.h"
-#include "origin.h"
 #include "watch/rank.h"
 #include "watch/reach.h"
 
@@ -322,7 +321,9 @@ gw_status gw_core_snapshot_launch(gw_queue *queue, const gw_kernel *kernel, cons
     return status;
 }
 
-void gw_core_snapshots_on_fork(fork_stage stage)
+static void renew_lock(void)
 {
-    if (stage == FORK_CHILD) pthread_mutex_init(&launch_lock, NULL);
+    pthread_mutex_init(&launch_lock, NULL);
 }
+
+AROUND_FORKS(NULL, NULL, renew_lock)

@@ -1,7 +1,6 @@
 #include "watch/trace_events.h"
 
 #include "fork.h"
-#include "origin.h"
 #include "watch/trace_file.h"
 
 #include <errno.h>
@@ -39,6 +38,16 @@ static struct {
     memory latest[REMEMBERED]; /* by a hash of the name */
 } trace;
 static _Thread_local trace_track thread_track;
+
+static void lock_trace(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void unlock_trace(void)
+{
+    pthread_mutex_unlock(&lock);
+}
 
 uint64_t gw_core_now(void)
 {
@@ -226,10 +235,10 @@ static char *put_head(char *to, const trace_track *track, const trace_subject *s
 
 gw_status gw_core_trace_start(bool *is_on)
 {
-    pthread_mutex_lock(&lock);
+    lock_trace();
     const gw_status status = trace.state == UNDECIDED ? open_locked() : GW_OK;
     *is_on = trace.state >= ON;
-    pthread_mutex_unlock(&lock);
+    unlock_trace();
     return status;
 }
 
@@ -237,7 +246,7 @@ trace_span gw_core_trace_begin(trace_track *track, const trace_subject *subject)
 {
     if (!track) track = &thread_track;
     trace_span span = {0};
-    pthread_mutex_lock(&lock);
+    lock_trace();
     char *const event = reserve(track, &span.position);
     if (event) {
         char *const times = put_head(event, track, subject);
@@ -250,7 +259,7 @@ trace_span gw_core_trace_begin(trace_track *track, const trace_subject *subject)
         memset(end + 1, ' ', LENGTH_BYTES); /* one to spare, as a later start may have another digit */
         gw_core_trace_file_commit(end + 1 + LENGTH_BYTES);
     }
-    pthread_mutex_unlock(&lock);
+    unlock_trace();
     return span;
 }
 
@@ -259,39 +268,39 @@ void gw_core_trace_end(const trace_span *span, uint64_t end)
     if (!span->position) return;
     char text[LENGTH_BYTES];
     const size_t bytes = (size_t)(put_length(text, end - span->start) - text);
-    pthread_mutex_lock(&lock);
+    lock_trace();
     if (span->file == trace.file) {
         gw_core_trace_file_overwrite(span->position + span->start_bytes, text, bytes);
         gw_core_trace_file_overwrite(span->position, "X", 1);
     }
-    pthread_mutex_unlock(&lock);
+    unlock_trace();
 }
 
 void gw_core_trace_place(const trace_span *span, uint64_t start, uint64_t length)
 {
     char text[64];
     const size_t bytes = (size_t)(put_length(put_start(text, 'X', start), length) - text);
-    pthread_mutex_lock(&lock);
+    lock_trace();
     if (span->file == trace.file) gw_core_trace_file_overwrite(span->position, text, bytes);
-    pthread_mutex_unlock(&lock);
+    unlock_trace();
 }
 
 void gw_core_trace_moment(const trace_subject *subject)
 {
     const uint64_t now = gw_core_now();
     uint64_t position;
-    pthread_mutex_lock(&lock);
+    lock_trace();
     char *const event = reserve(&thread_track, &position);
     if (event)
         gw_core_trace_file_commit(
             PUT(put_start(put_head(event, &thread_track, subject), 'X', now), ",\"dur\":0}"));
-    pthread_mutex_unlock(&lock);
+    unlock_trace();
 }
 
 void gw_core_trace_failure(const gw_device *device)
 {
     uint64_t position;
-    pthread_mutex_lock(&lock);
+    lock_trace();
     char *to = reserve(&thread_track, &position);
     if (to) {
         to = put_place(PUT(to, "{\"name\":\"queue failed\",\"cat\":\"failure"), thread_track.number);
@@ -300,7 +309,7 @@ void gw_core_trace_failure(const gw_device *device)
         to = put_microseconds(PUT(to, "\"},\"ph\":\"i\",\"ts\":"), gw_core_now());
         gw_core_trace_file_commit(PUT(to, "}"));
     }
-    pthread_mutex_unlock(&lock);
+    unlock_trace();
 }
 
 /* A signal handler may call exit while its thread holds the lock; the blanks then stay. */
@@ -308,19 +317,17 @@ __attribute__((destructor(101))) static void trim_at_exit(void)
 {
     if (pthread_mutex_trylock(&lock) != 0) return;
     gw_core_trace_file_trim();
-    pthread_mutex_unlock(&lock);
+    unlock_trace();
 }
 
-void gw_core_trace_events_on_fork(fork_stage stage)
+static void leave_parents_file(void)
 {
-    if (stage == FORK_BEFORE) {
-        pthread_mutex_lock(&lock);
-        return;
-    }
-    if (stage == FORK_CHILD && trace.state >= ON) {
+    if (trace.state >= ON) {
         gw_core_trace_file_abandon();
         trace.state = ON_BUT_FORKED;
         trace.file++;
     }
-    pthread_mutex_unlock(&lock);
+    unlock_trace();
 }
+
+AROUND_FORKS(lock_trace, unlock_trace, leave_parents_file)

@@ -175,9 +175,8 @@ gw_status gw_core_trace_wait(queue_trace *trace)
     return status;
 }
 
-void gw_core_trace_queues_on_fork(fork_stage stage)
+static void forget_pending_work(void)
 {
-    if (stage != FORK_CHILD) return;
     pthread_mutex_init(&list_lock, NULL);
     for (size_t i = 0; last_id > 0 && i < BUCKETS; i++)
         for (queue_trace *trace = LIST_FIRST(&traces[i]); trace; trace = LIST_NEXT(trace, in_bucket)) {
@@ -185,3 +184,5 @@ void gw_core_trace_queues_on_fork(fork_stage stage)
             trace->read = trace->submitted;
         }
 }
+
+AROUND_FORKS(NULL, NULL, forget_pending_work)
