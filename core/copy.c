@@ -1,21 +1,8 @@
-/* Copies and fills. A plain copy is a box of one row. */
+/* Checks copies and fills. */
 #include "arithmetic.h"
-#include "queue.h"
+#include "command.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-
-/* One side of a box. */
-typedef struct side {
-    char *start;
-    size_t row_pitch, layer_pitch;
-    range_owner owner;
-} side;
-
-typedef struct box {
-    side to, from;
-    size_t row_bytes, rows, layers;
-} box;
 
 static char *row_of(const box *shape, const side *where, size_t row)
 {
@@ -32,112 +19,6 @@ static size_t span(const box *shape, const side *where)
     return saturating_add(saturating_multiply(shape->layers - 1, where->layer_pitch),
                           layer_span(shape, where));
 }
-
-/* ---- Submitting ---- */
-
-/* Makes fewer and longer rows of the same bytes. */
-static void merge(box *shape)
-{
-    if (shape->to.row_pitch == shape->row_bytes && shape->from.row_pitch == shape->row_bytes) {
-        shape->row_bytes *= shape->rows;
-        shape->rows = 1;
-    }
-    if (shape->rows == 1) {
-        shape->to.row_pitch = shape->to.layer_pitch;
-        shape->from.row_pitch = shape->from.layer_pitch;
-    }
-    if (shape->to.layer_pitch == shape->to.row_pitch * shape->rows &&
-        shape->from.layer_pitch == shape->from.row_pitch * shape->rows) {
-        shape->rows *= shape->layers;
-        shape->layers = 1;
-    }
-}
-
-static gw_status submit_rows(const gw_queue *queue, const gw_rows *rows)
-{
-    const gw_backend *const table = queue->device->table;
-    const size_t pitch = max64(rows->to_pitch, rows->from_pitch);
-    if (pitch == rows->bytes)
-        return table->copy(queue->handle, rows->to, rows->from, rows->bytes * rows->count);
-    if (rows->count > 1 && pitch <= INT32_MAX && table->copy_rows)
-        return table->copy_rows(queue->handle, rows);
-    gw_status status = GW_OK;
-    for (size_t row = 0; row < rows->count && status == GW_OK; row++)
-        status = table->copy(queue->handle, (char *)rows->to + row * rows->to_pitch,
-                             (const char *)rows->from + row * rows->from_pitch, rows->bytes);
-    return status;
-}
-
-static bool is_local(const gw_device *device, const box *shape)
-{
-    const gw_device *const to = shape->to.owner.device, *const from = shape->from.owner.device;
-    return (to || from) && (!to || gw_core_same_hardware(to, device)) &&
-           (!from || gw_core_same_hardware(from, device));
-}
-
-static gw_status submit(const gw_queue *queue, box shape)
-{
-    merge(&shape);
-    gw_status status = GW_OK;
-    for (size_t layer = 0; layer < shape.layers && status == GW_OK; layer++)
-        status = submit_rows(queue, &(gw_rows){shape.to.start + layer * shape.to.layer_pitch,
-                                               shape.from.start + layer * shape.from.layer_pitch,
-                                               shape.to.row_pitch, shape.from.row_pitch, shape.row_bytes,
-                                               shape.rows, is_local(queue->device, &shape)});
-    return status;
-}
-
-/* ---- Between backends, which share only the host ---- */
-
-static gw_status copy_and_wait(gw_device *device, const box *shape)
-{
-    gw_queue *const queue = gw_queue_create(device, NULL);
-    if (!queue) return GW_ERROR_DRIVER;
-    gw_core_queue_refuse(queue, submit(queue, *shape));
-    /* The loss of this device is not the loss of the one whose queue asked. */
-    const gw_status status = gw_queue_destroy(queue);
-    return status == GW_ERROR_DEVICE_LOST ? GW_ERROR_DRIVER : status;
-}
-
-static gw_status stage_piece(gw_device *own, const box *piece)
-{
-    const size_t layer_bytes = piece->row_bytes * piece->rows;
-    box down = *piece, up = *piece;
-    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): an empty copy never comes here */
-    down.to = up.from = (side){malloc(layer_bytes * piece->layers), piece->row_bytes, layer_bytes, {0}};
-    if (!down.to.start) return gw_fail(GW_ERROR_MEMORY, "out of host memory while copying between devices");
-    gw_status status =
-        copy_and_wait(piece->from.owner.is_out_of_reach ? piece->from.owner.device : own, &down);
-    if (status == GW_OK)
-        status = copy_and_wait(piece->to.owner.is_out_of_reach ? piece->to.owner.device : own, &up);
-    free(down.to.start);
-    return status;
-}
-
-/* Halves the box until a piece is small enough to hold on the host. */
-static gw_status stage(gw_device *own, const box *shape)
-{
-    enum { PIECE_BYTES = 16 << 20 };
-    if (shape->row_bytes * shape->rows * shape->layers <= PIECE_BYTES) return stage_piece(own, shape);
-    box first = *shape, second = *shape;
-    if (shape->layers > 1) {
-        second.layers -= first.layers /= 2;
-        second.to.start += first.layers * shape->to.layer_pitch;
-        second.from.start += first.layers * shape->from.layer_pitch;
-    } else if (shape->rows > 1) {
-        second.rows -= first.rows /= 2;
-        second.to.start += first.rows * shape->to.row_pitch;
-        second.from.start += first.rows * shape->from.row_pitch;
-    } else {
-        second.row_bytes -= first.row_bytes /= 2;
-        second.to.start += first.row_bytes;
-        second.from.start += first.row_bytes;
-    }
-    const gw_status status = stage(own, &first);
-    return status != GW_OK ? status : stage(own, &second);
-}
-
-/* ---- Checking ---- */
 
 /* Each side's rows ascend, so one pass over both finds any two that meet. */
 static gw_status check_apart(const char *call, const box *shape)
@@ -160,32 +41,6 @@ static gw_status check_apart(const char *call, const box *shape)
     return GW_OK;
 }
 
-static trace_subject copy_subject(const gw_queue *queue, const box *shape)
-{
-    static const char *const names[2][2] = {{"copy on host", "copy to device"},
-                                            {"copy to host", "copy on device"}};
-    return (trace_subject){.category = TRACE_COPY,
-                           .name = names[shape->from.owner.is_on_device][shape->to.owner.is_on_device],
-                           .device = queue->device,
-                           .bytes = shape->row_bytes * shape->rows * shape->layers};
-}
-
-static gw_status submit_traced(gw_queue *queue, const box *shape)
-{
-    const trace_subject subject = copy_subject(queue, shape);
-    gw_core_trace_submit(queue->trace, &subject);
-    return gw_core_trace_submitted(queue->trace, submit(queue, *shape));
-}
-
-static gw_status stage_traced(const gw_queue *queue, const box *shape)
-{
-    const trace_subject subject = copy_subject(queue, shape);
-    const trace_span span = gw_core_trace_begin(NULL, &subject);
-    const gw_status status = stage(queue->device, shape);
-    gw_core_trace_end(&span, gw_core_now());
-    return status;
-}
-
 static gw_status copy(const char *call, gw_queue *queue, box *shape)
 {
     side *const to = &shape->to, *const from = &shape->from;
@@ -195,14 +50,7 @@ static gw_status copy(const char *call, gw_queue *queue, box *shape)
         status = gw_core_check_range(call, "the source", queue->device, from->start, span(shape, from),
                                      &from->owner);
     if (status == GW_OK) status = check_apart(call, shape);
-    if (status != GW_OK) return status;
-    if (!to->owner.is_out_of_reach && !from->owner.is_out_of_reach)
-        return queue->trace ? submit_traced(queue, shape) : submit(queue, *shape);
-
-    gw_core_drain_queue(queue);
-    status = queue->failure == GW_OK ? GW_OK : gw_queue_status(queue);
-    if (status != GW_OK) return status;
-    return queue->trace ? stage_traced(queue, shape) : stage(queue->device, shape);
+    return status != GW_OK ? status : gw_core_submit(queue, &(command){COMMAND_COPY, .copy = shape});
 }
 
 gw_status gw_copy(gw_queue *queue, void *to, const void *from, size_t bytes)
@@ -279,12 +127,7 @@ static gw_status fill(gw_queue *queue, void *pointer, unsigned char byte, size_t
         return gw_fail(GW_ERROR_INVALID,
                        "gw_fill: the destination is memory of %s, which a queue of %s cannot reach",
                        owner.device->name, queue->device->name);
-    const gw_backend *const table = queue->device->table;
-    if (!queue->trace) return table->fill(queue->handle, pointer, byte, bytes);
-    gw_core_trace_submit(
-        queue->trace,
-        &(trace_subject){.category = TRACE_FILL, .name = "fill", .device = queue->device, .bytes = bytes});
-    return gw_core_trace_submitted(queue->trace, table->fill(queue->handle, pointer, byte, bytes));
+    return gw_core_submit(queue, &(command){COMMAND_FILL, .fill = {pointer, byte, bytes}});
 }
 
 gw_status gw_fill(gw_queue *queue, void *pointer, unsigned char byte, size_t bytes)

@@ -1,14 +1,6 @@
-#include "queue.h"
+#include "command.h"
 
 #include <stdlib.h>
-
-struct gw_event {
-    gw_device *device;
-    gw_backend_event *handle;
-    atomic_bool recorded;
-    _Atomic gw_status failure;   /* of the latest attempt to record it */
-    _Atomic uint64_t trace_mark; /* 0 unless traced */
-};
 
 gw_event *gw_event_create(gw_device *device)
 {
@@ -45,10 +37,7 @@ static gw_status record(gw_queue *queue, gw_event *event)
     if (event->device != queue->device)
         return gw_fail(GW_ERROR_INVALID, "gw_event_record: the event belongs to %s, but the queue to %s",
                        event->device->name, queue->device->name);
-    const gw_status status = queue->device->table->record_event(queue->handle, event->handle);
-    if (status == GW_OK && queue->trace) event->trace_mark = gw_core_trace_mark(queue->trace);
-    if (status == GW_OK) event->recorded = true;
-    return status;
+    return gw_core_submit(queue, &(command){COMMAND_RECORD, .event = event});
 }
 
 gw_status gw_event_record(gw_queue *queue, gw_event *event)
@@ -71,26 +60,12 @@ static gw_status check_recording(const char *call, const gw_event *event)
         call);
 }
 
-static gw_status wait_traced(gw_event *event)
-{
-    const uint64_t mark = event->trace_mark;
-    const trace_span span = gw_core_trace_begin(
-        NULL, &(trace_subject){.category = TRACE_WAIT, .name = "event wait", .device = event->device});
-    const gw_status status = event->device->table->wait_event(event->handle);
-    gw_core_trace_end(&span, gw_core_now());
-    if (status == GW_OK) gw_core_trace_reached(mark);
-    return status;
-}
-
 gw_status gw_event_wait(gw_event *event)
 {
     if (!event) return gw_core_null("gw_event_wait", "the event");
     gw_status status = gw_core_device_usable(event->device);
     if (status == GW_OK) status = check_recording("gw_event_wait", event);
-    if (status != GW_OK || !event->recorded) return status;
-    return gw_core_device_note(event->device, event->trace_mark
-                                                  ? wait_traced(event)
-                                                  : event->device->table->wait_event(event->handle));
+    return status != GW_OK || !event->recorded ? status : gw_core_wait_on_host(event);
 }
 
 static gw_status order_after(gw_queue *queue, gw_event *event)
@@ -98,17 +73,7 @@ static gw_status order_after(gw_queue *queue, gw_event *event)
     if (!event) return gw_core_null("gw_queue_wait_event", "the event");
     const gw_status recording = check_recording("gw_queue_wait_event", event);
     if (recording != GW_OK || !event->recorded) return recording;
-    if (event->device->backend == queue->device->backend) {
-        const gw_backend *const table = queue->device->table;
-        if (!queue->trace) return table->queue_wait_event(queue->handle, event->handle);
-        gw_core_trace_submit(
-            queue->trace,
-            &(trace_subject){.category = TRACE_WAIT, .name = "event wait", .device = queue->device});
-        return gw_core_trace_submitted(queue->trace, table->queue_wait_event(queue->handle, event->handle));
-    }
-    /* Two backends share only the host. The loss of the event's device is not the loss of the queue's. */
-    const gw_status status = gw_event_wait(event);
-    return status == GW_ERROR_DEVICE_LOST ? GW_ERROR_DRIVER : status;
+    return gw_core_submit(queue, &(command){COMMAND_WAIT, .event = event});
 }
 
 gw_status gw_queue_wait_event(gw_queue *queue, gw_event *event)

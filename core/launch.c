@@ -1,74 +1,50 @@
-/* Reports a plan, or carries it out in as many dispatches as the device needs. */
-#include "launch.h"
+/* Makes a command of a launch, by the plan that the queue remembers or by a new one. */
+#include "command.h"
 
-#include "arithmetic.h"
+#include <string.h>
 
-/* Moves to the next box, x fastest. */
-static void advance(gw_geometry *geometry)
+/* An address alone does not name a kernel, as another library may have been loaded where one was closed. */
+static bool repeats(const remembered_plan *last, const gw_kernel *kernel, const gw_launch *launch,
+                    size_t launch_size)
 {
-    for (int axis = 0; axis < 3; axis++) {
-        geometry->first_group[axis] += geometry->dispatch_groups[axis];
-        if (geometry->first_group[axis] < geometry->num_groups[axis]) return;
-        geometry->first_group[axis] = 0;
-    }
+    return launch && kernel && kernel == last->kernel && launch_size == last->launch_size &&
+           memcmp(launch, &last->launch, launch_size) == 0 &&
+           (!last->launch.params || strcmp(last->launch.params, last->params) == 0) &&
+           last->variant < kernel->variant_count &&
+           gw_core_cached(kernel->variants[last->variant].cache, last->plan.loaded->link.device) ==
+               &last->plan.loaded->link;
 }
 
-gw_status gw_core_dispatch(const gw_device *device, gw_backend_queue *queue, const attempt *chosen,
-                           const void *arguments)
+static gw_status plan_anew(remembered_plan *last, const request *asked, const gw_launch *launch,
+                           size_t launch_size)
 {
-    gw_geometry geometry;
-    for (int axis = 0; axis < 3; axis++) {
-        geometry.global_size[axis] = chosen->total[axis];
-        geometry.num_groups[axis] = (uint32_t)chosen->groups[axis];
-        geometry.group_size[axis] = (uint32_t)chosen->size[axis];
-        geometry.first_group[axis] = 0;
-    }
-    geometry.dynamic_shared_bytes = (uint32_t)chosen->shared_bytes;
-    geometry.subgroup_size = device->info.subgroup_size;
-
-    uint64_t box[3];
-    for (uint64_t left = gw_core_split(&device->info, chosen, box); left > 0; left--) {
-        for (int axis = 0; axis < 3; axis++)
-            geometry.dispatch_groups[axis] =
-                (uint32_t)min64(box[axis], geometry.num_groups[axis] - geometry.first_group[axis]);
-        const gw_status status = device->table->dispatch(queue, chosen->loaded->handle, &geometry, arguments);
-        if (status != GW_OK) return status;
-        advance(&geometry);
-    }
+    attempt chosen;
+    const gw_status status = gw_core_plan(asked, &chosen);
+    if (status != GW_OK) return status;
+    last->plan = gw_core_split(asked, &chosen);
+    last->variant = (uint32_t)(chosen.variant - asked->kernel->variants);
+    last->launch_size = launch_size;
+    gw_core_write_struct(&last->launch, sizeof last->launch, launch, launch_size);
+    const char *const params = last->launch.params;
+    const bool fits = launch_size <= sizeof last->launch &&
+                      (!params || memccpy(last->params, params, '\0', sizeof last->params));
+    last->kernel = fits ? asked->kernel : NULL;
     return GW_OK;
-}
-
-static gw_status dispatch_watched(gw_queue *queue, const gw_kernel *kernel, const attempt *chosen,
-                                  const void *arguments)
-{
-    if (queue->snapshots.is_wanted) return gw_core_snapshot_launch(queue, kernel, chosen, arguments);
-    if (!queue->trace) return gw_core_dispatch(queue->device, queue->handle, chosen, arguments);
-    const uint64_t *const total = chosen->total, *const groups = chosen->groups, *const size = chosen->size;
-    gw_core_trace_submit(queue->trace, &(trace_subject){.category = TRACE_LAUNCH,
-                                                        .name = kernel->name,
-                                                        .device = queue->device,
-                                                        .kernel = kernel,
-                                                        .variant = chosen->variant,
-                                                        .loaded = chosen->loaded,
-                                                        .global_size = {total[0], total[1], total[2]},
-                                                        .num_groups = {groups[0], groups[1], groups[2]},
-                                                        .group_size = {size[0], size[1], size[2]},
-                                                        .bytes = chosen->shared_bytes});
-    return gw_core_trace_submitted(queue->trace,
-                                   gw_core_dispatch(queue->device, queue->handle, chosen, arguments));
 }
 
 static gw_status submit(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch, size_t launch_size,
                         const void *arguments, size_t argument_bytes)
 {
+    remembered_plan *const last = &queue->plans[(uintptr_t)kernel / sizeof *kernel % REMEMBERED_PLANS];
+    const bool is_planned = repeats(last, kernel, launch, launch_size);
     request asked;
-    attempt chosen;
-    gw_status status = gw_core_read_request("a launch", kernel, queue->device, launch, launch_size, &asked);
+    gw_status status =
+        is_planned ? GW_OK
+                   : gw_core_read_request("a launch", kernel, queue->device, launch, launch_size, &asked);
     if (status == GW_OK) status = gw_core_check_arguments(kernel, arguments, argument_bytes);
-    if (status == GW_OK) status = gw_core_plan(&asked, &chosen);
+    if (status == GW_OK && !is_planned) status = plan_anew(last, &asked, launch, launch_size);
     if (status != GW_OK) return status;
-    return queue->is_watched ? dispatch_watched(queue, kernel, &chosen, arguments)
-                             : gw_core_dispatch(queue->device, queue->handle, &chosen, arguments);
+    return gw_core_submit(queue, &(command){COMMAND_LAUNCH, .launch = {&last->plan, arguments}});
 }
 
 gw_status gw_launch_kernel_sized(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,

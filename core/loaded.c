@@ -2,7 +2,7 @@
 
 #include "fork.h"
 #include "plan/plan.h"
-#include "watch/trace_events.h"
+#include "watch/trace.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -80,7 +80,7 @@ gw_status gw_core_load_uncached(gw_device *device, const gw_kernel *kernel, cons
         .category = TRACE_LOAD, .name = kernel->name, .device = device, .kernel = kernel, .variant = variant};
     const trace_span span = is_traced ? gw_core_trace_begin(NULL, &subject) : (trace_span){0};
     status = load_locked(device, kernel, variant, loaded);
-    gw_core_trace_end(&span, gw_core_now());
+    gw_core_trace_end(&span);
     pthread_mutex_unlock(&load_lock);
     return gw_core_device_note(device, status);
 }

@@ -85,7 +85,6 @@ static gw_queue *create(gw_device *device, const gw_queue_options *options, void
         queue->trace = gw_core_trace_queue(device, queue->handle,
                                            device->table->runs_at_once && options && !options->async);
     queue->snapshots.is_wanted = gw_core_takes_snapshots();
-    queue->is_watched = is_traced || queue->snapshots.is_wanted;
     queue->is_exposed = !options;
     enlist(queue);
     if (is_traced && !queue->trace) {
@@ -331,6 +330,8 @@ static void renew_locks(void)
     for (gw_queue *queue = LIST_FIRST(&queues); queue; queue = LIST_NEXT(queue, among_all)) {
         init_locks(queue);
         queue->visitors = 0;
+        /* Another thread may have been writing one. */
+        for (size_t i = 0; i < REMEMBERED_PLANS; i++) queue->plans[i].kernel = NULL;
     }
     unlock_list();
 }

@@ -3,14 +3,25 @@
 
 #include "allocations.h"
 #include "watch/snapshot.h"
-#include "watch/trace_queue.h"
+#include "watch/trace.h"
 
 #include <pthread.h>
+
+enum { REMEMBERED_PLANS = 8 };
+
+/* The last launch of some kernel, and its plan. */
+typedef struct remembered_plan {
+    const gw_kernel *kernel; /* NULL where nothing is remembered */
+    gw_launch launch;
+    size_t launch_size;
+    char params[96]; /* the text that launch.params had */
+    uint32_t variant;
+    launch_plan plan;
+} remembered_plan;
 
 struct gw_queue {
     gw_device *device;
     gw_backend_queue *handle;
-    bool is_watched;    /* by a trace or by snapshots */
     queue_trace *trace; /* NULL unless GW_TRACE is set */
     snapshot_link snapshots;
     pthread_mutex_t submit_lock;
@@ -22,6 +33,7 @@ struct gw_queue {
     message failure_text;
 
     held_memory held;
+    remembered_plan plans[REMEMBERED_PLANS]; /* by the kernel's address, under submit_lock */
 
     _Atomic uint64_t submissions; /* that have ended */
 

@@ -50,13 +50,22 @@ typedef struct attempt {
     uint64_t total[3];
 } attempt;
 
+/* An accepted attempt, cut into dispatches. */
+typedef struct launch_plan {
+    const gw_kernel *kernel;
+    const gw_variant *variant;
+    const loaded_variant *loaded;
+    uint64_t dispatches;  /* 0 for an empty launch */
+    gw_geometry geometry; /* of the first, than which none is larger */
+} launch_plan;
+
 gw_status gw_core_read_request(const char *call, const gw_kernel *kernel, gw_device *device,
                                const gw_launch *launch, size_t launch_size, request *asked);
 /* Writes no message but that of a failed load. */
 verdict gw_core_try_variant(const request *asked, const gw_variant *variant, attempt *tried);
 /* Gives the first variant that is accepted, or the refusal. */
 gw_status gw_core_plan(const request *asked, attempt *chosen);
-uint64_t gw_core_split(const gw_device_info *info, const attempt *chosen, uint64_t box[3]);
+launch_plan gw_core_split(const request *asked, const attempt *accepted);
 
 /* For a launch that leaves the group size open. */
 void gw_core_choose_group_size(const request *asked, const loaded_variant *loaded, uint64_t size[3]);

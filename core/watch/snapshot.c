@@ -2,12 +2,9 @@
 
 #include "arithmetic.h"
 #include "fork.h"
-#include "launch.h"
 #include "watch/rank.h"
-#include "watch/reach.h"
 
 #include <errno.h>
-#include <gridwork/internal/snapshot_abi.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -23,12 +20,6 @@ typedef struct view {
     const char *start;
     unsigned char *before, *after;
 } view;
-
-typedef struct snapshot {
-    gw_snapshot head;
-    reach memory;
-    view *views;
-} snapshot;
 
 /* One launch at a time, so that a change is that launch's own. */
 static pthread_mutex_t launch_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -264,61 +255,51 @@ void gw_core_snapshot_hang_up(snapshot_link *link)
     link->process = 0;
 }
 
-static void describe(gw_snapshot *head, const gw_device *device, const gw_kernel *kernel,
-                     const attempt *chosen)
+static void describe(gw_snapshot *head, const gw_device *device, const launch_plan *plan)
 {
+    const gw_kernel *const kernel = plan->kernel;
     *head = (gw_snapshot){.version = GW_SNAPSHOT_VERSION,
                           .rank = gw_core_job_rank(),
                           .subgroup_size = device->info.subgroup_size};
-    for (int axis = 0; axis < 3; axis++) {
-        head->global_size[axis] = chosen->total[axis];
-        head->group_size[axis] = (uint32_t)chosen->size[axis];
-    }
+    memcpy(head->global_size, plan->geometry.global_size, sizeof head->global_size);
+    memcpy(head->group_size, plan->geometry.group_size, sizeof head->group_size);
     const origin from = gw_core_origin_of(kernel);
     snprintf(head->kernel, sizeof head->kernel, "%s%c%s", kernel->name, '\0', from.prefix);
-    COPY_TEXT(head->variant, chosen->variant->params);
+    COPY_TEXT(head->variant, plan->variant->params);
     const size_t length = strlen(from.file), room = sizeof head->file - 16;
     snprintf(head->file, sizeof head->file, "%s:%u", from.file + (length > room ? length - room : 0),
              kernel->line);
 }
 
-gw_status gw_core_snapshot_launch(gw_queue *queue, const gw_kernel *kernel, const attempt *chosen,
-                                  const void *arguments)
+bool gw_core_snapshot_before(snapshot *shot, snapshot_link *link, gw_device *device, const launch_plan *plan,
+                             const void *arguments)
 {
-    snapshot_link *const link = &queue->snapshots;
-    gw_core_drain_queue(queue);
-    if (queue->failure != GW_OK)
-        return GW_OK; /* as unwatched: the launch is skipped, and the wait says why */
     const bool is_first = link->process != getpid();
-    if (is_first && !connect_anew(link)) link->is_wanted = false;
-    if (!link->is_wanted) return gw_core_dispatch(queue->device, queue->handle, chosen, arguments);
-
-    message earlier;
-    gw_core_save_error(&earlier);
-    snapshot shot = {0};
-    describe(&shot.head, queue->device, kernel, chosen);
+    if (is_first && !connect_anew(link)) return link->is_wanted = false;
+    *shot = (snapshot){0};
+    describe(&shot->head, device, plan);
     pthread_mutex_lock(&launch_lock);
-    gw_status looked = gw_core_reach(queue->device, kernel, arguments, &shot.memory);
-    if (looked == GW_OK) looked = choose_views(&shot, kernel, arguments);
-    if (looked == GW_OK) looked = look_before(&shot, is_first);
-    const gw_status status = gw_core_dispatch(queue->device, queue->handle, chosen, arguments);
-    if (status != GW_OK) gw_core_save_error(&earlier);
-    gw_core_drain_queue(queue);
-    if (looked == GW_OK) looked = status != GW_OK ? status : gw_queue_status(queue);
-    if (looked == GW_OK) looked = look_after(&shot);
-    if (looked != GW_OK) COPY_TEXT(shot.head.failure, gw_last_error());
+    gw_status status = gw_core_reach(device, plan->kernel, arguments, &shot->memory);
+    if (status == GW_OK) status = choose_views(shot, plan->kernel, arguments);
+    if (status == GW_OK) status = look_before(shot, is_first);
+    if (status != GW_OK) COPY_TEXT(shot->head.failure, gw_last_error());
+    return true;
+}
+
+void gw_core_snapshot_after(snapshot *shot, snapshot_link *link, gw_status outcome)
+{
+    if (!shot->head.failure[0] && (outcome != GW_OK || look_after(shot) != GW_OK))
+        COPY_TEXT(shot->head.failure, gw_last_error());
     pthread_mutex_unlock(&launch_lock);
 
-    link->is_wanted = send_snapshot(link, &shot);
+    link->is_wanted = send_snapshot(link, shot);
     if (!link->is_wanted) gw_core_snapshot_hang_up(link);
-    for (size_t i = 0; i < shot.head.view_count; i++) {
-        free(shot.views[i].before);
-        free(shot.views[i].after);
+    for (size_t i = 0; i < shot->head.view_count; i++) {
+        free(shot->views[i].before);
+        free(shot->views[i].after);
     }
-    free(shot.views);
-    gw_core_reach_end(&shot.memory);
-    gw_core_restore_error(&earlier);
-    return status;
+    free(shot->views);
+    gw_core_reach_end(&shot->memory);
 }
 
 static void renew_lock(void)

@@ -3,7 +3,9 @@
 #define GW_CORE_SNAPSHOT_H
 
 #include "plan/plan.h"
+#include "watch/reach.h"
 
+#include <gridwork/internal/snapshot_abi.h>
 #include <sys/types.h>
 
 /* A queue's connection. It changes under submit_lock. */
@@ -13,12 +15,20 @@ typedef struct snapshot_link {
     int socket;
 } snapshot_link;
 
+typedef struct snapshot {
+    gw_snapshot head;
+    reach memory;
+    struct view *views;
+} snapshot;
+
 bool gw_core_takes_snapshots(void);
 /* Zeroes new memory, so that what a program never sets is the same in every run. */
 void gw_core_snapshot_clear(gw_device *device, void *pointer, size_t bytes);
-/* Dispatches, and waits. */
-gw_status gw_core_snapshot_launch(gw_queue *queue, const gw_kernel *kernel, const attempt *chosen,
-                                  const void *arguments);
+/* Around a launch on an idle queue, which is idle again for the second. That follows only where the first
+ * returns true, and takes the launch's outcome. Both may change gw_last_error(). */
+bool gw_core_snapshot_before(snapshot *shot, snapshot_link *link, gw_device *device, const launch_plan *plan,
+                             const void *arguments);
+void gw_core_snapshot_after(snapshot *shot, snapshot_link *link, gw_status outcome);
 void gw_core_snapshot_hang_up(snapshot_link *link);
 
 #endif

@@ -1,4 +1,4 @@
-#include "watch/trace_events.h"
+#include "watch/trace.h"
 
 #include "fork.h"
 #include "watch/trace_file.h"
@@ -86,14 +86,12 @@ static char *put_microseconds(char *to, uint64_t nanoseconds)
     return put_digits(PUT(put_number(to, nanoseconds / 1000), "."), (uint32_t)(nanoseconds % 1000), 3);
 }
 
-static char *put_extent(char *to, const uint64_t extent[3])
+static char *put_extent(char *to, uint64_t x, uint64_t y, uint64_t z)
 {
-    for (int axis = 0; axis < 3; axis++) {
-        *to++ = axis ? ',' : '[';
-        to = put_number(to, extent[axis]);
-    }
-    return PUT(to, "]");
+    return PUT(put_number(PUT(put_number(PUT(put_number(PUT(to, "["), x), ","), y), ","), z), "]");
 }
+
+#define PUT_EXTENT(to, extent) put_extent(to, (extent)[0], (extent)[1], (extent)[2])
 
 /* The inside of a JSON string, cut between characters once it has `most` bytes. */
 static char *put_escaped(char *to, const char *text, size_t most)
@@ -131,11 +129,11 @@ static char *put_args(char *to, const trace_subject *subject)
         to = PUT(put_escaped(PUT(to, ",\"variant\":\""), subject->variant->params, MAX_NAME), "\"");
     if (subject->loaded) {
         to = put_escaped(PUT(to, ",\"engine\":\""), subject->loaded->engine, MAX_NAME);
-        to = put_extent(PUT(to, "\",\"global_size\":"), subject->global_size);
-        to = put_extent(PUT(to, ",\"num_groups\":"), subject->num_groups);
-        to = put_extent(PUT(to, ",\"group_size\":"), subject->group_size);
-        to = put_number(PUT(to, ",\"shared_bytes\":"),
-                        subject->loaded->resources.static_shared_bytes + subject->bytes);
+        to = PUT_EXTENT(PUT(to, "\",\"global_size\":"), subject->geometry.global_size);
+        to = PUT_EXTENT(PUT(to, ",\"num_groups\":"), subject->geometry.num_groups);
+        to = PUT_EXTENT(PUT(to, ",\"group_size\":"), subject->geometry.group_size);
+        to = put_number(PUT(to, ",\"shared_bytes\":"), subject->loaded->resources.static_shared_bytes +
+                                                           subject->geometry.dynamic_shared_bytes);
     } else if (subject->bytes) {
         to = put_number(PUT(to, ",\"bytes\":"), subject->bytes);
     }
@@ -263,11 +261,11 @@ trace_span gw_core_trace_begin(trace_track *track, const trace_subject *subject)
     return span;
 }
 
-void gw_core_trace_end(const trace_span *span, uint64_t end)
+void gw_core_trace_end(const trace_span *span)
 {
     if (!span->position) return;
     char text[LENGTH_BYTES];
-    const size_t bytes = (size_t)(put_length(text, end - span->start) - text);
+    const size_t bytes = (size_t)(put_length(text, gw_core_now() - span->start) - text);
     lock_trace();
     if (span->file == trace.file) {
         gw_core_trace_file_overwrite(span->position + span->start_bytes, text, bytes);

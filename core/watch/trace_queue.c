@@ -1,4 +1,4 @@
-#include "watch/trace_queue.h"
+#include "watch/trace.h"
 
 #include "arithmetic.h"
 #include "fork.h"
@@ -150,7 +150,7 @@ void gw_core_trace_submit(queue_trace *trace, const trace_subject *subject)
 gw_status gw_core_trace_submitted(queue_trace *trace, gw_status status)
 {
     if (!trace->ring) {
-        gw_core_trace_end(&trace->running, gw_core_now());
+        gw_core_trace_end(&trace->running);
         atomic_store_explicit(&trace->is_running, false, memory_order_relaxed);
         return status;
     }
@@ -170,7 +170,7 @@ gw_status gw_core_trace_wait(queue_trace *trace)
     const uint64_t submitted = trace->submitted;
     const trace_span span = gw_core_trace_begin(NULL, &subject);
     const gw_status status = trace->device->table->wait(trace->queue);
-    gw_core_trace_end(&span, gw_core_now());
+    gw_core_trace_end(&span);
     read_up_to(trace, submitted);
     return status;
 }

@@ -1,8 +1,7 @@
 /* Times every variant and group size that the planner accepts, in rounds that drop the slow ones. */
 #include "arithmetic.h"
-#include "launch.h"
+#include "command.h"
 #include "watch/reach.h"
-#include "watch/trace_queue.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -184,8 +183,10 @@ static gw_status restore(const tuner *t)
 static gw_status run(const tuner *t, const attempt *plan, double *seconds)
 {
     const gw_backend *const table = t->asked.device->table;
+    const launch_plan split = gw_core_split(&t->asked, plan);
+    const command trial = {COMMAND_LAUNCH, .launch = {&split, t->arguments}};
     gw_status status = table->record_event(t->memory.queue, t->start);
-    if (status == GW_OK) status = gw_core_dispatch(t->asked.device, t->memory.queue, plan, t->arguments);
+    if (status == GW_OK) status = gw_core_issue(t->asked.device, t->memory.queue, &trial);
     if (status == GW_OK) status = table->record_event(t->memory.queue, t->end);
     const gw_status waited = table->wait(t->memory.queue);
     if (status == GW_OK) status = waited;
@@ -283,7 +284,7 @@ static gw_status tune(tuner *t, gw_queue *queue)
                                    .kernel = t->asked.kernel};
     const trace_span span = queue->trace ? gw_core_trace_begin(NULL, &subject) : (trace_span){0};
     status = measure(t);
-    gw_core_trace_end(&span, gw_core_now());
+    gw_core_trace_end(&span);
     return status;
 }
 
