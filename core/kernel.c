@@ -6,12 +6,20 @@
 gw_status gw_core_check_kernel(const char *call, const gw_kernel *kernel)
 {
     if (!kernel) return gw_core_null(call, "the kernel");
-    if (kernel->version != GW_DESCRIPTOR_VERSION)
+    if (!gw_core_reads_version(kernel))
         return gw_fail(
             GW_ERROR_IMAGE,
-            "%s: the kernel's descriptor has version %u, but this library reads %d; rebuild the kernel "
+            "%s: the kernel's descriptor has version %u, but this library reads 1 to %d; rebuild the kernel "
             "with the library's gwcc",
             call, kernel->version, GW_DESCRIPTOR_VERSION);
+    if (kernel->version > 1 && kernel->module->flags != 0)
+        return gw_fail(GW_ERROR_IMAGE,
+                       "%s: %s needs features (flags 0x%x) that are newer than the library; upgrade Gridwork",
+                       kernel->name, kernel->module->file, kernel->module->flags);
+    const size_t stride = gw_impl_variant_stride(kernel);
+    if (stride < GW_IMPL_LEAST_VARIANT_STRIDE || stride % _Alignof(gw_variant) != 0)
+        return gw_fail(GW_ERROR_IMAGE, "%s: the descriptor is corrupt: no variant takes %zu bytes",
+                       kernel->name, stride);
     if (kernel->variant_count == 0 || kernel->variant_count > GW_MAX_VARIANTS)
         return gw_fail(GW_ERROR_IMAGE, "%s: the descriptor has %u variants, but a kernel has 1 to %d",
                        kernel->name, kernel->variant_count, GW_MAX_VARIANTS);
@@ -41,7 +49,7 @@ size_t gw_kernel_variant_count(const gw_kernel *kernel)
 const char *gw_kernel_variant_params(const gw_kernel *kernel, size_t variant)
 {
     if (gw_core_check_kernel("gw_kernel_variant_params", kernel) != GW_OK) return NULL;
-    if (variant < kernel->variant_count) return kernel->variants[variant].params;
+    if (variant < kernel->variant_count) return gw_variant_at(kernel, variant)->params;
     gw_fail(GW_ERROR_INVALID, "%s: there is no variant %zu; the last is %u", kernel->name, variant,
             kernel->variant_count - 1);
     return NULL;
@@ -83,7 +91,7 @@ static uint64_t variants_with(const gw_kernel *kernel, uint32_t param, int64_t v
 {
     uint64_t variants = 0;
     for (uint32_t i = 0; i < kernel->variant_count; i++)
-        variants |= (uint64_t)(kernel->variants[i].param_values[param] == value) << i;
+        variants |= (uint64_t)(gw_variant_at(kernel, i)->param_values[param] == value) << i;
     return variants;
 }
 
@@ -146,6 +154,6 @@ gw_status gw_kernel_param_value(const gw_kernel *kernel, size_t variant, const c
     uint32_t param;
     status = find_param(kernel, name, strlen(name), &param);
     if (status != GW_OK) return status;
-    *value = kernel->variants[variant].param_values[param];
+    *value = gw_variant_at(kernel, variant)->param_values[param];
     return GW_OK;
 }

@@ -10,6 +10,17 @@ gw_status gw_core_check_arguments(const gw_kernel *kernel, const void *arguments
 /* Gives a bit for each variant that agrees with `params`, and at least one. */
 gw_status gw_core_match_params(const gw_kernel *kernel, const char *params, uint64_t *variants);
 
+static inline bool gw_core_reads_version(const gw_kernel *kernel)
+{
+    return kernel->version >= 1 && kernel->version <= GW_DESCRIPTOR_VERSION;
+}
+
+static inline uint32_t gw_core_variant_index(const gw_kernel *kernel, const gw_variant *variant)
+{
+    return (uint32_t)((const char *)variant - (const char *)kernel->variants) /
+           (uint32_t)gw_impl_variant_stride(kernel);
+}
+
 static inline bool gw_core_has_required_shape(const gw_variant *variant)
 {
     return variant->limits.group_size[0] != 0;
@@ -29,7 +40,7 @@ static inline bool gw_core_only_shape(const gw_variant *variant, uint64_t size[3
 /* Takes the lowest bit out of a set of variants. */
 static inline const gw_variant *gw_core_take_variant(const gw_kernel *kernel, uint64_t *variants)
 {
-    const gw_variant *variant = &kernel->variants[__builtin_ctzll(*variants)];
+    const gw_variant *variant = gw_variant_at(kernel, (size_t)__builtin_ctzll(*variants));
     *variants &= *variants - 1;
     return variant;
 }

@@ -11,7 +11,7 @@ static bool repeats(const remembered_plan *last, const gw_kernel *kernel, const 
            memcmp(launch, &last->launch, launch_size) == 0 &&
            (!last->launch.params || strcmp(last->launch.params, last->params) == 0) &&
            last->variant < kernel->variant_count &&
-           gw_core_cached(kernel->variants[last->variant].cache, last->plan.loaded->link.device) ==
+           gw_core_cached(gw_variant_at(kernel, last->variant)->cache, last->plan.loaded->link.device) ==
                &last->plan.loaded->link;
 }
 
@@ -22,7 +22,7 @@ static gw_status plan_anew(remembered_plan *last, const request *asked, const gw
     const gw_status status = gw_core_plan(asked, &chosen);
     if (status != GW_OK) return status;
     last->plan = gw_core_split(asked, &chosen);
-    last->variant = (uint32_t)(chosen.variant - asked->kernel->variants);
+    last->variant = gw_core_variant_index(asked->kernel, chosen.variant);
     last->launch_size = launch_size;
     gw_core_write_struct(&last->launch, sizeof last->launch, launch, launch_size);
     const char *const params = last->launch.params;
@@ -51,8 +51,7 @@ gw_status gw_launch_kernel_sized(gw_queue *queue, const gw_kernel *kernel, const
                                  size_t launch_size, const void *arguments, size_t argument_bytes)
 {
     if (!queue)
-        return gw_core_null(kernel && kernel->version == GW_DESCRIPTOR_VERSION ? kernel->name : "a launch",
-                            "the queue");
+        return gw_core_null(kernel && gw_core_reads_version(kernel) ? kernel->name : "a launch", "the queue");
     const gw_status status = gw_core_queue_begin(queue);
     if (status != GW_OK) return status;
     return gw_core_queue_end(queue, submit(queue, kernel, launch, launch_size, arguments, argument_bytes));

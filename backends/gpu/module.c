@@ -41,8 +41,8 @@ static gw_status fail_missing_image(const gw_backend_device *device, const gw_mo
 
 static gw_status check_image(const gw_module *module, const gw_image *image)
 {
-    if (image->version != GW_DESCRIPTOR_VERSION)
-        return gw_fail(GW_ERROR_IMAGE, "the %s code of %s has version %" PRIu32 ", not %d; rebuild it",
+    if (image->version == 0 || image->version > GW_DESCRIPTOR_VERSION)
+        return gw_fail(GW_ERROR_IMAGE, "the %s code of %s has version %" PRIu32 ", not 1 to %d; rebuild it",
                        image->target, module->file, image->version, GW_DESCRIPTOR_VERSION);
     if (gw_image_checksum(image->data, image->bytes) != image->checksum)
         return gw_fail(GW_ERROR_IMAGE,

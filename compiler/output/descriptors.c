@@ -142,7 +142,8 @@ static void write_module(FILE *out, const options *o, const module *source, size
             "0};\nstatic const gw_module gw_impl_module = {\n"
             "    .file = %s, .kernels = gw_impl_kernels, .kernel_count = %zu,\n"
             "    .images = gw_impl_images, .image_count = %zu, .cache = gw_impl_caches,\n"
-            "    .variables = gw_impl_variables, .variable_count = %zu};\n",
+            "    .variables = gw_impl_variables, .variable_count = %zu,\n"
+            "    .variant_stride = sizeof(gw_variant)};\n",
             quoted(source->path), source->kernel_count, image_count, source->variable_count);
     if (o->exported_module)
         fprintf(out, "GW_API const gw_module *const %s = &gw_impl_module;\n", o->exported_module);

@@ -18,7 +18,7 @@ static void describe(const request *asked, const attempt *chosen, gw_plan *plan)
         .dispatches = gw_core_split(asked, chosen).dispatches,
         .params = chosen->variant->params,
         .engine = chosen->loaded->engine,
-        .variant = (uint32_t)(chosen->variant - asked->kernel->variants),
+        .variant = gw_core_variant_index(asked->kernel, chosen->variant),
         .subgroup_size = device->info.subgroup_size,
         .static_shared_bytes = resources->static_shared_bytes,
         .dynamic_shared_bytes = (uint32_t)chosen->shared_bytes,

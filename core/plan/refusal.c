@@ -191,7 +191,7 @@ static void say_remedy(message *words, const request *asked, const attempt *refu
         gw_core_append(&changes, " and group_size %s", show(fitting.size).text);
     if (nearest.shared_bytes != asked->shared_bytes)
         gw_core_append(&changes, " and shared_bytes %" PRIu64, nearest.shared_bytes);
-    if (!(asked->variants >> (fitting.variant - asked->kernel->variants) & 1))
+    if (!(asked->variants >> gw_core_variant_index(asked->kernel, fitting.variant) & 1))
         gw_core_append(&changes, " and params \"%s\"", fitting.variant->params);
     if (changes.text[0] == '\0') return;
     gw_core_append(words, "; %s would fit", changes.text + strlen(" and "));

@@ -1,12 +1,16 @@
 /* The layout of what gwcc embeds in a program, which is all that the compiler and the library share.
- * Backends read it; applications need not. */
+ * Backends read it; applications need not.
+ *
+ * The library reads every version up to its own. A variant may grow within a version, so step through
+ * variants with gw_variant_at. A library passes over the fields that it does not know, and a module that
+ * cannot run without them says so with a flag. */
 #ifndef GRIDWORK_DESCRIPTOR_H
 #define GRIDWORK_DESCRIPTOR_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-#define GW_DESCRIPTOR_VERSION 1
+#define GW_DESCRIPTOR_VERSION 2
 #define GW_MAX_VARIANTS 64
 /* On every device. */
 #define GW_IMPL_MAX_GROUP_ITEMS 1024
@@ -78,7 +82,7 @@ typedef struct gw_resources {
 
 /* One kernel file, compiled for one GPU target. */
 typedef struct gw_image {
-    uint32_t version;
+    uint32_t version;   /* of its descriptor; all so far have the same images */
     uint32_t checksum;  /* gw_image_checksum of the data: drivers take images on trust, with no length */
     const char *format; /* "cubin", "ptx" or "hsaco" */
     const char *target; /* "sm_90", "compute_75", "gfx90a" */
@@ -185,8 +189,13 @@ typedef struct gw_module {
     uint32_t image_count;
     const gw_variable *variables;
     uint64_t variable_count;
+    /* Version 1 ends here. */
+    uint32_t variant_stride; /* in bytes; 0 stands for version 1's, which ends with `check` */
+    uint32_t flags;          /* a library refuses those that it does not know; there are none yet */
 } gw_module;
 
+/* It never grows: a program that uses a shared library's kernel holds a copy, of the size that it was linked
+ * with. */
 struct gw_kernel {
     uint32_t version;
     uint32_t line;
@@ -202,5 +211,19 @@ struct gw_kernel {
     uint32_t param_count;
     uint32_t variant_count;
 };
+
+#define GW_IMPL_LEAST_VARIANT_STRIDE (offsetof(gw_variant, check) + sizeof(void *))
+
+static inline size_t gw_impl_variant_stride(const struct gw_kernel *kernel)
+{
+    const size_t stride = kernel->version > 1 ? kernel->module->variant_stride : 0;
+    return stride > 0 ? stride : GW_IMPL_LEAST_VARIANT_STRIDE;
+}
+
+static inline const gw_variant *gw_variant_at(const struct gw_kernel *kernel, size_t index)
+{
+    return (const gw_variant *)(const void *)((const char *)kernel->variants +
+                                              index * gw_impl_variant_stride(kernel));
+}
 
 #endif

@@ -22,7 +22,7 @@ target_link_libraries(gw_core_fixtures PUBLIC gw_mock_backend gw_test_support Gr
 target_compile_definitions(gw_core_fixtures PUBLIC MODULE_FOLDER="${module_folder}"
                                                    BAD_MODULE_FOLDER="${bad_module_folder}")
 
-gw_add_test(core_runtime SOURCES devices.c memory.c queues.c LIBRARIES gw_core_fixtures)
+gw_add_test(core_runtime SOURCES descriptors.c devices.c memory.c queues.c repeats.c LIBRARIES gw_core_fixtures)
 gw_add_test(core_planner SOURCES planner.c limits.c properties.c no_allocation.c LIBRARIES gw_core_fixtures)
 gw_add_test(core_process SOURCES process.c LIBRARIES gw_core_fixtures)
 add_dependencies(core_process_test gw_bad_backends)
