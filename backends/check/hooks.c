@@ -5,7 +5,7 @@
 #include "items.h"
 #include "launch.h"
 #include "releases.h"
-#include "scalar_engine.h"
+#include "scalar.h"
 #include "shadow.h"
 #include "sites.h"
 #include "watchdog.h"

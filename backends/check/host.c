@@ -4,9 +4,9 @@
 #include "findings.h"
 #include "launch.h"
 #include "order.h"
-#include "overflow.h"
 #include "queue.h"
 #include "report.h"
+#include "signals.h"
 #include "sites.h"
 
 #include <errno.h>

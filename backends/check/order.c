@@ -3,7 +3,7 @@
 #include "budget.h"
 #include "crowds.h"
 #include "releases.h"
-#include "scalar_engine.h"
+#include "scalar.h"
 
 #include <stdlib.h>
 #include <string.h>

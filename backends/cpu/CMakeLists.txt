@@ -1,11 +1,6 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 
-# The check device runs on it too.
-add_library(gw_scalar_engine OBJECT fiber.c overflow.c scalar_engine.c scalar_report.c workspace.c)
-target_include_directories(gw_scalar_engine PRIVATE ${PROJECT_SOURCE_DIR}/include INTERFACE .)
-target_link_libraries(gw_scalar_engine PUBLIC ${CMAKE_THREAD_LIBS_INIT} m)
-
 gw_add_backend(cpu allocator.c backend.c dispatch.c event.c headroom.c processor.c queue.c ranks.c team.c)
 # By flags and files, so that an installed static library needs no imported targets.
 separate_arguments(openmp_flags NATIVE_COMMAND "${OpenMP_C_FLAGS}")

@@ -4,7 +4,7 @@
 #include "event.h"
 #include "processor.h"
 #include "queue.h"
-#include "scalar_engine.h"
+#include "scalar.h"
 #include "team.h"
 
 #include <pthread.h>

@@ -25,15 +25,15 @@ set_tests_properties(cpu_no_room_for_threads PROPERTIES ENVIRONMENT OMP_STACKSIZ
 gw_add_test(cpu_accuracy SOURCES fixture.c accuracy.c KERNELS accuracy.gw.c)
 target_compile_definitions(cpu_accuracy_test PRIVATE KERNELS_PAGE="${PROJECT_SOURCE_DIR}/docs/kernels.md")
 
-set(backend ${PROJECT_SOURCE_DIR}/backends/cpu)
-gw_add_test(cpu_ranks SOURCES ranks.c ${backend}/ranks.c)
-target_include_directories(cpu_ranks_test PRIVATE ${backend})
+set(backends ${PROJECT_SOURCE_DIR}/backends)
+gw_add_test(cpu_ranks SOURCES ranks.c ${backends}/cpu/ranks.c)
+target_include_directories(cpu_ranks_test PRIVATE ${backends}/cpu)
 target_include_directories(cpu_ranks_test SYSTEM PRIVATE ${OpenMP_C_INCLUDE_DIRS})
 
 # The switch that other architectures use, then this one's own.
 foreach(name cpu_portable_fibers cpu_fibers)
-    gw_add_test(${name} SOURCES fibers.c ${backend}/fiber.c)
-    target_include_directories(${name}_test PRIVATE ${backend})
+    gw_add_test(${name} SOURCES fibers.c ${backends}/scalar/fiber.c)
+    target_include_directories(${name}_test PRIVATE ${backends}/scalar)
 endforeach()
 target_compile_definitions(cpu_portable_fibers_test PRIVATE GW_CPU_PORTABLE_FIBERS)
 

@@ -2,8 +2,8 @@ add_library(gw_double_model OBJECT memory.c runtime.c streams.c)
 target_include_directories(gw_double_model PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(gw_double_model PUBLIC gwcc_code_object Threads::Threads)
 
-add_library(gw_double_lanes OBJECT running/lanes.c running/printf.c ${PROJECT_SOURCE_DIR}/backends/cpu/fiber.c)
-target_include_directories(gw_double_lanes PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/backends/cpu)
+add_library(gw_double_lanes OBJECT running/lanes.c running/printf.c ${PROJECT_SOURCE_DIR}/backends/scalar/fiber.c)
+target_include_directories(gw_double_lanes PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/backends/scalar)
 target_link_libraries(gw_double_lanes PUBLIC gw_double_model m)
 
 # A double has the real library's name, so it lives in a folder where no loader looks.

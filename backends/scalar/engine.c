@@ -1,5 +1,5 @@
-#include "overflow.h"
 #include "scalar_state.h"
+#include "signals.h"
 
 #include <errno.h>
 #include <stdlib.h>

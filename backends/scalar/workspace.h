@@ -2,7 +2,7 @@
 #ifndef GW_CPU_WORKSPACE_H
 #define GW_CPU_WORKSPACE_H
 
-#include "scalar_engine.h"
+#include "scalar.h"
 
 /* Each gives the calling thread's own, or NULL after gw_fail. Memory is 256-byte aligned, and is valid until
  * the next call of the same function. */

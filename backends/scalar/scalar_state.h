@@ -3,7 +3,7 @@
 #define GW_CPU_SCALAR_STATE_H
 
 #include "fiber.h"
-#include "scalar_engine.h"
+#include "scalar.h"
 
 typedef struct item_state {
     gw_scalar_item ids; /* first, so that a kernel's calls lead back here */
