@@ -145,7 +145,6 @@ static void on_begin(const gw_check_frame *frame, const gw_scalar_item *ids)
 {
     gw_check_items[ids->rank] = (item){.base = frame};
     switch_to_item(ids->rank);
-    gw_check_group = ids->group;
     gw_check_note_progress();
 }
 

@@ -1,12 +1,11 @@
 #include "host.h"
 
-#include "fiber.h"
 #include "findings.h"
 #include "launch.h"
 #include "order.h"
 #include "queue.h"
 #include "report.h"
-#include "signals.h"
+#include "scalar.h"
 #include "sites.h"
 
 #include <errno.h>
@@ -20,7 +19,7 @@ static pid_t first_process;
 
 static _Noreturn void end_task(int number, const void *address)
 {
-    const bool is_overflow = number == SIGSEGV && gw_check_is_stack_guard(address);
+    const bool is_overflow = number == SIGSEGV && gw_cpu_scalar_is_overflow(address);
     call_stack stack = gw_check_task->caller;
     if (gw_check_task->kind == LAUNCH) gw_check_capture_stack(&stack);
     finding *const found = gw_check_add_finding(is_overflow ? STACK_OVERFLOW : CRASH, 0,

@@ -1,13 +1,12 @@
 #include "items.h"
 
 #include "findings.h"
-#include "scalar_state.h"
+#include "scalar.h"
 #include "sites.h"
 #include "watchdog.h"
 
 item gw_check_items[MAX_ITEMS];
 unsigned gw_check_item_count;
-const gw_scalar_group *gw_check_group;
 const gw_check_frame *gw_check_base;
 
 static bool is_barrier(gw_scalar_meeting meeting)
@@ -89,8 +88,7 @@ uint64_t gw_check_meet(const gw_scalar_item *ids, gw_scalar_meeting meeting, uin
 void gw_check_report_deadlock(void)
 {
     char absent[GW_CPU_ABSENT_BYTES];
-    const item *const waiter =
-        &gw_check_items[gw_cpu_explain_deadlock((const group_state *)gw_check_group, absent)->ids.rank];
+    const item *const waiter = &gw_check_items[gw_cpu_scalar_explain_deadlock(absent)];
     const bool is_group_wide = is_barrier(waiter->meeting);
     const item *const first = is_group_wide ? gw_check_items : first_of_subgroup(waiter), *elsewhere = NULL;
     for (unsigned i = 0; !elsewhere && i < (is_group_wide ? gw_check_item_count : gw_check_moment.width); i++)

@@ -18,7 +18,6 @@ typedef struct item {
 
 extern item gw_check_items[MAX_ITEMS];
 extern unsigned gw_check_item_count;
-extern const gw_scalar_group *gw_check_group;
 /* The running item's. */
 extern const gw_check_frame *gw_check_base;
 

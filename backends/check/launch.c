@@ -5,12 +5,10 @@
 #include "hooks.h"
 #include "items.h"
 #include "report.h"
-#include "scalar_state.h"
-#include "workspace.h"
+#include "scalar.h"
 
 #include <link.h>
 
-static gw_cpu_scalar_engine *running_engine;
 static bool is_abandoned;
 
 /* ---- The kernel's own data ---- */
@@ -62,7 +60,7 @@ bool gw_check_is_own_data(const void *address, access_kind kind)
 {
     const task *const work = gw_check_task;
     const uintptr_t at = (uintptr_t)address;
-    if (is_in((extent){(uintptr_t)gw_check_group, sizeof(group_state)}, at) ||
+    if (gw_cpu_scalar_holds_ids(address) ||
         is_in((extent){(uintptr_t)&work->launch.geometry, sizeof(gw_geometry)}, at) ||
         is_in((extent){(uintptr_t)work->launch.arguments, work->launch.code.kernel->argument_bytes}, at))
         return true;
@@ -76,14 +74,8 @@ bool gw_check_is_own_data(const void *address, access_kind kind)
 
 void gw_check_leave_kernel(void)
 {
-    if (!running_engine) return;
     is_abandoned = true;
-    gw_cpu_scalar_engine_abandon(running_engine);
-}
-
-bool gw_check_is_stack_guard(const void *address)
-{
-    return running_engine && gw_cpu_scalar_engine_guards(running_engine, address);
+    gw_cpu_scalar_abandon();
 }
 
 static region *dynamic_shared_memory(size_t bytes)
@@ -95,7 +87,7 @@ static region *dynamic_shared_memory(size_t bytes)
     return memory;
 }
 
-static gw_status run_group(gw_cpu_scalar_engine *engine, const gw_cpu_scalar_job *job, uint64_t index)
+static gw_status run_group(const gw_cpu_scalar_job *job, uint64_t index)
 {
     gw_check_begin_group(index);
     const author first = gw_check_author_of(gw_check_moment.now);
@@ -103,9 +95,7 @@ static gw_status run_group(gw_cpu_scalar_engine *engine, const gw_cpu_scalar_job
     for (int axis = 0; axis < 3; axis++)
         gw_check_item_count *= gw_cpu_group_extent(job->geometry, axis, first.group_id[axis]);
 
-    running_engine = engine;
-    const gw_status status = gw_cpu_scalar_engine_run(engine, job, index, index + 1);
-    running_engine = NULL;
+    const gw_status status = gw_cpu_scalar_run(job, index, index + 1);
     gw_check_close_regions(true);
     return status;
 }
@@ -113,8 +103,6 @@ static gw_status run_group(gw_cpu_scalar_engine *engine, const gw_cpu_scalar_job
 void gw_check_run_launch(const task *work)
 {
     const gw_geometry *const geometry = &work->launch.geometry;
-    gw_cpu_scalar_engine *const engine = gw_cpu_thread_scalar_engine();
-    if (!engine) gw_check_refuse_task(GW_ERROR_MEMORY);
     gw_cpu_fault fault = {0};
     const gw_cpu_scalar_job job = {.code = &work->launch.code.variant->check->code,
                                    .arguments = work->launch.arguments,
@@ -134,7 +122,7 @@ void gw_check_run_launch(const task *work)
     const uint64_t count = (uint64_t)groups[0] * groups[1] * groups[2];
     gw_status status = GW_OK;
     for (uint64_t i = 0; i < count && status == GW_OK; i++)
-        status = run_group(engine, &job, job.is_reversed ? count - 1 - i : i);
+        status = run_group(&job, job.is_reversed ? count - 1 - i : i);
 
     gw_check_end_aliases();
     if (status == GW_OK) return;

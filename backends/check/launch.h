@@ -11,7 +11,6 @@ enum { MAX_SHARED_BYTES = 256 * 1024 };
 void gw_check_run_launch(const task *work);
 /* Leaves the running kernel for good, and returns where there is none. */
 void gw_check_leave_kernel(void);
-bool gw_check_is_stack_guard(const void *address);
 
 /* Whether the address is in the kernel's constants, or in what its ids and arguments are read from. */
 bool gw_check_is_own_data(const void *address, access_kind kind);

@@ -1,6 +1,6 @@
 #include "dispatch.h"
 
-#include "fiber.h"
+#include "scalar.h"
 #include "team.h"
 #include "workspace.h"
 
@@ -33,15 +33,13 @@ static gw_status run_vector(dispatch *self, void *dynamic_shared, uint64_t first
 
 static gw_status run_scalar(dispatch *self, void *dynamic_shared, uint64_t first, uint64_t end)
 {
-    gw_cpu_scalar_engine *engine = gw_cpu_thread_scalar_engine();
-    if (!engine) return GW_ERROR_MEMORY;
     const gw_cpu_scalar_job job = {.code = self->scalar,
                                    .arguments = self->arguments,
                                    .geometry = &self->geometry,
                                    .dynamic_shared = dynamic_shared,
                                    .fault = &self->fault};
-    const gw_status status = gw_cpu_scalar_engine_run(engine, &job, first, end);
-    if (gw_cpu_fiber_count() > STACK_BUDGET) gw_cpu_thread_drop_scalar_engine();
+    const gw_status status = gw_cpu_scalar_run(&job, first, end);
+    gw_cpu_scalar_limit_stacks(STACK_BUDGET);
     return status;
 }
 

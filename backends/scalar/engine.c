@@ -1,9 +1,43 @@
-#include "scalar_state.h"
+#include "fiber.h"
+#include "scalar.h"
 #include "signals.h"
 
 #include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+typedef struct item_state {
+    gw_scalar_item ids; /* first, so that a kernel's calls lead back here */
+    gw_cpu_fiber *fiber;
+    /* Of its latest call to meet(). */
+    uint64_t members;
+    uint64_t result;
+    gw_scalar_meeting meeting;
+    uint32_t value;
+    uint32_t lane;
+} item_state;
+
+/* Bit k is lane k. */
+typedef struct subgroup_state {
+    uint64_t at_barrier;
+    uint64_t at_collective; /* waiting for members of this sub-group */
+    uint64_t at_place;      /* waiting at GW_MEET_ACTIVE */
+    uint64_t returned;
+} subgroup_state;
+
+typedef struct group_state {
+    gw_scalar_group ids; /* first, as above */
+    unsigned width_log2; /* of a sub-group */
+    unsigned item_count;
+    unsigned started;
+    unsigned returned;
+    unsigned at_barrier;
+    unsigned at_full_barrier; /* these count in at_barrier too */
+    subgroup_state subgroups[GW_IMPL_MAX_GROUP_ITEMS / 32];
+    item_state items[GW_IMPL_MAX_GROUP_ITEMS];
+} group_state;
 
 typedef enum outcome {
     FINISHED,
@@ -16,10 +50,10 @@ typedef enum outcome {
     ABANDONED
 } outcome;
 
-struct gw_cpu_scalar_engine {
-    group_state group; /* first, so that a kernel's calls lead back here */
-    const gw_cpu_scalar_job *job;
-    uint64_t groups_left; /* after the present one */
+typedef struct engine {
+    group_state group;            /* first, so that a kernel's calls lead back here */
+    const gw_cpu_scalar_job *job; /* NULL between runs */
+    uint64_t groups_left;         /* after the present one */
     uint32_t next_local_id[3];
     item_state *running;
     outcome outcome;
@@ -34,16 +68,32 @@ struct gw_cpu_scalar_engine {
     gw_cpu_fiber *idle[GW_IMPL_MAX_GROUP_ITEMS];
     unsigned fiber_count, idle_count;
     char signal_stack[GW_CPU_SIGNAL_STACK_BYTES];
-};
-typedef gw_cpu_scalar_engine engine;
+} engine;
 
 /* The signal handler reads it on any thread, and other kinds of thread-local data may be allocated on first
  * use. */
-static _Thread_local engine *active_engine __attribute__((tls_model("initial-exec")));
+static _Thread_local engine *own_engine __attribute__((tls_model("initial-exec")));
+static pthread_key_t exit_key;
+static bool has_exit_key;
 
 static void run_items(void);
 
 /* ---- Groups and items ---- */
+
+static inline unsigned subgroup_of(const group_state *group, unsigned rank)
+{
+    return rank >> group->width_log2;
+}
+
+static inline uint64_t lane_bit(const group_state *group, unsigned rank)
+{
+    return UINT64_C(1) << (rank & ((1U << group->width_log2) - 1));
+}
+
+static inline bool same_meeting(const item_state *a, const item_state *b)
+{
+    return a->meeting == b->meeting && a->members == b->members;
+}
 
 static void begin_group(engine *self)
 {
@@ -248,7 +298,7 @@ static inline void end_item(engine *self, const item_state *item)
 /* Every fiber's body. It never returns: once left, a fiber is restarted for its next use. */
 static void run_items(void)
 {
-    engine *self = active_engine;
+    engine *self = own_engine;
     group_state *group = &self->group;
     const gw_cpu_scalar_job job = *self->job;
     for (;;) {
@@ -278,45 +328,165 @@ static void leave_items(engine *self, outcome why)
     switch_to(self, stop(self, why));
 }
 
-void gw_cpu_scalar_engine_abandon(gw_cpu_scalar_engine *self)
+bool gw_cpu_scalar_holds_ids(const void *address)
 {
-    leave_items(self, ABANDONED);
+    return (uintptr_t)address - (uintptr_t)&own_engine->group < sizeof own_engine->group;
 }
 
-bool gw_cpu_scalar_engine_guards(const gw_cpu_scalar_engine *self, const void *address)
+void gw_cpu_scalar_abandon(void)
 {
-    for (unsigned i = 0; i < self->fiber_count; i++)
+    if (own_engine && own_engine->job) leave_items(own_engine, ABANDONED);
+}
+
+bool gw_cpu_scalar_is_overflow(const void *address)
+{
+    const engine *self = own_engine;
+    for (unsigned i = 0; self && self->job && i < self->fiber_count; i++)
         if (gw_cpu_fiber_guard_holds(&self->fibers[i], address)) return true;
     return false;
 }
 
 static void on_fault(gw_cpu_fault_kind kind, const void *address)
 {
-    engine *self = active_engine;
-    if (!self) return;
+    engine *self = own_engine;
+    if (!self || !self->job) return;
     if (kind == GW_CPU_BAD_DIVISION) leave_items(self, DIVIDED_BADLY);
     if (kind == GW_CPU_TRAP) leave_items(self, TRAPPED);
-    if (gw_cpu_scalar_engine_guards(self, address)) leave_items(self, OVERFLOWED);
+    if (gw_cpu_scalar_is_overflow(address)) leave_items(self, OVERFLOWED);
+}
+
+/* ---- Why a run failed ---- */
+
+enum { MAX_LISTED_RANGES = 6 };
+
+typedef enum absence { NOT_ABSENT, RETURNED, ELSEWHERE } absence;
+
+static bool has_returned(const group_state *group, unsigned rank)
+{
+    return group->subgroups[subgroup_of(group, rank)].returned & lane_bit(group, rank);
+}
+
+static absence absence_from(const group_state *group, const item_state *waiter, unsigned rank)
+{
+    const bool is_member = waiter->meeting == GW_MEET_FULL_BARRIER ||
+                           (subgroup_of(group, rank) == subgroup_of(group, waiter->ids.rank) &&
+                            (waiter->members & lane_bit(group, rank)));
+    if (!is_member) return NOT_ABSENT;
+    if (has_returned(group, rank)) return gw_scalar_skips_returned(waiter->meeting) ? NOT_ABSENT : RETURNED;
+    return same_meeting(&group->items[rank], waiter) ? NOT_ABSENT : ELSEWHERE;
+}
+
+/* Writes, say, "; ranks 3, 8-31 returned", or nothing if no item is absent in that way. */
+static void list_absent(const group_state *group, const item_state *waiter, absence kind, char *text,
+                        size_t size)
+{
+    char ranges[MAX_LISTED_RANGES * sizeof ", 1022-1023" + sizeof " and more"] = "";
+    size_t length = 0;
+    unsigned range_count = 0, item_count = 0;
+    for (unsigned rank = 0; rank < group->item_count && range_count <= MAX_LISTED_RANGES; rank++) {
+        if (absence_from(group, waiter, rank) != kind) continue;
+        const unsigned first = rank;
+        while (rank + 1 < group->item_count && absence_from(group, waiter, rank + 1) == kind) rank++;
+        item_count += rank - first + 1;
+
+        char *end = ranges + length;
+        const size_t room = sizeof ranges - length;
+        const char *comma = range_count++ > 0 ? ", " : "";
+        length += (size_t)(range_count > MAX_LISTED_RANGES ? snprintf(end, room, " and more")
+                           : first == rank                 ? snprintf(end, room, "%s%u", comma, first)
+                                           : snprintf(end, room, "%s%u-%u", comma, first, rank));
+    }
+    text[0] = '\0';
+    if (item_count > 0)
+        snprintf(text, size, "; rank%s %s %s", item_count > 1 ? "s" : "", ranges,
+                 kind == RETURNED ? "returned" : "waited elsewhere");
+}
+
+unsigned gw_cpu_scalar_explain_deadlock(char absent[GW_CPU_ABSENT_BYTES])
+{
+    const group_state *group = &own_engine->group;
+    /* A plain barrier is only ever held up by an item that waits for something else. */
+    const item_state *waiter = group->items;
+    while (has_returned(group, waiter->ids.rank) || waiter->meeting == GW_MEET_BARRIER) waiter++;
+    list_absent(group, waiter, RETURNED, absent, GW_CPU_ABSENT_BYTES);
+    /* Beside items that returned, others may only be stuck at an earlier stage of the same collective. */
+    if (!*absent) list_absent(group, waiter, ELSEWHERE, absent, GW_CPU_ABSENT_BYTES);
+    return waiter->ids.rank;
+}
+
+static gw_status blame_item(const engine *self, const char *event, const char *detail)
+{
+    const uint32_t *local = self->running->ids.local_id, *id = self->group.ids.id;
+    return gw_fail(GW_ERROR_KERNEL, "%s in item (%u, %u, %u) of group (%u, %u, %u): %s", event, local[0],
+                   local[1], local[2], id[0], id[1], id[2], detail);
+}
+
+static gw_status report_failure(const engine *self)
+{
+    const uint32_t *id = self->group.ids.id;
+    char text[GW_CPU_ABSENT_BYTES];
+    switch (self->outcome) {
+    case DEADLOCKED: {
+        const unsigned rank = gw_cpu_scalar_explain_deadlock(text);
+        return gw_fail(GW_ERROR_KERNEL,
+                       "in group (%u, %u, %u), the item of rank %u waits at a collective that some members "
+                       "never reach%s",
+                       id[0], id[1], id[2], rank, text);
+    }
+    case OVERFLOWED:
+        snprintf(text, sizeof text, "the scalar engine has %d KiB for an item's private data",
+                 GW_CPU_STACK_BYTES / 1024);
+        return blame_item(self, "stack overflow", text);
+    case DIVIDED_BADLY:
+        return blame_item(self, "integer division by zero",
+                          "the divisor is 0, or is -1 under the type's least value");
+    case TRAPPED:
+        return blame_item(
+            self, "illegal instruction",
+            "compilers put one where they foresee an integer division by zero or a null pointer");
+    case OUT_OF_STACKS:
+        return gw_fail(
+            GW_ERROR_MEMORY,
+            "cannot map stack %u for a group of %u items: %s; try fewer threads or a smaller group",
+            self->fiber_count + 1, self->group.item_count, strerror(errno));
+    default: return GW_ERROR_KERNEL;
+    }
 }
 
 /* ---- The host's side ---- */
 
-gw_cpu_scalar_engine *gw_cpu_scalar_engine_create(void)
+static void destroy_engine(void *unused)
+{
+    (void)unused;
+    engine *self = own_engine;
+    if (!self) return;
+    own_engine = NULL;
+    gw_cpu_retire_signal_stack(self->signal_stack);
+    for (unsigned i = 0; i < self->fiber_count; i++) gw_cpu_fiber_destroy(&self->fibers[i]);
+    free(self);
+}
+
+void gw_cpu_scalar_limit_stacks(size_t most)
+{
+    if (gw_cpu_fiber_count() > most) destroy_engine(NULL);
+}
+
+static void create_exit_key(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, destroy_engine) == 0;
+}
+
+static engine *create_engine(void)
 {
     engine *self = calloc(1, sizeof *self);
     if (!self) return NULL;
     for (uint32_t rank = 0; rank < GW_IMPL_MAX_GROUP_ITEMS; rank++)
         self->group.items[rank].ids = (gw_scalar_item){.group = &self->group.ids, .rank = rank};
     gw_cpu_watch_faults(on_fault, self->signal_stack);
-    return self;
-}
-
-void gw_cpu_scalar_engine_destroy(gw_cpu_scalar_engine *self)
-{
-    if (!self) return;
-    gw_cpu_retire_signal_stack(self->signal_stack);
-    for (unsigned i = 0; i < self->fiber_count; i++) gw_cpu_fiber_destroy(&self->fibers[i]);
-    free(self);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_exit_key);
+    if (has_exit_key) pthread_setspecific(exit_key, self);
+    return own_engine = self;
 }
 
 static void begin_job(engine *self, const gw_cpu_scalar_job *job, uint64_t first, uint64_t end)
@@ -338,11 +508,11 @@ static void begin_job(engine *self, const gw_cpu_scalar_job *job, uint64_t first
     begin_group(self);
 }
 
-gw_status gw_cpu_scalar_engine_run(gw_cpu_scalar_engine *self, const gw_cpu_scalar_job *job, uint64_t first,
-                                   uint64_t end)
+gw_status gw_cpu_scalar_run(const gw_cpu_scalar_job *job, uint64_t first, uint64_t end)
 {
+    engine *self = own_engine ? own_engine : create_engine();
+    if (!self) return gw_fail(GW_ERROR_MEMORY, "out of host memory for a thread's scalar engine");
     begin_job(self, job, first, end);
-    active_engine = self;
     self->fiber = &self->host;
     switch_to(self, fresh_fiber(self));
     while (self->outcome == ITEM_EXITED) {
@@ -351,20 +521,12 @@ gw_status gw_cpu_scalar_engine_run(gw_cpu_scalar_engine *self, const gw_cpu_scal
         gw_cpu_fiber_restart(fiber, run_items);
         switch_to(self, fiber);
     }
-    active_engine = NULL;
+    self->job = NULL;
     if (self->outcome == FINISHED) return GW_OK;
 
     /* The group's items are abandoned where they stand. */
     self->ready_head = self->ready_tail;
     for (self->idle_count = 0; self->idle_count < self->fiber_count; self->idle_count++)
         self->idle[self->idle_count] = &self->fibers[self->idle_count];
-
-    if (self->outcome == ABANDONED) return GW_ERROR_KERNEL;
-    if (self->outcome == DEADLOCKED) return gw_cpu_report_deadlock(&self->group);
-    if (self->outcome == OVERFLOWED) return gw_cpu_report_overflow(&self->group, self->running);
-    if (self->outcome == DIVIDED_BADLY) return gw_cpu_report_division(&self->group, self->running);
-    if (self->outcome == TRAPPED) return gw_cpu_report_trap(&self->group, self->running);
-    return gw_fail(GW_ERROR_MEMORY,
-                   "cannot map stack %u for a group of %u items: %s; try fewer threads or a smaller group",
-                   self->fiber_count + 1, self->group.item_count, strerror(errno));
+    return report_failure(self);
 }

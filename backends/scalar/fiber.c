@@ -1,5 +1,7 @@
 #include "fiber.h"
 
+#include "scalar.h"
+
 #include <stdatomic.h>
 #include <stdint.h>
 #include <string.h>

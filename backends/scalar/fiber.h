@@ -14,8 +14,6 @@
 #include <ucontext.h>
 #endif
 
-enum { GW_CPU_STACK_BYTES = 256 * 1024 };
-
 /* A zeroed fiber stands for the thread's own stack. */
 typedef struct gw_cpu_fiber {
 #ifdef GW_CPU_PORTABLE_FIBERS

@@ -1,10 +1,15 @@
 /* Runs scalar code on the calling thread, one group at a time. A fiber runs items one after another until one
- * has to wait; only then does the next item get a fiber of its own. */
-#ifndef GW_CPU_SCALAR_ENGINE_H
-#define GW_CPU_SCALAR_ENGINE_H
+ * has to wait; only then does the next item get a fiber of its own.
+ *
+ * Each thread has its own engine, from its first run. This header and float_state.h are all that a backend
+ * needs of this folder. */
+#ifndef GW_SCALAR_H
+#define GW_SCALAR_H
 
 #include <gridwork/backend.h>
-#include <gridwork/scalar_abi.h>
+
+/* An item's stack, and the text that lists the items absent from a meeting. */
+enum { GW_CPU_STACK_BYTES = 256 * 1024, GW_CPU_ABSENT_BYTES = 256 };
 
 typedef struct gw_cpu_scalar_job {
     const gw_scalar_code *code;
@@ -12,16 +17,12 @@ typedef struct gw_cpu_scalar_job {
     const gw_geometry *geometry;
     void *dynamic_shared;
     gw_cpu_fault *fault;
-    /* Unless NULL, the items call these, which pass each call on to the two below. */
+    /* Unless NULL, the items call these, which pass each call on to the engine's own. */
     uint64_t (*meet)(const gw_scalar_item *ids, gw_scalar_meeting meeting, uint64_t members, uint32_t value,
                      uint32_t lane);
     void (*exit_item)(const gw_scalar_item *ids);
     bool is_reversed; /* a group's items start, and go on from meetings, from its last */
 } gw_cpu_scalar_job;
-
-uint64_t gw_cpu_scalar_meet(const gw_scalar_item *ids, gw_scalar_meeting meeting, uint64_t members,
-                            uint32_t value, uint32_t lane);
-void gw_cpu_scalar_exit_item(const gw_scalar_item *ids);
 
 /* A group's real extent along one axis, given its id there. */
 static inline uint32_t gw_cpu_group_extent(const gw_geometry *geometry, int axis, uint32_t id)
@@ -31,22 +32,31 @@ static inline uint32_t gw_cpu_group_extent(const gw_geometry *geometry, int axis
     return left < full ? (uint32_t)left : full;
 }
 
-/* Belongs to the thread that creates it. */
-typedef struct gw_cpu_scalar_engine gw_cpu_scalar_engine;
-
-/* NULL where memory ran out. */
-gw_cpu_scalar_engine *gw_cpu_scalar_engine_create(void);
-/* Takes NULL. */
-void gw_cpu_scalar_engine_destroy(gw_cpu_scalar_engine *self);
-
 /* Runs groups [first, end) of a dispatch, counted x fastest. Stops at the first group that cannot finish; the
  * message does not name the kernel. A failed assert only fills the job's fault record. */
-gw_status gw_cpu_scalar_engine_run(gw_cpu_scalar_engine *self, const gw_cpu_scalar_job *job, uint64_t first,
-                                   uint64_t end);
-/* From within an item, or a signal that interrupts one: the run fails at once with GW_ERROR_KERNEL, and no
- * message. */
-void gw_cpu_scalar_engine_abandon(gw_cpu_scalar_engine *self);
-/* Whether a fault at this address is a stack overflow. */
-bool gw_cpu_scalar_engine_guards(const gw_cpu_scalar_engine *self, const void *address);
+gw_status gw_cpu_scalar_run(const gw_cpu_scalar_job *job, uint64_t first, uint64_t end);
+/* After a run whose items all returned or waited in vain. Gives the rank of one that waits, and writes whom
+ * it misses. */
+unsigned gw_cpu_scalar_explain_deadlock(char absent[GW_CPU_ABSENT_BYTES]);
+/* Frees this thread's engine, with its stacks, if all threads together have more than so many. */
+void gw_cpu_scalar_limit_stacks(size_t most);
+
+/* ---- From within an item ---- */
+
+uint64_t gw_cpu_scalar_meet(const gw_scalar_item *ids, gw_scalar_meeting meeting, uint64_t members,
+                            uint32_t value, uint32_t lane);
+void gw_cpu_scalar_exit_item(const gw_scalar_item *ids);
+/* Whether the address is in what the group's items read their ids from. */
+bool gw_cpu_scalar_holds_ids(const void *address);
+
+/* ---- Faults ---- */
+
+/* From now on `on_fault` sees each SIGSEGV and SIGFPE before the engine does, and each trap, as SIGILL. It
+ * returns true to try the instruction again. */
+void gw_cpu_intercept_faults(bool (*on_fault)(int number, const void *address));
+/* Whether a fault at this address is the stack overflow of a running item. */
+bool gw_cpu_scalar_is_overflow(const void *address);
+/* The run fails at once with GW_ERROR_KERNEL, and no message. Returns only where no item is running. */
+void gw_cpu_scalar_abandon(void);
 
 #endif

@@ -1,5 +1,7 @@
 #include "signals.h"
 
+#include "scalar.h"
+
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>

@@ -1,8 +1,6 @@
 /* Catches the faults that a kernel's stack overflow, division or trap causes. */
-#ifndef GW_CPU_OVERFLOW_H
-#define GW_CPU_OVERFLOW_H
-
-#include <stdbool.h>
+#ifndef GW_CPU_SIGNALS_H
+#define GW_CPU_SIGNALS_H
 
 enum { GW_CPU_SIGNAL_STACK_BYTES = 64 * 1024 };
 
@@ -12,9 +10,6 @@ typedef enum gw_cpu_fault_kind { GW_CPU_BAD_ADDRESS, GW_CPU_BAD_DIVISION, GW_CPU
  * fault goes to whatever handled it before. The calling thread's faults are handled on `signal_stack`, unless
  * it already has one. */
 void gw_cpu_watch_faults(void (*on_fault)(gw_cpu_fault_kind kind, const void *address), void *signal_stack);
-/* From now on `on_fault` sees each SIGSEGV and SIGFPE first, and each trap, as SIGILL. It returns true to try
- * the instruction again. */
-void gw_cpu_intercept_faults(bool (*on_fault)(int number, const void *address));
 /* The thread that watched calls this before it frees `signal_stack`. */
 void gw_cpu_retire_signal_stack(const void *signal_stack);
 

@@ -15,7 +15,6 @@ typedef struct mapping {
 static _Thread_local struct {
     mapping scratch;
     mapping dynamic_shared;
-    gw_cpu_scalar_engine *engine;
 } own;
 
 static pthread_key_t exit_key;
@@ -27,18 +26,11 @@ static void unmap(mapping *memory)
     *memory = (mapping){0};
 }
 
-void gw_cpu_thread_drop_scalar_engine(void)
-{
-    gw_cpu_scalar_engine_destroy(own.engine);
-    own.engine = NULL;
-}
-
 static void on_thread_exit(void *unused)
 {
     (void)unused;
     unmap(&own.scratch);
     unmap(&own.dynamic_shared);
-    gw_cpu_thread_drop_scalar_engine();
 }
 
 static void create_exit_key(void)
@@ -80,13 +72,4 @@ void *gw_cpu_thread_dynamic_shared(size_t bytes)
 {
     char *start = reserve(&own.dynamic_shared, SHARED_PADDING + bytes + SHARED_PADDING, "shared memory");
     return start ? start + SHARED_PADDING : NULL;
-}
-
-gw_cpu_scalar_engine *gw_cpu_thread_scalar_engine(void)
-{
-    if (own.engine) return own.engine;
-    own.engine = gw_cpu_scalar_engine_create();
-    if (!own.engine) gw_fail(GW_ERROR_MEMORY, "out of host memory for a thread's scalar engine");
-    free_at_thread_exit();
-    return own.engine;
 }

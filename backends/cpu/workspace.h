@@ -1,17 +1,13 @@
-/* What a thread needs to run groups. It grows on demand, and lives until its thread ends. */
+/* The memory that a thread needs to run groups. It grows on demand, and lives until its thread ends. */
 #ifndef GW_CPU_WORKSPACE_H
 #define GW_CPU_WORKSPACE_H
 
-#include "scalar.h"
+#include <gridwork/backend.h>
 
 /* Each gives the calling thread's own, or NULL after gw_fail. Memory is 256-byte aligned, and is valid until
  * the next call of the same function. */
 void *gw_cpu_thread_scratch(size_t bytes);
 /* Vector code may touch 256 bytes on either side. */
 void *gw_cpu_thread_dynamic_shared(size_t bytes);
-gw_cpu_scalar_engine *gw_cpu_thread_scalar_engine(void);
-
-/* Frees the calling thread's scalar engine, with its stacks. */
-void gw_cpu_thread_drop_scalar_engine(void);
 
 #endif
