@@ -4,7 +4,6 @@
 #include "event.h"
 #include "processor.h"
 #include "queue.h"
-#include "team.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -2,7 +2,6 @@
 
 #include "dispatch.h"
 #include "event.h"
-#include "team.h"
 
 #include <pthread.h>
 #include <stdio.h>
