@@ -1,4 +1,4 @@
-/* Devices, their contexts and their memory. */
+/* Devices and their contexts. */
 #include "objects.h"
 
 #include <inttypes.h>
@@ -105,27 +105,4 @@ gw_status gpu_destroy(gw_backend_device *device, void *object, gpu_destructor *d
     if (device->runtime->state != GPU_RUNNING || device->lost) return GW_OK;
     const gpu_scope scope = gpu_enter(device);
     return scope.status != GW_OK ? scope.status : gpu_leave(&scope, destroy(object));
-}
-
-static gpu_destructor *releaser(const gpu_driver *driver, gw_memory_kind kind)
-{
-    return kind == GW_MEMORY_HOST ? driver->release_host : driver->release;
-}
-
-gw_status gpu_allocate(gw_backend_device *device, gw_memory_kind kind, size_t bytes, void **pointer)
-{
-    const gpu_scope scope = gpu_enter(device);
-    if (scope.status != GW_OK) return scope.status;
-    *pointer = NULL;
-    const gpu_result result = device->driver->allocate(kind, bytes, pointer);
-    const gw_status status = gpu_leave_or_destroy(&scope, result, pointer, releaser(device->driver, kind));
-    if (status == GW_OK && kind == GW_MEMORY_DEVICE) gpu_note_memory(device, *pointer, bytes);
-    return status;
-}
-
-gw_status gpu_release(gw_backend_device *device, gw_memory_kind kind, void *pointer, size_t bytes)
-{
-    (void)bytes;
-    gpu_forget_memory(pointer);
-    return gpu_destroy(device, pointer, releaser(device->driver, kind));
 }

@@ -62,9 +62,7 @@ gw_status gpu_fail(const gpu_driver *driver, const char *subject, gpu_result res
 bool gpu_result_is(const gw_backend_device *device, gpu_result result, gpu_error error);
 gw_status gpu_fail_no_memory(void);
 
-/* These two keep a record of device memory, for the third, which comes before a copy. */
-void gpu_note_memory(gw_backend_device *device, const void *pointer, size_t bytes);
-void gpu_forget_memory(const void *pointer);
+/* Comes before a copy. */
 gw_status gpu_connect_owners(const gpu_runtime *runtime, const void *to, const void *from);
 
 /* As gpu_enter, for submitting work. */

@@ -1,4 +1,6 @@
-/* A copy between two GPUs goes through the host unless they may reach each other's memory. That access costs
+/* Memory, and who may reach it.
+ *
+ * A copy between two GPUs goes through the host unless they may reach each other's memory. That access costs
  * something at every later allocation, so only a pair that is seen to copy gets it. */
 #include "objects.h"
 
@@ -27,7 +29,7 @@ static allocation *find(const void *address)
     return node ? *node : NULL;
 }
 
-void gpu_note_memory(gw_backend_device *device, const void *pointer, size_t bytes)
+static void note_memory(gw_backend_device *device, const void *pointer, size_t bytes)
 {
     allocation *const added = device->runtime->device_count > 1 ? malloc(sizeof *added) : NULL;
     if (!added) return;
@@ -38,13 +40,36 @@ void gpu_note_memory(gw_backend_device *device, const void *pointer, size_t byte
     pthread_mutex_unlock(&lock);
 }
 
-void gpu_forget_memory(const void *pointer)
+static void forget_memory(const void *pointer)
 {
     pthread_mutex_lock(&lock);
     allocation *const known = find(pointer);
     if (known) tdelete(known, &allocations, compare);
     pthread_mutex_unlock(&lock);
     free(known);
+}
+
+static gpu_destructor *releaser(const gpu_driver *driver, gw_memory_kind kind)
+{
+    return kind == GW_MEMORY_HOST ? driver->release_host : driver->release;
+}
+
+gw_status gpu_allocate(gw_backend_device *device, gw_memory_kind kind, size_t bytes, void **pointer)
+{
+    const gpu_scope scope = gpu_enter(device);
+    if (scope.status != GW_OK) return scope.status;
+    *pointer = NULL;
+    const gpu_result result = device->driver->allocate(kind, bytes, pointer);
+    const gw_status status = gpu_leave_or_destroy(&scope, result, pointer, releaser(device->driver, kind));
+    if (status == GW_OK && kind == GW_MEMORY_DEVICE) note_memory(device, *pointer, bytes);
+    return status;
+}
+
+gw_status gpu_release(gw_backend_device *device, gw_memory_kind kind, void *pointer, size_t bytes)
+{
+    (void)bytes;
+    forget_memory(pointer);
+    return gpu_destroy(device, pointer, releaser(device->driver, kind));
 }
 
 /* The copy is right either way, so a refusal is no failure. */
