@@ -28,17 +28,6 @@ struct gw_backend_kernel {
     char label[]; /* for messages: "sum (BLOCK=64)" */
 };
 
-struct gw_backend_queue {
-    gw_backend_device *device;
-    void *stream;
-    bool owns_stream;
-    atomic_bool has_work; /* since the last wait */
-    /* A gw_impl_gpu_fault on the device, from the first launch that may assert. */
-    _Atomic(void *) fault;
-    pthread_mutex_t fault_lock;   /* so that two waiters report one failure once */
-    gw_impl_gpu_fault fault_copy; /* here, since a copy into it may outlive a wait that fails */
-};
-
 /* A stretch of calls during which a device is current on this thread. */
 typedef struct gpu_scope {
     gw_backend_device *device;
@@ -64,10 +53,5 @@ gw_status gpu_fail_no_memory(void);
 
 /* Comes before a copy. */
 gw_status gpu_connect_owners(const gpu_runtime *runtime, const void *to, const void *from);
-
-/* As gpu_enter, for submitting work. */
-gpu_scope gpu_enter_queue(gw_backend_queue *queue);
-/* Makes sure that the queue has its fault record. */
-gw_status gpu_prepare_fault(gw_backend_queue *queue);
 
 #endif

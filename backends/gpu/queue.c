@@ -1,13 +1,26 @@
-/* Queues, copies and events. */
+/* Queues, and all that is submitted to them. */
 #include "objects.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+struct gw_backend_queue {
+    gw_backend_device *device;
+    void *stream;
+    bool owns_stream;
+    atomic_bool has_work; /* since the last wait */
+    /* A gw_impl_gpu_fault on the device, from the first launch that may assert. */
+    _Atomic(void *) fault;
+    pthread_mutex_t fault_lock;   /* so that two waiters report one failure once */
+    gw_impl_gpu_fault fault_copy; /* here, since a copy into it may outlive a wait that fails */
+};
+
 struct gw_backend_event {
     gw_backend_device *device;
     void *handle;
 };
+
+/* ---- Queues ---- */
 
 static gw_status create(gw_backend_device *device, void **object, gpu_result (*construct)(void **object),
                         gpu_destructor *destroy)
@@ -70,16 +83,48 @@ gw_status gpu_destroy_queue(gw_backend_queue *queue)
     return destroyed != GW_OK ? destroyed : released;
 }
 
-gpu_scope gpu_enter_queue(gw_backend_queue *queue)
+/* As gpu_enter, for submitting work. */
+static gpu_scope enter_queue(gw_backend_queue *queue)
 {
     atomic_store_explicit(&queue->has_work, true, memory_order_relaxed);
     return gpu_enter(queue->device);
 }
 
-gw_status gpu_prepare_fault(gw_backend_queue *queue)
+/* ---- Launches: the choice of entry, and the general one's hidden argument. See gpu_abi.h. ---- */
+
+_Static_assert(GW_MAX_ARGUMENT_BYTES + sizeof(gw_impl_gpu_dispatch) <= 4096,
+               "the hidden argument must fit beside the largest arguments");
+
+static bool suits_whole_entry(const gw_geometry *geometry)
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (geometry->dispatch_groups[axis] != geometry->num_groups[axis] ||
+            (uint64_t)geometry->num_groups[axis] * geometry->group_size[axis] != geometry->global_size[axis])
+            return false;
+    return geometry->group_size[0] > 1;
+}
+
+static void describe_dispatch(const gw_geometry *geometry, gw_impl_gpu_dispatch *hidden)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const uint64_t before_last = (uint64_t)(geometry->num_groups[axis] - 1) * geometry->group_size[axis];
+        hidden->global_size[axis] = geometry->global_size[axis];
+        hidden->num_groups[axis] = geometry->num_groups[axis];
+        hidden->first_group[axis] = geometry->first_group[axis];
+        hidden->group_size[axis] = geometry->group_size[axis];
+        hidden->last_group_size[axis] = (uint32_t)(geometry->global_size[axis] - before_last);
+    }
+    for (int axis = 0; axis < 2; axis++) {
+        hidden->reciprocal[axis] = GW_IMPL_RECIPROCAL(hidden->group_size[axis]);
+        hidden->last_reciprocal[axis] = GW_IMPL_RECIPROCAL(hidden->last_group_size[axis]);
+    }
+}
+
+/* Makes sure that the queue has its fault record. */
+static gw_status prepare_fault(gw_backend_queue *queue)
 {
     if (atomic_load_explicit(&queue->fault, memory_order_relaxed)) return GW_OK;
-    const gpu_scope scope = gpu_enter_queue(queue);
+    const gpu_scope scope = enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
     const gpu_driver *const driver = queue->device->driver;
     void *fault = NULL;
@@ -89,6 +134,48 @@ gw_status gpu_prepare_fault(gw_backend_queue *queue)
     queue->fault = fault;
     return status;
 }
+
+gw_status gpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
+                       const void *arguments)
+{
+    if (kernel->can_assert) {
+        const gw_status status = prepare_fault(queue);
+        if (status != GW_OK) return status;
+    }
+
+    /* With a pointer for each argument, the driver places them where the image wants them. */
+    const gw_kernel *const descriptor = kernel->descriptor;
+    void *pointers[1 + GW_MAX_ARGUMENTS];
+    for (uint32_t i = 0; i < descriptor->argument_count; i++)
+        pointers[1 + i] = (char *)arguments + descriptor->arguments[i].offset;
+
+    const uint32_t *const groups = geometry->dispatch_groups, *const size = geometry->group_size;
+    gpu_launch launch = {.blocks = {groups[0], groups[1], groups[2]},
+                         .threads = {size[0], size[1], size[2]},
+                         .shared_bytes = geometry->dynamic_shared_bytes,
+                         .arguments = pointers + 1};
+    void *function = kernel->whole;
+    gw_impl_gpu_dispatch hidden;
+    if (!function || !suits_whole_entry(geometry)) {
+        describe_dispatch(geometry, &hidden);
+        hidden.fault = atomic_load_explicit(&queue->fault, memory_order_relaxed);
+        hidden.kernel_name = kernel->label;
+        pointers[0] = &hidden;
+        launch.arguments = pointers;
+        launch.threads[0] = launch.threads[2] = 1;
+        launch.threads[1] = size[0] * size[1] * size[2];
+        function = kernel->general;
+    }
+
+    const gpu_scope scope = enter_queue(queue);
+    if (scope.status != GW_OK) return scope.status;
+    const gw_status status =
+        gpu_leave(&scope, queue->device->driver->launch(queue->stream, function, &launch));
+    if (status == GW_OK) return GW_OK;
+    return gw_fail(status, "%s: %s", kernel->label, gw_last_error());
+}
+
+/* ---- Waits ---- */
 
 /* Reads the record in stream order, and clears it if it holds a failure. */
 static gpu_result take_fault(gw_backend_queue *queue, gw_impl_gpu_fault *fault)
@@ -147,11 +234,13 @@ gw_status gpu_poll(gw_backend_queue *queue)
     return finish(queue, queue->device->driver->poll_stream);
 }
 
+/* ---- Copies and fills ---- */
+
 gw_status gpu_copy(gw_backend_queue *queue, void *to, const void *from, size_t bytes)
 {
     const gw_status status = gpu_connect_owners(queue->device->runtime, to, from);
     if (status != GW_OK) return status;
-    const gpu_scope scope = gpu_enter_queue(queue);
+    const gpu_scope scope = enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
     return gpu_leave(&scope, queue->device->driver->copy(queue->stream, to, from, bytes));
 }
@@ -160,17 +249,19 @@ gw_status gpu_copy_rows(gw_backend_queue *queue, const gw_rows *rows)
 {
     const gw_status status = gpu_connect_owners(queue->device->runtime, rows->to, rows->from);
     if (status != GW_OK) return status;
-    const gpu_scope scope = gpu_enter_queue(queue);
+    const gpu_scope scope = enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
     return gpu_leave(&scope, queue->device->driver->copy_rows(queue->stream, rows));
 }
 
 gw_status gpu_fill(gw_backend_queue *queue, void *pointer, unsigned char byte, size_t bytes)
 {
-    const gpu_scope scope = gpu_enter_queue(queue);
+    const gpu_scope scope = enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
     return gpu_leave(&scope, queue->device->driver->fill(queue->stream, pointer, byte, bytes));
 }
+
+/* ---- Events ---- */
 
 gw_status gpu_create_event(gw_backend_device *device, gw_backend_event **event)
 {
@@ -196,7 +287,7 @@ gw_status gpu_destroy_event(gw_backend_event *event)
 
 gw_status gpu_record_event(gw_backend_queue *queue, gw_backend_event *event)
 {
-    const gpu_scope scope = gpu_enter_queue(queue);
+    const gpu_scope scope = enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
     return gpu_leave(&scope, queue->device->driver->record_event(queue->stream, event->handle));
 }
@@ -210,7 +301,7 @@ gw_status gpu_wait_event(gw_backend_event *event)
 
 gw_status gpu_queue_wait_event(gw_backend_queue *queue, gw_backend_event *event)
 {
-    const gpu_scope scope = gpu_enter_queue(queue);
+    const gpu_scope scope = enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
     return gpu_leave(&scope, queue->device->driver->stream_wait_event(queue->stream, event->handle));
 }
