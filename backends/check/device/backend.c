@@ -1,11 +1,11 @@
 /* The check backend's table, its device options, its memory and its kernels. */
 #include "budget.h"
 #include "hooks.h"
-#include "host.h"
 #include "launch.h"
 #include "queue.h"
 #include "regions.h"
 #include "report.h"
+#include "signals.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "host.h"
+#include "signals.h"
 
 #include "findings.h"
 #include "launch.h"

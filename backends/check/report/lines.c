@@ -57,7 +57,7 @@ static bool starts_with(const char *text, const char *start)
 
 static bool is_gridworks(const char *file)
 {
-    const size_t root = sizeof __FILE__ - sizeof "backends/check/lines.c", length = strlen(file);
+    const size_t root = sizeof __FILE__ - sizeof "backends/check/report/lines.c", length = strlen(file);
     if (strncmp(file, __FILE__, root) == 0 &&
         (starts_with(file + root, "backends/") || starts_with(file + root, "core/")))
         return true;
