@@ -16,11 +16,10 @@ endif()
 # The other headers there are for gcc alone.
 configure_file(${GW_BACKTRACE_HEADER} system/backtrace.h COPYONLY)
 
-gw_add_backend(check
-    device/backend.c device/hooks.c device/items.c device/launch.c device/queue.c device/signals.c device/task.c device/transfer.c device/watchdog.c
-    memory/aliases.c memory/arguments.c memory/crowds.c memory/faults.c memory/regions.c memory/shadow.c memory/written.c
-    order/budget.c order/order.c order/releases.c order/spans.c
-    report/findings.c report/lines.c report/report.c report/sites.c)
-target_include_directories(gw_backend_check PRIVATE device memory order report)
+# Each file calls only those after it.
+gw_add_backend(check device/backend.c device/signals.c device/queue.c device/task.c device/hooks.c device/watchdog.c
+                     memory/shadow.c memory/aliases.c memory/faults.c memory/regions.c
+                     order/order.c order/releases.c order/budget.c
+                     report/findings.c report/report.c report/sites.c)
 target_include_directories(gw_backend_check SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/system)
 target_link_libraries(gw_backend_check PRIVATE gw_scalar_engine ${GW_BACKTRACE_LIBRARY} ${CMAKE_DL_LIBS})

@@ -1,24 +1,69 @@
-/* The check backend's table, its device options, its memory and its kernels. */
-#include "budget.h"
-#include "hooks.h"
-#include "launch.h"
-#include "queue.h"
-#include "regions.h"
-#include "report.h"
-#include "signals.h"
+/* The check backend's table, its start and end, its device options, its memory and its kernels. */
+#include "device.h"
 
-#include <pthread.h>
+#include "scalar.h"
+
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MILLION = 1000 * 1000, DEFAULT_PATIENCE = 100 };
+
+/* ---- The process ---- */
+
+static void before_fork(void)
+{
+    gw_check_lock(&gw_check_checker);
+}
+
+static void after_fork(void)
+{
+    gw_check_unlock(&gw_check_checker);
+}
+
+static void start(void)
+{
+    checker *const self = &gw_check_checker;
+    pthread_mutex_init(&self->lock, NULL);
+    TAILQ_INIT(&self->queues);
+    TAILQ_INIT(&self->space.by_age);
+    self->space.order = &self->order;
+    self->order.reports = &self->reports;
+    self->order.now = TICK;
+    self->first_process = getpid();
+    pthread_atfork(before_fork, after_fork, after_fork);
+    gw_cpu_intercept_faults(gw_check_on_fault);
+}
+
+static void note_refusal(void)
+{
+    checker *const self = &gw_check_checker;
+    if (!gw_check_has_log()) return;
+    call_stack stack;
+    gw_check_capture_stack(&stack);
+    gw_check_lock(self);
+    gw_check_log_refusal(&self->reports, &stack);
+    gw_check_unlock(self);
+}
+
+/* It runs after the program's exit handlers, and frees nothing. A forked child owns none of this. */
+__attribute__((destructor)) static void log_what_is_left(void)
+{
+    checker *const self = &gw_check_checker;
+    if (getpid() != self->first_process || !gw_check_has_log() || gw_check_is_inside(self)) return;
+    gw_check_lock(self);
+    gw_check_report_missing_waits(self);
+    gw_check_report_leaks(&self->space);
+    for (unsigned queue_number; gw_check_next_report(&self->reports, &queue_number);) continue;
+    gw_check_unlock(self);
+}
 
 /* ---- Devices ---- */
 
 static gw_status count_devices(uint32_t *count)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, gw_check_watch_host);
+    pthread_once(&once, start);
     *count = 1;
     return GW_OK;
 }
@@ -56,7 +101,8 @@ static gw_status open_device(uint32_t index, const gw_device_option *options, si
                              gw_backend_device **device, gw_device_info *info)
 {
     (void)index;
-    gw_backend_device settings = {.patience = DEFAULT_PATIENCE};
+    checker *const self = &gw_check_checker;
+    gw_backend_device settings = {.owner = self, .patience = DEFAULT_PATIENCE};
     uint64_t mebibytes = 0;
     for (size_t i = 0; i < option_count; i++) {
         const gw_status status = read_option(&options[i], &settings, &mebibytes);
@@ -67,15 +113,15 @@ static gw_status open_device(uint32_t index, const gw_device_option *options, si
     if (!*device) return gw_fail(GW_ERROR_MEMORY, "out of host memory while opening the device");
     **device = settings;
 
-    gw_check_lock();
-    gw_check_log_milestone(GW_CHECK_LOG_OPENED);
-    gw_check_lower_memory_limit(mebibytes << 20);
+    gw_check_lock(self);
+    gw_check_log_milestone(&self->reports, GW_CHECK_LOG_OPENED);
+    gw_check_lower_memory_limit(&self->order, mebibytes << 20);
     /* The core replaces the limits with a GPU's. */
     *info = (gw_device_info){.product = "the CPU, checking every access",
                              .target = "instrumented",
                              .engine = "scalar",
-                             .memory_bytes = gw_check_memory_limit()};
-    gw_check_unlock();
+                             .memory_bytes = gw_check_memory_limit(&self->order)};
+    gw_check_unlock(self);
     return GW_OK;
 }
 
@@ -83,44 +129,46 @@ static gw_status open_device(uint32_t index, const gw_device_option *options, si
 
 static gw_status allocate(gw_backend_device *device, gw_memory_kind kind, size_t bytes, void **pointer)
 {
-    (void)device;
+    checker *const self = device->owner;
     call_stack caller;
     gw_check_capture_stack(&caller);
-    gw_check_lock();
-    region *const memory = gw_check_map_region((region_kind)kind, bytes);
+    gw_check_lock(self);
+    region *const memory = gw_check_map_region(&self->space, (region_kind)kind, bytes);
     if (memory) {
         memory->allocated_by = caller;
         *pointer = memory->start;
     }
-    gw_check_unlock();
+    gw_check_unlock(self);
     return memory ? GW_OK : GW_ERROR_MEMORY;
 }
 
 static gw_status release(gw_backend_device *device, gw_memory_kind kind, void *pointer, size_t bytes)
 {
-    (void)device, (void)kind, (void)bytes;
+    (void)kind, (void)bytes;
+    checker *const self = device->owner;
     call_stack caller;
     gw_check_capture_stack(&caller);
-    gw_check_lock();
-    region *const memory = gw_check_region_near(pointer);
-    gw_check_retire_region(memory, &caller);
-    gw_check_release_region(memory);
-    gw_check_unlock();
+    gw_check_lock(self);
+    region *const memory = gw_check_region_near(&self->space, pointer);
+    gw_check_retire_region(&self->space, memory, &caller);
+    gw_check_release_region(&self->space, memory);
+    gw_check_unlock(self);
     return GW_OK;
 }
 
 /* ---- Kernels ---- */
 
-static bool adopt_variables(const gw_module *module, const gw_check_code *code)
+static bool adopt_variables(checker *self, const gw_module *module, const gw_check_code *code)
 {
     bool has_room = true;
     for (const gw_check_variable *shared = code->variables; has_room && shared->start; shared++)
         if (shared->margin > 0)
-            has_room = gw_check_adopt_region(STATIC_SHARED, shared->name, shared->start, shared->bytes,
-                                             shared->margin);
+            has_room = gw_check_adopt_region(&self->space, STATIC_SHARED, shared->name, shared->start,
+                                             shared->bytes, shared->margin);
     for (uint64_t i = 0; has_room && i < module->variable_count; i++) {
         const gw_variable *const global = &module->variables[i];
-        has_room = gw_check_adopt_region(DEVICE_VARIABLE, global->name, global->on_host, global->bytes, 0);
+        has_room = gw_check_adopt_region(&self->space, DEVICE_VARIABLE, global->name, global->on_host,
+                                         global->bytes, 0);
     }
     return has_room;
 }
@@ -128,17 +176,18 @@ static bool adopt_variables(const gw_module *module, const gw_check_code *code)
 static gw_status load_kernel(gw_backend_device *device, gw_backend_module *module, const gw_kernel *kernel,
                              const gw_variant *variant, gw_loaded_kernel *loaded)
 {
-    (void)device, (void)module;
+    (void)module;
+    checker *const self = device->owner;
     if (!variant->check)
         return gw_fail(
             GW_ERROR_IMAGE,
             "%s has no code for the check device; build %s with the cpu backend among its targets, and "
             "without --no-check",
             kernel->name, kernel->module->file);
-    gw_check_lock();
+    gw_check_lock(self);
     *variant->check->hooks = gw_check_all_hooks;
-    const bool is_adopted = adopt_variables(kernel->module, variant->check);
-    gw_check_unlock();
+    const bool is_adopted = adopt_variables(self, kernel->module, variant->check);
+    gw_check_unlock(self);
     if (!is_adopted) return GW_ERROR_MEMORY;
 
     loaded->handle = malloc(sizeof *loaded->handle);
@@ -172,5 +221,5 @@ GW_DEFINE_BACKEND(check) = {
     .elapsed = gw_check_elapsed,
     .copy_rows = gw_check_copy_rows,
     .retire = gw_check_retire,
-    .note_refusal = gw_check_note_refusal,
+    .note_refusal = note_refusal,
 };

@@ -1,20 +1,10 @@
-#include "queue.h"
-
-#include "findings.h"
-#include "order.h"
-#include "report.h"
+/* Queues and events. Work runs only when the host waits for it, or for something that needs it. */
+#include "device.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/queue.h>
 #include <time.h>
-
-typedef struct failure {
-    gw_status status;
-    unsigned untold; /* reports that did not fit */
-    char message[REPORT_BYTES - 128];
-} failure;
 
 struct gw_backend_queue {
     TAILQ_ENTRY(gw_backend_queue) link;
@@ -36,16 +26,32 @@ typedef struct mark {
 } mark;
 
 struct gw_backend_event {
+    checker *owner;
     mark *latest;
 };
-
-static TAILQ_HEAD(, gw_backend_queue) queues = TAILQ_HEAD_INITIALIZER(queues);
-static size_t queues_with_work;
-static failure of_host;
 
 static gw_status out_of_memory(void)
 {
     return gw_fail(GW_ERROR_MEMORY, "out of host memory for the check device's work");
+}
+
+/* ---- The lock ---- */
+
+void gw_check_lock(checker *self)
+{
+    pthread_mutex_lock(&self->lock);
+    self->lock_holder = pthread_self();
+}
+
+void gw_check_unlock(checker *self)
+{
+    self->lock_holder = (pthread_t){0};
+    pthread_mutex_unlock(&self->lock);
+}
+
+bool gw_check_is_inside(const checker *self)
+{
+    return pthread_equal(self->lock_holder, pthread_self());
 }
 
 /* ---- Failures ---- */
@@ -60,16 +66,19 @@ static void keep(failure *kept, gw_status status, const char *message)
         snprintf(kept->message + length, room, "%s%s", length > 0 ? "\n" : "", message);
 }
 
-void gw_check_deliver(unsigned queue_number, const char *message)
+void gw_check_deliver_reports(checker *self)
 {
-    gw_backend_queue *queue = queue_number ? TAILQ_FIRST(&queues) : NULL;
-    while (queue && queue->number != queue_number) queue = TAILQ_NEXT(queue, link);
-    keep(queue ? &queue->kept : &of_host, GW_ERROR_KERNEL, message);
+    unsigned number = 0;
+    for (const char *message; (message = gw_check_next_report(&self->reports, &number));) {
+        gw_backend_queue *queue = TAILQ_FIRST(&self->queues);
+        while (queue && queue->number != number) queue = TAILQ_NEXT(queue, link);
+        keep(queue ? &queue->kept : &self->of_host, GW_ERROR_KERNEL, message);
+    }
 }
 
-static gw_status hand_over(gw_backend_queue *queue)
+static gw_status hand_over(checker *self, gw_backend_queue *queue)
 {
-    failure *const kept = of_host.status != GW_OK ? &of_host : &queue->kept;
+    failure *const kept = self->of_host.status != GW_OK ? &self->of_host : &queue->kept;
     const gw_status status = kept->status;
     if (kept->untold > 0)
         gw_fail(status, "%s\nand %u more, which gridwork check lists", kept->message, kept->untold);
@@ -96,46 +105,54 @@ static void free_task(task *work)
     free(work);
 }
 
-static void refuse(gw_backend_queue *queue, const task *work, gw_status status)
+static void refuse(checker *self, gw_backend_queue *queue, const task *work, gw_status status)
 {
     if (work->kind == LAUNCH) gw_fail(status, "%s: %s", work->launch.code.kernel->name, gw_last_error());
     keep(&queue->kept, status, gw_last_error());
-    gw_check_log_refusal(&work->caller);
+    gw_check_log_refusal(&self->reports, &work->caller);
     queue->skips_work = true;
 }
 
-static void run_work(gw_backend_queue *queue, task *work)
+/* Drops the order within past tasks. The running one, and all work yet to run, must be ordered after them. */
+static void forget_past(checker *self)
 {
-    work->has_company = queues_with_work > (queue->first ? 1U : 0U);
+    gw_check_forget_releases(&self->order);
+    gw_check_forget_crowds(&self->space.crowds);
+}
+
+static void run_work(checker *self, gw_backend_queue *queue, task *work)
+{
+    work->has_company = self->queues_with_work > (queue->first ? 1U : 0U);
     const bool is_skipped = queue->skips_work && work->kind != RETIRE;
-    if (is_skipped || !gw_check_begin_task(work, &queue->clock, &queue->horizon)) {
-        if (!is_skipped) refuse(queue, work, out_of_memory());
-        gw_check_skip_task(work);
+    if (is_skipped || !gw_check_begin_task(&self->order, work, &queue->clock, &queue->horizon)) {
+        if (!is_skipped) refuse(self, queue, work, out_of_memory());
+        gw_check_skip_task(&self->space, work);
         free_task(work);
         return;
     }
-    if (!work->has_company && !gw_check_moment.has_fine_order) gw_check_forget_past();
-    const gw_status status = gw_check_run_task(work);
-    if (status != GW_OK && status != GW_ERROR_KERNEL) refuse(queue, work, status);
-    if (status != GW_OK || (!queue->device->keeps_going && gw_check_has_findings(queue->number)))
+    if (!work->has_company && !self->order.has_fine_order) forget_past(self);
+    const gw_status status = gw_check_run_task(self, work);
+    if (status != GW_OK && status != GW_ERROR_KERNEL) refuse(self, queue, work, status);
+    if (status != GW_OK ||
+        (!queue->device->keeps_going && gw_check_has_findings(&self->reports, queue->number)))
         queue->skips_work = true;
 }
 
-static void run_next(gw_backend_queue *queue);
+static void run_next(checker *self, gw_backend_queue *queue);
 
-static void run_until(const mark *goal)
+static void run_until(checker *self, const mark *goal)
 {
-    while (goal->queue) run_next(goal->queue);
+    while (goal->queue) run_next(self, goal->queue);
 }
 
-static void run_next(gw_backend_queue *queue)
+static void run_next(checker *self, gw_backend_queue *queue)
 {
     task *const work = queue->first;
-    if (work->kind == AWAIT_MARK) run_until(work->mark);
+    if (work->kind == AWAIT_MARK) run_until(self, work->mark);
     queue->first = work->next;
-    if (!queue->first) queues_with_work--;
+    if (!queue->first) self->queues_with_work--;
     if (work->kind != REACH_MARK && work->kind != AWAIT_MARK) {
-        run_work(queue, work);
+        run_work(self, queue, work);
         return;
     }
     mark *const point = work->mark;
@@ -143,52 +160,58 @@ static void run_next(gw_backend_queue *queue)
         point->queue = NULL;
         clock_gettime(CLOCK_MONOTONIC, &point->time);
     }
-    const queue_clock own = {&(queue_progress){queue->number, gw_check_moment.now}, 1};
-    if (!(work->kind == REACH_MARK
-              ? gw_check_join_clock(&point->clock, &queue->clock) && gw_check_join_clock(&point->clock, &own)
-              : gw_check_join_clock(&queue->clock, &point->clock)))
-        refuse(queue, work, out_of_memory());
+    const queue_clock own = {&(queue_progress){queue->number, self->order.now}, 1};
+    if (!(work->kind == REACH_MARK ? gw_check_join_clock(&self->order, &point->clock, &queue->clock) &&
+                                         gw_check_join_clock(&self->order, &point->clock, &own)
+                                   : gw_check_join_clock(&self->order, &queue->clock, &point->clock)))
+        refuse(self, queue, work, out_of_memory());
     free_task(work);
 }
 
 /* Before the host goes on. */
-static void end_wait(void)
+static void end_wait(checker *self)
 {
-    const bool runs_all = gw_check_findings_await_queues();
-    for (gw_backend_queue *queue = TAILQ_FIRST(&queues); runs_all && queue; queue = TAILQ_NEXT(queue, link))
-        while (queue->first) run_next(queue);
-    gw_check_settle_findings(gw_check_deliver);
-    gw_check_close_regions(false);
-    if (queues_with_work == 0) gw_check_forget_tasks();
+    const bool runs_all = gw_check_findings_await_queues(&self->reports);
+    for (gw_backend_queue *queue = TAILQ_FIRST(&self->queues); runs_all && queue;
+         queue = TAILQ_NEXT(queue, link))
+        while (queue->first) run_next(self, queue);
+    gw_check_deliver_reports(self);
+    gw_check_close_regions(&self->space, false);
+    if (self->queues_with_work > 0) return;
+    gw_check_forget_tasks(&self->order);
+    forget_past(self);
 }
 
 gw_status gw_check_wait(gw_backend_queue *queue)
 {
-    gw_check_lock();
-    while (queue->first) run_next(queue);
-    end_wait();
-    const gw_status status = hand_over(queue);
-    gw_check_unlock();
+    checker *const self = queue->device->owner;
+    gw_check_lock(self);
+    while (queue->first) run_next(self, queue);
+    end_wait(self);
+    const gw_status status = hand_over(self, queue);
+    gw_check_unlock(self);
     return status;
 }
 
 /* A program that asks once must cope with "not yet", and one that keeps asking must get on. */
 gw_status gw_check_poll(gw_backend_queue *queue)
 {
-    gw_check_lock();
+    checker *const self = queue->device->owner;
+    gw_check_lock(self);
     const bool is_early = queue->first && !queue->was_polled;
     queue->was_polled = true;
-    gw_check_unlock();
+    gw_check_unlock(self);
     return is_early ? GW_NOT_READY : gw_check_wait(queue);
 }
 
-void gw_check_find_missing_waits(void)
+void gw_check_report_missing_waits(checker *self)
 {
-    for (const gw_backend_queue *queue = TAILQ_FIRST(&queues); queue; queue = TAILQ_NEXT(queue, link)) {
+    for (const gw_backend_queue *queue = TAILQ_FIRST(&self->queues); queue; queue = TAILQ_NEXT(queue, link)) {
         const task *work = queue->first;
         while (work && work->kind != LAUNCH && work->kind != COPY) work = work->next;
         finding *const found =
-            work ? gw_check_add_host_finding(NEVER_RAN, work->kind == COPY ? "copy" : "launch", &work->caller)
+            work ? gw_check_add_host_finding(&self->reports, NEVER_RAN,
+                                             work->kind == COPY ? "copy" : "launch", &work->caller)
                  : NULL;
         if (found && work->kind == LAUNCH)
             gw_check_add_detail(found, ", of %s", work->launch.code.kernel->name);
@@ -208,12 +231,11 @@ static task *new_task(const task *model)
     return work;
 }
 
-static void append_locked(gw_backend_queue *queue, task *work)
+static void append_locked(checker *self, gw_backend_queue *queue, task *work)
 {
     work->queue_number = queue->number;
-    work->device = queue->device;
-    work->submitted = gw_check_moment.now;
-    if (!queue->first) queues_with_work++;
+    work->submitted = self->order.now;
+    if (!queue->first) self->queues_with_work++;
     *(queue->first ? &queue->last->next : &queue->first) = work;
     queue->last = work;
     queue->was_polled = false;
@@ -221,11 +243,12 @@ static void append_locked(gw_backend_queue *queue, task *work)
 
 static gw_status submit(gw_backend_queue *queue, const task *model)
 {
+    checker *const self = queue->device->owner;
     task *const work = new_task(model);
     if (!work) return out_of_memory();
-    gw_check_lock();
-    append_locked(queue, work);
-    gw_check_unlock();
+    gw_check_lock(self);
+    append_locked(self, queue, work);
+    gw_check_unlock(self);
     return GW_OK;
 }
 
@@ -258,7 +281,10 @@ gw_status gw_check_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, 
     void *copy = NULL;
     if (posix_memalign(&copy, ALIGNMENT, bytes + 1) != 0) return out_of_memory();
     if (bytes > 0) memcpy(copy, arguments, bytes);
-    const gw_status status = submit(queue, &(task){.kind = LAUNCH, .launch = {*kernel, *geometry, copy}});
+    const gw_backend_device *const device = queue->device;
+    const gw_status status =
+        submit(queue, &(task){.kind = LAUNCH,
+                              .launch = {*kernel, *geometry, copy, device->is_reversed, device->patience}});
     if (status != GW_OK) free(copy);
     return status;
 }
@@ -267,22 +293,24 @@ gw_status gw_check_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, 
 
 gw_status gw_check_create_event(gw_backend_device *device, gw_backend_event **event)
 {
-    (void)device;
-    *event = calloc(1, sizeof **event);
-    return *event ? GW_OK : out_of_memory();
+    *event = malloc(sizeof **event);
+    if (!*event) return out_of_memory();
+    **event = (gw_backend_event){.owner = device->owner};
+    return GW_OK;
 }
 
 gw_status gw_check_destroy_event(gw_backend_event *event)
 {
-    gw_check_lock();
+    gw_check_lock(event->owner);
     drop_mark(event->latest);
-    gw_check_unlock();
+    gw_check_unlock(event->owner);
     free(event);
     return GW_OK;
 }
 
 gw_status gw_check_record_event(gw_backend_queue *queue, gw_backend_event *event)
 {
+    checker *const self = queue->device->owner;
     mark *const point = malloc(sizeof *point);
     task *const work = point ? new_task(&(task){.kind = REACH_MARK, .mark = point}) : NULL;
     if (!work) {
@@ -290,33 +318,35 @@ gw_status gw_check_record_event(gw_backend_queue *queue, gw_backend_event *event
         return out_of_memory();
     }
     *point = (mark){.references = 2, .queue = queue};
-    gw_check_lock();
+    gw_check_lock(self);
     drop_mark(event->latest);
     event->latest = point;
-    append_locked(queue, work);
-    gw_check_unlock();
+    append_locked(self, queue, work);
+    gw_check_unlock(self);
     return GW_OK;
 }
 
 gw_status gw_check_queue_wait_event(gw_backend_queue *queue, gw_backend_event *event)
 {
+    checker *const self = queue->device->owner;
     task *const work = new_task(&(task){.kind = AWAIT_MARK});
     if (!work) return out_of_memory();
-    gw_check_lock();
+    gw_check_lock(self);
     work->mark = event->latest;
     work->mark->references++;
-    append_locked(queue, work);
-    gw_check_unlock();
+    append_locked(self, queue, work);
+    gw_check_unlock(self);
     return GW_OK;
 }
 
 static struct timespec time_of(const gw_backend_event *event)
 {
-    gw_check_lock();
-    run_until(event->latest);
-    end_wait();
+    checker *const self = event->owner;
+    gw_check_lock(self);
+    run_until(self, event->latest);
+    end_wait(self);
     const struct timespec time = event->latest->time;
-    gw_check_unlock();
+    gw_check_unlock(self);
     return time;
 }
 
@@ -339,21 +369,22 @@ gw_status gw_check_create_queue(gw_backend_device *device, const gw_queue_option
                                 gw_backend_queue **created)
 {
     (void)options;
-    static unsigned count;
+    checker *const self = device->owner;
     gw_backend_queue *const queue = *created = malloc(sizeof *queue);
     if (!queue) return out_of_memory();
-    gw_check_lock();
-    *queue = (gw_backend_queue){.device = device, .number = ++count};
-    TAILQ_INSERT_TAIL(&queues, queue, link);
-    gw_check_unlock();
+    gw_check_lock(self);
+    *queue = (gw_backend_queue){.device = device, .number = ++self->queues_created};
+    TAILQ_INSERT_TAIL(&self->queues, queue, link);
+    gw_check_unlock(self);
     return GW_OK;
 }
 
 gw_status gw_check_destroy_queue(gw_backend_queue *queue)
 {
-    gw_check_lock();
-    TAILQ_REMOVE(&queues, queue, link);
-    gw_check_unlock();
+    checker *const self = queue->device->owner;
+    gw_check_lock(self);
+    TAILQ_REMOVE(&self->queues, queue, link);
+    gw_check_unlock(self);
     free(queue->clock.reached);
     free(queue);
     return GW_OK;

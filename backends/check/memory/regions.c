@@ -1,11 +1,11 @@
-#include "regions.h"
+/* Where memory lies, and what an address belongs to. */
+#include "memory.h"
 
-#include "budget.h"
-#include "shadow.h"
-#include "written.h"
+#include "scalar.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <link.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,18 +15,6 @@
 enum { GRAIN = 64 * 1024, LEAST_MARGIN = 64 * GRAIN, MOST_MARGIN = 1024 * GRAIN, MAX_QUARANTINED = 4096 };
 /* No more aligned than the language promises. */
 enum { DYNAMIC_SHARED_OFFSET = 16 };
-
-region gw_check_nowhere;
-
-static void *table; /* a tsearch tree, by address */
-static TAILQ_HEAD(, region) by_age = TAILQ_HEAD_INITIALIZER(by_age);
-static region *open_lists[2]; /* of global and of shared memory */
-static region *spare;
-static struct {
-    region *oldest, *newest;
-    size_t count;
-} quarantine;
-static uint64_t live_bytes;
 
 /* ---- The table ---- */
 
@@ -47,11 +35,6 @@ static int compare_regions(const void *left, const void *right)
     return a < b ? -(b - a >= span(left)) : a - b >= span(right);
 }
 
-region *gw_check_next_region(const region *previous)
-{
-    return previous ? TAILQ_NEXT(previous, link) : TAILQ_FIRST(&by_age);
-}
-
 bool gw_check_is_harmless(const region *memory, const void *address, size_t bytes)
 {
     const size_t offset = (uintptr_t)address - (uintptr_t)low_end(memory);
@@ -65,56 +48,73 @@ static int compare_address(const void *address, const void *memory)
                                                              : 1;
 }
 
-region *gw_check_region_near(const void *address)
+region *gw_check_region_near(const address_space *space, const void *address)
 {
-    region *const *const node = tfind(address, &table, compare_address);
+    region *const *const node = tfind(address, &space->table, compare_address);
     return node ? *node : NULL;
 }
 
-static void make_spare(region *memory)
+static void drop_chunks(const region *memory, struct cell ***chunks)
 {
-    *memory = (region){.next_freed = spare};
-    spare = memory;
+    for (size_t i = 0; *chunks && i < chunk_count(memory); i++) free((*chunks)[i]);
+    free(*chunks);
+    *chunks = NULL;
 }
 
-static void remove_region(region *memory)
+static void drop_shadow(region *memory)
 {
-    tdelete(memory, &table, compare_regions);
-    TAILQ_REMOVE(&by_age, memory, link);
-    gw_check_drop_shadow(memory);
-    make_spare(memory);
+    drop_chunks(memory, &memory->word_chunks);
+    drop_chunks(memory, &memory->byte_chunks);
+    free(memory->written);
+    memory->written = NULL;
 }
 
-static region *enter(const region *model)
+static void make_spare(address_space *space, region *memory)
 {
-    region *const memory = spare ? spare : calloc(1, sizeof *memory), **node = NULL;
+    *memory = (region){.next_freed = space->spare};
+    space->spare = memory;
+}
+
+static void remove_region(address_space *space, region *memory)
+{
+    tdelete(memory, &space->table, compare_regions);
+    TAILQ_REMOVE(&space->by_age, memory, link);
+    drop_shadow(memory);
+    make_spare(space, memory);
+}
+
+static region *enter(address_space *space, const region *model)
+{
+    region *const memory = space->spare ? space->spare : calloc(1, sizeof *memory), **node = NULL;
     if (memory) {
-        spare = memory->next_freed;
+        space->spare = memory->next_freed;
         *memory = *model;
         /* What is in the way belonged to a library that has been unloaded. */
-        while ((node = tsearch(memory, &table, compare_regions)) && *node != memory) remove_region(*node);
+        while ((node = tsearch(memory, &space->table, compare_regions)) && *node != memory)
+            remove_region(space, *node);
     }
     if (!node) {
-        if (memory) make_spare(memory);
+        if (memory) make_spare(space, memory);
         gw_fail(GW_ERROR_MEMORY, "out of host memory for the check device's records");
         return NULL;
     }
-    TAILQ_INSERT_TAIL(&by_age, memory, link);
+    TAILQ_INSERT_TAIL(&space->by_age, memory, link);
     return memory;
 }
 
-bool gw_check_adopt_region(region_kind kind, const char *name, void *start, size_t bytes, size_t margin)
+bool gw_check_adopt_region(address_space *space, region_kind kind, const char *name, void *start,
+                           size_t bytes, size_t margin)
 {
-    const region *const known = gw_check_region_near(start);
+    const region *const known = gw_check_region_near(space, start);
     if (bytes == 0 || (known && known->start == start && known->name == name && known->bytes == bytes))
         return true;
-    return enter(&(region){.kind = kind,
-                           .name = name,
-                           .start = start,
-                           .bytes = bytes,
-                           .capacity = bytes,
-                           .margin = margin,
-                           .is_all_written = kind == DEVICE_VARIABLE});
+    return enter(space, &(region){.kind = kind,
+                                  .name = name,
+                                  .start = start,
+                                  .bytes = bytes,
+                                  .capacity = bytes,
+                                  .margin = margin,
+                                  .is_all_written = kind == DEVICE_VARIABLE});
 }
 
 /* ---- Opening and closing ---- */
@@ -124,47 +124,49 @@ static bool keeps_host_out(const region *memory)
     return memory->kind == DEVICE_MEMORY || memory->is_freed;
 }
 
-bool gw_check_open_region(region *memory)
+bool gw_check_open_region(address_space *space, region *memory)
 {
     if (memory->is_open) return true;
     if (keeps_host_out(memory) && mprotect(low_end(memory), span(memory), PROT_READ | PROT_WRITE) != 0)
         return false;
-    if (is_shared(memory)) gw_check_forget_writes(memory);
+    if (is_shared(memory)) {
+        memory->is_all_written = false;
+        if (memory->written) memset(memory->written, 0, marks_bytes(memory->bytes));
+    }
     memory->is_open = true;
     memory->reach = memory->is_freed ? 0 : memory->bytes;
-    memory->next_open = open_lists[is_shared(memory)];
-    open_lists[is_shared(memory)] = memory;
+    memory->next_open = space->open_lists[is_shared(memory)];
+    space->open_lists[is_shared(memory)] = memory;
     return true;
 }
 
-void gw_check_close_regions(bool shared_ones)
+void gw_check_close_regions(address_space *space, bool shared_ones)
 {
-    for (region *memory = open_lists[shared_ones]; memory; memory = memory->next_open) {
+    for (region *memory = space->open_lists[shared_ones]; memory; memory = memory->next_open) {
         if (keeps_host_out(memory)) mprotect(low_end(memory), span(memory), PROT_NONE);
         memory->is_open = false;
         memory->reach = 0;
     }
-    open_lists[shared_ones] = NULL;
+    space->open_lists[shared_ones] = NULL;
 }
 
 /* ---- Allocations ---- */
 
-static void end_oldest_quarantine(void)
+static void end_oldest_quarantine(address_space *space)
 {
-    region *const memory = quarantine.oldest;
-    quarantine.oldest = memory->next_freed;
-    quarantine.count--;
+    region *const memory = space->quarantine.oldest;
+    space->quarantine.oldest = memory->next_freed;
+    space->quarantine.count--;
     munmap(low_end(memory), span(memory));
-    remove_region(memory);
+    remove_region(space, memory);
 }
 
-region *gw_check_map_region(region_kind kind, size_t bytes)
+region *gw_check_map_region(address_space *space, region_kind kind, size_t bytes)
 {
-    static unsigned allocations;
-    if (live_bytes + bytes > gw_check_memory_limit()) {
+    if (space->live_bytes + bytes > gw_check_memory_limit(space->order)) {
         gw_fail(GW_ERROR_MEMORY,
                 "cannot allocate %zu bytes on the check device, which holds %" PRIu64 " of at most %" PRIu64,
-                bytes, live_bytes, gw_check_memory_limit());
+                bytes, space->live_bytes, gw_check_memory_limit(space->order));
         return NULL;
     }
     region model = {.kind = kind,
@@ -178,45 +180,135 @@ region *gw_check_map_region(region_kind kind, size_t bytes)
     char *mapping;
     while ((mapping = mmap(NULL, span(&model), rights, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) ==
            MAP_FAILED) {
-        if (quarantine.count == 0) {
+        if (space->quarantine.count == 0) {
             gw_fail(GW_ERROR_MEMORY, "cannot map %zu bytes on the check device: %s", bytes, strerror(errno));
             return NULL;
         }
-        gw_check_close_regions(false);
-        end_oldest_quarantine();
+        gw_check_close_regions(space, false);
+        end_oldest_quarantine(space);
     }
     if (kind == DYNAMIC_SHARED) {
         model.start = mapping + model.margin - GRAIN + DYNAMIC_SHARED_OFFSET;
         model.margin -= GRAIN;
     } else {
         model.start = mapping + model.margin;
-        model.number = ++allocations;
+        model.number = ++space->allocation_count;
     }
-    region *const memory = enter(&model);
+    region *const memory = enter(space, &model);
     if (memory)
-        live_bytes += bytes;
+        space->live_bytes += bytes;
     else
         munmap(mapping, span(&model));
     return memory;
 }
 
-void gw_check_retire_region(region *memory, const call_stack *caller)
+void gw_check_retire_region(address_space *space, region *memory, const call_stack *caller)
 {
     if (memory->is_freed) return;
-    gw_check_open_region(memory); /* so that it will be closed, now to the host too */
+    gw_check_open_region(space, memory); /* so that it will be closed, now to the host too */
     memory->is_freed = true;
     memory->reach = 0;
     memory->freed_by = *caller;
 }
 
-void gw_check_release_region(region *memory)
+void gw_check_release_region(address_space *space, region *memory)
 {
-    gw_check_close_regions(false);
+    gw_check_close_regions(space, false);
     madvise(low_end(memory), span(memory), MADV_DONTNEED);
-    gw_check_drop_shadow(memory);
-    live_bytes -= memory->bytes;
+    drop_shadow(memory);
+    space->live_bytes -= memory->bytes;
 
-    *(quarantine.count++ ? &quarantine.newest->next_freed : &quarantine.oldest) = memory;
-    quarantine.newest = memory;
-    if (quarantine.count > MAX_QUARANTINED) end_oldest_quarantine();
+    *(space->quarantine.count++ ? &space->quarantine.newest->next_freed : &space->quarantine.oldest) = memory;
+    space->quarantine.newest = memory;
+    if (space->quarantine.count > MAX_QUARANTINED) end_oldest_quarantine(space);
+}
+
+/* ---- A launch's arguments ---- */
+
+bool gw_check_next_pointer(const task *work, pointer_walk *walk)
+{
+    if (!work || work->kind != LAUNCH) return false;
+    const gw_kernel *const kernel = work->launch.code.kernel;
+    walk->offset = walk->argument ? walk->offset + sizeof walk->value : 0;
+    if (!walk->argument) walk->argument = kernel->arguments;
+    for (; walk->argument < kernel->arguments + kernel->argument_count; walk->argument++, walk->offset = 0) {
+        if (walk->argument->alignment < sizeof walk->value || walk->offset >= walk->argument->bytes) continue;
+        memcpy((void *)&walk->value,
+               (const char *)work->launch.arguments + walk->argument->offset + walk->offset,
+               sizeof walk->value);
+        return true;
+    }
+    return false;
+}
+
+const gw_argument *gw_check_argument_into(const address_space *space, const region *memory, ptrdiff_t offset)
+{
+    const gw_argument *nearest = NULL;
+    size_t least = SIZE_MAX;
+    for (pointer_walk walk = {0}; gw_check_next_pointer(space->order->running, &walk);) {
+        /* It wraps, so that one which points past the offset is the last choice. */
+        const size_t distance = (size_t)(offset - offset_in(memory, walk.value));
+        if (gw_check_region_near(space, walk.value) != memory || (nearest && distance >= least)) continue;
+        nearest = walk.argument;
+        least = distance;
+    }
+    return nearest;
+}
+
+/* ---- A kernel's own data ---- */
+
+static bool is_in(extent range, uintptr_t address)
+{
+    return address - range.start < range.bytes;
+}
+
+typedef struct segment_search {
+    uintptr_t kernel, address;
+    extent found;
+} segment_search;
+
+/* Finds the initialised data round the address. It has to be in the object that holds the kernel. */
+static int find_segment(struct dl_phdr_info *object, size_t size, void *context)
+{
+    (void)size;
+    segment_search *const search = context;
+    extent found = {0};
+    bool holds_kernel = false;
+    for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum;
+         segment++) {
+        const extent range = {object->dlpi_addr + segment->p_vaddr,
+                              segment->p_type == PT_LOAD ? segment->p_filesz : 0};
+        holds_kernel |= is_in(range, search->kernel);
+        if (is_in(range, search->address)) found = range;
+    }
+    if (holds_kernel) search->found = found;
+    return holds_kernel;
+}
+
+/* The host's own static data lies among the kernel's constants, but only an argument can lead there. */
+static bool is_constant(address_space *space, uintptr_t address)
+{
+    if (is_in(space->constants, address)) return true;
+    segment_search search = {(uintptr_t)space->order->running->launch.code.variant->check, address, {0}};
+    dl_iterate_phdr(find_segment, &search);
+    extent found = search.found;
+    for (pointer_walk walk = {0}; gw_check_next_pointer(space->order->running, &walk);)
+        if (is_in(found, (uintptr_t)walk.value) && !gw_check_region_near(space, walk.value))
+            found.bytes = (uintptr_t)walk.value - found.start;
+    if (is_in(found, address)) space->constants = found;
+    return is_in(found, address);
+}
+
+bool gw_check_is_own_data(address_space *space, const void *address, access_kind kind)
+{
+    const task *const work = space->order->running;
+    const uintptr_t at = (uintptr_t)address;
+    if (gw_cpu_scalar_holds_ids(address) ||
+        is_in((extent){(uintptr_t)&work->launch.geometry, sizeof(gw_geometry)}, at) ||
+        is_in((extent){(uintptr_t)work->launch.arguments, work->launch.code.kernel->argument_bytes}, at))
+        return true;
+    if (gw_check_region_near(space, address)) return false;
+    for (const gw_check_variable *own = work->launch.code.variant->check->variables; own->start; own++)
+        if (own->margin == 0 && is_in((extent){(uintptr_t)own->start, own->bytes}, at)) return true;
+    return !is_write(kind) && is_constant(space, at);
 }

@@ -1,6 +1,8 @@
-#include "budget.h"
+/* Ends a task that cannot go on. Time and memory are rationed, so that work is refused before the records
+ * would wrap or the system would end the process. */
+#include "order.h"
 
-#include "task.h"
+#include "scalar.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,8 +11,28 @@
 
 enum { MIB = 1024 * 1024, STEP = 4 * MIB };
 
-static uint64_t limit;
-static size_t spent_since_look;
+void gw_check_abandon_task(timeline *order)
+{
+    if (order->outcome == GW_OK) order->outcome = GW_ERROR_KERNEL;
+    gw_cpu_scalar_abandon();
+    longjmp(order->early_end, 1);
+}
+
+void gw_check_refuse_task(timeline *order, gw_status status)
+{
+    order->outcome = status;
+    gw_check_abandon_task(order);
+}
+
+stamp gw_check_advance(timeline *order)
+{
+    if (order->now + 2 * TICK < TICK)
+        gw_check_refuse_task(order,
+                             gw_fail(GW_ERROR_LIMIT,
+                                     "too long to check: a process may run 2^%d groups, syncs and fences",
+                                     64 - TIME_SHIFT));
+    return order->now += TICK;
+}
 
 /* `format` converts one number. Zero where no line of the file fits it. */
 __attribute__((format(scanf, 2, 0))) static uint64_t number_in(const char *path, const char *format)
@@ -32,60 +54,62 @@ static uint64_t resident_bytes(void)
     return number_in("/proc/self/statm", "%*u %" SCNu64) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
-void gw_check_lower_memory_limit(uint64_t bytes)
+void gw_check_lower_memory_limit(timeline *order, uint64_t bytes)
 {
-    if (bytes > 0 && bytes < gw_check_memory_limit()) limit = bytes;
+    if (bytes > 0 && bytes < gw_check_memory_limit(order)) order->memory_limit = bytes;
 }
 
-uint64_t gw_check_memory_limit(void)
+uint64_t gw_check_memory_limit(timeline *order)
 {
-    if (limit) return limit;
-    limit = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    if (order->memory_limit) return order->memory_limit;
+    order->memory_limit = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     const uint64_t available = number_in("/proc/meminfo", "MemAvailable: %" SCNu64) * 1024;
-    if (available) gw_check_lower_memory_limit(available + resident_bytes());
-    gw_check_lower_memory_limit(number_in("/sys/fs/cgroup/memory.max", "%" SCNu64));
-    gw_check_lower_memory_limit(number_in("/sys/fs/cgroup/memory/memory.limit_in_bytes", "%" SCNu64));
-    limit -= limit / 10; /* for page tables, and for the rest of the machine */
-    return limit;
+    if (available) gw_check_lower_memory_limit(order, available + resident_bytes());
+    gw_check_lower_memory_limit(order, number_in("/sys/fs/cgroup/memory.max", "%" SCNu64));
+    gw_check_lower_memory_limit(order, number_in("/sys/fs/cgroup/memory/memory.limit_in_bytes", "%" SCNu64));
+    order->memory_limit -= order->memory_limit / 10; /* for page tables, and for the rest of the machine */
+    return order->memory_limit;
 }
 
-static _Noreturn void refuse(const char *reason, uint64_t bytes)
+static _Noreturn void refuse(timeline *order, const char *reason, uint64_t bytes)
 {
-    gw_check_refuse_task(gw_fail(GW_ERROR_MEMORY,
+    gw_check_refuse_task(order,
+                         gw_fail(GW_ERROR_MEMORY,
                                  "too large to check: %s %" PRIu64
                                  " MiB. Checking takes 8 times the data touched, or 32 "
                                  "times where accesses are narrower than four bytes; try a smaller input",
                                  reason, bytes / MIB));
 }
 
-void gw_check_spend(size_t bytes)
+void gw_check_spend(timeline *order, size_t bytes)
 {
-    spent_since_look += bytes;
-    if (spent_since_look < STEP) return;
-    if (resident_bytes() + bytes + STEP > gw_check_memory_limit()) refuse("the process may hold only", limit);
-    spent_since_look = 0;
+    order->spent_since_look += bytes;
+    if (order->spent_since_look < STEP) return;
+    if (resident_bytes() + bytes + STEP > gw_check_memory_limit(order))
+        refuse(order, "the process may hold only", order->memory_limit);
+    order->spent_since_look = 0;
 }
 
-static void *granted(void *memory)
+static void *granted(timeline *order, void *memory)
 {
-    if (!memory) refuse("the system refused more memory at", resident_bytes());
+    if (!memory) refuse(order, "the system refused more memory at", resident_bytes());
     return memory;
 }
 
-void *gw_check_take_sparse(size_t bytes)
+void *gw_check_take_sparse(timeline *order, size_t bytes)
 {
-    return granted(calloc(1, bytes));
+    return granted(order, calloc(1, bytes));
 }
 
-void *gw_check_take(size_t bytes)
+void *gw_check_take(timeline *order, size_t bytes)
 {
-    gw_check_spend(bytes);
-    return gw_check_take_sparse(bytes);
+    gw_check_spend(order, bytes);
+    return gw_check_take_sparse(order, bytes);
 }
 
-void *gw_check_grow(void *array, size_t count, size_t element_bytes)
+void *gw_check_grow(timeline *order, void *array, size_t count, size_t element_bytes)
 {
     if (count & (count - 1)) return array;
-    gw_check_spend(count * element_bytes);
-    return granted(realloc(array, (count ? 2 * count : 1) * element_bytes));
+    gw_check_spend(order, count * element_bytes);
+    return granted(order, realloc(array, (count ? 2 * count : 1) * element_bytes));
 }

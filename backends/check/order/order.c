@@ -1,14 +1,10 @@
+/* The order that queues, events, barriers and syncs create, and the history that tells who made an access. */
 #include "order.h"
 
-#include "budget.h"
-#include "crowds.h"
-#include "releases.h"
 #include "scalar.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define TICK ((stamp)1 << TIME_SHIFT)
 
 /* Groups that ran in turn and took equally long. */
 typedef struct group_run {
@@ -23,30 +19,13 @@ typedef struct past_task {
     size_t run_count;
 } past_task;
 
-moment gw_check_moment = {.now = TICK};
-
-static past_task *history;
-static size_t history_count, history_room;
-static const queue_clock *running_clock;
-/* Never cleared: what an earlier group left is below the present one's start. */
-static stamp lane_clocks[MAX_ITEMS][MAX_LANES];
-
-stamp gw_check_advance(void)
-{
-    if (gw_check_moment.now + 2 * TICK < TICK)
-        gw_check_refuse_task(gw_fail(GW_ERROR_LIMIT,
-                                     "too long to check: a process may run 2^%d groups, syncs and fences",
-                                     64 - TIME_SHIFT));
-    return gw_check_moment.now += TICK;
-}
-
 /* ---- Tasks ---- */
 
 /* Leaves out what concerns no task that is still kept, so a clock does not grow with the queues of the past.
  */
-bool gw_check_join_clock(queue_clock *clock, const queue_clock *other)
+bool gw_check_join_clock(const timeline *order, queue_clock *clock, const queue_clock *other)
 {
-    if (other->count == 0 || history_count == 0) return true;
+    if (other->count == 0 || order->history_count == 0) return true;
     queue_clock joined = {malloc((clock->count + other->count) * sizeof *joined.reached), 0};
     if (!joined.reached) return false;
     queue_progress *last = NULL;
@@ -54,7 +33,7 @@ bool gw_check_join_clock(queue_clock *clock, const queue_clock *other)
         const bool is_own = k == other->count || (i < clock->count && clock->reached[i].queue_number <
                                                                           other->reached[k].queue_number);
         const queue_progress next = is_own ? clock->reached[i++] : other->reached[k++];
-        if (next.time < history[0].start) continue;
+        if (next.time < order->history[0].start) continue;
         if (!last || last->queue_number != next.queue_number)
             last = &joined.reached[joined.count++];
         else if (last->time > next.time)
@@ -81,9 +60,10 @@ static size_t count_up_to(const void *elements, size_t count, size_t element_byt
     return low;
 }
 
-static const past_task *task_at(record access)
+static const past_task *task_at(const timeline *order, record access)
 {
-    return &history[count_up_to(history, history_count, sizeof *history, access) - 1];
+    return &order->history[count_up_to(order->history, order->history_count, sizeof *order->history, access) -
+                           1];
 }
 
 static int compare_queues(const void *left, const void *right)
@@ -92,139 +72,173 @@ static int compare_queues(const void *left, const void *right)
     return (a->queue_number > b->queue_number) - (a->queue_number < b->queue_number);
 }
 
-static bool is_known(const past_task *earlier)
+static bool is_known(const timeline *order, const past_task *earlier)
 {
     const queue_progress wanted = {.queue_number = earlier->work->queue_number};
-    if (wanted.queue_number == history[history_count - 1].work->queue_number) return true;
-    if (running_clock->count == 0) return false;
-    const queue_progress *const reached =
-        bsearch(&wanted, running_clock->reached, running_clock->count, sizeof wanted, compare_queues);
+    if (wanted.queue_number == order->history[order->history_count - 1].work->queue_number) return true;
+    if (order->running_clock->count == 0) return false;
+    const queue_progress *const reached = bsearch(&wanted, order->running_clock->reached,
+                                                  order->running_clock->count, sizeof wanted, compare_queues);
     return reached && earlier->start <= reached->time;
 }
 
-bool gw_check_begin_task(task *work, const queue_clock *clock, stamp *horizon)
+bool gw_check_begin_task(timeline *order, task *work, const queue_clock *clock, stamp *horizon)
 {
-    moment *const at = &gw_check_moment;
-    if (history_count == history_room) {
-        past_task *const longer = realloc(history, (2 * history_room + 16) * sizeof *longer);
+    if (order->history_count == order->history_room) {
+        past_task *const longer = realloc(order->history, (2 * order->history_room + 16) * sizeof *longer);
         if (!longer) return false;
-        history = longer;
-        history_room = 2 * history_room + 16;
+        order->history = longer;
+        order->history_room = 2 * order->history_room + 16;
     }
-    if (at->now + TICK > TICK) at->now += TICK;
-    history[history_count++] = (past_task){.start = at->now, .work = work};
-    running_clock = clock;
+    if (order->now + TICK > TICK) order->now += TICK;
+    order->history[order->history_count++] = (past_task){.start = order->now, .work = work};
+    order->running_clock = clock;
+    order->has_finding = order->has_failed_assert = false;
 
     /* What a queue has come to know, it knows for good. */
     const stamp known = *horizon > work->submitted ? *horizon : work->submitted + TICK;
-    size_t first = count_up_to(history, history_count - 1, sizeof *history, known - 1);
-    while (first + 1 < history_count && is_known(&history[first])) first++;
-    at->horizon = *horizon = history[first].start;
-    at->task_start = at->group_start = at->barrier = at->now;
-    at->rank = 0;
-    at->has_fine_order = at->horizon < at->task_start;
+    size_t first = count_up_to(order->history, order->history_count - 1, sizeof *order->history, known - 1);
+    while (first + 1 < order->history_count && is_known(order, &order->history[first])) first++;
+    order->horizon = *horizon = order->history[first].start;
+    order->task_start = order->group_start = order->barrier = order->now;
+    order->rank = 0;
+    order->has_fine_order = order->horizon < order->task_start;
     return true;
 }
 
-void gw_check_forget_past(void)
+void gw_check_forget_tasks(timeline *order)
 {
-    gw_check_forget_releases();
-    gw_check_forget_crowds();
-}
-
-void gw_check_forget_tasks(void)
-{
-    while (history_count > 0) {
-        const past_task *const past = &history[--history_count];
+    while (order->history_count > 0) {
+        const past_task *const past = &order->history[--order->history_count];
         if (past->work->kind == LAUNCH) free(past->work->launch.arguments);
         free(past->work);
         free(past->runs);
     }
-    gw_check_forget_past();
 }
 
 /* ---- Groups ---- */
 
-void gw_check_begin_group(uint64_t index)
+static void note_group(timeline *order, uint64_t index)
 {
-    moment *const at = &gw_check_moment;
-    past_task *const present = &history[history_count - 1];
-    gw_check_forget_views();
-    at->group_start = at->barrier = gw_check_advance();
-    at->width = present->work->launch.geometry.subgroup_size;
-    at->has_fine_order = at->horizon < at->task_start;
-
+    past_task *const present = &order->history[order->history_count - 1];
     group_run *const last = present->run_count ? &present->runs[present->run_count - 1] : NULL;
-    if (last && last->count == 1) last->stride = at->now - last->start;
-    if (last && last->start + last->count * last->stride == at->now) {
+    if (last && last->count == 1) last->stride = order->now - last->start;
+    if (last && last->start + last->count * last->stride == order->now) {
         last->count++;
         return;
     }
-    present->runs = gw_check_grow(present->runs, present->run_count, sizeof *present->runs);
-    present->runs[present->run_count++] = (group_run){at->now, TICK, index, 1};
+    present->runs = gw_check_grow(order, present->runs, present->run_count, sizeof *present->runs);
+    present->runs[present->run_count++] = (group_run){order->now, TICK, index, 1};
 }
 
-void gw_check_order_group(void)
+/* Gives the group's ids and its real extent. */
+static void locate_group(const gw_geometry *geometry, uint64_t index, uint32_t id[3], uint32_t size[3])
 {
-    gw_check_moment.barrier = gw_check_advance();
-    gw_check_pool_group_views();
+    for (int axis = 0; axis < 3; axis++) {
+        id[axis] = geometry->first_group[axis] + (uint32_t)(index % geometry->dispatch_groups[axis]);
+        index /= geometry->dispatch_groups[axis];
+        size[axis] = gw_cpu_group_extent(geometry, axis, id[axis]);
+    }
 }
 
-void gw_check_order_lanes(unsigned first_rank, uint64_t lanes)
+unsigned gw_check_begin_group(timeline *order, uint64_t index)
 {
-    const unsigned width = gw_check_moment.width;
-    const stamp now = gw_check_advance();
+    const gw_geometry *const geometry = &order->running->launch.geometry;
+    gw_check_forget_views(order);
+    order->group_start = order->barrier = gw_check_advance(order);
+    order->width = geometry->subgroup_size;
+    order->has_fine_order = order->horizon < order->task_start;
+    note_group(order, index);
+
+    uint32_t id[3], size[3];
+    locate_group(geometry, index, id, size);
+    return size[0] * size[1] * size[2];
+}
+
+void gw_check_order_group(timeline *order)
+{
+    order->barrier = gw_check_advance(order);
+    gw_check_pool_group_views(order);
+}
+
+void gw_check_order_lanes(timeline *order, unsigned first_rank, uint64_t lanes)
+{
+    const unsigned width = order->width;
+    const stamp now = gw_check_advance(order);
     stamp joined[MAX_LANES] = {0};
     const bool is_whole = lanes == UINT64_MAX >> (MAX_LANES - width);
     for (uint64_t rest = is_whole ? 0 : lanes; rest != 0; rest &= rest - 1) {
-        const stamp *const clock = lane_clocks[first_rank + (unsigned)__builtin_ctzll(rest)];
+        const stamp *const clock = order->lane_clocks[first_rank + (unsigned)__builtin_ctzll(rest)];
         for (unsigned lane = 0; lane < width; lane++)
             joined[lane] = clock[lane] > joined[lane] ? clock[lane] : joined[lane];
     }
     for (uint64_t rest = lanes; rest != 0; rest &= rest - 1) joined[__builtin_ctzll(rest)] = now;
     for (uint64_t rest = lanes; rest != 0; rest &= rest - 1)
-        memcpy(lane_clocks[first_rank + (unsigned)__builtin_ctzll(rest)], joined, width * sizeof *joined);
-    gw_check_moment.has_fine_order = true;
-    gw_check_pool_lane_views(first_rank, lanes);
-}
-
-const stamp *gw_check_lane_clock(void)
-{
-    return lane_clocks[gw_check_moment.rank];
+        memcpy(order->lane_clocks[first_rank + (unsigned)__builtin_ctzll(rest)], joined,
+               width * sizeof *joined);
+    order->has_fine_order = true;
+    gw_check_pool_lane_views(order, first_rank, lanes);
 }
 
 /* ---- Questions ---- */
 
-bool gw_check_precedes_finely(record earlier)
+bool gw_check_precedes_finely(const timeline *order, record earlier)
 {
-    const moment *const at = &gw_check_moment;
-    if (earlier < at->task_start && is_known(task_at(earlier))) return true;
-    if (earlier >= at->group_start && (rank_of(earlier) ^ at->rank) < at->width &&
-        earlier < gw_check_lane_clock()[rank_of(earlier) & (at->width - 1)])
+    if (earlier < order->task_start && is_known(order, task_at(order, earlier))) return true;
+    if (earlier >= order->group_start && (rank_of(earlier) ^ order->rank) < order->width &&
+        earlier < order->lane_clocks[order->rank][rank_of(earlier) & (order->width - 1)])
         return true;
-    return gw_check_is_acquired(earlier);
+    return gw_check_is_acquired(order, earlier);
 }
 
-author gw_check_author_of(record access)
+static const char *action_of(const task *work, access_kind kind)
 {
-    const past_task *const past = task_at(access);
-    author found = {.work = past->work};
-    if (past->run_count == 0) return found;
+    static const char *const of_items[] = {"write", "read", "atomic read", "atomic write"};
+    switch (work->kind) {
+    case COPY: return kind == PLAIN_READ ? "read by gw_copy" : "write by gw_copy";
+    case FILL: return "write by gw_fill";
+    case RETIRE: return "gw_free_after";
+    default: return of_items[kind];
+    }
+}
+
+/* Who made an access that is not below the horizon. */
+static party author_of(const timeline *order, record access)
+{
+    const past_task *const past = task_at(order, access);
+    const task *const work = past->work;
+    party who = {.action = action_of(work, kind_of(access)),
+                 .site_number = site_of(access),
+                 .queue_number = work->queue_number};
+    if (work->kind != LAUNCH) return who;
+    who.kernel = work->launch.code.kernel;
+    who.variant = work->launch.code.variant;
+    if (past->run_count == 0) return who;
 
     const group_run *const run =
         &past->runs[count_up_to(past->runs, past->run_count, sizeof *run, access) - 1];
     const uint64_t turn = (access - run->start) / run->stride,
                    step = turn < run->count ? turn : run->count - 1;
-    uint64_t index = past->work->device->is_reversed ? run->first_index - step : run->first_index + step;
-    const gw_geometry *const geometry = &past->work->launch.geometry;
+    uint32_t size[3];
+    locate_group(&work->launch.geometry,
+                 work->launch.is_reversed ? run->first_index - step : run->first_index + step, who.group_id,
+                 size);
     unsigned rank = rank_of(access);
-    for (int axis = 0; axis < 3; axis++) {
-        found.group_id[axis] =
-            geometry->first_group[axis] + (uint32_t)(index % geometry->dispatch_groups[axis]);
-        index /= geometry->dispatch_groups[axis];
-        const uint32_t extent = gw_cpu_group_extent(geometry, axis, found.group_id[axis]);
-        found.local_id[axis] = rank % extent;
-        rank /= extent;
-    }
+    for (int axis = 0; axis < 3; rank /= size[axis++]) who.local_id[axis] = rank % size[axis];
+    return who;
+}
+
+finding *gw_check_add_finding(timeline *order, finding_kind kind, record earlier, record access)
+{
+    const bool may_miss_an_item =
+        kind == UNWRITTEN || kind == DIFFERENT_MEETINGS || kind == MISSED_MEETING || kind == ENDLESS_WAIT;
+    if ((may_miss_an_item && order->has_failed_assert) || (kind == CRASH && order->has_finding)) return NULL;
+    order->has_finding = true;
+    order->has_failed_assert |= kind == FAILED_ASSERT;
+
+    finding *const found = gw_check_new_finding(order->reports, kind, order->running->queue_number,
+                                                site_of(earlier), site_of(access));
+    if (found && earlier) found->parties[found->party_count++] = author_of(order, earlier);
+    if (found) found->parties[found->party_count++] = author_of(order, access);
     return found;
 }

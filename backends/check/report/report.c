@@ -1,6 +1,5 @@
+/* Puts a finding into words, and into the log. */
 #include "report.h"
-
-#include "sites.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -81,15 +80,15 @@ static void say_line(report *text, const char *before, struct source_line line, 
     text->lines[text->line_count++] = (struct labelled_line){line, label};
 }
 
-static void say_kernel(report *text, gw_backend_kernel code)
+static void say_kernel(report *text, const party *who)
 {
-    const char *const params = code.variant->params;
-    say(text, *params ? "%s (%s)" : "%s%s", code.kernel->name, params);
+    const char *const params = who->variant->params;
+    say(text, *params ? "%s (%s)" : "%s%s", who->kernel->name, params);
 }
 
-static void say_party(report *text, const party *who, const party *subject)
+static void say_party(site_table *sites, report *text, const party *who, const party *subject)
 {
-    const place where = gw_check_place_of(gw_check_stack_of(who->site_number));
+    const place where = gw_check_place_of(sites, who->site_number);
     say(text, "%s", who->action);
     if (where.count == 0) say(text, " at an unknown line (the code has no debug information)");
     for (size_t i = 0; i < where.count; i++)
@@ -103,45 +102,46 @@ static void say_party(report *text, const party *who, const party *subject)
     if (where.count) text->key += mix_text(where.lines[0].number, where.lines[0].file);
 
     const uint32_t *const local = who->local_id, *const group = who->group_id;
-    if (who->code.kernel)
+    if (who->kernel)
         say(text, " by item (%u, %u, %u) of group (%u, %u, %u)", local[0], local[1], local[2], group[0],
             group[1], group[2]);
-    if (who->code.kernel && who->queue_number != subject->queue_number) {
+    if (who->kernel && who->queue_number != subject->queue_number) {
         say(text, " of ");
-        say_kernel(text, who->code);
+        say_kernel(text, who);
     }
 }
 
-static void say_history(report *text, const char *before, unsigned site_number, const char *label)
+static void say_history(site_table *sites, report *text, const char *before, unsigned site_number,
+                        const char *label)
 {
-    const place where = gw_check_place_of(gw_check_stack_of(site_number));
+    const place where = gw_check_place_of(sites, site_number);
     if (where.count) say_line(text, before, where.lines[0], label);
 }
 
-void gw_check_write_report(const finding *found, report *text)
+void gw_check_write_report(site_table *sites, const finding *found, report *text)
 {
     const struct rule *const rule = &rules[found->kind];
     const party *const subject = &found->parties[found->party_count - 1];
     *text =
         (report){.rule = rule, .hint = found->hint ? found->hint : rule->hint, .key = mix_text(0, rule->id)};
-    if (subject->code.kernel) {
-        say_kernel(text, subject->code);
+    if (subject->kernel) {
+        say_kernel(text, subject);
         say(text, ": ");
     }
     say(text, "%s: ", rule->title);
     for (const party *who = found->parties; who <= subject; who++) {
         if (who > found->parties) say(text, ", and ");
-        say_party(text, who, subject);
+        say_party(sites, text, who, subject);
         if (found->parties->queue_number != subject->queue_number)
             say(text, " on queue %u", who->queue_number);
     }
-    if (subject->code.kernel && found->parties->queue_number == subject->queue_number)
-        text->key = mix_text(text->key, subject->code.kernel->name);
+    if (subject->kernel && found->parties->queue_number == subject->queue_number)
+        text->key = mix_text(text->key, subject->kernel->name);
     say(text, "%s", found->detail);
     if (text->line_count == 0) text->key = mix_text(text->key, found->detail);
     if (found->allocation_site)
-        say_history(text, ", allocated at ", found->allocation_site, "allocated here");
-    if (found->free_site) say_history(text, ", freed at ", found->free_site, "freed here");
+        say_history(sites, text, ", allocated at ", found->allocation_site, "allocated here");
+    if (found->free_site) say_history(sites, text, ", freed at ", found->free_site, "freed here");
 }
 
 /* ---- The log ---- */
@@ -172,19 +172,18 @@ static void append_entry(const char *const *texts, size_t count)
 }
 
 /* Forgets a key only where another takes its place, which the reader of the log makes up for. */
-static bool is_new(uint64_t key)
+static bool is_new(reporter *reports, uint64_t key)
 {
-    static uint64_t logged[1024];
-    uint64_t *const slot = &logged[mix(0, key) >> 54];
+    uint64_t *const slot = &reports->logged[mix(0, key) >> 54];
     const bool is_known = *slot == key;
     *slot = key;
     return !is_known;
 }
 
-void gw_check_log_report(const report *text)
+void gw_check_log_report(reporter *reports, const report *text)
 {
     const bool must_be_heard = text->rule == &rules[HOST_ACCESS];
-    if (!(log_path() || must_be_heard) || !is_new(text->key)) return;
+    if (!(log_path() || must_be_heard) || !is_new(reports, text->key)) return;
     if (!log_path()) {
         dprintf(STDERR_FILENO, "gridwork: %s\n", text->message);
         return;
@@ -209,18 +208,19 @@ void gw_check_log_report(const report *text)
     append_entry(texts, count);
 }
 
-void gw_check_log_refusal(const call_stack *caller)
+void gw_check_log_refusal(reporter *reports, const call_stack *caller)
 {
     if (!log_path()) return;
     finding found = {.kind = REFUSED, .party_count = 1};
-    found.parties[0] = (party){.action = "call", .site_number = site_of(gw_check_number_stack(caller))};
-    gw_check_add_detail(&found, ": %s", gw_last_error());
+    found.parties[0] =
+        (party){.action = "call", .site_number = gw_check_number_stack(&reports->sites, caller)};
+    snprintf(found.detail, sizeof found.detail, ": %s", gw_last_error());
     report text;
-    gw_check_write_report(&found, &text);
-    gw_check_log_report(&text);
+    gw_check_write_report(&reports->sites, &found, &text);
+    gw_check_log_report(reports, &text);
 }
 
-void gw_check_log_milestone(const char *name)
+void gw_check_log_milestone(reporter *reports, const char *name)
 {
-    if (is_new(mix_text(0, name)) && log_path()) append_entry(&name, 1);
+    if (is_new(reports, mix_text(0, name)) && log_path()) append_entry(&name, 1);
 }

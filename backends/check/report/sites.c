@@ -1,41 +1,120 @@
-#include "sites.h"
+/* Call stacks, their numbers, and the lines of the user's source that they pass through. */
+#include "report.h"
 
-#include "regions.h"
-
+#include <backtrace.h>
+#include <dlfcn.h>
+#include <link.h>
 #include <string.h>
+#include <unistd.h>
+#include <unwind.h>
 
-enum { MAX_SITES = 1 << SITE_BITS, SLOT_BITS = SITE_BITS + 1 };
-
-site gw_check_site_cache[1 << SITE_CACHE_BITS];
-
-/* Site 0 has no stack. It stands for all that come after the table is full. */
-static call_stack stacks[MAX_SITES];
-static unsigned stack_count = 1;
-static uint16_t slots[1 << SLOT_BITS];
-
-record gw_check_number_stack(const call_stack *stack)
+static _Unwind_Reason_Code add_address(struct _Unwind_Context *frame, void *context)
 {
+    uintptr_t *const addresses = ((call_stack *)context)->addresses;
+    size_t count = 0;
+    while (addresses[count]) count++;
+    int was_interrupted = 0;
+    const uintptr_t address = _Unwind_GetIPInfo(frame, &was_interrupted);
+    if (address) addresses[count++] = address - !was_interrupted;
+    return address && count < STACK_DEPTH ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+void gw_check_capture_stack(call_stack *stack)
+{
+    *stack = (call_stack){0};
+    _Unwind_Backtrace(add_address, stack);
+}
+
+unsigned gw_check_number_stack(site_table *sites, const call_stack *stack)
+{
+    enum { SLOT_BITS = SITE_BITS + 1 };
     uint64_t hash = 0;
     for (size_t i = 0; i < STACK_DEPTH; i++) hash = mix(hash, stack->addresses[i]);
     size_t slot = hash >> (64 - SLOT_BITS);
-    while (slots[slot] && memcmp(&stacks[slots[slot]], stack, sizeof *stack) != 0)
+    while (sites->slots[slot] && memcmp(&sites->stacks[sites->slots[slot]], stack, sizeof *stack) != 0)
         slot = (slot + 1) % (1 << SLOT_BITS);
-    if (!slots[slot] && stack_count < MAX_SITES) {
-        stacks[stack_count] = *stack;
-        slots[slot] = (uint16_t)stack_count++;
+    if (!sites->slots[slot] && sites->last + 1 < MAX_SITES) {
+        sites->stacks[++sites->last] = *stack;
+        sites->slots[slot] = (uint16_t)sites->last;
     }
-    return (record)slots[slot] << SITE_SHIFT;
+    return sites->slots[slot];
 }
 
-void gw_check_cache_site(site *entry, uint64_t key, const gw_check_frame *frame, const gw_check_frame *base)
+/* Code without debug information is no error here. */
+static void ignore_error(void *context, const char *message, int number)
 {
-    call_stack stack = {0};
-    for (size_t i = 0; i < STACK_DEPTH && is_within(frame, base); i++, frame = frame->caller)
-        stack.addresses[i] = frame->return_address - 1;
-    *entry = (site){key, &gw_check_nowhere, gw_check_number_stack(&stack)};
+    (void)context, (void)message, (void)number;
 }
 
-const call_stack *gw_check_stack_of(unsigned site_number)
+static int read_load_count(struct dl_phdr_info *object, size_t size, void *count)
 {
-    return &stacks[site_number];
+    (void)size;
+    *(unsigned long long *)count = object->dlpi_adds;
+    return 1;
+}
+
+/* A state knows only the libraries that were loaded when it was first used. */
+static struct backtrace_state *present_state(site_table *sites)
+{
+    unsigned long long loads = 0;
+    dl_iterate_phdr(read_load_count, &loads);
+    if (loads != sites->loads_known)
+        sites->debug_information = backtrace_create_state(NULL, 0, ignore_error, NULL);
+    sites->loads_known = loads;
+    return sites->debug_information;
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool is_gridworks(const char *file)
+{
+    const size_t root = sizeof __FILE__ - sizeof "backends/check/report/sites.c", length = strlen(file);
+    if (strncmp(file, __FILE__, root) == 0 &&
+        (starts_with(file + root, "backends/") || starts_with(file + root, "core/")))
+        return true;
+    return strstr(file, "include/gridwork/") || strstr(file, "<gwcc>") ||
+           (length > strlen(".gw.h") && strcmp(file + length - strlen(".gw.h"), ".gw.h") == 0);
+}
+
+/* Where clang's DWARF 5 gives an absolute name, gcc 12's libbacktrace still puts the build folder before it.
+ */
+static const char *without_build_folder(const char *file)
+{
+    const char *const seam = strstr(file, "//");
+    return seam && access(file, F_OK) != 0 && access(seam + 1, F_OK) == 0 ? seam + 1 : file;
+}
+
+static int add_line(void *context, uintptr_t address, const char *file, int number, const char *function)
+{
+    (void)address;
+    place *const found = context;
+    if (file) file = without_build_folder(file);
+    const bool is_generated =
+        function && (strstr(function, "gw_impl_item_") || strstr(function, "gw_impl_call_"));
+    if (file && number > 0 && !is_generated && !is_gridworks(file) && !starts_with(file, "/usr/include/"))
+        found->lines[found->count++] = (struct source_line){file, (unsigned)number};
+    return found->count == PLACE_DEPTH;
+}
+
+static bool is_in_system_library(uintptr_t address)
+{
+    Dl_info object;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): libbacktrace takes addresses as numbers
+    return dladdr((const void *)address, &object) &&
+           (strstr(object.dli_fname, "/libc.so") || strstr(object.dli_fname, "/libstdc++.so") ||
+            strstr(object.dli_fname, "san.so"));
+}
+
+place gw_check_place_of(site_table *sites, unsigned site_number)
+{
+    const call_stack *const stack = &sites->stacks[site_number];
+    place found = {0};
+    struct backtrace_state *const state = present_state(sites);
+    for (size_t i = 0; state && i < STACK_DEPTH && stack->addresses[i] && found.count < PLACE_DEPTH; i++)
+        if (!is_in_system_library(stack->addresses[i]))
+            backtrace_pcinfo(state, stack->addresses[i], add_line, ignore_error, &found);
+    return found;
 }
