@@ -144,8 +144,8 @@ static inline int least_telling(const address_space *space, const record others[
                                                       : -1;
 }
 
-static inline void touch_cell(address_space *space, cell *own, const region *memory, size_t offset,
-                              record access, stamp floor)
+__attribute__((always_inline)) static inline void
+touch_cell(address_space *space, cell *own, const region *memory, size_t offset, record access, stamp floor)
 {
     const access_kind kind = kind_of(access);
     const record write = own->write & ~(record)FLAGS;
@@ -178,30 +178,35 @@ static inline void touch_cell(address_space *space, cell *own, const region *mem
     if (slot >= 0) own->others[slot] = access;
 }
 
-static void touch_bytes(address_space *space, region *memory, size_t offset, size_t bytes, record access,
-                        stamp floor)
+/* Of one word, or of a part of one. */
+__attribute__((always_inline)) static inline void
+touch_word(address_space *space, region *memory, size_t offset, size_t bytes, record access, stamp floor)
 {
-    const size_t word_offset = offset / WORD_BYTES * WORD_BYTES;
-    cell *const word = cell_at(space, memory, &memory->word_chunks, word_offset, WORD_BYTES);
-    cell *const parts = cell_at(space, memory, &memory->byte_chunks, word_offset, 1);
+    cell *const word = cell_at(space, memory, &memory->word_chunks, offset, WORD_BYTES);
+    if (bytes == WORD_BYTES && !(word->write & IS_SPLIT)) {
+        touch_cell(space, word, memory, offset, access, floor);
+        return;
+    }
+    cell *const parts = cell_at(space, memory, &memory->byte_chunks, offset / WORD_BYTES * WORD_BYTES, 1);
     for (size_t i = 0; !(word->write & IS_SPLIT) && i < WORD_BYTES; i++)
         parts[i] = (cell){word->write & ~(record)FLAGS, {word->others[0], word->others[1]}};
     word->write = IS_SPLIT;
     for (size_t at = offset; at < offset + bytes; at++)
-        touch_cell(space, &parts[at - word_offset], memory, at, access, floor);
+        touch_cell(space, &parts[at % WORD_BYTES], memory, at, access, floor);
 }
 
 void gw_check_touch(address_space *space, region *memory, size_t offset, size_t bytes, record access)
 {
     const stamp floor = is_shared(memory) ? space->order->barrier : space->order->horizon;
+    /* Most accesses lie within one word, and are quicker outside the loop. */
+    if (bytes > 0 && bytes <= WORD_BYTES - offset % WORD_BYTES) {
+        touch_word(space, memory, offset, bytes, access, floor);
+        return;
+    }
     for (const size_t end = offset + bytes; offset < end;) {
         const size_t word_end = offset / WORD_BYTES * WORD_BYTES + WORD_BYTES,
                      next = word_end < end ? word_end : end;
-        cell *const word = cell_at(space, memory, &memory->word_chunks, offset, WORD_BYTES);
-        if (next - offset == WORD_BYTES && !(word->write & IS_SPLIT))
-            touch_cell(space, word, memory, offset, access, floor);
-        else
-            touch_bytes(space, memory, offset, next - offset, access, floor);
+        touch_word(space, memory, offset, next - offset, access, floor);
         offset = next;
     }
 }
@@ -299,6 +304,7 @@ static bool may_hold_structs(const address_space *space, const region *memory, s
 void gw_check_expect_written(const address_space *space, const region *memory, size_t start, size_t bytes,
                              bool is_block, record access)
 {
+    if (bytes <= 32 && written_bytes(memory, start, bytes) == low_bits(bytes)) return;
     const size_t end = start + bytes;
     for (size_t offset = start; (offset = end_of_run(memory, offset, end, true)) < end;) {
         const size_t gap_end = end_of_run(memory, offset, end, false);
