@@ -141,7 +141,7 @@ typedef struct timeline {
     uint64_t has_view[MAX_ITEMS / 64];
     view group_view, item_views[MAX_ITEMS];
 
-    /* order.c's */
+    /* history.c's */
     struct past_task *history;
     size_t history_count, history_room;
     /* For each item and each lane of its sub-group, the stamp up to which set syncs have ordered that lane.
@@ -190,7 +190,7 @@ void gw_check_forget_views(timeline *order);
 /* Once nothing that has run can race any more. */
 void gw_check_forget_releases(timeline *order);
 
-/* ---- order.c ---- */
+/* ---- history.c ---- */
 
 /* False where memory ran out. */
 bool gw_check_join_clock(const timeline *order, queue_clock *clock, const queue_clock *other);

@@ -1,7 +1,7 @@
 /* What has gone wrong since the last wait, and how it is told: through gw_last_error, and in the log that
  * `gridwork check` reads. This folder calls no other part of the checker.
  *
- * A new kind of finding needs a finding_kind, and a row of the rules in report.c. */
+ * A new kind of finding needs a finding_kind, and a row of the rules in messages.c. */
 #ifndef GW_CHECK_REPORT_H
 #define GW_CHECK_REPORT_H
 
@@ -120,7 +120,7 @@ typedef struct reporter {
     site_table sites;
 } reporter;
 
-/* ---- report.c ---- */
+/* ---- messages.c ---- */
 
 void gw_check_write_report(site_table *sites, const finding *found, report *text);
 /* Whether `gridwork check` is listening. */
