@@ -32,8 +32,8 @@ static gw_status load(void)
                                          {"cuEventElapsedTime", &api.cuEventElapsedTime},
                                          SYMBOLS(GPU_SYMBOL_ROW)};
     void *library = NULL;
-    const gw_status status = gpu_open_library(libraries, &library);
-    return status != GW_OK ? status : gpu_find_symbols(library, symbols, sizeof symbols / sizeof *symbols);
+    const gw_status status = gw_gpu_open_library(libraries, &library);
+    return status != GW_OK ? status : gw_gpu_find_symbols(library, symbols, sizeof symbols / sizeof *symbols);
 }
 
 static gpu_error classify(int code)

@@ -5,25 +5,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-gw_status gpu_open_device(gpu_runtime *runtime, uint32_t index, const gw_device_option *options,
-                          size_t option_count, gw_backend_device **device, gw_device_info *info)
+gw_status gw_gpu_open_device(gpu_runtime *runtime, uint32_t index, const gw_device_option *options,
+                             size_t option_count, gw_backend_device **device, gw_device_info *info)
 {
     const gpu_driver *const driver = runtime->driver;
     if (option_count > 0)
         return gw_fail(GW_ERROR_INVALID, "unknown option '%s': %s devices take no options", options[0].name,
                        driver->name);
-    gw_status status = gpu_check_running(runtime);
+    gw_status status = gw_gpu_check_running(runtime);
     if (status != GW_OK) return status;
 
     gw_backend_device *const opened = calloc(1, sizeof *opened);
-    if (!opened) return gpu_fail_no_memory();
+    if (!opened) return gw_gpu_fail_no_memory();
     opened->runtime = runtime;
     opened->driver = driver;
     opened->index = (int)index;
     snprintf(opened->name, sizeof opened->name, "%s:%" PRIu32, driver->name, index);
     const gpu_result result = driver->describe(opened->index, &opened->description, info);
     if (result.code != 0) {
-        status = gpu_fail(driver, opened->name, result);
+        status = gw_gpu_fail(driver, opened->name, result);
         free(opened);
         return status;
     }
@@ -35,7 +35,7 @@ gw_status gpu_open_device(gpu_runtime *runtime, uint32_t index, const gw_device_
     return GW_OK;
 }
 
-bool gpu_result_is(const gw_backend_device *device, gpu_result result, gpu_error error)
+bool gw_gpu_result_is(const gw_backend_device *device, gpu_result result, gpu_error error)
 {
     return result.code != 0 && device->driver->classify(result.code) == error;
 }
@@ -43,8 +43,8 @@ bool gpu_result_is(const gw_backend_device *device, gpu_result result, gpu_error
 static gw_status report(gw_backend_device *device, gpu_result result)
 {
     if (result.code == 0) return GW_OK;
-    if (gpu_result_is(device, result, GPU_ERROR_STICKY)) device->lost = true;
-    return gpu_fail(device->driver, device->name, result);
+    if (gw_gpu_result_is(device, result, GPU_ERROR_STICKY)) device->lost = true;
+    return gw_gpu_fail(device->driver, device->name, result);
 }
 
 /* The reference is never released: the last release would reset the context under its other users. So two
@@ -58,10 +58,10 @@ static gpu_result get_context(gw_backend_device *device, void **context)
     return result;
 }
 
-gpu_scope gpu_enter(gw_backend_device *device)
+gpu_scope gw_gpu_enter(gw_backend_device *device)
 {
     if (device->runtime->state == GPU_EXITING)
-        return (gpu_scope){device, gpu_check_running(device->runtime), 0};
+        return (gpu_scope){device, gw_gpu_check_running(device->runtime), 0};
     void *context = NULL;
     int saved = 0;
     gpu_result result = get_context(device, &context);
@@ -69,29 +69,29 @@ gpu_scope gpu_enter(gw_backend_device *device)
     return (gpu_scope){device, report(device, result), saved};
 }
 
-gw_status gpu_make_current(gw_backend_device *device)
+gw_status gw_gpu_make_current(gw_backend_device *device)
 {
-    const gw_status status = gpu_check_running(device->runtime);
+    const gw_status status = gw_gpu_check_running(device->runtime);
     if (status != GW_OK) return status;
     void *context = NULL;
     const gpu_result result = get_context(device, &context);
     return report(device, result.code != 0 ? result : device->driver->make_current(device->index, context));
 }
 
-gw_status gpu_leave(const gpu_scope *scope, gpu_result result)
+gw_status gw_gpu_leave(const gpu_scope *scope, gpu_result result)
 {
     const gpu_result left = scope->device->driver->leave(scope->device->index, scope->saved);
     return report(scope->device, result.code != 0 ? result : left);
 }
 
-gw_status gpu_leave_or_destroy(const gpu_scope *scope, gpu_result result, void **object,
-                               gpu_destructor *destroy)
+gw_status gw_gpu_leave_or_destroy(const gpu_scope *scope, gpu_result result, void **object,
+                                  gpu_destructor *destroy)
 {
     if (result.code != 0 && *object) {
         destroy(*object);
         *object = NULL;
     }
-    const gw_status status = gpu_leave(scope, result);
+    const gw_status status = gw_gpu_leave(scope, result);
     if (status != GW_OK && *object) {
         /* Leaving failed, so the device is still current. */
         destroy(*object);
@@ -100,9 +100,9 @@ gw_status gpu_leave_or_destroy(const gpu_scope *scope, gpu_result result, void *
     return status;
 }
 
-gw_status gpu_destroy(gw_backend_device *device, void *object, gpu_destructor *destroy)
+gw_status gw_gpu_destroy(gw_backend_device *device, void *object, gpu_destructor *destroy)
 {
     if (device->runtime->state != GPU_RUNNING || device->lost) return GW_OK;
-    const gpu_scope scope = gpu_enter(device);
-    return scope.status != GW_OK ? scope.status : gpu_leave(&scope, destroy(object));
+    const gpu_scope scope = gw_gpu_enter(device);
+    return scope.status != GW_OK ? scope.status : gw_gpu_leave(&scope, destroy(object));
 }

@@ -116,7 +116,7 @@ typedef struct gpu_symbol {
 
 /* Opens the first of `libraries` (which ends at NULL) that the process already has, since handles cannot
  * cross runtimes, else the first that loads. */
-gw_status gpu_open_library(const char *const *libraries, void **library);
-gw_status gpu_find_symbols(void *library, const gpu_symbol *symbols, size_t count);
+gw_status gw_gpu_open_library(const char *const *libraries, void **library);
+gw_status gw_gpu_find_symbols(void *library, const gpu_symbol *symbols, size_t count);
 
 #endif

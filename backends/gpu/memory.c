@@ -54,22 +54,22 @@ static gpu_destructor *releaser(const gpu_driver *driver, gw_memory_kind kind)
     return kind == GW_MEMORY_HOST ? driver->release_host : driver->release;
 }
 
-gw_status gpu_allocate(gw_backend_device *device, gw_memory_kind kind, size_t bytes, void **pointer)
+gw_status gw_gpu_allocate(gw_backend_device *device, gw_memory_kind kind, size_t bytes, void **pointer)
 {
-    const gpu_scope scope = gpu_enter(device);
+    const gpu_scope scope = gw_gpu_enter(device);
     if (scope.status != GW_OK) return scope.status;
     *pointer = NULL;
     const gpu_result result = device->driver->allocate(kind, bytes, pointer);
-    const gw_status status = gpu_leave_or_destroy(&scope, result, pointer, releaser(device->driver, kind));
+    const gw_status status = gw_gpu_leave_or_destroy(&scope, result, pointer, releaser(device->driver, kind));
     if (status == GW_OK && kind == GW_MEMORY_DEVICE) note_memory(device, *pointer, bytes);
     return status;
 }
 
-gw_status gpu_release(gw_backend_device *device, gw_memory_kind kind, void *pointer, size_t bytes)
+gw_status gw_gpu_release(gw_backend_device *device, gw_memory_kind kind, void *pointer, size_t bytes)
 {
     (void)bytes;
     forget_memory(pointer);
-    return gpu_destroy(device, pointer, releaser(device->driver, kind));
+    return gw_gpu_destroy(device, pointer, releaser(device->driver, kind));
 }
 
 /* The copy is right either way, so a refusal is no failure. */
@@ -79,13 +79,13 @@ static gw_status connect_once(gw_backend_device *device, const gw_backend_device
     if (atomic_fetch_or(&device->peers_tried, bit) & bit) return GW_OK;
     const char *const setting = getenv("GW_PEER_ACCESS");
     if (setting && strcmp(setting, "0") == 0) return GW_OK;
-    const gpu_scope scope = gpu_enter(device);
+    const gpu_scope scope = gw_gpu_enter(device);
     if (scope.status != GW_OK) return scope.status;
     device->driver->reach_peer(device->index, peer->index, peer->context);
-    return gpu_leave(&scope, GPU_SUCCESS);
+    return gw_gpu_leave(&scope, GPU_SUCCESS);
 }
 
-gw_status gpu_connect_owners(const gpu_runtime *runtime, const void *to, const void *from)
+gw_status gw_gpu_connect_owners(const gpu_runtime *runtime, const void *to, const void *from)
 {
     if (runtime->device_count < 2) return GW_OK;
     pthread_mutex_lock(&lock);

@@ -57,22 +57,22 @@ static gw_status load_image(gw_backend_device *device, const gw_image *image, gw
 {
     free(module->data);
     module->data = malloc(image->bytes);
-    if (!module->data) return gpu_fail_no_memory();
+    if (!module->data) return gw_gpu_fail_no_memory();
     memcpy(module->data, image->data, image->bytes);
-    const gpu_scope scope = gpu_enter(device);
+    const gpu_scope scope = gw_gpu_enter(device);
     if (scope.status != GW_OK) return scope.status;
-    return gpu_leave_or_destroy(&scope, device->driver->load_module(module->data, &module->handle),
-                                &module->handle, device->driver->unload_module);
+    return gw_gpu_leave_or_destroy(&scope, device->driver->load_module(module->data, &module->handle),
+                                   &module->handle, device->driver->unload_module);
 }
 
-gw_status gpu_load_module(gw_backend_device *device, const gw_module *module, gw_backend_module **loaded)
+gw_status gw_gpu_load_module(gw_backend_device *device, const gw_module *module, gw_backend_module **loaded)
 {
     unsigned rank = ~0U;
     uint32_t index = next_image(device, module, &rank);
     if (index == module->image_count) return fail_missing_image(device, module);
 
     gw_backend_module *const created = calloc(1, sizeof *created);
-    if (!created) return gpu_fail_no_memory();
+    if (!created) return gw_gpu_fail_no_memory();
     gw_status status = GW_ERROR_IMAGE;
     /* The driver has the last word: a cubin for an earlier minor version does not run on a Jetson. */
     for (; index < module->image_count && status == GW_ERROR_IMAGE;
@@ -138,8 +138,8 @@ static gw_status prepare_entries(gw_backend_device *device, const gw_backend_mod
 
     const size_t name_bytes = strlen(variant->entry) + sizeof GW_IMPL_GENERAL_SUFFIX GW_IMPL_WHOLE_SUFFIX;
     char *const name = malloc(name_bytes);
-    if (!name) return gpu_fail_no_memory();
-    const gpu_scope scope = gpu_enter(device);
+    if (!name) return gw_gpu_fail_no_memory();
+    const gpu_scope scope = gw_gpu_enter(device);
     gw_status status = scope.status;
     if (status == GW_OK) {
         snprintf(name, name_bytes, "%s" GW_IMPL_GENERAL_SUFFIX, variant->entry);
@@ -148,18 +148,18 @@ static gw_status prepare_entries(gw_backend_device *device, const gw_backend_mod
         snprintf(name, name_bytes, "%s" GW_IMPL_WHOLE_SUFFIX, variant->entry);
         if (result.code == 0 && !kernel->can_assert && variant->limits.group_size[0] != 1)
             result = prepare_entry(device, module, name, compiled_by_driver, &kernel->whole, resources);
-        status = gpu_leave(&scope, result);
+        status = gw_gpu_leave(&scope, result);
     }
     free(name);
     return status;
 }
 
-gw_status gpu_load_kernel(gw_backend_device *device, gw_backend_module *module, const gw_kernel *kernel,
-                          const gw_variant *variant, gw_loaded_kernel *loaded)
+gw_status gw_gpu_load_kernel(gw_backend_device *device, gw_backend_module *module, const gw_kernel *kernel,
+                             const gw_variant *variant, gw_loaded_kernel *loaded)
 {
     const size_t label_bytes = strlen(kernel->name) + strlen(variant->params) + sizeof " ()";
     gw_backend_kernel *const created = calloc(1, sizeof *created + label_bytes);
-    if (!created) return gpu_fail_no_memory();
+    if (!created) return gw_gpu_fail_no_memory();
     if (*variant->params)
         snprintf(created->label, label_bytes, "%s (%s)", kernel->name, variant->params);
     else
@@ -176,14 +176,14 @@ gw_status gpu_load_kernel(gw_backend_device *device, gw_backend_module *module, 
     return GW_OK;
 }
 
-gw_status gpu_find_variable(gw_backend_device *device, gw_backend_module *module, const gw_variable *variable,
-                            void **address)
+gw_status gw_gpu_find_variable(gw_backend_device *device, gw_backend_module *module,
+                               const gw_variable *variable, void **address)
 {
     size_t bytes = 0;
-    const gpu_scope scope = gpu_enter(device);
+    const gpu_scope scope = gw_gpu_enter(device);
     if (scope.status != GW_OK) return scope.status;
-    const gw_status status =
-        gpu_leave(&scope, device->driver->find_variable(module->handle, variable->symbol, address, &bytes));
+    const gw_status status = gw_gpu_leave(
+        &scope, device->driver->find_variable(module->handle, variable->symbol, address, &bytes));
     if (status != GW_OK)
         return gw_fail(status, "cannot find variable '%s': %s", variable->name, gw_last_error());
     if (bytes != variable->bytes)

@@ -35,23 +35,23 @@ typedef struct gpu_scope {
     int saved;
 } gpu_scope;
 
-gpu_scope gpu_enter(gw_backend_device *device);
+gpu_scope gw_gpu_enter(gw_backend_device *device);
 /* Restores the caller's context. Reports `result` if it is a failure, else a failure to restore. */
-gw_status gpu_leave(const gpu_scope *scope, gpu_result result);
-/* As gpu_leave, after calls that made `*object`. On failure it is destroyed and set to NULL. */
-gw_status gpu_leave_or_destroy(const gpu_scope *scope, gpu_result result, void **object,
-                               gpu_destructor *destroy);
+gw_status gw_gpu_leave(const gpu_scope *scope, gpu_result result);
+/* As gw_gpu_leave, after calls that made `*object`. On failure it is destroyed and set to NULL. */
+gw_status gw_gpu_leave_or_destroy(const gpu_scope *scope, gpu_result result, void **object,
+                                  gpu_destructor *destroy);
 /* Destroys a driver's object. Where the device is past use, so are its objects, and this succeeds. */
-gw_status gpu_destroy(gw_backend_device *device, void *object, gpu_destructor *destroy);
+gw_status gw_gpu_destroy(gw_backend_device *device, void *object, gpu_destructor *destroy);
 
 /* Fails once the process is exiting, when the driver must not be called. */
-gw_status gpu_check_running(const gpu_runtime *runtime);
+gw_status gw_gpu_check_running(const gpu_runtime *runtime);
 /* Sets the message for a failed call. `subject` is a backend's or device's name. */
-gw_status gpu_fail(const gpu_driver *driver, const char *subject, gpu_result result);
-bool gpu_result_is(const gw_backend_device *device, gpu_result result, gpu_error error);
-gw_status gpu_fail_no_memory(void);
+gw_status gw_gpu_fail(const gpu_driver *driver, const char *subject, gpu_result result);
+bool gw_gpu_result_is(const gw_backend_device *device, gpu_result result, gpu_error error);
+gw_status gw_gpu_fail_no_memory(void);
 
 /* Comes before a copy. */
-gw_status gpu_connect_owners(const gpu_runtime *runtime, const void *to, const void *from);
+gw_status gw_gpu_connect_owners(const gpu_runtime *runtime, const void *to, const void *from);
 
 #endif

@@ -25,15 +25,15 @@ struct gw_backend_event {
 static gw_status create(gw_backend_device *device, void **object, gpu_result (*construct)(void **object),
                         gpu_destructor *destroy)
 {
-    const gpu_scope scope = gpu_enter(device);
+    const gpu_scope scope = gw_gpu_enter(device);
     return scope.status != GW_OK ? scope.status
-                                 : gpu_leave_or_destroy(&scope, construct(object), object, destroy);
+                                 : gw_gpu_leave_or_destroy(&scope, construct(object), object, destroy);
 }
 
 static gw_status adopt(gw_backend_device *device, void *stream, bool owns_stream, gw_backend_queue **queue)
 {
     *queue = calloc(1, sizeof **queue);
-    if (!*queue) return gpu_fail_no_memory();
+    if (!*queue) return gw_gpu_fail_no_memory();
     (*queue)->device = device;
     (*queue)->stream = stream;
     (*queue)->owns_stream = owns_stream;
@@ -41,23 +41,23 @@ static gw_status adopt(gw_backend_device *device, void *stream, bool owns_stream
     return GW_OK;
 }
 
-gw_status gpu_create_queue(gw_backend_device *device, const gw_queue_options *options,
-                           gw_backend_queue **queue)
+gw_status gw_gpu_create_queue(gw_backend_device *device, const gw_queue_options *options,
+                              gw_backend_queue **queue)
 {
     (void)options;
     void *stream = NULL;
     gw_status status = create(device, &stream, device->driver->create_stream, device->driver->destroy_stream);
     if (status == GW_OK) status = adopt(device, stream, true, queue);
-    if (status != GW_OK && stream) gpu_destroy(device, stream, device->driver->destroy_stream);
+    if (status != GW_OK && stream) gw_gpu_destroy(device, stream, device->driver->destroy_stream);
     return status;
 }
 
-gw_status gpu_wrap_queue(gw_backend_device *device, void *stream, gw_backend_queue **queue)
+gw_status gw_gpu_wrap_queue(gw_backend_device *device, void *stream, gw_backend_queue **queue)
 {
-    const gpu_scope scope = gpu_enter(device);
+    const gpu_scope scope = gw_gpu_enter(device);
     if (scope.status != GW_OK) return scope.status;
     bool is_own = false;
-    const gw_status status = gpu_leave(&scope, device->driver->owns_stream(stream, &is_own));
+    const gw_status status = gw_gpu_leave(&scope, device->driver->owns_stream(stream, &is_own));
     if (status != GW_OK) return status;
     if (is_own) return adopt(device, stream, false, queue);
     return gw_fail(
@@ -66,28 +66,28 @@ gw_status gpu_wrap_queue(gw_backend_device *device, void *stream, gw_backend_que
         device->name);
 }
 
-void *gpu_native_queue(gw_backend_queue *queue)
+void *gw_gpu_native_queue(gw_backend_queue *queue)
 {
     return queue->stream;
 }
 
-gw_status gpu_destroy_queue(gw_backend_queue *queue)
+gw_status gw_gpu_destroy_queue(gw_backend_queue *queue)
 {
     gw_backend_device *const device = queue->device;
     const gw_status released =
-        queue->fault ? gpu_destroy(device, queue->fault, device->driver->release) : GW_OK;
+        queue->fault ? gw_gpu_destroy(device, queue->fault, device->driver->release) : GW_OK;
     const gw_status destroyed =
-        queue->owns_stream ? gpu_destroy(device, queue->stream, device->driver->destroy_stream) : GW_OK;
+        queue->owns_stream ? gw_gpu_destroy(device, queue->stream, device->driver->destroy_stream) : GW_OK;
     pthread_mutex_destroy(&queue->fault_lock);
     free(queue);
     return destroyed != GW_OK ? destroyed : released;
 }
 
-/* As gpu_enter, for submitting work. */
+/* As gw_gpu_enter, for submitting work. */
 static gpu_scope enter_queue(gw_backend_queue *queue)
 {
     atomic_store_explicit(&queue->has_work, true, memory_order_relaxed);
-    return gpu_enter(queue->device);
+    return gw_gpu_enter(queue->device);
 }
 
 /* ---- Launches: the choice of entry, and the general one's hidden argument. See gpu_abi.h. ---- */
@@ -130,13 +130,13 @@ static gw_status prepare_fault(gw_backend_queue *queue)
     void *fault = NULL;
     gpu_result result = driver->allocate(GW_MEMORY_DEVICE, sizeof(gw_impl_gpu_fault), &fault);
     if (result.code == 0) result = driver->fill(queue->stream, fault, 0, sizeof(gw_impl_gpu_fault));
-    const gw_status status = gpu_leave_or_destroy(&scope, result, &fault, driver->release);
+    const gw_status status = gw_gpu_leave_or_destroy(&scope, result, &fault, driver->release);
     queue->fault = fault;
     return status;
 }
 
-gw_status gpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
-                       const void *arguments)
+gw_status gw_gpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
+                          const void *arguments)
 {
     if (kernel->can_assert) {
         const gw_status status = prepare_fault(queue);
@@ -170,7 +170,7 @@ gw_status gpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const
     const gpu_scope scope = enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
     const gw_status status =
-        gpu_leave(&scope, queue->device->driver->launch(queue->stream, function, &launch));
+        gw_gpu_leave(&scope, queue->device->driver->launch(queue->stream, function, &launch));
     if (status == GW_OK) return GW_OK;
     return gw_fail(status, "%s: %s", kernel->label, gw_last_error());
 }
@@ -208,65 +208,65 @@ static gw_status finish(gw_backend_queue *queue, gpu_result (*wait_or_poll)(void
     gw_backend_device *const device = queue->device;
     /* Freeing waits first, and must stay harmless in an exit handler. */
     if (device->runtime->state != GPU_RUNNING && !queue->has_work) return GW_OK;
-    const gpu_scope scope = gpu_enter(device);
+    const gpu_scope scope = gw_gpu_enter(device);
     if (scope.status != GW_OK) return scope.status;
 
     queue->has_work = false;
     gpu_result result = wait_or_poll(queue->stream);
     if (result.code != 0) queue->has_work = true;
-    if (gpu_result_is(device, result, GPU_ERROR_NOT_READY)) {
-        const gw_status status = gpu_leave(&scope, GPU_SUCCESS);
+    if (gw_gpu_result_is(device, result, GPU_ERROR_NOT_READY)) {
+        const gw_status status = gw_gpu_leave(&scope, GPU_SUCCESS);
         return status != GW_OK ? status : GW_NOT_READY;
     }
     gw_impl_gpu_fault fault = {0};
     if (result.code == 0 && queue->fault) result = take_fault(queue, &fault);
-    const gw_status status = gpu_leave(&scope, result);
+    const gw_status status = gw_gpu_leave(&scope, result);
     return status == GW_OK && fault.failed ? fail_assert(&fault) : status;
 }
 
-gw_status gpu_wait(gw_backend_queue *queue)
+gw_status gw_gpu_wait(gw_backend_queue *queue)
 {
     return finish(queue, queue->device->driver->wait_stream);
 }
 
-gw_status gpu_poll(gw_backend_queue *queue)
+gw_status gw_gpu_poll(gw_backend_queue *queue)
 {
     return finish(queue, queue->device->driver->poll_stream);
 }
 
 /* ---- Copies and fills ---- */
 
-gw_status gpu_copy(gw_backend_queue *queue, void *to, const void *from, size_t bytes)
+gw_status gw_gpu_copy(gw_backend_queue *queue, void *to, const void *from, size_t bytes)
 {
-    const gw_status status = gpu_connect_owners(queue->device->runtime, to, from);
+    const gw_status status = gw_gpu_connect_owners(queue->device->runtime, to, from);
     if (status != GW_OK) return status;
     const gpu_scope scope = enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
-    return gpu_leave(&scope, queue->device->driver->copy(queue->stream, to, from, bytes));
+    return gw_gpu_leave(&scope, queue->device->driver->copy(queue->stream, to, from, bytes));
 }
 
-gw_status gpu_copy_rows(gw_backend_queue *queue, const gw_rows *rows)
+gw_status gw_gpu_copy_rows(gw_backend_queue *queue, const gw_rows *rows)
 {
-    const gw_status status = gpu_connect_owners(queue->device->runtime, rows->to, rows->from);
+    const gw_status status = gw_gpu_connect_owners(queue->device->runtime, rows->to, rows->from);
     if (status != GW_OK) return status;
     const gpu_scope scope = enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
-    return gpu_leave(&scope, queue->device->driver->copy_rows(queue->stream, rows));
+    return gw_gpu_leave(&scope, queue->device->driver->copy_rows(queue->stream, rows));
 }
 
-gw_status gpu_fill(gw_backend_queue *queue, void *pointer, unsigned char byte, size_t bytes)
+gw_status gw_gpu_fill(gw_backend_queue *queue, void *pointer, unsigned char byte, size_t bytes)
 {
     const gpu_scope scope = enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
-    return gpu_leave(&scope, queue->device->driver->fill(queue->stream, pointer, byte, bytes));
+    return gw_gpu_leave(&scope, queue->device->driver->fill(queue->stream, pointer, byte, bytes));
 }
 
 /* ---- Events ---- */
 
-gw_status gpu_create_event(gw_backend_device *device, gw_backend_event **event)
+gw_status gw_gpu_create_event(gw_backend_device *device, gw_backend_event **event)
 {
     gw_backend_event *const created = calloc(1, sizeof *created);
-    if (!created) return gpu_fail_no_memory();
+    if (!created) return gw_gpu_fail_no_memory();
     const gw_status status =
         create(device, &created->handle, device->driver->create_event, device->driver->destroy_event);
     if (status != GW_OK) {
@@ -278,41 +278,42 @@ gw_status gpu_create_event(gw_backend_device *device, gw_backend_event **event)
     return GW_OK;
 }
 
-gw_status gpu_destroy_event(gw_backend_event *event)
+gw_status gw_gpu_destroy_event(gw_backend_event *event)
 {
-    const gw_status status = gpu_destroy(event->device, event->handle, event->device->driver->destroy_event);
+    const gw_status status =
+        gw_gpu_destroy(event->device, event->handle, event->device->driver->destroy_event);
     free(event);
     return status;
 }
 
-gw_status gpu_record_event(gw_backend_queue *queue, gw_backend_event *event)
+gw_status gw_gpu_record_event(gw_backend_queue *queue, gw_backend_event *event)
 {
     const gpu_scope scope = enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
-    return gpu_leave(&scope, queue->device->driver->record_event(queue->stream, event->handle));
+    return gw_gpu_leave(&scope, queue->device->driver->record_event(queue->stream, event->handle));
 }
 
-gw_status gpu_wait_event(gw_backend_event *event)
+gw_status gw_gpu_wait_event(gw_backend_event *event)
 {
-    const gpu_scope scope = gpu_enter(event->device);
+    const gpu_scope scope = gw_gpu_enter(event->device);
     if (scope.status != GW_OK) return scope.status;
-    return gpu_leave(&scope, event->device->driver->wait_event(event->handle));
+    return gw_gpu_leave(&scope, event->device->driver->wait_event(event->handle));
 }
 
-gw_status gpu_queue_wait_event(gw_backend_queue *queue, gw_backend_event *event)
+gw_status gw_gpu_queue_wait_event(gw_backend_queue *queue, gw_backend_event *event)
 {
     const gpu_scope scope = enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
-    return gpu_leave(&scope, queue->device->driver->stream_wait_event(queue->stream, event->handle));
+    return gw_gpu_leave(&scope, queue->device->driver->stream_wait_event(queue->stream, event->handle));
 }
 
-gw_status gpu_elapsed(gw_backend_event *start, gw_backend_event *end, double *seconds)
+gw_status gw_gpu_elapsed(gw_backend_event *start, gw_backend_event *end, double *seconds)
 {
-    const gpu_scope scope = gpu_enter(start->device);
+    const gpu_scope scope = gw_gpu_enter(start->device);
     if (scope.status != GW_OK) return scope.status;
     float milliseconds = 0;
     const gw_status status =
-        gpu_leave(&scope, start->device->driver->elapsed(start->handle, end->handle, &milliseconds));
+        gw_gpu_leave(&scope, start->device->driver->elapsed(start->handle, end->handle, &milliseconds));
     *seconds = milliseconds / 1e3;
     return status;
 }

@@ -9,7 +9,7 @@
 static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic(gpu_runtime *) last_started;
 
-gw_status gpu_open_library(const char *const *libraries, void **library)
+gw_status gw_gpu_open_library(const char *const *libraries, void **library)
 {
     for (const char *const *name = libraries; *name; name++) {
         *library = dlopen(*name, RTLD_NOW | RTLD_NOLOAD);
@@ -25,7 +25,7 @@ gw_status gpu_open_library(const char *const *libraries, void **library)
                    libraries[1] ? "; older versions did not load either" : "");
 }
 
-gw_status gpu_find_symbols(void *library, const gpu_symbol *symbols, size_t count)
+gw_status gw_gpu_find_symbols(void *library, const gpu_symbol *symbols, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         void *const address = dlsym(library, symbols[i].name);
@@ -56,7 +56,7 @@ static gw_status status_for(gpu_error error)
     }
 }
 
-gw_status gpu_fail(const gpu_driver *driver, const char *subject, gpu_result result)
+gw_status gw_gpu_fail(const gpu_driver *driver, const char *subject, gpu_result result)
 {
     const gpu_error error = driver->classify(result.code);
     const char *const name = driver->error_name(result.code);
@@ -64,12 +64,12 @@ gw_status gpu_fail(const gpu_driver *driver, const char *subject, gpu_result res
                    name ? name : "an unnamed error", result.code, advice_for(error));
 }
 
-gw_status gpu_fail_no_memory(void)
+gw_status gw_gpu_fail_no_memory(void)
 {
     return gw_fail(GW_ERROR_MEMORY, "out of host memory");
 }
 
-gw_status gpu_check_running(const gpu_runtime *runtime)
+gw_status gw_gpu_check_running(const gpu_runtime *runtime)
 {
     if (runtime->state != GPU_EXITING) return GW_OK;
     return gw_fail(GW_ERROR_DEVICE_LOST, "the process is exiting, and %s has shut down",
@@ -92,7 +92,7 @@ static gw_status start(gpu_runtime *runtime)
 
     const gpu_result result = driver->start(&runtime->device_count);
     if (result.code != 0)
-        status = gpu_fail(driver, driver->name, result);
+        status = gw_gpu_fail(driver, driver->name, result);
     else if (runtime->device_count < 1)
         status = gw_fail(GW_ERROR_NO_DEVICE, "the runtime sees no GPU");
     if (status == GW_ERROR_NO_DEVICE && driver->hidden_device_reason) {
@@ -101,16 +101,16 @@ static gw_status start(gpu_runtime *runtime)
     }
     if (status != GW_OK) return status;
 
-    if (atexit(mark_exiting) != 0) return gpu_fail_no_memory();
+    if (atexit(mark_exiting) != 0) return gw_gpu_fail_no_memory();
     runtime->started_before = last_started;
     last_started = runtime;
     runtime->state = GPU_RUNNING;
     return GW_OK;
 }
 
-gw_status gpu_count_devices(gpu_runtime *runtime, uint32_t *count)
+gw_status gw_gpu_count_devices(gpu_runtime *runtime, uint32_t *count)
 {
-    gw_status status = gpu_check_running(runtime);
+    gw_status status = gw_gpu_check_running(runtime);
     if (status != GW_OK) return status;
     pthread_mutex_lock(&start_lock);
     if (runtime->state == GPU_NOT_STARTED) status = start(runtime);

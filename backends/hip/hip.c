@@ -45,8 +45,8 @@ static gw_status load(void)
                                             NULL};
     static const gpu_symbol symbols[] = {SYMBOLS(GPU_SYMBOL_ROW)};
     void *library = NULL;
-    gw_status status = gpu_open_library(libraries, &library);
-    if (status == GW_OK) status = gpu_find_symbols(library, symbols, sizeof symbols / sizeof *symbols);
+    gw_status status = gw_gpu_open_library(libraries, &library);
+    if (status == GW_OK) status = gw_gpu_find_symbols(library, symbols, sizeof symbols / sizeof *symbols);
     if (status != GW_OK) return status;
 
     gpu_symbol properties = {"hipGetDevicePropertiesR0600", &api.get_properties};
@@ -55,7 +55,7 @@ static gw_status load(void)
         properties.name = "hipGetDeviceProperties";
         target_offset = TARGET_OFFSET_R0000;
     }
-    return gpu_find_symbols(library, &properties, 1);
+    return gw_gpu_find_symbols(library, &properties, 1);
 }
 
 /* hipErrorLaunchFailure is not sticky: HIP also returns it for a launch that it merely refused. */
