@@ -1,18 +1,26 @@
-# All that reads the user's text, and runs no compiler.
-add_library(gwcc_reader STATIC model.c output/header.c
-    c/dead_branches.c c/declarators.c c/device_rules.c c/lexer.c c/scan.c c/signature.c
-    port/device_code.c port/instances.c port/outline.c port/places.c port/refusals.c port/selection.c
-    port/variable_uses.c)
-target_include_directories(gwcc_reader PUBLIC . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(gwcc_reader PUBLIC gw_support)
-add_subdirectory(gpu)
+# The readers (c/, then port/) and the builds (cpu/ and gpu/, then output/) meet only in main.c and this library.
+add_library(gwcc_common STATIC host_compilers.c model.c object.c options.c)
+target_include_directories(gwcc_common PUBLIC . ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}
+                                              ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(gwcc_common PUBLIC gw_support)
 
-add_executable(gwcc main.c host_compilers.c object.c options.c
-    c/argument_types.c c/constants.c c/layout_checks.c c/number_types.c c/rewrite.c c/sources.c c/variants.c
-    c/vendor_names.c port/port.c port/probe.c cpu/checked.c cpu/compiler_choice.c cpu/cpu.c output/descriptors.c)
+add_library(gwcc_reader STATIC
+    c/argument_types.c c/constants.c c/device_rules.c c/host_types.c c/lexer.c c/number_types.c c/reader.c
+    c/rewrite.c c/scan.c c/signature.c c/sources.c c/variants.c c/vendor_names.c
+    port/device_code.c port/host_code.c port/instances.c port/outline.c port/places.c port/port.c port/probe.c
+    port/refusals.c port/selection.c port/variable_uses.c)
+target_link_libraries(gwcc_reader PUBLIC gwcc_common)
+
+# The tests' doubles of the GPU drivers read images with this too.
+add_library(gwcc_code_object STATIC gpu/code_object.c)
+target_include_directories(gwcc_code_object PUBLIC . gpu)
+
+add_executable(gwcc main.c
+    cpu/checked.c cpu/compiler_choice.c cpu/cpu.c cpu/scalar.c cpu/unit.c cpu/vector.c
+    gpu/cuda.c gpu/hip.c gpu/ptx.c gpu/unit.c
+    output/descriptors.c output/header.c output/output.c)
 add_executable(Gridwork::gwcc ALIAS gwcc)
-target_include_directories(gwcc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(gwcc PRIVATE gwcc_gpu gwcc_reader)
+target_link_libraries(gwcc PRIVATE gwcc_reader gwcc_code_object)
 
 # The LLVM that was found is the host's.
 if(CMAKE_CROSSCOMPILING)

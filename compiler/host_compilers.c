@@ -55,38 +55,6 @@ string_list unit_command(const options *o, const char *compiler)
     return command;
 }
 
-const char *preprocess_for_scan(const options *o)
-{
-    const char *const output = workspace_path("scan.i");
-    string_list command = c_command(o, o->cc);
-    list_extend(&command, &o->machine_flags);
-    LIST_ADD(&command, "-DGW_IMPL_TARGET_SCAN", "-w", "-E", o->source, "-o", output);
-    finish_compiler(process_start(&command, NULL), NULL);
-    return read_file(output, NULL);
-}
-
-process *start_cxx_check(const options *o, const module *source)
-{
-    if (!o->cxx || o->spelling != SPELLING_GRIDWORK) return NULL;
-    const char *const path = workspace_path("as_cxx.cpp");
-    FILE *const out = create_file(path);
-    /* Each is an error in nvcc, and only a warning in the compiler at hand. */
-    fputs("#ifdef __clang__\n"
-          "#pragma clang diagnostic error \"-Wreorder-init-list\"\n"
-          "#pragma clang diagnostic error \"-Wwritable-strings\"\n"
-          "#endif\n",
-          out);
-    fputs(source->text, out);
-    close_file(out, path);
-
-    const string_list preprocessor = preprocessor_flags(o, "-isystem");
-    string_list command = {0};
-    LIST_ADD(&command, o->cxx, "-std=c++17", "-fsyntax-only", "-Werror=narrowing", "-Werror=pointer-arith",
-             path);
-    list_extend(&command, &preprocessor);
-    return process_start(&command, NULL);
-}
-
 static bool starts_message(const char *line)
 {
     return line[0] != ' ' && (strstr(line, " error: ") || strstr(line, " warning: "));

@@ -1,4 +1,4 @@
-/* What gwcc knows about a kernel file once it has scanned it and evaluated its constants. */
+/* What gwcc knows about a kernel file once a reader has read it. The builds and the output see only this. */
 #ifndef GWCC_MODEL_H
 #define GWCC_MODEL_H
 
@@ -49,6 +49,11 @@ typedef struct module {
     size_t variant_count;   /* of all kernels */
     gw_variable *variables; /* without their `on_host` */
     size_t variable_count;
+    /* The lines that declare the types in the signatures. Each header has its absolute path, in angle
+     * brackets if it is the system's. */
+    string_list type_headers;
+    /* For a dependency file, if one is wanted: the kernel file, and each header that any target may read. */
+    string_list dependencies;
 } module;
 
 /* Fails past GW_MAX_PRIVATE_BYTES. */

@@ -1,4 +1,6 @@
-#include "c/argument_types.h"
+/* Describes the values in a kernel's arguments, and those that they point to, as gw_value tables. The scan
+ * gives the members' names, and the compiler the rest. */
+#include "c/reader.h"
 
 #include <string.h>
 

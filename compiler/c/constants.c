@@ -1,9 +1,7 @@
-#include "c/constants.h"
+/* Has the C compiler evaluate the kernels' attributes and lay out their arguments. */
+#include "c/reader.h"
 
-#include "c/argument_types.h"
-#include "c/variants.h"
 #include "host_compilers.h"
-#include "object.h"
 #include "support/workspace.h"
 
 #include <inttypes.h>

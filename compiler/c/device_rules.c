@@ -1,4 +1,6 @@
-#include "c/device_rules.h"
+/* Refuses what a CPU compiler accepts and a GPU compiler would not, as far as tokens show it. A C++ compiler
+ * finds the rest; see cpu/cpu.c. */
+#include "c/reader.h"
 
 #include <string.h>
 
@@ -158,7 +160,7 @@ static void check_shared_data(const scan *file)
     }
 }
 
-void check_language(const scan *file)
+void check_device_rules(const scan *file)
 {
     check_shared_data(file);
     checker c = {.file = file};

@@ -1,6 +1,6 @@
-/* Splits C text, preprocessed or as the user wrote it, into tokens. */
-#ifndef GWCC_LEXER_H
-#define GWCC_LEXER_H
+/* Splits C text, preprocessed or as the user wrote it, into tokens, and steps over pieces of its syntax. */
+#ifndef GWCC_C_LEXER_H
+#define GWCC_C_LEXER_H
 
 #include "support/support.h"
 
@@ -41,5 +41,23 @@ const token *skip_item(const token *t);
 token_range *split_at_commas(const token *open, size_t *count);
 /* The tokens on one line, with a space wherever the source had a gap. */
 char *range_text(token_range range);
+
+/* ---- Pieces of declarations, with what kernel.h adds to them ---- */
+
+#define KERNEL_MARKER "gw_impl_kernel_marker"
+#define FUNCTION_MARKER "gw_impl_function_marker"
+#define CONSTANT_MARKER "gw_impl_constant_marker"
+#define ATTRIBUTE_NAMES                                                                                    \
+    "GW_GROUP_SIZE GW_MAX_GROUP_SIZE GW_MAX_GROUP_ITEMS GW_SUBGROUP_SIZE GW_MIN_RESIDENT_GROUPS GW_PARAM " \
+    "GW_REQUIRE"
+
+bool is_basic_type(const token *t);
+bool is_qualifier(const token *t);
+/* The token after any __attribute__((...)), _Alignas(...) or asm label at `t`. */
+const token *skip_extensions(const token *t);
+/* The token after a declaration's type and storage class, where its first declarator starts. */
+const token *skip_specifiers(const token *t);
+/* Where a declarator's name is, or would be if it had one. */
+const token *declarator_name(const token *t);
 
 #endif

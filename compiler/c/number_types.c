@@ -1,4 +1,7 @@
-#include "c/number_types.h"
+/* Finds the floating-point types that a GPU's compiler lacks or computes differently in. Each use is an error
+ * where such a GPU is a target, and otherwise a warning. But long double beside a CPU target only takes the
+ * GPUs out of the options. */
+#include "c/reader.h"
 
 #include <string.h>
 

@@ -1,4 +1,6 @@
-#include "c/rewrite.h"
+/* Makes the text that every target compiles: the user's own, with a copy of each kernel for each variant.
+ * Preprocessed text would not do, because each target needs its own expansion of the headers. */
+#include "c/reader.h"
 
 #include "support/workspace.h"
 

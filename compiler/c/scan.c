@@ -1,7 +1,5 @@
 #include "c/scan.h"
 
-#include "c/signature.h"
-
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>

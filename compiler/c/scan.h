@@ -1,9 +1,25 @@
 /* Reads the preprocessor's output for a kernel file: its declarations at file scope, and its kernels. */
-#ifndef GWCC_SCAN_H
-#define GWCC_SCAN_H
+#ifndef GWCC_C_SCAN_H
+#define GWCC_C_SCAN_H
 
-#include "c/declarators.h"
+#include "c/lexer.h"
 #include "model.h"
+
+/* GW_GROUP_SIZE(...) and its kin. */
+typedef struct attribute {
+    const token *name;
+    token_range *values;
+    size_t value_count;
+} attribute;
+
+typedef struct kernel_syntax {
+    const token *marker; /* what GW_KERNEL became */
+    const token *name;
+    token_range whole, body;
+    attribute *attributes;
+    size_t attribute_count;
+    bool name_is_taken; /* by a function of the C library, as "gamma" is */
+} kernel_syntax;
 
 /* One reading of a file by the preprocessor. */
 typedef struct inclusion {
@@ -48,5 +64,7 @@ scan split_preprocessed(const char *text, const char *path, const char *include_
 const symbol *find_symbol(const scan *file, const char *name);
 /* What the word stands for at file scope, as a tag where it follows struct, union or enum. */
 const symbol *symbol_at(const scan *file, const token *word);
+/* A kernel with its arguments and the names of its GW_PARAMs. */
+kernel read_signature(const kernel_syntax *syntax);
 
 #endif

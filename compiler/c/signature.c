@@ -1,4 +1,5 @@
-#include "c/signature.h"
+/* Reads a kernel's arguments and the names of its GW_PARAMs. */
+#include "c/scan.h"
 
 #include <ctype.h>
 #include <string.h>

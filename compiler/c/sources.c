@@ -1,9 +1,45 @@
-#include "c/sources.h"
-
-#include "c/dead_branches.h"
+/* The files of a module as they were written, with every branch of every #if. */
+#include "c/reader.h"
 
 #include <string.h>
 #include <sys/stat.h>
+
+/* The next directive of the conditional that `from` belongs to, or the end of the text. */
+static const token *next_branch(const token *from)
+{
+    size_t depth = 0;
+    const token *t = from + 1;
+    for (; t->kind != TOKEN_END; t++) {
+        if (depth == 0 && is_directive(t, "elif elifdef elifndef else endif")) break;
+        depth += is_directive(t, "if ifdef ifndef");
+        depth -= is_directive(t, "endif");
+    }
+    return t;
+}
+
+static void blank(char *copy, const char *text, const token *first, const token *last)
+{
+    for (ptrdiff_t at = first->start - text; at < last->end - text; at++)
+        if (copy[at] != '\n') copy[at] = ' ';
+}
+
+/* #if 0 and #if 1 are the same on every target. People switch between two signatures with them, and a kernel
+ * that starts in one branch and ends outside it could not be copied for its variants. */
+const char *without_dead_branches(const char *text, const char *path)
+{
+    char *const copy = copy_text(text, strlen(text));
+    for (const token *t = split_tokens(text, path); t->kind != TOKEN_END; t++) {
+        const token *const condition = is_directive(t, "if") ? directive_tokens(t) + 1 : NULL;
+        if (!condition || !token_in(condition, "0 1") || condition[1].kind != TOKEN_END) continue;
+        const token *const middle = next_branch(t);
+        const token *const end = is_directive(middle, "else") ? next_branch(middle) : middle;
+        if (!is_directive(end, "endif")) continue;
+        const bool keeps_first = token_is(condition, "1");
+        blank(copy, text, t, keeps_first ? t : middle);
+        blank(copy, text, keeps_first ? middle : end, end);
+    }
+    return copy;
+}
 
 const char *read_source_text(const char *path)
 {
@@ -86,17 +122,7 @@ source_set load_sources(const options *o, const scan *scanned)
     return sources;
 }
 
-static void write_for_make(FILE *out, const char *path)
-{
-    for (const char *c = path; *c; c++) {
-        if (strchr(" \t#", *c)) fputc('\\', out);
-        if (*c == '$') fputc('$', out);
-        fputc(*c, out);
-    }
-}
-
-void write_dependency_file(const char *path, const char *target, const source_set *sources,
-                           const scan *scanned)
+string_list list_dependencies(const source_set *sources, const scan *scanned)
 {
     string_list files = {0};
     for (size_t i = 0; i < sources->count; i++) list_add(&files, sources->files[i].path);
@@ -105,18 +131,5 @@ void write_dependency_file(const char *path, const char *target, const source_se
         if (header[0] != '<' && !find_source(sources, header) && !list_contains(&files, header))
             list_add(&files, header);
     }
-    FILE *const out = create_file(path);
-    write_for_make(out, target);
-    fputc(':', out);
-    for (size_t i = 0; i < files.count; i++) {
-        fputs(" \\\n  ", out);
-        write_for_make(out, files.items[i]);
-    }
-    fputc('\n', out);
-    /* Empty rules, so that make goes on after a header is deleted. */
-    for (size_t i = 1; i < files.count; i++) {
-        write_for_make(out, files.items[i]);
-        fputs(":\n", out);
-    }
-    close_file(out, path);
+    return files;
 }

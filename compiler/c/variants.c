@@ -1,4 +1,6 @@
-#include "c/variants.h"
+/* The rules of a kernel's attributes: which variants they make, and which limits make sense.
+ * A combination picks one value for each GW_PARAM; those that pass GW_REQUIRE are the variants. */
+#include "c/reader.h"
 
 #include <inttypes.h>
 #include <string.h>

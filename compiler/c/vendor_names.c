@@ -1,4 +1,5 @@
-#include "c/vendor_names.h"
+/* nvcc and hipcc declare names such as min and float3 in every file. In C those are the user's to define. */
+#include "c/reader.h"
 
 #include <regex.h>
 

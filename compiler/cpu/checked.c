@@ -1,6 +1,6 @@
-#include "cpu/checked.h"
+/* Builds the instrumented code that the check device runs; see kernel/cpu_check.h. */
+#include "cpu/engines.h"
 
-#include "host_compilers.h"
 #include "object.h"
 #include "support/workspace.h"
 
@@ -36,8 +36,11 @@ static void add_code_flags(const options *o, const cpu_compiler *compiler, strin
              "-fsanitize=thread,alignment");
 }
 
-check_compile start_check_compile(const options *o, const cpu_compiler *compiler, const char *unit)
+check_compile start_check_compile(const options *o, const cpu_compiler *compiler, const module *source)
 {
+    static const unit_style check_unit = {"check", "static GW_IMPL_UNCHECKED",
+                                          .code_macro = "GW_IMPL_CHECK_CODE"};
+    const char *const unit = write_unit(source, &check_unit);
     check_compile started = {.chosen = compiler};
     string_list command = unit_command(o, compiler->program);
     add_code_flags(o, compiler, &command);
@@ -132,8 +135,8 @@ static void list_variables(object *file, const module *source, const string_list
     object_replace_list(file, "gw_impl_check_variables", entries, sizeof *entries, symbols, listed);
 }
 
-const char *finish_check_compile(const options *o, const module *source, const string_list *statics,
-                                 check_compile *started)
+void add_check_code(const options *o, const module *source, const string_list *statics,
+                    const check_compile *started, cpu_code *code)
 {
     process_result result = process_wait(started->compiler);
     if (result.succeeded && started->ir_command.count) {
@@ -147,7 +150,12 @@ const char *finish_check_compile(const options *o, const module *source, const s
     if (file && !missing) {
         list_variables(file, source, statics);
         object_weaken(file, ""); /* the scalar engine's object defines the file's host code too */
-        return path;
+        list_add(&code->objects, path);
+        for (const kernel *k = source->kernels; k != END_OF(source->kernels, source->kernel_count); k++)
+            for (size_t i = 0; i < k->variant_count; i++)
+                code->variants[k->first_variant + i].check_symbol =
+                    code_symbol(source, &k->variants[i], "check");
+        return;
     }
     const char *reasons = result.succeeded ? "" : result.output;
     while (strstr(reasons, "error: "))
@@ -158,5 +166,4 @@ const char *finish_check_compile(const options *o, const module *source, const s
             missing
                 ? format_text("they use a builtin that it cannot follow (%s)", missing + strlen("__tsan_"))
                 : "the compiler could not instrument them");
-    return NULL;
 }

@@ -1,8 +1,10 @@
-#include "cpu/compiler_choice.h"
+/* Chooses the compiler of the scalar engine's and the check device's code. C leaves a conversion from a float
+ * that does not fit its integer undefined, and only clang can be told what to give, so the choice settles
+ * what the vector engine has to give too. */
+#include "cpu/engines.h"
 
 #include "cpu/vectorizer/vectorizer.h"
 #include "gwcc_config.h"
-#include "support/process.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,7 @@
 /* NVIDIA images. nvcc makes PTX once for each target and then assembles it, which together cost one compile.
  */
-#include "gpu/formats.h"
-#include "gpu/ptx_shared.h"
 #include "gpu/unit.h"
+
 #include "support/workspace.h"
 
 #include <gridwork/kernel/gpu_abi.h>
@@ -65,10 +64,10 @@ static gw_resources read_entry(const void *image, const char *entry)
     return resources;
 }
 
-static string_list known_targets(const gpu_job *job)
+static string_list known_targets(const options *o)
 {
     string_list command = {0};
-    LIST_ADD(&command, job->compiler, "--list-gpu-code");
+    LIST_ADD(&command, o->nvcc, "--list-gpu-code");
     return split_text(process_finish(process_start(&command, NULL)), " \n");
 }
 
@@ -83,30 +82,31 @@ static const char *known_capability(const char *name, const string_list *known)
 }
 
 /* Both steps get them, and nvcc hands each to the program that it concerns. */
-static void add_users_flags(const gpu_job *job, string_list *command)
+static void add_users_flags(const options *o, string_list *command)
 {
-    if (job->debug_info) list_add(command, "-lineinfo");
-    list_extend(command, &job->flags);
-    if (job->forbids_contraction) list_add(command, "--fmad=false");
+    if (o->debug_info) list_add(command, "-lineinfo");
+    list_extend(command, &o->nvcc_flags);
+    if (o->forbids_contraction) list_add(command, "--fmad=false");
 }
 
-static process *start_front_end(const gpu_job *job, const cuda_target *target, const char *unit)
+static process *start_front_end(const options *o, const module *source, const cuda_target *target,
+                                const char *unit)
 {
     string_list command = {0};
-    LIST_ADD(&command, job->compiler, "-ptx", "-std=c++17", "--expt-relaxed-constexpr", "-w",
+    LIST_ADD(&command, o->nvcc, "-ptx", "-std=c++17", "--expt-relaxed-constexpr", "-w",
              format_text("-arch=compute_%s", target->capability), unit, "-o", target->ptx_path);
-    add_users_flags(job, &command);
+    add_users_flags(o, &command);
     /* The names of static functions hold a hash of this path, which would otherwise be the workspace's. */
-    LIST_ADD(&command, "-Xcicc", format_text("--orig_src_path_name=%s.cu", job->source->id));
-    return start_gpu_compiler(job, &command);
+    LIST_ADD(&command, "-Xcicc", format_text("--orig_src_path_name=%s.cu", source->id));
+    return start_gpu_compiler(o, &command);
 }
 
-static process *start_assembler(const gpu_job *job, const cuda_target *target)
+static process *start_assembler(const options *o, const cuda_target *target)
 {
     string_list command = {0};
-    LIST_ADD(&command, job->compiler, "-cubin", "-Xptxas=-v", format_text("-arch=sm_%s", target->capability),
+    LIST_ADD(&command, o->nvcc, "-cubin", "-Xptxas=-v", format_text("-arch=sm_%s", target->capability),
              target->ptx_path, "-o", target->cubin_path);
-    add_users_flags(job, &command);
+    add_users_flags(o, &command);
     return process_start(&command, NULL);
 }
 
@@ -139,18 +139,17 @@ static const char *unit_text(const module *source)
                          format_text("%s#include <gridwork/port/toolkit_groups.h>\n", port));
 }
 
-void build_cuda_images(const gpu_job *job, gpu_images *images)
+void build_cuda_images(const options *o, const module *source, gpu_images *images)
 {
-    if (job->skip_unknown_targets && !program_exists(job->compiler)) return;
-    const string_list known = known_targets(job);
-    cuda_target *const targets = allocate(job->archs.count, sizeof *targets);
+    if (!o->cuda_archs.count || !source->kernel_count) return;
+    const string_list known = known_targets(o);
+    cuda_target *const targets = allocate(o->cuda_archs.count, sizeof *targets);
     cuda_target *end = targets, *oldest = targets;
-    for (size_t i = 0; i < job->archs.count; i++) {
-        const char *const name = job->archs.items[i];
+    for (size_t i = 0; i < o->cuda_archs.count; i++) {
+        const char *const name = o->cuda_archs.items[i];
         const char *const capability = known_capability(name, &known);
         if (!capability) {
-            refuse_unknown_target(job, name,
-                                  format_text("%s builds for %s", job->compiler, join_list(&known, ", ")));
+            refuse_unknown_target(o, name, format_text("%s builds for %s", o->nvcc, join_list(&known, ", ")));
             continue;
         }
         cuda_target *target = targets;
@@ -167,9 +166,9 @@ void build_cuda_images(const gpu_job *job, gpu_images *images)
     oldest->wants_ptx = true;
 
     const char *const unit = workspace_path("cuda.cu");
-    write_gpu_unit(job, "#define GW_IMPL_TARGET_CUDA 1\n", unit_text(job->source), "", unit);
+    write_gpu_unit(o, source, "#define GW_IMPL_TARGET_CUDA 1\n", unit_text(source), "", unit);
     for (cuda_target *target = targets; target < end; target++)
-        target->step = start_front_end(job, target, unit);
+        target->step = start_front_end(o, source, target, unit);
     string_list warnings = {0};
     for (cuda_target *target = targets; target < end; target++) {
         process_finish(target->step);
@@ -177,17 +176,17 @@ void build_cuda_images(const gpu_job *job, gpu_images *images)
         target->ptx = read_file(target->ptx_path, NULL);
         respell_formats(target->ptx, &warnings);
         write_file(target->ptx_path, target->ptx, strlen(target->ptx));
-        target->step = start_assembler(job, target);
+        target->step = start_assembler(o, target);
     }
     for (size_t i = 0; i < warnings.count; i++)
-        fprintf(stderr, "%s: warning: %s\n", job->source->path, warnings.items[i]);
+        fprintf(stderr, "%s: warning: %s\n", source->path, warnings.items[i]);
     for (cuda_target *target = targets; target < end; target++) {
         const char *const output = process_wait(target->step).output;
-        explain_overflow(job->source, output);
+        explain_overflow(source, output);
         if (strstr(output, "Unknown symbol 'gw_impl_hidden"))
-            refuse_ids_in_call(job->source, "a function", format_text("sm_%s", target->capability));
+            refuse_ids_in_call(source, "a function", format_text("sm_%s", target->capability));
         target->report = process_finish(target->step);
-        const gw_resources *const resources = read_resources(job->source, read_entry, target);
+        const gw_resources *const resources = read_resources(source, read_entry, target);
         if (target->wants_cubin)
             *APPEND(images->items, images->count) =
                 (gpu_image){"cubin", format_text("sm_%s", target->capability), target->cubin_path, resources};

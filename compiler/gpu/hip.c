@@ -1,6 +1,8 @@
 /* AMD images: one run of hipcc for each target, or of a newer clang for a target that hipcc does not know. */
-#include "gpu/code_object.h"
 #include "gpu/unit.h"
+
+#include "gpu/code_object.h"
+#include "gwcc_config.h"
 #include "support/workspace.h"
 
 #include <gridwork/kernel/gpu_abi.h>
@@ -69,22 +71,22 @@ static gw_resources read_entry(const void *image, const char *entry)
     };
 }
 
-static process *start(const gpu_job *job, const hip_target *target, const char *unit)
+static process *start(const options *o, const module *source, const hip_target *target, const char *unit)
 {
     string_list *const command = &(string_list){0};
     list_extend(command, &target->compiler);
     LIST_ADD(command, "-x", "hip", "-c", "--cuda-device-only", "--no-gpu-bundle-output", "-std=c++17", "-O3",
-             "-w", "-Wno-c++11-narrowing", "-fno-strict-aliasing", format_text("-cuid=%s", job->source->id),
+             "-w", "-Wno-c++11-narrowing", "-fno-strict-aliasing", format_text("-cuid=%s", source->id),
              format_text("--offload-arch=%s", target->name),
              format_text("-mcode-object-version=%u", target->family->code_object_version),
              format_text("-DGW_IMPL_SUBGROUP_SIZE=%u", target->family->wave_size),
              format_text("-DGW_IMPL_WAVES_PER_SIMD=%u", target->family->waves_per_simd), unit, "-o",
              target->path);
-    if (job->debug_info)
+    if (o->debug_info)
         LIST_ADD(command, "-gline-tables-only", format_text("-ffile-prefix-map=%s=.", workspace_folder()));
-    list_extend(command, &job->flags);
-    if (job->forbids_contraction) list_add(command, "-ffp-contract=off");
-    return start_gpu_compiler(job, command);
+    list_extend(command, &o->hipcc_flags);
+    if (o->forbids_contraction) list_add(command, "-ffp-contract=off");
+    return start_gpu_compiler(o, command);
 }
 
 static bool was_unknown(const hip_target *target)
@@ -130,77 +132,77 @@ static const char *find_callee(byte_span code, const char *label)
 
 /* Outside an entry, the pointer to the hidden argument is null. Marking its uses would slow the code, so a
  * second build does that, and only where a call remains. */
-static void check_calls(const gpu_job *job, hip_target marked, const char *unit)
+static void check_calls(const options *o, const module *source, hip_target marked, const char *unit)
 {
     if (!find_callee(marked.code, NULL)) return;
     marked.path = workspace_path("%s.marked", marked.name);
     list_add(&marked.compiler, "-DGW_IMPL_MARKS_HIDDEN");
-    process_finish(start(job, &marked, unit));
+    process_finish(start(o, source, &marked, unit));
     marked.code.data = (const unsigned char *)read_file(marked.path, &marked.code.size);
     const char *const callee = find_callee(marked.code, GW_IMPL_HIDDEN_MARK);
-    if (callee) refuse_ids_in_call(job->source, format_text("'%s'", callee), marked.name);
+    if (callee) refuse_ids_in_call(source, format_text("'%s'", callee), marked.name);
 }
 
 /* Only old releases of hipcc inline every call unasked, and their flags for it may not be given twice. */
-static void write_unit(const gpu_job *job, const char *path)
+static void write_unit(const options *o, const module *source, const char *path)
 {
-    write_gpu_unit(job,
+    write_gpu_unit(o, source,
                    "#define GW_IMPL_TARGET_HIP 1\n"
                    "#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)\n",
-                   job->source->text, "#pragma clang attribute pop\n", path);
+                   source->text, "#pragma clang attribute pop\n", path);
 }
 
-void build_hip_images(const gpu_job *job, gpu_images *images)
+void build_hip_images(const options *o, const module *source, gpu_images *images)
 {
-    if (job->skip_unknown_targets && !program_exists(job->compiler)) return;
+    if (!o->hip_archs.count || !source->kernel_count) return;
     const char *const unit = workspace_path("hip.hip");
-    write_unit(job, unit);
+    write_unit(o, source, unit);
 
-    hip_target *const targets = allocate(job->archs.count, sizeof *targets);
+    hip_target *const targets = allocate(o->hip_archs.count, sizeof *targets);
     hip_target *end = targets;
-    string_list seen = {0};
-    for (size_t i = 0; i < job->archs.count; i++) {
-        const char *const name = job->archs.items[i];
-        if (list_contains(&seen, name)) continue;
-        list_add(&seen, name);
+    for (size_t i = 0; i < o->hip_archs.count; i++) {
+        const char *const name = o->hip_archs.items[i];
         *end = (hip_target){.name = name, .family = family_of(name)};
         if (end->family)
             end++;
         else
-            refuse_unknown_target(job, name, "AMD targets are named like gfx90a or gfx90a:xnack-");
+            refuse_unknown_target(o, name, "AMD targets are named like gfx90a or gfx90a:xnack-");
     }
     for (hip_target *target = targets; target < end; target++) {
-        list_add(&target->compiler, job->compiler);
+        list_add(&target->compiler, o->hipcc);
         target->path = workspace_path("%s.hsaco", target->name);
-        target->step = start(job, target, unit);
+        target->step = start(o, source, target, unit);
     }
 
-    const char *const libraries = job->device_libraries;
-    const bool has_second_route = job->clang && *libraries;
+    /* A folder of ROCm's (ocml.bc and kin) for the vector engine's clang, or "". */
+    const char *const chosen = getenv("GW_ROCM_DEVICE_LIBS");
+    const char *const libraries = chosen ? chosen : GWCC_ROCM_DEVICE_LIBS;
+    const bool has_second_route = o->clang && *libraries;
     for (hip_target *target = targets; has_second_route && target < end; target++) {
         if (!was_unknown(target)) continue;
         target->compiler = (string_list){0};
-        LIST_ADD(&target->compiler, job->clang, format_text("--rocm-device-lib-path=%s", libraries));
-        target->step = start(job, target, unit);
+        LIST_ADD(&target->compiler, o->clang, format_text("--rocm-device-lib-path=%s", libraries));
+        target->step = start(o, source, target, unit);
     }
 
     for (hip_target *target = targets; target < end; target++) {
         if (was_unknown(target)) {
             refuse_unknown_target(
-                job, target->name,
-                has_second_route ? format_text("neither %s nor %s with the libraries in %s can build for it",
-                                               job->compiler, job->clang, libraries)
-                                 : format_text("%s cannot build for it; install a newer ROCm, or clang 19, "
-                                               "its lld and newer device "
-                                               "libraries with their folder in GW_ROCM_DEVICE_LIBS",
-                                               job->compiler));
+                o, target->name,
+                has_second_route
+                    ? format_text("neither %s nor %s with the libraries in %s can build for it", o->hipcc,
+                                  o->clang, libraries)
+                    : format_text(
+                          "%s cannot build for it; install a newer ROCm, or clang 19, "
+                          "its lld and newer device libraries with their folder in GW_ROCM_DEVICE_LIBS",
+                          o->hipcc));
             continue;
         }
-        explain_overflow(job->source, target);
+        explain_overflow(source, target);
         process_finish(target->step);
         target->code.data = (const unsigned char *)read_file(target->path, &target->code.size);
-        check_calls(job, *target, unit);
+        check_calls(o, source, *target, unit);
         *APPEND(images->items, images->count) =
-            (gpu_image){"hsaco", target->name, target->path, read_resources(job->source, read_entry, target)};
+            (gpu_image){"hsaco", target->name, target->path, read_resources(source, read_entry, target)};
     }
 }

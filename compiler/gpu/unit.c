@@ -1,5 +1,7 @@
 #include "gpu/unit.h"
 
+#include "host_compilers.h"
+
 #include <gridwork/kernel/gpu_abi.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -120,17 +122,18 @@ static void write_renames(FILE *out, const string_list *names)
                 names->items[i]);
 }
 
-void write_gpu_unit(const gpu_job *job, const char *opening, const char *text, const char *closing,
-                    const char *path)
+void write_gpu_unit(const options *o, const module *source, const char *opening, const char *text,
+                    const char *closing, const char *path)
 {
     FILE *const out = create_file(path);
     fputs(opening, out);
     fputs("#define noinline gw_impl_noinline\n", out); /* only inlined code reaches the hidden argument */
-    write_macros(out, &job->preprocessor);
-    write_renames(out, &job->source->vendor_names);
+    const string_list preprocessor = preprocessor_flags(o, "-I");
+    write_macros(out, &preprocessor);
+    write_renames(out, &source->vendor_names);
     fprintf(out, "%s\n", text);
-    for (size_t k = 0; k < job->source->kernel_count; k++) {
-        const kernel *const owner = &job->source->kernels[k];
+    for (size_t k = 0; k < source->kernel_count; k++) {
+        const kernel *const owner = &source->kernels[k];
         write_layout_checks(out, owner);
         for (size_t v = 0; v < owner->variant_count; v++) {
             if (has_whole_entry(&owner->variants[v])) write_entry(out, owner, &owner->variants[v], false);
@@ -142,11 +145,12 @@ void write_gpu_unit(const gpu_job *job, const char *opening, const char *text, c
 }
 
 /* CPATH carries the folders, for the same reason as with macros. It cannot hold a colon. */
-process *start_gpu_compiler(const gpu_job *job, string_list *command)
+process *start_gpu_compiler(const options *o, string_list *command)
 {
+    const string_list preprocessor = preprocessor_flags(o, "-I");
     string_list folders = {0}, environment = {0};
-    for (size_t i = 0; i < job->preprocessor.count; i++) {
-        const char *const flag = job->preprocessor.items[i];
+    for (size_t i = 0; i < preprocessor.count; i++) {
+        const char *const flag = preprocessor.items[i];
         if (!starts_with(flag, "-I")) continue;
         if (strchr(flag, ':'))
             list_add(command, flag);
@@ -160,9 +164,9 @@ process *start_gpu_compiler(const gpu_job *job, string_list *command)
     return process_start(command, &environment);
 }
 
-void refuse_unknown_target(const gpu_job *job, const char *target, const char *reason)
+void refuse_unknown_target(const options *o, const char *target, const char *reason)
 {
-    if (job->skip_unknown_targets) return;
+    if (o->skips_unknown_targets) return;
     fprintf(stderr, "gwcc: error: unknown target '%s': %s\n", target, reason);
     exit(EXIT_UNKNOWN_TARGET);
 }

@@ -1,4 +1,5 @@
-#include "output/descriptors.h"
+/* Writes the tables of descriptor.h, embeds the images, and links everything into one object. */
+#include "output/output.h"
 
 #include "host_compilers.h"
 #include "object.h"

@@ -1,7 +1,7 @@
-#include "port/device_code.h"
-
-#include "port/places.h"
-#include "port/variable_uses.h"
+/* Writes the kept declarations as C++ for any target, in the words of gridwork/port.h. Macros could not do
+ * this: extern __shared__ is no storage class, and a file may have its own blockDim. */
+#include "port/edits.h"
+#include "port/port.h"
 
 #include <string.h>
 

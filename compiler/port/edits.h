@@ -37,4 +37,7 @@ static inline void add_after(const editor *e, const token *t, const char *text)
     change->after = format_text("%s %s ", change->after ? change->after : "", text);
 }
 
+void mark_places(editor *e);
+void turn_variables_into_calls(const editor *e, const declaration *d);
+
 #endif

@@ -1,4 +1,5 @@
-#include "port/instances.h"
+/* The kernels to build: each plain one, and each instance of a template that the file names. */
+#include "port/port.h"
 
 #include <ctype.h>
 #include <string.h>

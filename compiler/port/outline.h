@@ -74,4 +74,11 @@ size_t count_parameters(const token *open);
  * only by their number of parameters. */
 bool is_undefined(const outline *file, const declaration *d);
 
+/* ---- What is kept ---- */
+
+/* Sets is_kept, on members too. */
+void select_device_code(outline *file, const string_list *kernel_names);
+/* The tokens of the kept declarations, in runs. */
+token_range *kept_ranges(const outline *file, size_t *count);
+
 #endif

@@ -1,6 +1,6 @@
-#include "port/places.h"
-
-#include "port/selection.h"
+/* Marks the code that asks which lanes are active, for the scalar engine; see gridwork/port/places.h. */
+#include "port/edits.h"
+#include "port/port.h"
 
 #define ACTIVE_LANE_FUNCTIONS                                                                      \
     "__activemask __shfl __shfl_up __shfl_down __shfl_xor __any __all __ballot coalesced_threads " \

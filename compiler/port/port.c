@@ -3,14 +3,8 @@
  */
 #include "port/port.h"
 
-#include "c/constants.h"
-#include "c/number_types.h"
+#include "c/reader.h"
 #include "host_compilers.h"
-#include "port/device_code.h"
-#include "port/places.h"
-#include "port/probe.h"
-#include "port/refusals.h"
-#include "port/selection.h"
 #include "support/workspace.h"
 
 #include <inttypes.h>
@@ -46,7 +40,7 @@ static scan read_preprocessor_output(const options *o, process *preprocessor, co
     return split_preprocessed(read_file(output, NULL), o->source, o->include_folder);
 }
 
-scan preprocess_ported(options *o)
+static scan preprocess_ported(options *o)
 {
     const char *const output = workspace_path("scan.ii");
     process *preprocessor = start_preprocessor(o, &(string_list){0}, output);
@@ -329,16 +323,12 @@ static const char *kernel_in_c(const port *p, prober *types, const object *answe
 
 static void scan_kernels_in_c(const options *o, const string_list *lines, module *result)
 {
-    static scan scanned; /* static, so that leak checkers can reach its tree of symbols at exit */
-    options in_c = *o;
-    in_c.source = workspace_path("signatures.c");
-    const char *const text =
-        format_text("#include <stdbool.h>\n#include <stddef.h>\n%s\n", join_list(lines, "\n"));
-    write_file(in_c.source, text, strlen(text));
-    scanned = scan_preprocessed(preprocess_for_scan(&in_c), in_c.source, o->include_folder);
-    evaluate_constants(o, &scanned);
-    result->kernels = scanned.kernels;
-    result->kernel_count = scanned.kernel_count;
+    scan *const scanned =
+        scan_text(o, "signatures.c",
+                  format_text("#include <stdbool.h>\n#include <stddef.h>\n%s\n", join_list(lines, "\n")));
+    evaluate_constants(o, scanned);
+    result->kernels = scanned->kernels;
+    result->kernel_count = scanned->kernel_count;
 }
 
 /* Makes the kernel's one variant call the instance. */
@@ -359,9 +349,11 @@ static const char *adapter(const port *p, const instance *one, kernel *k, bool n
                                    range_text(one->function), join_list(&arguments, ", ")));
 }
 
-string_list read_ported(options *o, const scan *preprocessed, const source_set *sources, module *result)
+module read_ported_file(options *o)
 {
-    port p = {.settings = o, .file = read_outline(preprocessed)};
+    const scan preprocessed = preprocess_ported(o);
+    const source_set sources = load_sources(o, &preprocessed);
+    port p = {.settings = o, .file = read_outline(&preprocessed)};
     if (!o->skips_host_code && report_host_code(&p.file, o->prefix)) exit(EXIT_FAILURE);
     p.instances = find_instances(&p.file, &p.instance_count);
     for (size_t i = 0; i < p.instance_count; i++)
@@ -374,29 +366,31 @@ string_list read_ported(options *o, const scan *preprocessed, const source_set *
     const token_range *const ranges = kept_ranges(&p.file, &range_count);
     check_number_types_in(o, ranges, range_count);
 
-    prober types = {.settings = o, .file = &p.file, .text = device_text(&p, sources)};
-    string_list questions = {0}, kernels = {0}, lines = {0};
+    module result = {0};
+    prober types = {.settings = o, .file = &p.file, .text = device_text(&p, &sources)};
+    string_list questions = {0}, kernels = {0};
     ask_about_kernels(&p, &questions);
-    list_variables(&p.file, result, &questions);
+    list_variables(&p.file, &result, &questions);
     const object *const answers = run_probe(&types, join_list(&questions, ""), false);
-    for (size_t i = 0; i < result->variable_count; i++)
-        object_read(answers, format_text("gw_impl_bytes_%zu", i), &result->variables[i].bytes,
+    for (size_t i = 0; i < result.variable_count; i++)
+        object_read(answers, format_text("gw_impl_bytes_%zu", i), &result.variables[i].bytes,
                     sizeof(uint64_t));
     for (size_t i = 0; i < p.instance_count; i++) list_add(&kernels, kernel_in_c(&p, &types, answers, i));
 
-    list_add(&lines, "#include <gridwork/types.h>");
-    list_extend(&lines, &types.includes);
-    list_extend(&lines, &types.definitions);
+    list_add(&result.type_headers, "#include <gridwork/types.h>");
+    list_extend(&result.type_headers, &types.includes);
+    list_extend(&result.type_headers, &types.definitions);
     string_list in_c = {0}, text = {0};
-    list_extend(&in_c, &lines);
+    list_extend(&in_c, &result.type_headers);
     list_extend(&in_c, &kernels);
-    scan_kernels_in_c(o, &in_c, result);
+    scan_kernels_in_c(o, &in_c, &result);
 
     LIST_ADD(&text, types.text, join_list(&types.definitions, "\n"));
     const bool needs_place = asks_for_active_lanes(&p.file);
     for (size_t i = 0; i < p.instance_count; i++)
-        list_add(&text, adapter(&p, &p.instances[i], &result->kernels[i], needs_place));
+        list_add(&text, adapter(&p, &p.instances[i], &result.kernels[i], needs_place));
     list_add(&text, "#line 1 \"<gwcc>\"\n");
-    result->text = join_list(&text, "\n");
-    return lines;
+    result.text = join_list(&text, "\n");
+    finish_module(o, &preprocessed, &sources, &result);
+    return result;
 }

@@ -1,7 +1,7 @@
-#include "port/probe.h"
+/* Asks the C++ compiler about a ported file's kernels and variables, and spells the answers in C. */
+#include "port/port.h"
 
 #include "host_compilers.h"
-#include "port/refusals.h"
 #include "support/workspace.h"
 
 #include <ctype.h>

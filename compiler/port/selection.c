@@ -1,4 +1,6 @@
-#include "port/selection.h"
+/* Chooses the declarations to compile: the kernels that are built, and what they name. So a header may also
+ * hold host code, and helpers that use what Gridwork lacks. */
+#include "port/outline.h"
 
 #include <search.h>
 #include <string.h>

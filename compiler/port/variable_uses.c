@@ -1,4 +1,6 @@
-#include "port/variable_uses.h"
+/* The built-in variables, and dynamic shared arrays at namespace scope, become calls. A file may have
+ * variables of the same names, so each use has to be told from a use of one of those. */
+#include "port/edits.h"
 
 #define BUILT_IN_VARIABLES "threadIdx blockIdx blockDim gridDim warpSize"
 

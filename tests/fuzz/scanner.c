@@ -1,13 +1,8 @@
 /* gwcc's readers, on text that stands for a preprocessor's output. Each accepts it or calls fail. */
 #include "fuzz.h"
 
-#include "c/dead_branches.h"
-#include "c/device_rules.h"
-#include "output/header.h"
-#include "port/device_code.h"
-#include "port/instances.h"
-#include "port/refusals.h"
-#include "port/selection.h"
+#include "c/reader.h"
+#include "port/port.h"
 
 #include <setjmp.h>
 
@@ -36,7 +31,7 @@ static void read_as_gridwork(const char *text)
 {
     const scan file = scan_preprocessed(text, "k.gw.c", "/include");
     HOLDS(strlen(file.declarations) == strlen(text));
-    check_language(&file);
+    check_device_rules(&file);
     find_type_headers(&file);
 }
 

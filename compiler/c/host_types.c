@@ -1,13 +1,100 @@
-/* The figures are the kernel's. What to ask comes from a scan of the headers as host code, where a struct may
- * be opaque or have other names for its members. */
-#include "c/layout_checks.h"
-
-#include "c/argument_types.h"
-#include "host_compilers.h"
-#include "support/workspace.h"
+/* Gives the host the types in the kernels' signatures: finds the headers that declare them, and writes checks
+ * that the host lays out what the arguments hold, and point to, as the kernels do. */
+#include "c/reader.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+/* ---- Headers ---- */
+
+typedef struct needed_headers {
+    const inclusion **items;
+    size_t count;
+    string_list undefined_tags;
+} needed_headers;
+
+static bool is_within(const inclusion *inner, const inclusion *outer)
+{
+    while (inner && inner != outer) inner = inner->parent;
+    return inner != NULL;
+}
+
+/* Whether gridwork.h supplies it, by way of stddef.h and stdint.h. */
+static bool is_standard_type(const symbol *type)
+{
+    return type->declared_at->origin->is_system &&
+           (is_one_of(type->name, "size_t ptrdiff_t wchar_t") ||
+            (starts_with(type->name + (type->name[0] == 'u'), "int") && ends_with(type->name, "_t")));
+}
+
+static void need_word(const scan *file, const kernel *k, const token *word, bool is_tag,
+                      needed_headers *needed)
+{
+    const char *const name = is_tag ? format_text("%s %s", word[-1].text, word->text) : word->text;
+    const symbol *const used = find_symbol(file, name);
+    if (!used && is_tag && !list_contains(&needed->undefined_tags, name))
+        list_add(&needed->undefined_tags, name);
+    if (!used || is_standard_type(used)) return;
+    const inclusion *header = used->declared_at->origin;
+    if (!header->parent)
+        fail_at(k->where,
+                "kernel '%s' uses '%s' in its signature, so the host needs that too; move it from line %u "
+                "to a header that this file includes",
+                k->name, name, used->declared_at->where.line);
+    if (header->is_gridwork && !ends_with(header->path, "/gridwork/types.h"))
+        fail_at(k->where, "kernel '%s' cannot take a '%s', which the host cannot make", k->name, name);
+    /* A system header's own parts cannot be included directly. */
+    while (!header->is_gridwork && header->parent->is_system && !header->parent->is_gridwork &&
+           header->parent->parent)
+        header = header->parent;
+    *APPEND(needed->items, needed->count) = header;
+    if (header->is_gridwork || !header->parent->is_gridwork) return;
+    /* It came with kernel.h by chance, ahead of the system header that the user included for it. */
+    for (size_t i = 1; i < file->inclusion_count; i++) {
+        const inclusion *const other = file->inclusions[i];
+        if (other->is_system && !other->is_gridwork && !other->parent->is_system && other->path[0] != '<' &&
+            !ends_with(other->path, "/stdc-predef.h"))
+            *APPEND(needed->items, needed->count) = other;
+    }
+}
+
+string_list find_type_headers(const scan *file)
+{
+    needed_headers needed = {0};
+    for (const kernel *k = file->kernels; k != END_OF(file->kernels, file->kernel_count); k++) {
+        for (const argument *a = k->arguments; a != END_OF(k->arguments, k->argument_count); a++) {
+            const token *const type = split_tokens(format_text("%s%s", a->type_before, a->type_after), "");
+            for (const token *t = type; t->kind != TOKEN_END; t++)
+                if (t->kind == TOKEN_WORD)
+                    need_word(file, k, t, t > type && token_in(t - 1, "struct union enum"), &needed);
+        }
+    }
+
+    string_list lines = {0};
+    if (needed.count) list_add(&lines, "#include <gridwork/types.h>");
+    for (size_t i = 0; i < file->inclusion_count; i++) {
+        const inclusion *const header = file->inclusions[i];
+        bool is_needed = false, comes_with_another = false;
+        for (size_t j = 0; j < needed.count; j++) {
+            is_needed |= needed.items[j] == header;
+            comes_with_another |= is_within(header->parent, needed.items[j]);
+        }
+        if (!is_needed || comes_with_another || header->is_gridwork) continue;
+        const char *const folder = real_path(directory_of(header->path));
+        if (!folder) fail("cannot find %s", header->path);
+        const char *const line = format_text(header->is_system ? "#include <%s/%s>" : "#include \"%s/%s\"",
+                                             folder, base_name(header->path));
+        if (!list_contains(&lines, line)) list_add(&lines, line);
+    }
+    for (size_t i = 0; i < needed.undefined_tags.count; i++)
+        list_add(&lines, format_text("%s;", needed.undefined_tags.items[i]));
+    return lines;
+}
+
+/* ---- Layouts ----
+ *
+ * The figures are the kernel's. What to ask comes from a scan of the headers as host code, where a struct may
+ * be opaque or have other names for its members. */
 
 /* A header may show C++ yet other members, as those of std::complex, so there a value that is absent passes.
  */
@@ -118,22 +205,12 @@ static bool may_vary(const scan *host, const char *type)
     return false;
 }
 
-static const scan *scan_as_host(const options *o, const string_list *type_headers)
+const char *layout_checks(const options *o, const module *source)
 {
-    static scan host; /* static, so that leak checkers can reach its tree of symbols at exit */
-    options as_host = *o;
-    as_host.source = workspace_path("host_types.c");
-    const char *const text =
-        format_text("#include <gridwork/gridwork.h>\n%s\n", join_list(type_headers, "\n"));
-    write_file(as_host.source, text, strlen(text));
-    host = scan_preprocessed(preprocess_for_scan(&as_host), as_host.source, o->include_folder);
-    return &host;
-}
-
-const char *layout_checks(const options *o, const module *source, const string_list *type_headers)
-{
-    if (type_headers->count < 2) return ""; /* the first is gridwork/types.h */
-    const scan *const host = scan_as_host(o, type_headers);
+    if (source->type_headers.count < 2) return ""; /* the first is gridwork/types.h */
+    const scan *const host = scan_text(
+        o, "host_types.c",
+        format_text("#include <gridwork/gridwork.h>\n%s\n", join_list(&source->type_headers, "\n")));
     checker c = {.source = source};
     string_list checked = {0};
     for (c.owner = source->kernels; c.owner != END_OF(source->kernels, source->kernel_count); c.owner++) {

@@ -1,0 +1,61 @@
+/* The steps of build_cpu_code(). */
+#ifndef GWCC_CPU_ENGINES_H
+#define GWCC_CPU_ENGINES_H
+
+#include "cpu/cpu.h"
+#include "host_compilers.h"
+
+typedef struct cpu_compiler {
+    const char *program;
+    spelling spelling;
+    string_list flags;       /* the machine's, and those for conversions */
+    string_list cross_flags; /* for gwcc's clang; empty unless the C compiler builds for another processor */
+    bool is_clang;           /* conversions then saturate */
+    bool converts_like_gpus; /* the IR of each engine then has to pass through convert_like_gpus() */
+} cpu_compiler;
+
+cpu_compiler choose_cpu_compiler(const options *o);
+/* Rewrites a file of clang's IR, as text, where the compiler asks for that. */
+void convert_like_gpus(const cpu_compiler *compiler, const char *path);
+
+/* ---- Units ---- */
+
+/* How one engine's unit makes each variant's code from its item function. */
+typedef struct unit_style {
+    const char *engine, *storage;
+    const char *code_macro; /* or NULL */
+    bool takes_name;        /* the macro does, for profilers */
+} unit_style;
+
+/* Gives its path in the workspace. */
+const char *write_unit(const module *source, const unit_style *style);
+const char *item_function(const variant *v);
+const char *code_symbol(const module *source, const variant *v, const char *engine);
+/* What a profiler shows, before the engine: "matmul" or "matmul.TILE_16.UNROLL_4". */
+const char *profiler_name(const kernel *k, const variant *v);
+
+/* ---- Each kind of code is started, and later added to the result ---- */
+
+extern const unit_style scalar_unit;
+process *start_scalar_compile(const options *o, const cpu_compiler *compiler, const string_list *flags,
+                              const char *unit, const char *output);
+void add_scalar_code(const options *o, const cpu_compiler *compiler, const module *source, const char *unit,
+                     const char *object_path, cpu_code *code);
+
+process *start_bitcode_compile(const options *o, const cpu_compiler *compiler, const module *source,
+                               const char *output);
+void add_vector_code(const options *o, const cpu_compiler *compiler, const module *source,
+                     const char *bitcode, cpu_code *code);
+
+typedef struct check_compile {
+    const cpu_compiler *chosen;
+    process *compiler;
+    string_list ir_command; /* under clang, what makes an object of the compiler's output */
+} check_compile;
+
+check_compile start_check_compile(const options *o, const cpu_compiler *compiler, const module *source);
+/* Only warns where the file cannot be checked. */
+void add_check_code(const options *o, const module *source, const string_list *statics,
+                    const check_compile *started, cpu_code *code);
+
+#endif

@@ -1,0 +1,98 @@
+/* Builds the scalar engine's code, whose object also tells how much shared memory each variant has. */
+#include "cpu/engines.h"
+
+#include "object.h"
+#include "support/workspace.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const unit_style scalar_unit = {"scalar", "static", "GW_IMPL_SCALAR_CODE", .takes_name = true};
+
+static string_list scalar_command(const options *o, const cpu_compiler *compiler, const string_list *flags)
+{
+    string_list command = unit_command(o, compiler->program);
+    LIST_ADD(&command, "-O2", "-g");
+    list_extend(&command, &compiler->flags);
+    list_extend(&command, flags);
+    /* Stack probes keep a large frame from stepping over a fiber's guard page. */
+    LIST_ADD(&command, "-DGW_IMPL_TARGET_CPU_SCALAR", "-fPIC", "-fno-lto", "-fno-strict-aliasing",
+             "-fno-math-errno", "-fstack-clash-protection", "-ffunction-sections", "-fdata-sections");
+    if (o->spelling == SPELLING_GRIDWORK)
+        LIST_ADD(&command, "-Werror=vla", "-Werror=implicit-function-declaration", "-Werror=implicit-int",
+                 "-Werror=int-conversion", "-Werror=incompatible-pointer-types", "-Werror=return-type");
+    return command;
+}
+
+process *start_scalar_compile(const options *o, const cpu_compiler *compiler, const string_list *flags,
+                              const char *unit, const char *output)
+{
+    string_list command = scalar_command(o, compiler, flags);
+    if (!o->builds_scalar) {
+        LIST_ADD(&command, "-fsyntax-only", unit);
+    } else if (compiler->converts_like_gpus) {
+        const char *const ir = workspace_path("scalar.ll");
+        string_list front_end = scalar_command(o, compiler, flags);
+        LIST_ADD(&front_end, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", unit, "-o", ir);
+        finish_compiler(process_start(&front_end, NULL), NULL);
+        convert_like_gpus(compiler, ir);
+        LIST_ADD(&command, "-c", "-x", "ir", ir, "-o", output);
+    } else {
+        LIST_ADD(&command, "-c", unit, "-o", output);
+    }
+    return process_start(&command, NULL);
+}
+
+/* On the CPU a GW_SHARED variable is thread-local. Returns whether any variant has some. */
+static bool measure_shared_bytes(const module *source, const char *object_path, cpu_code *code)
+{
+    const object *const file = object_open(object_path);
+    bool has_any = false;
+    for (const kernel *k = source->kernels; k != END_OF(source->kernels, source->kernel_count); k++) {
+        for (size_t i = 0; i < k->variant_count; i++) {
+            cpu_variant *const built = &code->variants[k->first_variant + i];
+            size_t count = 0;
+            const thread_local_variable *const variables =
+                object_thread_locals(file, built->scalar_symbol, &count);
+            uint64_t bytes = 0;
+            for (size_t j = 0; j < count; j++)
+                if (!strstr(variables[j].section, "gw_impl_engine")) bytes += variables[j].bytes;
+            if (bytes > UINT32_MAX)
+                fail_at(k->where,
+                        "kernel '%s' has %" PRIu64 " bytes of GW_SHARED data, far more than any device",
+                        k->name, bytes);
+            built->static_shared_bytes = (uint32_t)bytes;
+            has_any |= bytes > 0;
+        }
+    }
+    return has_any;
+}
+
+/* Whether the host's flags may keep shared data that an ordinary build finds unused. */
+static bool keeps_dead_code(const options *o)
+{
+    for (size_t i = 0; i < o->host_flags.count; i++)
+        if (is_one_of(o->host_flags.items[i], "-O0 -Og --coverage") ||
+            starts_with(o->host_flags.items[i], "-fsanitize"))
+            return true;
+    return false;
+}
+
+void add_scalar_code(const options *o, const cpu_compiler *compiler, const module *source, const char *unit,
+                     const char *object_path, cpu_code *code)
+{
+    object_align_thread_locals(object_open(object_path));
+    list_add(&code->objects, object_path);
+    for (const kernel *k = source->kernels; k != END_OF(source->kernels, source->kernel_count); k++)
+        for (size_t i = 0; i < k->variant_count; i++)
+            code->variants[k->first_variant + i].scalar_symbol =
+                code_symbol(source, &k->variants[i], "scalar");
+    if (!measure_shared_bytes(source, object_path, code) || !keeps_dead_code(o)) return;
+
+    /* A debug build must plan and refuse the same launches as a release. */
+    const char *const optimised = workspace_path("scalar_optimised.o");
+    string_list flags = {0};
+    list_add(&flags, "-g0");
+    finish_compiler(start_scalar_compile(o, compiler, &flags, unit, optimised), NULL);
+    measure_shared_bytes(source, optimised, code);
+}
