@@ -1,8 +1,12 @@
+# The tests' doubles of the GPU drivers read images with this too, so it needs nothing of support/.
+add_library(gwcc_code_object STATIC elf_reader.c gpu/code_object.c)
+target_include_directories(gwcc_code_object PUBLIC . gpu)
+
 # The readers (c/, then port/) and the builds (cpu/ and gpu/, then output/) meet only in main.c and this library.
 add_library(gwcc_common STATIC host_compilers.c model.c object.c options.c)
 target_include_directories(gwcc_common PUBLIC . ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}
                                               ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(gwcc_common PUBLIC gw_support)
+target_link_libraries(gwcc_common PUBLIC gwcc_code_object gw_support)
 
 add_library(gwcc_reader STATIC
     c/argument_types.c c/constants.c c/device_rules.c c/host_types.c c/lexer.c c/number_types.c c/reader.c
@@ -11,16 +15,12 @@ add_library(gwcc_reader STATIC
     port/refusals.c port/selection.c port/variable_uses.c)
 target_link_libraries(gwcc_reader PUBLIC gwcc_common)
 
-# The tests' doubles of the GPU drivers read images with this too.
-add_library(gwcc_code_object STATIC gpu/code_object.c)
-target_include_directories(gwcc_code_object PUBLIC . gpu)
-
 add_executable(gwcc main.c
     cpu/checked.c cpu/compiler_choice.c cpu/cpu.c cpu/scalar.c cpu/unit.c cpu/vector.c
     gpu/cuda.c gpu/hip.c gpu/ptx.c gpu/unit.c
     output/descriptors.c output/header.c output/output.c)
 add_executable(Gridwork::gwcc ALIAS gwcc)
-target_link_libraries(gwcc PRIVATE gwcc_reader gwcc_code_object)
+target_link_libraries(gwcc PRIVATE gwcc_reader)
 
 # The LLVM that was found is the host's.
 if(CMAKE_CROSSCOMPILING)

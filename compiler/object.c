@@ -1,5 +1,7 @@
 #include "object.h"
 
+#include "elf_reader.h"
+
 #include <elf.h>
 #include <string.h>
 
@@ -9,16 +11,13 @@ enum { SHARED_ALIGNMENT = 16 };
 
 struct object {
     const char *path;
-    char *data;
-    size_t size;
+    elf_tables tables;
+    /* The same tables, to be changed in place. */
     Elf64_Shdr *sections;
-    size_t section_count;
-    const char *section_names;
     Elf64_Sym *symbols;
     size_t symbol_count;
-    const char *symbol_names;
-    const Elf64_Word *symbol_sections; /* where st_shndx is too narrow */
-    /* Goes after `data` when the object is saved. */
+    const char *section_names, *symbol_names;
+    /* Goes after the file's bytes when it is saved. */
     struct addition {
         const void *data;
         size_t size;
@@ -26,46 +25,36 @@ struct object {
     size_t addition_count, added_bytes;
 };
 
-static void *bytes_at(const object *file, uint64_t offset, uint64_t size)
+/* The bytes are the object's own, and aligned. */
+static void *in_place(byte_span part)
 {
-    if (offset > file->size || size > file->size - offset) fail("the C compiler wrote a damaged object");
-    return file->data + offset;
-}
-
-static void *section_data(const object *file, size_t index)
-{
-    if (index >= file->section_count) fail("the C compiler wrote a damaged object");
-    return bytes_at(file, file->sections[index].sh_offset, file->sections[index].sh_size);
+    if (!part.data) fail("the C compiler wrote a damaged object");
+    return (void *)part.data;
 }
 
 object *object_open(const char *path)
 {
+    byte_span bytes;
+    bytes.data = (const unsigned char *)read_file(path, &bytes.size);
+    const elf_tables tables = elf_read_tables(bytes);
+    if (tables.state == ELF_FOREIGN) fail("the C compiler must write 64-bit, little-endian ELF objects");
+    if (tables.state == ELF_DAMAGED) fail("the C compiler wrote a damaged object");
     object *const file = allocate(1, sizeof *file);
-    file->path = path;
-    file->data = read_file(path, &file->size);
-    const Elf64_Ehdr *const header = bytes_at(file, 0, sizeof *header);
-    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_ident[EI_CLASS] != ELFCLASS64 ||
-        header->e_ident[EI_DATA] != ELFDATA2LSB)
-        fail("the C compiler must write 64-bit, little-endian ELF objects");
-    const Elf64_Shdr *const overflow = bytes_at(file, header->e_shoff, sizeof *overflow);
-    file->section_count = header->e_shnum ? header->e_shnum : overflow->sh_size;
-    file->sections = bytes_at(file, header->e_shoff, file->section_count * sizeof *file->sections);
-    file->section_names =
-        section_data(file, header->e_shstrndx == SHN_XINDEX ? overflow->sh_link : header->e_shstrndx);
-    for (size_t i = 0; i < file->section_count; i++) {
-        if (file->sections[i].sh_type == SHT_SYMTAB_SHNDX) file->symbol_sections = section_data(file, i);
-        if (file->sections[i].sh_type != SHT_SYMTAB) continue;
-        file->symbols = section_data(file, i);
-        file->symbol_count = file->sections[i].sh_size / sizeof *file->symbols;
-        file->symbol_names = section_data(file, file->sections[i].sh_link);
-    }
+    *file = (object){.path = path,
+                     .tables = tables,
+                     .sections = in_place(tables.sections),
+                     .symbols = (Elf64_Sym *)tables.symbols.data,
+                     .symbol_count = tables.symbols.size / sizeof(Elf64_Sym),
+                     .section_names = in_place(tables.section_names),
+                     .symbol_names = (const char *)tables.symbol_names.data};
     return file;
 }
 
 /* Zero where it is in none. */
 static size_t section_of(const object *file, const Elf64_Sym *symbol)
 {
-    if (symbol->st_shndx == SHN_XINDEX) return file->symbol_sections[symbol - file->symbols];
+    if (symbol->st_shndx == SHN_XINDEX)
+        return ((const Elf64_Word *)in_place(file->tables.symbol_sections))[symbol - file->symbols];
     return symbol->st_shndx < SHN_LORESERVE ? symbol->st_shndx : 0;
 }
 
@@ -89,23 +78,23 @@ void object_read(const object *file, const char *symbol_name, void *to, size_t s
     if (section->sh_type == SHT_NOBITS)
         memset(to, 0, size);
     else
-        memcpy(to, bytes_at(file, section->sh_offset + symbol->st_value, size), size);
+        memcpy(to, in_place(span_part(file->tables.file, section->sh_offset + symbol->st_value, size)), size);
 }
 
 thread_local_variable *object_thread_locals(const object *file, const char *symbol_name, size_t *count)
 {
-    size_t *const relocations_of = allocate(file->section_count, sizeof *relocations_of);
-    for (size_t i = 0; i < file->section_count; i++)
-        if (file->sections[i].sh_type == SHT_RELA && file->sections[i].sh_info < file->section_count)
+    size_t *const relocations_of = allocate(file->tables.section_count, sizeof *relocations_of);
+    for (size_t i = 0; i < file->tables.section_count; i++)
+        if (file->sections[i].sh_type == SHT_RELA && file->sections[i].sh_info < file->tables.section_count)
             relocations_of[file->sections[i].sh_info] = i;
 
-    bool *const is_reached = allocate(file->section_count, sizeof *is_reached);
-    size_t *const pending = allocate(file->section_count + 1, sizeof *pending), pending_count = 0;
+    bool *const is_reached = allocate(file->tables.section_count, sizeof *is_reached);
+    size_t *const pending = allocate(file->tables.section_count + 1, sizeof *pending), pending_count = 0;
     pending[pending_count++] = section_of(file, find_definition(file, symbol_name));
     while (pending_count > 0) {
         const size_t table = relocations_of[pending[--pending_count]];
         if (!table) continue;
-        const Elf64_Rela *const relocations = section_data(file, table);
+        const Elf64_Rela *const relocations = in_place(elf_section_data(&file->tables, table));
         for (size_t i = 0; i < file->sections[table].sh_size / sizeof *relocations; i++) {
             const size_t target = section_of(file, &file->symbols[ELF64_R_SYM(relocations[i].r_info)]);
             if (!target || is_reached[target]) continue;
@@ -116,7 +105,7 @@ thread_local_variable *object_thread_locals(const object *file, const char *symb
 
     thread_local_variable *found = NULL;
     *count = 0;
-    for (size_t i = 0; i < file->section_count; i++) {
+    for (size_t i = 0; i < file->tables.section_count; i++) {
         const Elf64_Shdr *const section = &file->sections[i];
         if (is_reached[i] && (section->sh_flags & SHF_TLS))
             *APPEND(found, *count) =
@@ -128,7 +117,7 @@ thread_local_variable *object_thread_locals(const object *file, const char *symb
 static void save(const object *file)
 {
     FILE *const out = create_file(file->path);
-    fwrite(file->data, 1, file->size, out);
+    fwrite(file->tables.file.data, 1, file->tables.file.size, out);
     for (size_t i = 0; i < file->addition_count; i++)
         fwrite(file->additions[i].data, 1, file->additions[i].size, out);
     close_file(out, file->path);
@@ -141,7 +130,7 @@ static void align_as_shared(Elf64_Shdr *section)
 
 void object_align_thread_locals(object *file)
 {
-    for (size_t i = 0; i < file->section_count; i++)
+    for (size_t i = 0; i < file->tables.section_count; i++)
         if (file->sections[i].sh_flags & SHF_TLS) align_as_shared(&file->sections[i]);
     save(file);
 }
@@ -186,9 +175,9 @@ void object_add_margins(object *file, size_t symbol, uint64_t margin)
     file->sections[home].sh_size += 2 * margin;
     file->symbols[symbol].st_value += margin;
     /* An assembler refers to a local variable through its section. */
-    for (size_t table = 0; table < file->section_count; table++) {
+    for (size_t table = 0; table < file->tables.section_count; table++) {
         if (file->sections[table].sh_type != SHT_RELA) continue;
-        Elf64_Rela *const relocations = section_data(file, table);
+        Elf64_Rela *const relocations = in_place(elf_section_data(&file->tables, table));
         for (size_t i = 0; i < file->sections[table].sh_size / sizeof *relocations; i++) {
             const Elf64_Sym *const target = &file->symbols[ELF64_R_SYM(relocations[i].r_info)];
             if (ELF64_ST_TYPE(target->st_info) == STT_SECTION && section_of(file, target) == home)
@@ -199,7 +188,7 @@ void object_add_margins(object *file, size_t symbol, uint64_t margin)
 
 static void replace_section(object *file, Elf64_Shdr *section, const void *data, size_t size)
 {
-    section->sh_offset = file->size + file->added_bytes;
+    section->sh_offset = file->tables.file.size + file->added_bytes;
     section->sh_size = size;
     *APPEND(file->additions, file->addition_count) = (struct addition){data, size};
     file->added_bytes += size;
@@ -210,10 +199,11 @@ void object_replace_list(object *file, const char *list_name, const void *entrie
 {
     const size_t home = section_of(file, find_definition(file, list_name));
     size_t table = 0;
-    while (table < file->section_count &&
+    while (table < file->tables.section_count &&
            (file->sections[table].sh_type != SHT_RELA || file->sections[table].sh_info != home))
         table++;
-    const uint64_t type = ELF64_R_TYPE(((const Elf64_Rela *)section_data(file, table))->r_info);
+    const uint64_t type =
+        ELF64_R_TYPE(((const Elf64_Rela *)in_place(elf_section_data(&file->tables, table)))->r_info);
     Elf64_Rela *const relocations = allocate(count + 1, sizeof *relocations);
     for (size_t i = 0; i < count; i++)
         relocations[i] = (Elf64_Rela){.r_offset = i * entry_bytes, .r_info = ELF64_R_INFO(symbols[i], type)};
@@ -228,7 +218,8 @@ string_list object_linked_names(const object *file)
         if (is_defined(file, &file->symbols[i]) && ELF64_ST_BIND(file->symbols[i].st_info) != STB_LOCAL)
             names.items[i] = file->symbol_names + file->symbols[i].st_name;
     /* Groups of sections are matched by a symbol too, which may be local. */
-    for (const Elf64_Shdr *group = file->sections; group < file->sections + file->section_count; group++)
+    for (const Elf64_Shdr *group = file->sections; group < file->sections + file->tables.section_count;
+         group++)
         if (group->sh_type == SHT_GROUP && group->sh_info < file->symbol_count)
             names.items[group->sh_info] = file->symbol_names + file->symbols[group->sh_info].st_name;
     return names;

@@ -5,6 +5,7 @@
 #include "gwcc_config.h"
 #include "support/workspace.h"
 
+#include <elf.h>
 #include <gridwork/kernel/gpu_abi.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -49,6 +50,18 @@ static uint32_t figure(byte_span kernel_metadata, const char *key)
     return metadata_number(metadata_member(kernel_metadata, key));
 }
 
+/* Whether a label whose name starts with `prefix` lies inside `function`. */
+static bool has_label(byte_span code, const char *prefix, elf_symbol function)
+{
+    const elf_tables tables = elf_read_tables(code);
+    elf_symbol label;
+    for (size_t i = 0; (label = elf_symbol_at(&tables, i)).found; i++)
+        if (label.type == STT_NOTYPE && label.address - function.address < function.size &&
+            span_is(span_part(label.name, 0, strlen(prefix)), prefix))
+            return true;
+    return false;
+}
+
 static gw_resources read_entry(const void *image, const char *entry)
 {
     const hip_target *const target = image;
@@ -67,7 +80,7 @@ static gw_resources read_entry(const void *image, const char *entry)
         .private_bytes = figure(metadata, ".private_segment_fixed_size"),
         .spill_bytes = 4 * figure(metadata, ".vgpr_spill_count"),
         .max_group_items = figure(metadata, ".max_flat_workgroup_size"),
-        .can_assert = elf_has_label(target->code, GW_IMPL_ASSERT_MARK, function),
+        .can_assert = has_label(target->code, GW_IMPL_ASSERT_MARK, function),
     };
 }
 
@@ -120,12 +133,13 @@ static void explain_overflow(const module *source, const hip_target *target)
 /* The name of a function that stayed out of line and holds `label`, where that is given; or NULL. */
 static const char *find_callee(byte_span code, const char *label)
 {
+    const elf_tables tables = elf_read_tables(code);
     elf_symbol function;
-    size_t index = 0;
-    for (byte_span found; (found = elf_next_function(code, &index, &function)).data;) {
-        const char *const name = copy_text((const char *)found.data, found.size);
+    for (size_t i = 0; (function = elf_symbol_at(&tables, i)).found; i++) {
+        if (function.type != STT_FUNC || !function.name.data) continue;
+        const char *const name = copy_text((const char *)function.name.data, function.name.size);
         if (code_object_kernel(code, name).data || starts_with(name, "__oc")) continue; /* AMD's libraries */
-        if (!label || elf_has_label(code, label, function)) return name;
+        if (!label || has_label(code, label, function)) return name;
     }
     return NULL;
 }
