@@ -31,39 +31,35 @@ struct thread_group {
 };
 
 struct thread_block : thread_group {
-    static GW_IMPL_GETTER(void sync(), gw_barrier()) static GW_IMPL_GETTER(dim3 group_index(), gw_impl_blockIdx()) static GW_IMPL_GETTER(
-        dim3 thread_index(),
-        gw_impl_threadIdx()) static GW_IMPL_GETTER(dim3 dim_threads(),
-                                                   gw_impl_blockDim()) static GW_IMPL_GETTER(dim3 group_dim(),
-                                                                                             gw_impl_blockDim())
+    static GW_IMPL_GETTER(void sync(), gw_barrier())
+    static GW_IMPL_GETTER(dim3 group_index(), gw_impl_blockIdx())
+    static GW_IMPL_GETTER(dim3 thread_index(), gw_impl_threadIdx())
+    static GW_IMPL_GETTER(dim3 dim_threads(), gw_impl_blockDim())
+    static GW_IMPL_GETTER(dim3 group_dim(), gw_impl_blockDim())
 };
 
 GW_IMPL_DEFINE(thread_block this_thread_block(), {{gw_this_group()}})
 
 struct grid_group {
-    static GW_IMPL_GETTER(unsigned long long block_rank(), gw_index_in_parent(gw_this_group())) static GW_IMPL_GETTER(
-        unsigned long long num_blocks(),
-        gw_count_in_parent(
-            gw_this_group())) static GW_IMPL_GETTER(unsigned long long thread_rank(),
-                                                    block_rank() * gw_impl_full() +
-                                                        gw_rank(
-                                                            gw_this_group())) static GW_IMPL_GETTER(unsigned long long
-                                                                                                        num_threads(),
-                                                                                                    num_blocks() * gw_impl_full()) static GW_IMPL_GETTER(unsigned long long
-                                                                                                                                                             size(),
-                                                                                                                                                         num_threads()) static GW_IMPL_GETTER(dim3 block_index(), gw_impl_blockIdx()) static GW_IMPL_GETTER(dim3 dim_blocks(), gw_impl_gridDim()) static GW_IMPL_GETTER(dim3 group_dim(), gw_impl_gridDim()) static GW_IMPL_GETTER(unsigned
-                                                                                                                                                                                                                                                                                                                                                                                       gw_impl_full(),
-                                                                                                                                                                                                                                                                                                                                                                                   gw_full_group_size(0) * gw_full_group_size(1) * gw_full_group_size(2))
-        GW_IMPL_DEVICE_CODE void sync() const GW_IMPL_NO_GRID_SYNC;
+    static GW_IMPL_GETTER(unsigned long long block_rank(), gw_index_in_parent(gw_this_group()))
+    static GW_IMPL_GETTER(unsigned long long num_blocks(), gw_count_in_parent(gw_this_group()))
+    static GW_IMPL_GETTER(unsigned long long thread_rank(),
+                          block_rank() * gw_impl_full() + gw_rank(gw_this_group()))
+    static GW_IMPL_GETTER(unsigned long long num_threads(), num_blocks() * gw_impl_full())
+    static GW_IMPL_GETTER(unsigned long long size(), num_threads())
+    static GW_IMPL_GETTER(dim3 block_index(), gw_impl_blockIdx())
+    static GW_IMPL_GETTER(dim3 dim_blocks(), gw_impl_gridDim())
+    static GW_IMPL_GETTER(dim3 group_dim(), gw_impl_gridDim())
+    static GW_IMPL_GETTER(unsigned gw_impl_full(),
+                          gw_full_group_size(0) * gw_full_group_size(1) * gw_full_group_size(2))
+    GW_IMPL_DEVICE_CODE void sync() const GW_IMPL_NO_GRID_SYNC;
 };
 
 GW_IMPL_DEFINE(grid_group this_grid(), {})
 GW_IMPL_DEFINE(void sync(const thread_group &group), group.sync())
 GW_IMPL_DEVICE_CODE void sync(const grid_group &) GW_IMPL_NO_GRID_SYNC;
-template <class Group>
-GW_IMPL_DEFINE(auto thread_rank(const Group &group), group.thread_rank())
-template <class Group>
-GW_IMPL_DEFINE(auto group_size(const Group &group), group.size())
+template <class Group> GW_IMPL_DEFINE(auto thread_rank(const Group &group), group.thread_rank())
+template <class Group> GW_IMPL_DEFINE(auto group_size(const Group &group), group.size())
 
 /* ---- Within a warp ---- */
 
@@ -82,13 +78,12 @@ struct gw_impl_lanes : thread_group {
     template <class T>
     GW_IMPL_GETTER(T shfl_xor(T value, int bits) const, gw_impl_move(value, GW_IMPL_FROM_XOR, bits))
     GW_IMPL_GETTER(int any(int predicate) const, gw_any(gw_impl_set, predicate))
-        GW_IMPL_GETTER(int all(int predicate) const, gw_all(gw_impl_set, predicate))
-            GW_IMPL_GETTER(gw_impl_warp_bits ballot(int predicate) const, gw_ballot(gw_impl_set, predicate))
-                GW_IMPL_GETTER(unsigned meta_group_rank() const, gw_index_in_parent(gw_impl_set))
-                    GW_IMPL_GETTER(unsigned meta_group_size() const, gw_count_in_parent(gw_impl_set))
+    GW_IMPL_GETTER(int all(int predicate) const, gw_all(gw_impl_set, predicate))
+    GW_IMPL_GETTER(gw_impl_warp_bits ballot(int predicate) const, gw_ballot(gw_impl_set, predicate))
+    GW_IMPL_GETTER(unsigned meta_group_rank() const, gw_index_in_parent(gw_impl_set))
+    GW_IMPL_GETTER(unsigned meta_group_size() const, gw_count_in_parent(gw_impl_set))
 
-                        template <class T>
-                        GW_IMPL_METHOD gw_impl_warp_bits match_any(T value) const
+    template <class T> GW_IMPL_METHOD gw_impl_warp_bits match_any(T value) const
     {
         const uint64_t peers = gw_impl_match(gw_impl_set.members, value);
         if (gw_impl_set.kind == GW_IMPL_RUN) return peers >> gw_impl_first_lane_of_run(gw_impl_set.width);
@@ -107,8 +102,8 @@ template <unsigned width, class Parent = void> struct thread_block_tile : gw_imp
     GW_IMPL_METHOD thread_block_tile(const thread_block_tile<width, Other> &other) : gw_impl_lanes(other)
     {
     }
-    static constexpr GW_IMPL_GETTER(unsigned num_threads(),
-                                    width) static constexpr GW_IMPL_GETTER(unsigned size(), width)
+    static constexpr GW_IMPL_GETTER(unsigned num_threads(), width)
+    static constexpr GW_IMPL_GETTER(unsigned size(), width)
 };
 
 struct coalesced_group : gw_impl_lanes {

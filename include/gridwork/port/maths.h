@@ -8,11 +8,9 @@
 /* Of two different types. Naming the first makes these a better match than HIP's own, which give a double. */
 template <class A, class B>
 using gw_impl_mixed = std::enable_if_t<std::is_arithmetic_v<B> && !std::is_same_v<A, B>, decltype(A() + B())>;
-#define GW_IMPL_MIXED_MIN_AND_MAX(name, A)            \
-    template <class B, class T = gw_impl_mixed<A, B>> \
-    GW_IMPL_DEFINE(T min(A a, B b), gw_min(a, b))     \
-    template <class B, class T = gw_impl_mixed<A, B>> \
-    GW_IMPL_DEFINE(T max(A a, B b), gw_max(a, b))
+#define GW_IMPL_MIXED_MIN_AND_MAX(name, A)                                                          \
+    template <class B, class T = gw_impl_mixed<A, B>> GW_IMPL_DEFINE(T min(A a, B b), gw_min(a, b)) \
+    template <class B, class T = gw_impl_mixed<A, B>> GW_IMPL_DEFINE(T max(A a, B b), gw_max(a, b))
 GW_IMPL_EACH_VECTOR_FAMILY(GW_IMPL_MIXED_MIN_AND_MAX)
 GW_IMPL_DEFINE(unsigned umin(unsigned a, unsigned b), gw_min(a, b))
 GW_IMPL_DEFINE(unsigned umax(unsigned a, unsigned b), gw_max(a, b))

@@ -158,8 +158,8 @@ GW_IMPL_DEFINE(GW_IMPL_TWO __lowhigh2highlow(GW_IMPL_TWO a), {a.y, a.x})
     template <class T, class = std::enable_if_t<std::is_same_v<T, GW_IMPL_ONE>>, GW_IMPL_ONE * = nullptr> \
     GW_IMPL_DEFINE(T operator op(const T &a, const T &b), one(a, b))                                      \
     GW_IMPL_DEFINE(GW_IMPL_TWO operator op(GW_IMPL_TWO a, GW_IMPL_TWO b), two(a, b))                      \
-        GW_IMPL_DEFINE(GW_IMPL_ONE &operator op##=(GW_IMPL_ONE &a, GW_IMPL_ONE b), a = one(a, b))         \
-            GW_IMPL_DEFINE(GW_IMPL_TWO &operator op##=(GW_IMPL_TWO &a, GW_IMPL_TWO b), a = two(a, b))
+    GW_IMPL_DEFINE(GW_IMPL_ONE &operator op##=(GW_IMPL_ONE & a, GW_IMPL_ONE b), a = one(a, b))            \
+    GW_IMPL_DEFINE(GW_IMPL_TWO &operator op##=(GW_IMPL_TWO & a, GW_IMPL_TWO b), a = two(a, b))
 #define GW_IMPL_COMPARISON(name, result)                             \
     GW_IMPL_BINARY(bool, __h##name, __h##name##2, result)            \
     GW_IMPL_DEFINE(bool __hb##name##2(GW_IMPL_TWO a, GW_IMPL_TWO b), \
