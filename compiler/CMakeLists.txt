@@ -46,3 +46,4 @@ if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
                        COMMAND ${CMAKE_COMMAND} -E create_symlink ${PROJECT_SOURCE_DIR}/include/gridwork
                                $<TARGET_FILE_DIR:gwcc>/../include/gridwork)
 endif()
+include(port/StandIns.cmake)

@@ -17,8 +17,8 @@ string_list preprocessor_flags(const options *o, const char *system_flag)
     list_add(&flags, "-D_DEFAULT_SOURCE"); /* for M_PI and its kin, which GPU compilers have */
     list_extend(&flags, &o->definitions);
     /* Ahead of the user's folders, among which may be a vendor's. */
-    if (o->spelling != SPELLING_GRIDWORK)
-        list_add(&flags, format_text("-I%s/gridwork/port/include", o->include_folder));
+    for (size_t i = 0; i < o->stand_in_folders.count; i++)
+        list_add(&flags, format_text("-I%s", o->stand_in_folders.items[i]));
     for (size_t i = 0; i < o->include_folders.count; i++)
         if (!is_gridwork_folder(o, o->include_folders.items[i]))
             list_add(&flags, format_text("-I%s", o->include_folders.items[i]));

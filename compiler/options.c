@@ -180,12 +180,16 @@ static const char *default_program(const char *configured, const char *usual_nam
     return *configured && program_exists(configured) ? configured : usual_name;
 }
 
-static const char *find_include_folder(void)
+static const char *beside_gwcc(const char *path)
 {
     const char *const program = real_path("/proc/self/exe");
     if (!program) fail("cannot find gwcc's own folder");
-    const char *const folders[] = {format_text("%s/" GWCC_INSTALLED_INCLUDE, directory_of(program)),
-                                   format_text("%s/../include", directory_of(program))};
+    return format_text("%s/%s", directory_of(program), path);
+}
+
+static const char *find_include_folder(void)
+{
+    const char *const folders[] = {beside_gwcc(GWCC_INSTALLED_INCLUDE), beside_gwcc("../include")};
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         if (access(format_text("%s/gridwork/kernel.h", folders[i]), R_OK) == 0)
             return directory_of(real_path(format_text("%s/gridwork", folders[i])));
@@ -290,6 +294,10 @@ static void settle_ported(options *o)
             list_add(&o->host_flags, flags.items[i]);
     list_extend(&o->include_folders, &o->system_folders);
     o->system_folders = (string_list){0};
+
+    list_add(&o->stand_in_folders, format_text("%s" STAND_IN_FOLDER, o->include_folder));
+    const char *const in_build_tree = real_path(beside_gwcc("../stand-ins" STAND_IN_FOLDER));
+    if (in_build_tree) list_add(&o->stand_in_folders, in_build_tree);
 }
 
 options parse_options(int argc, char **argv)
@@ -376,8 +384,8 @@ options parse_options(int argc, char **argv)
     }
     settle_files(&o, wants_dependencies);
     settle_targets(&o, backends);
-    if (o.spelling != SPELLING_GRIDWORK) settle_ported(&o);
     o.unit_compiler = o.cc;
     o.include_folder = find_include_folder();
+    if (o.spelling != SPELLING_GRIDWORK) settle_ported(&o);
     return o;
 }

@@ -9,6 +9,9 @@
 /* A file in either vendor's spelling is called ported. */
 typedef enum spelling { SPELLING_GRIDWORK, SPELLING_CUDA, SPELLING_HIP } spelling;
 
+/* How the path of each folder of stand-ins ends; see port/StandIns.cmake. */
+#define STAND_IN_FOLDER "/gridwork/port/include"
+
 typedef struct options {
     const char *source;
     spelling spelling;
@@ -18,10 +21,11 @@ typedef struct options {
     const char *prefix;
     const char *exported_module, *temps_folder; /* or NULL */
     const char *cc, *nvcc, *hipcc;
-    const char *cxx, *clang;    /* NULL where absent */
-    const char *unit_compiler;  /* of the scalar engine's code: `cc`, unless that lacks the C++ it needs */
-    const char *include_folder; /* holds gridwork/ */
-    string_list definitions;    /* -D and -U flags */
+    const char *cxx, *clang;      /* NULL where absent */
+    const char *unit_compiler;    /* of the scalar engine's code: `cc`, unless that lacks the C++ it needs */
+    const char *include_folder;   /* holds gridwork/ */
+    string_list stand_in_folders; /* of Gridwork's stand-ins for the vendors' headers, for a ported file */
+    string_list definitions;      /* -D and -U flags */
     string_list include_folders, system_folders;
     string_list host_flags;            /* for the scalar engine's code */
     string_list machine_flags;         /* those of them that every run of the C compiler needs */

@@ -1,5 +1,7 @@
 #include "c/scan.h"
 
+#include "options.h"
+
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,7 +71,7 @@ static void follow_line_markers(scan *file, const char *text, const char *path, 
         path = unquoted(marker[1].text);
         line_shift = (unsigned)strtoul(marker[0].text, NULL, 10) - (t->where.line + 1);
         if (token_is(&marker[2], "1")) {
-            const bool is_gridwork = starts_with(path, gridwork_folder);
+            const bool is_gridwork = starts_with(path, gridwork_folder) || strstr(path, STAND_IN_FOLDER "/");
             const bool is_system = is_gridwork || token_is(&marker[3], "3") || path[0] == '<';
             current = enter_file(file, (inclusion){path, current, is_system, is_gridwork});
         } else if (token_is(&marker[2], "2") && current->parent) {

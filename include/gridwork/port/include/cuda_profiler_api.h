@@ -1,1 +1,0 @@
-/* Empty: only host code needs this library, and gwcc leaves that out. */

@@ -1,1 +1,0 @@
-#include <gridwork/port.h>

@@ -1,2 +1,0 @@
-/* Only the types that kernels may get from it, as gwcc leaves host code out. */
-#include <cuda_bf16.h>
