@@ -67,10 +67,7 @@ void print_diagnostics(const char *output)
     bool is_repeat = false;
     for (size_t i = 0; i < lines.count; i++) {
         const char *const line = lines.items[i];
-        if (starts_message(line)) {
-            is_repeat = list_contains(&seen, line);
-            list_add(&seen, line);
-        }
+        if (starts_message(line)) is_repeat = !list_add_once(&seen, line);
         const bool is_count = line[0] != ' ' && ends_with(line, " generated.");
         const bool names_copy = strstr(line, ": In function ") && strstr(line, "gw_impl_");
         if (!is_repeat && !is_count && !names_copy) fprintf(stderr, "%s\n", line);

@@ -103,8 +103,7 @@ static const struct option long_options[] = {
 static void add_each(string_list *list, const char *text)
 {
     const string_list parts = split_text(text, ",; ");
-    for (size_t i = 0; i < parts.count; i++)
-        if (!list_contains(list, parts.items[i])) list_add(list, parts.items[i]);
+    for (size_t i = 0; i < parts.count; i++) list_add_once(list, parts.items[i]);
 }
 
 static const char *checked_identifier(const char *option, const char *text)

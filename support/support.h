@@ -48,6 +48,8 @@ typedef struct string_list {
 } string_list;
 
 void list_add(string_list *list, const char *item);
+/* Adds it unless it is there, and returns whether it was new. */
+bool list_add_once(string_list *list, const char *item);
 void list_add_all(string_list *list, const char *const *items, size_t count);
 #define LIST_ADD(list, ...) \
     list_add_all(list, (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))

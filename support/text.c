@@ -69,6 +69,13 @@ void list_add(string_list *list, const char *item)
     *APPEND(list->items, list->count) = item;
 }
 
+bool list_add_once(string_list *list, const char *item)
+{
+    const bool is_new = !list_contains(list, item);
+    if (is_new) list_add(list, item);
+    return is_new;
+}
+
 void list_add_all(string_list *list, const char *const *items, size_t count)
 {
     for (size_t i = 0; i < count; i++) list_add(list, items[i]);

@@ -133,7 +133,7 @@ static void check_axes(const object *probe, const axis_calls *calls)
         const char *const warning = format_text(
             "%s:%u: warning: %s has no axis %" PRId64 ", and gives z instead; x, y and z are 0, 1 and 2\n",
             name->where.file, name->where.line, name->text, axes[i].value);
-        if (!list_contains(&warnings, warning)) list_add(&warnings, warning);
+        list_add_once(&warnings, warning);
     }
     fputs(join_list(&warnings, ""), stderr);
 }

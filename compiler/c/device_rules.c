@@ -117,8 +117,7 @@ static void check_operator_place(const token *t)
 static void check_function(checker *c, const symbol *function)
 {
     if (!function->body.first || function->body.first->origin->is_gridwork) return;
-    if (list_contains(&c->checked, function->name)) return;
-    list_add(&c->checked, function->name);
+    if (!list_add_once(&c->checked, function->name)) return;
     list_add(&c->callers, function->name);
     string_list locals = {0};
     size_t open_parentheses = 0;

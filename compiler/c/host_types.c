@@ -32,8 +32,7 @@ static void need_word(const scan *file, const kernel *k, const token *word, bool
 {
     const char *const name = is_tag ? format_text("%s %s", word[-1].text, word->text) : word->text;
     const symbol *const used = find_symbol(file, name);
-    if (!used && is_tag && !list_contains(&needed->undefined_tags, name))
-        list_add(&needed->undefined_tags, name);
+    if (!used && is_tag) list_add_once(&needed->undefined_tags, name);
     if (!used || is_standard_type(used)) return;
     const inclusion *header = used->declared_at->origin;
     if (!header->parent)
@@ -84,7 +83,7 @@ string_list find_type_headers(const scan *file)
         if (!folder) fail("cannot find %s", header->path);
         const char *const line = format_text(header->is_system ? "#include <%s/%s>" : "#include \"%s/%s\"",
                                              folder, base_name(header->path));
-        if (!list_contains(&lines, line)) list_add(&lines, line);
+        list_add_once(&lines, line);
     }
     for (size_t i = 0; i < needed.undefined_tags.count; i++)
         list_add(&lines, format_text("%s;", needed.undefined_tags.items[i]));
@@ -181,8 +180,7 @@ static void check_value(checker *c, const gw_value *on_host, const gw_value *in_
     for (const gw_value *part = on_host + 1; part <= on_host + on_host->parts; part += 1 + part->parts) {
         const gw_value *const known = find_part(in_kernel, part->name);
         if (known && !*part->name) check_value(c, part, known, format_text("%s[0]", element), "");
-        if (known && *part->name && !list_contains(&c->members, part->name))
-            list_add(&c->members, part->name);
+        if (known && *part->name) list_add_once(&c->members, part->name);
         if (known && *part->name)
             check_value(c, part, known, format_text("%s.%s", element, part->name),
                         format_text(" && offsetof(__typeof__(%s%s), %s) == %" PRIu64, c->root, element,

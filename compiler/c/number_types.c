@@ -38,8 +38,7 @@ static void report(checker *c, const token *t, harm to_a_target, const char *pro
         problem = format_text("%s. Until then this file is built for the CPU alone", problem);
     }
     const char *const warning = format_text("%s:%u: warning: %s\n", t->where.file, t->where.line, problem);
-    if (!list_contains(&c->warnings, warning)) fputs(warning, stderr);
-    list_add(&c->warnings, warning);
+    if (list_add_once(&c->warnings, warning)) fputs(warning, stderr);
 }
 
 /* gcc's DBL_MAX and its kin are such numbers, under a cast. */
@@ -78,8 +77,7 @@ static void check_token(checker *c, const token *t)
 
 static void check_symbol(checker *c, const scan *file, const symbol *named)
 {
-    if (!named || named->declared_at->origin->is_system || list_contains(&c->visited, named->name)) return;
-    list_add(&c->visited, named->name);
+    if (!named || named->declared_at->origin->is_system || !list_add_once(&c->visited, named->name)) return;
     for (const token *t = named->declaration.first; t < named->declaration.end; t++) {
         check_token(c, t);
         const symbol *const used = token_in(t - 1, ". ->") ? NULL : symbol_at(file, t);

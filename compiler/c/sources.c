@@ -128,8 +128,7 @@ string_list list_dependencies(const source_set *sources, const scan *scanned)
     for (size_t i = 0; i < sources->count; i++) list_add(&files, sources->files[i].path);
     for (size_t i = 0; i < scanned->inclusion_count; i++) {
         const char *const header = scanned->inclusions[i]->path;
-        if (header[0] != '<' && !find_source(sources, header) && !list_contains(&files, header))
-            list_add(&files, header);
+        if (header[0] != '<' && !find_source(sources, header)) list_add_once(&files, header);
     }
     return files;
 }

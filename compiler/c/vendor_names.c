@@ -27,8 +27,8 @@ string_list find_vendor_names(const scan *file)
     for (const token *t = file->tokens; t->kind != TOKEN_END; t++) {
         const symbol *const declared = t->origin->is_system ? NULL : symbol_at(file, t);
         if (declared && declared->declared_at == t && !declared->is_kernel &&
-            regexec(&vendors, t->text, 0, NULL, 0) == 0 && !list_contains(&names, t->text))
-            list_add(&names, t->text);
+            regexec(&vendors, t->text, 0, NULL, 0) == 0)
+            list_add_once(&names, t->text);
     }
     regfree(&vendors);
     return names;

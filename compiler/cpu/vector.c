@@ -30,8 +30,7 @@ static bool report_refusal(const options *o, const kernel *k, const char *refusa
         format_text(o->requires_vector ? "%s: error: kernel '%s' cannot use the vector engine: %s"
                                        : "%s: warning: kernel '%s' will run on the slower scalar engine: %s",
                     place, k->name, reason ? reason + 2 : refusal);
-    if (!list_contains(reported, message)) fprintf(stderr, "%s\n", message);
-    list_add(reported, message);
+    if (list_add_once(reported, message)) fprintf(stderr, "%s\n", message);
     return !o->requires_vector;
 }
 

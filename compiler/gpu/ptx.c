@@ -111,7 +111,7 @@ static void respell_variable(char *ptx, const char *name, string_list *warnings)
         if (!lacked) continue;
         const char *const warning =
             format_text("printf on NVIDIA GPUs does not take %s, as in %s", lacked, written);
-        if (!list_contains(warnings, warning)) list_add(warnings, warning);
+        list_add_once(warnings, warning);
     }
     char *at = first;
     for (size_t i = 0; i < count; i++)
@@ -133,8 +133,7 @@ static void add_sources(const char *function, string_list *names)
             while (line[-1] != '\n') line--;
             const string_list words = operands_at(line);
             if (!is_one_of(split_text(words.items[0], ".").items[0], "mov cvta selp add")) continue;
-            for (size_t w = 2; w < words.count; w++)
-                if (!list_contains(names, words.items[w])) list_add(names, words.items[w]);
+            for (size_t w = 2; w < words.count; w++) list_add_once(names, words.items[w]);
         }
     }
 }

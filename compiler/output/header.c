@@ -14,16 +14,12 @@ static const char *path_from(const char *folder, const char *path)
     return format_text("%s%s", up, path + strlen(folder) + (strcmp(folder, "/") != 0));
 }
 
-static void add_name(string_list *names, const char *name)
-{
-    if (!list_contains(names, name)) list_add(names, name);
-}
-
 static void add_names_within(string_list *names, const string_list *folders, const char *path)
 {
     for (size_t i = 0; i < folders->count; i++) {
         const char *const folder = real_path(folders->items[i]);
-        if (folder && starts_with(path, format_text("%s/", folder))) add_name(names, path_from(folder, path));
+        if (folder && starts_with(path, format_text("%s/", folder)))
+            list_add_once(names, path_from(folder, path));
     }
 }
 
@@ -42,13 +38,13 @@ static string_list names_for(const options *o, const char *path, bool is_system)
 {
     string_list names = {0}, folders = {0};
     const char *const own_folder = real_path(directory_of(o->header));
-    if (own_folder && !is_system) add_name(&names, path_from(own_folder, path));
+    if (own_folder && !is_system) list_add_once(&names, path_from(own_folder, path));
     list_extend(&folders, &o->include_folders);
     list_extend(&folders, &o->system_folders);
     list_add(&folders, directory_of(o->source));
     add_names_within(&names, &folders, path);
-    add_name(&names, name_after_include_folder(path));
-    if (!is_system) add_name(&names, base_name(path));
+    list_add_once(&names, name_after_include_folder(path));
+    if (!is_system) list_add_once(&names, base_name(path));
     return names;
 }
 

@@ -30,8 +30,7 @@ static void edit_dynamic_shared(editor *e, token_range statement, const declarat
             continue;
         }
         const char *const scoped = format_text("%s%s", at_namespace_scope->scope, name);
-        if (list_contains(&e->scoped_arrays, scoped)) continue;
-        list_add(&e->scoped_arrays, scoped);
+        if (!list_add_once(&e->scoped_arrays, scoped)) continue;
         list_add(&e->dynamic_arrays, name);
         add_after(e, statement.end, format_text("GW_FUNC %s &%s() { return %s }", type, name, block));
     }

@@ -107,8 +107,7 @@ static bool report_host_function(const declaration *d, const char *prefix, strin
             report_launch_macro(t, prefix);
         } else if (!replacement) {
             continue;
-        } else if (!list_contains(reported, replacement)) {
-            list_add(reported, replacement);
+        } else if (list_add_once(reported, replacement)) {
             fprintf(stderr,
                     "%s:%u: error: %s is host code, which a kernel file cannot hold; in your program, "
                     "write\n    %s\n",
@@ -123,8 +122,7 @@ bool report_host_code(const outline *file, const char *prefix)
 {
     bool has_any = false;
     string_list reported = {0};
-    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
-         d++) {
+    FOR_EACH_DECLARATION (d, file) {
         /* What a header holds is still there for the host to include. */
         if (!d->is_host || !d->body || d->body->origin->parent) continue;
         const token *const name = d->names.items[0];
@@ -150,8 +148,7 @@ bool report_host_code(const outline *file, const char *prefix)
 const char *host_code_note(const outline *file, const char *complaint)
 {
     /* Compilers quote a name with ' or with the typographer's marks. */
-    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
-         d++) {
+    FOR_EACH_DECLARATION (d, file) {
         for (size_t i = 0; d->is_host && i < d->names.count; i++) {
             const token *const name = d->names.items[i];
             if (strstr(complaint, format_text("'%s'", name->text)) ||

@@ -67,8 +67,7 @@ static const declaration *find_definition(const outline *file, const instance *w
 {
     const declaration *best = NULL;
     int best_score = -1;
-    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
-         d++) {
+    FOR_EACH_DECLARATION (d, file) {
         if (!defines_kernel(d, wanted->function_name)) continue;
         const bool fits =
             wanted->parameters && count_parameters(wanted->parameters) == count_parameters(d->parameters);
@@ -127,8 +126,7 @@ static instance read_declared_instance(const outline *file, const declaration *d
 
 static bool is_overloaded(const outline *file, const declaration *plain)
 {
-    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
-         d++)
+    FOR_EACH_DECLARATION (d, file)
         if (d != plain && defines_kernel(d, plain->names.items[0]) && !is_template(d) &&
             strcmp(d->scope, plain->scope) == 0)
             return true;
@@ -202,8 +200,7 @@ static bool is_listed(const instance_list *list, const instance *one)
 instance *find_instances(const outline *file, size_t *count)
 {
     instance_list list = {allocate(0, sizeof(instance)), 0};
-    const declaration *const end = END_OF(file->declarations, file->declaration_count);
-    for (const declaration *d = file->declarations; d < end; d++) {
+    FOR_EACH_DECLARATION (d, file) {
         instance found = {0};
         if (token_is(d->head, "GW_INSTANCE") && d->parameters)
             found = read_named_instance(file, d);
@@ -215,7 +212,7 @@ instance *find_instances(const outline *file, size_t *count)
         if (found.name && !is_listed(&list, &found)) *APPEND(list.items, list.count) = found;
     }
     settle_names(&list);
-    for (const declaration *d = file->declarations; d < end; d++)
+    FOR_EACH_DECLARATION (d, file)
         if (is_kernel(d) && d->body) warn_if_unbuilt(file, &list, d);
     *count = list.count;
     return list.items;

@@ -42,7 +42,7 @@ static void read_include(const scan *file, const token *name, outline *result)
     const char *const path = copy_text(name->start + 1, strcspn(name->start + 1, is_quoted ? "\"" : ">"));
     /* Merely including iostream would make the program need the C++ library. */
     if (is_users_header(file, path) || is_empty_stand_in(file, path) || strcmp(path, "iostream") == 0) return;
-    if (!list_contains(&result->includes, path)) list_add(&result->includes, path);
+    list_add_once(&result->includes, path);
 }
 
 /* gcc leaves the macros in a #pragma unroll as they are. NULL where one of them takes arguments. */
@@ -164,6 +164,13 @@ static bool is_name(const token *t)
 static bool cannot_hold_parameters(const token *open)
 {
     return token_in(open + 1, "* & -") || open[1].kind == TOKEN_LITERAL;
+}
+
+bool has_name(const token_list *names, const char *name)
+{
+    for (size_t i = 0; i < names->count; i++)
+        if (token_is(names->items[i], name)) return true;
+    return false;
 }
 
 token_list declared_names(token_range range)

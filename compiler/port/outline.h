@@ -40,6 +40,12 @@ typedef struct outline {
     size_t declaration_count;
 } outline;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `d` is declared
+#define FOR_EACH_DECLARATION(d, file)                 \
+    for (const declaration *d = (file)->declarations; \
+         d != END_OF((file)->declarations, (file)->declaration_count); d++)
+// NOLINTEND(bugprone-macro-parentheses)
+
 /* `preprocessed` has kept its #include, #define and #pragma lines. */
 outline read_outline(const scan *preprocessed);
 
@@ -49,6 +55,7 @@ const token *skip_cxx_item(const token *t);
 token_range *split_cxx_list(const token *open, size_t *count);
 /* The names that the declarators in `range` declare. */
 token_list declared_names(token_range range);
+bool has_name(const token_list *names, const char *name);
 /* Whether `t` is the first colon of a ::. */
 bool is_scope_operator(const token *t);
 bool is_lone_colon(const token *t);

@@ -110,8 +110,7 @@ static const char *signature_of(const port *p, const instance *one)
 static string_list own_aligned_vectors(const outline *file)
 {
     string_list own = {0};
-    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
-         d++) {
+    FOR_EACH_DECLARATION (d, file) {
         const token_list declared = d->defines_class && d->types.count ? d->types : d->names;
         const char *const name = d->is_kept && !*d->scope && declared.count ? declared.items[0]->text : "";
         if (ends_with(name, "4_16a") || ends_with(name, "4_32a")) list_add(&own, name);
@@ -175,8 +174,7 @@ static bool is_namesake(const declaration *d, const token *name)
 
 static bool any_has_limits(const outline *file, const token *name)
 {
-    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
-         d++)
+    FOR_EACH_DECLARATION (d, file)
         if (is_namesake(d, name) && find_specifier(d, LIMIT_NAMES)) return true;
     return false;
 }
@@ -259,8 +257,7 @@ static const char *symbol_of(const declaration *d, const char *name)
 
 static void list_variables(const outline *file, module *result, string_list *questions)
 {
-    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
-         d++) {
+    FOR_EACH_DECLARATION (d, file) {
         for (size_t i = 0; is_named_variable(d) && i < d->names.count; i++) {
             const char *const name = d->names.items[i]->text;
             list_add(
@@ -279,8 +276,7 @@ static void list_variables(const outline *file, module *result, string_list *que
 
 static void ask_about_kernels(const port *p, string_list *questions)
 {
-    for (const declaration *d = p->file.declarations;
-         d != END_OF(p->file.declarations, p->file.declaration_count); d++)
+    FOR_EACH_DECLARATION (d, &p->file)
         if (d->is_kept && is_kernel(d) && !d->is_instantiation && any_has_limits(&p->file, d->names.items[0]))
             list_add(questions, limits_twin(p, d));
     for (size_t i = 0; i < p->instance_count; i++) {

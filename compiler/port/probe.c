@@ -63,18 +63,12 @@ static const char *gridwork_type(const char *name)
 
 /* ---- The user's classes ---- */
 
-static bool lists(const token_list *names, const char *name)
-{
-    for (size_t i = 0; i < names->count; i++)
-        if (token_is(names->items[i], name)) return true;
-    return false;
-}
-
 static const declaration *find_class(const declaration *list, size_t count, const char *name)
 {
     for (const declaration *d = list; d != END_OF(list, count); d++) {
         if (!d->is_kept || !d->defines_class) continue;
-        if (lists(&d->types, name) || (find_specifier(d, "typedef") && lists(&d->names, name))) return d;
+        if (has_name(&d->types, name) || (find_specifier(d, "typedef") && has_name(&d->names, name)))
+            return d;
         const declaration *const nested = find_class(d->members, d->member_count, name);
         if (nested) return nested;
     }
@@ -109,11 +103,11 @@ static const char *share_class(prober *p, const declaration *d, const char *name
     const char *const header = d->head->origin->parent ? real_path(d->head->origin->path) : NULL;
     if (!header) return NULL;
     const char *const include = format_text("#include \"%s\"", header);
-    const char *const in_c = find_specifier(d, "typedef") && lists(&d->names, name)
+    const char *const in_c = find_specifier(d, "typedef") && has_name(&d->names, name)
                                  ? name
                                  : format_text("%s %s", find_specifier(d, "struct class union")->text, name);
     if (!suits_the_host(p->settings, include, in_c, type)) return NULL;
-    if (!list_contains(&p->includes, include)) list_add(&p->includes, include);
+    list_add_once(&p->includes, include);
     return in_c;
 }
 

@@ -73,8 +73,7 @@ static void refuse_word(const token *t, bool has_own_definition)
 
 static bool is_defined_by(const outline *file, const token *word)
 {
-    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
-         d++) {
+    FOR_EACH_DECLARATION (d, file) {
         if (!d->is_kept) continue;
         if (d->names.count && token_is(d->names.items[0], word->text)) return true;
         if (d->types.count && token_is(d->types.items[0], word->text)) return true;

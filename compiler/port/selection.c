@@ -69,8 +69,7 @@ static bool brings_in_host_code(const outline *file, const declaration *use, boo
     const token *const space = use->names.items[0] - 3;
     const char *const name = full_name(use, 0), *const scope = format_text("::%s::", space->text);
     namesakes found = {0};
-    for (const declaration *d = file->declarations; d != END_OF(file->declarations, file->declaration_count);
-         d++) {
+    FOR_EACH_DECLARATION (d, file) {
         for (size_t i = 0; is_member && i < d->member_count; i++)
             if (d->members[i].parameters) compare_names(&d->members[i], name, &found);
         if (!is_member &&

@@ -6,16 +6,9 @@
 
 /* ---- Names that a class or a namespace hides ---- */
 
-static bool holds(token_list list, const char *name)
-{
-    for (size_t i = 0; i < list.count; i++)
-        if (token_is(list.items[i], name)) return true;
-    return false;
-}
-
 static bool declares(const declaration *d, const char *name)
 {
-    return holds(d->names, name) || holds(d->types, name);
+    return has_name(&d->names, name) || has_name(&d->types, name);
 }
 
 static bool has_member(const outline *file, const declaration *d, const char *name);
@@ -25,7 +18,7 @@ static bool names_class_with(const outline *file, const token *t, const char *na
 {
     const declaration *const end = END_OF(file->declarations, file->declaration_count);
     for (const declaration *d = file->declarations; d != end && d->whole.end <= t; d++)
-        if (d->defines_class && holds(d->types, t->text) && has_member(file, d, name)) return true;
+        if (d->defines_class && has_name(&d->types, t->text) && has_member(file, d, name)) return true;
     return false;
 }
 
