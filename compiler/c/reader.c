@@ -58,7 +58,7 @@ static const char *module_id(const options *o, const scan *scanned, const source
     return format_text("%016" PRIx64, hash);
 }
 
-void finish_module(options *o, const scan *scanned, const source_set *sources, module *result)
+void finish_module(options *o, const scan *scanned, source_set *sources, module *result)
 {
     result->path = o->source;
     result->id = module_id(o, scanned, sources);
@@ -81,7 +81,7 @@ module read_gridwork_file(options *o)
                      .type_headers = find_type_headers(scanned)};
     evaluate_constants(o, scanned);
 
-    const source_set sources = load_sources(o, scanned);
+    source_set sources = load_sources(o, scanned);
     result.vendor_names = find_vendor_names(scanned);
     result.text = rewrite_sources(&sources, &result);
     finish_module(o, scanned, &sources, &result);

@@ -39,7 +39,8 @@ const source_file *find_source(const source_set *sources, const char *path);
 const char *included_path(const source_set *sources, const source_file *from, const token *directive);
 /* Whether the file has an #include MACRO or a __has_include, which only a compiler can resolve. */
 bool has_computed_include(const source_file *file);
-string_list list_dependencies(const source_set *sources, const scan *scanned);
+/* First adds the rest of Gridwork's headers to the set. */
+string_list list_dependencies(source_set *sources, const scan *scanned);
 
 /* ---- Checks ---- */
 
@@ -93,6 +94,6 @@ string_list find_vendor_names(const scan *file);
 /* Gives module.text. Where a header holds a kernel to copy, also writes the headers to the workspace. */
 const char *rewrite_sources(const source_set *sources, const module *scanned);
 /* Fills in the path, the id, the count of variants and the dependencies. */
-void finish_module(options *o, const scan *scanned, const source_set *sources, module *result);
+void finish_module(options *o, const scan *scanned, source_set *sources, module *result);
 
 #endif

@@ -106,6 +106,17 @@ bool has_computed_include(const source_file *file)
     return false;
 }
 
+/* From every branch of every #if. */
+static void add_included_sources(source_set *sources)
+{
+    for (size_t i = 0; i < sources->count; i++) {
+        for (const token *t = sources->files[i].tokens; t->kind != TOKEN_END; t++) {
+            const char *const path = included_path(sources, &sources->files[i], t);
+            if (path) add_source(sources, path);
+        }
+    }
+}
+
 source_set load_sources(const options *o, const scan *scanned)
 {
     source_set sources = {.search = o};
@@ -113,17 +124,16 @@ source_set load_sources(const options *o, const scan *scanned)
         if (!scanned->inclusions[i]->is_system) add_source(&sources, scanned->inclusions[i]->path);
     for (size_t i = 0; i < scanned->kernel_count; i++)
         add_source(&sources, scanned->kernels[i].syntax->marker->origin->path);
-    for (size_t i = 0; i < sources.count; i++) {
-        for (const token *t = sources.files[i].tokens; t->kind != TOKEN_END; t++) {
-            const char *const path = included_path(&sources, &sources.files[i], t);
-            if (path) add_source(&sources, path);
-        }
-    }
+    add_included_sources(&sources);
     return sources;
 }
 
-string_list list_dependencies(const source_set *sources, const scan *scanned)
+string_list list_dependencies(source_set *sources, const scan *scanned)
 {
+    /* A ported file reads Gridwork's headers without naming them, and the scan takes other branches there. */
+    for (size_t i = 0; i < scanned->inclusion_count; i++)
+        if (scanned->inclusions[i]->is_gridwork) add_source(sources, scanned->inclusions[i]->path);
+    add_included_sources(sources);
     string_list files = {0};
     for (size_t i = 0; i < sources->count; i++) list_add(&files, sources->files[i].path);
     for (size_t i = 0; i < scanned->inclusion_count; i++) {

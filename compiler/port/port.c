@@ -348,7 +348,7 @@ static const char *adapter(const port *p, const instance *one, kernel *k, bool n
 module read_ported_file(options *o)
 {
     const scan preprocessed = preprocess_ported(o);
-    const source_set sources = load_sources(o, &preprocessed);
+    source_set sources = load_sources(o, &preprocessed);
     port p = {.settings = o, .file = read_outline(&preprocessed)};
     if (!o->skips_host_code && report_host_code(&p.file, o->prefix)) exit(EXIT_FAILURE);
     p.instances = find_instances(&p.file, &p.instance_count);
@@ -388,5 +388,8 @@ module read_ported_file(options *o)
     list_add(&text, "#line 1 \"<gwcc>\"\n");
     result.text = join_list(&text, "\n");
     finish_module(o, &preprocessed, &sources, &result);
+    /* Only text that gwcc writes includes these. */
+    LIST_ADD(&result.dependencies, format_text("%s/gridwork/port/probe.h", o->include_folder),
+             format_text("%s/gridwork/port/toolkit_groups.h", o->include_folder));
     return result;
 }
