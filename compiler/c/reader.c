@@ -2,31 +2,9 @@
 #include "c/reader.h"
 
 #include "gwcc_config.h"
-#include "host_compilers.h"
-#include "support/workspace.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-static scan *scan_file(const options *o, const char *path)
-{
-    const char *const output = workspace_path("scan.i");
-    string_list command = c_command(o, o->cc);
-    list_extend(&command, &o->machine_flags);
-    LIST_ADD(&command, "-DGW_IMPL_TARGET_SCAN", "-w", "-E", path, "-o", output);
-    finish_compiler(process_start(&command, NULL), NULL);
-    scan *const scanned =
-        allocate(1, sizeof *scanned); /* where leak checkers can reach its tree of symbols */
-    *scanned = scan_preprocessed(read_file(output, NULL), path, o->include_folder);
-    return scanned;
-}
-
-scan *scan_text(const options *o, const char *name, const char *text)
-{
-    const char *const path = workspace_path("%s", name);
-    write_file(path, text, strlen(text));
-    return scan_file(o, path);
-}
 
 /* The zero after the text counts too. */
 static uint64_t hash_text(uint64_t hash, const char *text)

@@ -4,7 +4,6 @@
 
 #include "c/scan.h"
 #include "object.h"
-#include "options.h"
 
 /* May take the GPUs out of the options, and add folders to them. */
 module read_gridwork_file(options *o);
@@ -85,8 +84,6 @@ void check_variant_count(const kernel *k);
 
 /* ---- The module ---- */
 
-/* Scans C text that gwcc has written, as the workspace's file `name`. */
-scan *scan_text(const options *o, const char *name, const char *text);
 /* Fills in each kernel's variants and argument layout. */
 void evaluate_constants(const options *o, scan *file);
 /* The GPU compilers' names that the user's code declares at file scope, other than as kernels. */

@@ -1,6 +1,7 @@
 #include "c/scan.h"
 
-#include "options.h"
+#include "host_compilers.h"
+#include "support/workspace.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -320,4 +321,26 @@ scan scan_preprocessed(const char *text, const char *path, const char *include_f
     for (const token *t = s.result.tokens; t->kind != TOKEN_END;) t = scan_declaration(&s, t);
     for (size_t i = 0; i < s.prototype_count; i++) check_prototype(&s.result, &s.prototypes[i]);
     return s.result;
+}
+
+/* ---- Running the preprocessor ---- */
+
+scan *scan_file(const options *o, const char *path)
+{
+    const char *const output = workspace_path("scan.i");
+    string_list command = c_command(o, o->cc);
+    list_extend(&command, &o->machine_flags);
+    LIST_ADD(&command, "-DGW_IMPL_TARGET_SCAN", "-w", "-E", path, "-o", output);
+    finish_compiler(process_start(&command, NULL), NULL);
+    scan *const scanned =
+        allocate(1, sizeof *scanned); /* where leak checkers can reach its tree of symbols */
+    *scanned = scan_preprocessed(read_file(output, NULL), path, o->include_folder);
+    return scanned;
+}
+
+scan *scan_text(const options *o, const char *name, const char *text)
+{
+    const char *const path = workspace_path("%s", name);
+    write_file(path, text, strlen(text));
+    return scan_file(o, path);
 }

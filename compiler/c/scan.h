@@ -4,6 +4,7 @@
 
 #include "c/lexer.h"
 #include "model.h"
+#include "options.h"
 
 /* GW_GROUP_SIZE(...) and its kin. */
 typedef struct attribute {
@@ -57,6 +58,9 @@ typedef struct scan {
     void *symbols;
 } scan;
 
+scan *scan_file(const options *o, const char *path);
+/* Scans C text that gwcc has written, as the workspace's file `name`. */
+scan *scan_text(const options *o, const char *name, const char *text);
 /* `include_folder` is the one that holds gridwork/. */
 scan scan_preprocessed(const char *text, const char *path, const char *include_folder);
 /* Gives only the inclusions and the tokens, with the directives that are no line markers among them. */

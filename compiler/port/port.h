@@ -3,7 +3,6 @@
 #define GWCC_PORT_PORT_H
 
 #include "object.h"
-#include "options.h"
 #include "port/outline.h"
 
 /* The module's text is C++. May change the options as read_gridwork_file() does, and o->unit_compiler. */
