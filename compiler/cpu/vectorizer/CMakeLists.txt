@@ -1,11 +1,12 @@
 add_library(gw_vectorizer STATIC
-    vectorizer.c module.c ir.c llvm_versions.c primitives.c machines.c
-    prepare.c split.c builtins.c storage.c strips.c refuse.c
-    flow.c shapes.c divergence.c lifetimes.c waits.c layout.c
-    entry.c regions.c turns.c control.c linearize.c
-    values.c masks.c affine.c widen.c operations.c calls.c formulas.c lanes.c memory.c gathers.c records.c prefetch.c streams.c
-    atomics.c queries.c subgroups.c)
-target_include_directories(gw_vectorizer PUBLIC ${PROJECT_SOURCE_DIR}/include)
+    vectorizer.c
+    ir/ir.c ir/llvm_versions.c ir/module.c
+    prepare/arrays.c prepare/builtins.c prepare/primitives.c prepare/refuse.c prepare/split.c prepare/units.c
+    analyse/divergence.c analyse/flow.c analyse/layout.c analyse/lifetimes.c analyse/machines.c analyse/shapes.c analyse/waits.c
+    lanes/affine.c lanes/compute.c lanes/forms.c lanes/masks.c lanes/one_by_one.c lanes/operations.c
+    tune/caches.c tune/formulas.c tune/gathers.c tune/records.c tune/streams.c tune/strips.c tune/turns.c
+    emit/atomics.c emit/control.c emit/entry.c emit/instructions.c emit/memory.c emit/regions.c emit/subgroups.c emit/unmasked.c emit/widen.c)
+target_include_directories(gw_vectorizer PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_include_directories(gw_vectorizer SYSTEM PRIVATE ${GW_LLVM_INCLUDE_DIR})
 target_link_libraries(gw_vectorizer PRIVATE ${GW_LLVM_LIBRARY} m)
 

@@ -1,5 +1,5 @@
 /* The order of the work. docs/architecture.md explains it. */
-#include "emit.h"
+#include "lanes/lanes.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdio.h>

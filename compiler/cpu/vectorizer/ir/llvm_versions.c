@@ -1,0 +1,60 @@
+/* All that differs among the versions of LLVM that cmake/Toolchains.cmake accepts. */
+#include "ir/ir.h"
+
+#include <llvm/Config/llvm-config.h>
+
+const char *ir_machine_features(const ir *m)
+{
+    /* With AVX-512BW, LLVM 18 joins two blends of 16-bit words into one that leaves half of them out. */
+    return m->is_x86 && LLVM_VERSION_MAJOR < 19 ? "-avx512bw" : "";
+}
+
+/* LLVM 18 cannot compile the high half of a product in a vector of one lane, so such shifts become scalar. */
+void ir_avoid_crashes(const ir *m)
+{
+    if (LLVM_VERSION_MAJOR >= 19) return;
+    LLVMBuilderRef b = m->builder;
+    FOR_EACH_FUNCTION (function, m->module)
+        FOR_EACH_INSTRUCTION (shift, function) {
+            const LLVMOpcode opcode = LLVMGetInstructionOpcode(shift);
+            LLVMTypeRef type = LLVMTypeOf(shift);
+            if ((opcode != LLVMLShr && opcode != LLVMAShr) || LLVMGetTypeKind(type) != LLVMVectorTypeKind ||
+                LLVMGetVectorSize(type) != 1)
+                continue;
+            LLVMPositionBuilderBefore(b, shift);
+            LLVMValueRef bits = LLVMBuildBitCast(b, LLVMGetOperand(shift, 0), LLVMGetElementType(type), "");
+            LLVMValueRef count = LLVMBuildBitCast(b, LLVMGetOperand(shift, 1), LLVMGetElementType(type), "");
+            ir_replace(shift, LLVMBuildBitCast(b, LLVMBuildBinOp(b, opcode, bits, count, ""), type, ""));
+        }
+}
+
+bool ir_lower_switches(const ir *m)
+{
+    return ir_run_passes(m, LLVM_VERSION_MAJOR < 19 ? "function(lowerswitch)" : "function(lower-switch)");
+}
+
+LLVMValueRef ir_masked_access(const ir *m, LLVMValueRef data, LLVMValueRef pointer, unsigned alignment,
+                              LLVMValueRef truths, bool is_store)
+{
+    LLVMValueRef arguments[4];
+    unsigned count = 0;
+    if (is_store) arguments[count++] = data;
+    arguments[count++] = pointer;
+    /* From 22 on, the pointer's attribute alone gives the alignment. */
+    if (LLVM_VERSION_MAJOR < 22) arguments[count++] = ir_int(m->i32, alignment);
+    arguments[count++] = truths;
+    if (!is_store) arguments[count++] = data;
+    LLVMValueRef call = ir_intrinsic(m, is_store ? "llvm.masked.store" : "llvm.masked.load",
+                                     (LLVMTypeRef[]){LLVMTypeOf(data), m->pointer}, 2, arguments, count);
+    if (LLVM_VERSION_MAJOR >= 22)
+        LLVMAddCallSiteAttribute(
+            call, is_store ? 2 : 1,
+            LLVMCreateEnumAttribute(m->context, LLVMGetEnumAttributeKindForName("align", 5), alignment));
+    return call;
+}
+
+LLVMValueRef ir_marked_variable(LLVMValueRef marker)
+{
+    /* Before 22 a size comes first. */
+    return LLVMGetOperand(marker, LLVM_VERSION_MAJOR < 22 ? 1 : 0);
+}

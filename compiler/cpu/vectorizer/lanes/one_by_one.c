@@ -1,0 +1,188 @@
+#include "lanes/lanes.h"
+
+enum { MAX_LANE_BYTES = 16, BUFFER_ALIGNMENT = 32, MAX_ADDRESS_DEPTH = 6, MAX_UNROLLED_LANES = 256 };
+
+struct lane_loop {
+    LLVMBasicBlockRef before, body;
+    LLVMValueRef progress; /* a phi: under a mask, of the lanes left as bits; else of the lane */
+    LLVMValueRef lane;
+    unsigned buffers_used;
+};
+
+/* Room for one vector. Loops share the first few, to keep the stack frame small. */
+static LLVMValueRef next_buffer(emitter *e, lane_loop *l)
+{
+    LLVMValueRef spare = NULL;
+    LLVMValueRef *buffer = l->buffers_used < COUNT_OF(e->buffers) ? &e->buffers[l->buffers_used++] : &spare;
+    if (!*buffer) {
+        *buffer = ir_slot(e->m, LLVMArrayType2(e->m->i8, (uint64_t)e->lanes * MAX_LANE_BYTES));
+        LLVMSetAlignment(*buffer, BUFFER_ALIGNMENT);
+    }
+    return *buffer;
+}
+
+/* A vector of odd-sized integers is packed, and its lanes have no addresses. */
+static LLVMTypeRef addressable_type(const emitter *e, LLVMTypeRef type)
+{
+    if (!ir_has_kind(type, LLVMIntegerTypeKind)) return type;
+    return LLVMIntTypeInContext(e->m->context, 8 * (unsigned)LLVMABISizeOfType(e->m->data, type));
+}
+
+static LLVMValueRef element_of(const emitter *e, LLVMValueRef buffer, LLVMTypeRef type, LLVMValueRef lane)
+{
+    return LLVMBuildGEP2(e->b, type, buffer, &lane, 1, "");
+}
+
+static lane_loop begin_lanes(emitter *e)
+{
+    lane_loop l = {.before = LLVMGetInsertBlock(e->b), .body = ir_block(e->m, "lane")};
+    LLVMValueRef first = e->mask ? bits_of(e, e->mask) : ir_int(e->m->i64, 0);
+    LLVMBuildBr(e->b, l.body);
+    ir_move_to(e->m, l.body);
+    l.lane = l.progress = LLVMBuildPhi(e->b, e->m->i64, "");
+    LLVMAddIncoming(l.progress, &first, &l.before, 1);
+    if (e->mask)
+        l.lane = ir_intrinsic(e->m, "llvm.cttz", &e->m->i64, 1,
+                              (LLVMValueRef[]){l.progress, ir_int(e->m->i1, 1)}, 2);
+    return l;
+}
+
+static LLVMValueRef end_lanes(emitter *e, lane_loop *l, LLVMValueRef result)
+{
+    LLVMBuilderRef b = e->b;
+    const bool has_result = result && LLVMTypeOf(result) != e->m->none;
+    LLVMTypeRef type = has_result ? addressable_type(e, LLVMTypeOf(result)) : NULL;
+    LLVMValueRef buffer = has_result ? next_buffer(e, l) : NULL;
+    if (has_result)
+        LLVMBuildStore(b, LLVMBuildZExtOrBitCast(b, result, type, ""), element_of(e, buffer, type, l->lane));
+
+    LLVMValueRef next = LLVMBuildAdd(b, l->progress, ir_int(e->m->i64, e->mask ? -1 : 1), "");
+    if (e->mask) next = LLVMBuildAnd(b, l->progress, next, "");
+    LLVMBasicBlockRef last = LLVMGetInsertBlock(b), done = ir_block(e->m, "lanes.done");
+    LLVMAddIncoming(l->progress, &next, &last, 1);
+    LLVMBuildCondBr(b, LLVMBuildICmp(b, LLVMIntNE, next, ir_int(e->m->i64, e->mask ? 0 : e->lanes), ""),
+                    l->body, done);
+    ir_move_to(e->m, done);
+    if (!has_result) return NULL;
+    LLVMValueRef results = ir_load(e->m, vector_type(e, type), buffer, BUFFER_ALIGNMENT);
+    return LLVMBuildTruncOrBitCast(b, results, vector_type(e, LLVMTypeOf(result)), "");
+}
+
+static LLVMValueRef affine_in_lane(emitter *e, const value *v, LLVMValueRef lane)
+{
+    LLVMBuilderRef b = e->b;
+    const unsigned columns = e->layout->columns;
+    LLVMValueRef base = base_of(e, v, 0);
+    for (unsigned row = 1; row < e->layout->rows; row++) {
+        LLVMValueRef reached =
+            LLVMBuildICmp(b, LLVMIntUGE, lane, ir_int(e->m->i64, (int64_t)row * columns), "");
+        if (!LLVMIsConstant(reached))
+            base = LLVMBuildSelect(b, reached, base_of(e, v, row), base, "");
+        else if (ir_is_true(reached))
+            base = base_of(e, v, row);
+    }
+    if (v->shape.stride == 0) return base;
+    LLVMValueRef column = LLVMBuildAnd(b, lane, ir_int(e->m->i64, columns - 1), "");
+    LLVMValueRef steps = LLVMBuildMul(b, column, ir_int(e->m->i64, v->shape.stride), "");
+    return advance(e, base, LLVMBuildTruncOrBitCast(b, steps, step_type(e, v->type), ""));
+}
+
+static LLVMValueRef varying_in_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane)
+{
+    if (!l) return LLVMBuildExtractElement(e->b, vector_of(e, v), lane, "");
+    LLVMTypeRef type = addressable_type(e, v->type);
+    LLVMValueRef buffer = next_buffer(e, l);
+    LLVMBasicBlockRef here = ir_revisit(e->m, l->before);
+    ir_store(e->m, LLVMBuildZExtOrBitCast(e->b, vector_of(e, v), vector_type(e, type), ""), buffer,
+             BUFFER_ALIGNMENT);
+    ir_move_to(e->m, here);
+    LLVMValueRef element = LLVMBuildLoad2(e->b, type, element_of(e, buffer, type, lane), "");
+    return LLVMBuildTruncOrBitCast(e->b, element, v->type, "");
+}
+
+/* The last steps to an address cost nothing as scalars, and twice the usual as vectors of 64-bit lanes. */
+static bool is_address_step(const emitter *e, const value *v)
+{
+    if (v->type == e->m->none || ir_bits(e->m, v->type) != 64) return false;
+    if (v->opcode == LLVMSExt || v->opcode == LLVMZExt) return true;
+    const bool is_step = v->opcode == LLVMGetElementPtr || v->opcode == LLVMMul;
+    return is_step && (v->operands[0]->shape.kind != VARYING || v->operands[1]->shape.kind != VARYING);
+}
+
+static bool is_gather(const value *v)
+{
+    return v->opcode == LLVMLoad && v->operands[0]->shape.kind == VARYING && ir_is_plain_access(v->ir);
+}
+
+/* The one value that uses `v`, if it comes later in the same node, with memory unchanged in between. */
+static const value *sole_user(const value *v)
+{
+    LLVMUseRef use = LLVMGetFirstUse(v->ir);
+    if (!use || LLVMGetNextUse(use)) return NULL;
+    for (const value *later = v + 1; later < v->node->values + v->node->value_count; later++) {
+        if (later->ir == LLVMGetUser(use)) return later;
+        if (touches_memory(later) && !(later->opcode == LLVMLoad && ir_is_plain_access(later->ir))) break;
+    }
+    return NULL;
+}
+
+bool is_chained_gather(const emitter *e, const value *v)
+{
+    if (!e->mask || !is_gather(v) || may_follow_lanes(v->operands[0])) return false;
+    const value *user = sole_user(v);
+    for (unsigned steps = 0; user && steps < MAX_ADDRESS_DEPTH && is_address_step(e, user); steps++)
+        user = sole_user(user);
+    return user && is_gather(user) && !may_follow_lanes(user->operands[0]);
+}
+
+static LLVMValueRef in_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane, unsigned depth)
+{
+    if (is_uniform(v)) return base_of(e, v, 0);
+    if (v->shape.kind == AFFINE) return affine_in_lane(e, v, lane);
+    if (is_chained_gather(e, v)) return copy_for_lane(e, l, v, lane);
+    if (!v->lazy_steps && (depth == 0 || !is_at_hand(e, v) || !is_address_step(e, v)))
+        return varying_in_lane(e, l, v, lane);
+    LLVMValueRef operands[3];
+    for (unsigned i = 0; i < v->operand_count; i++)
+        operands[i] = in_lane(e, l, v->operands[i], lane, depth ? depth - 1 : 0);
+    return rebuild(e, v, operands);
+}
+
+LLVMValueRef value_in_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane)
+{
+    return in_lane(e, l, v, lane, v->type == e->m->pointer ? MAX_ADDRESS_DEPTH : 0);
+}
+
+LLVMValueRef copy_for_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane)
+{
+    LLVMValueRef *operands = IR_NEW(e->m, LLVMValueRef, v->operand_count);
+    for (unsigned i = 0; i < v->operand_count; i++) operands[i] = value_in_lane(e, l, v->operands[i], lane);
+    return copy_instruction(e, v, operands);
+}
+
+LLVMValueRef loop_over_lanes(emitter *e, const value *v, lane_work *work)
+{
+    lane_loop l = begin_lanes(e);
+    return end_lanes(e, &l, work(e, &l, v, l.lane));
+}
+
+bool may_unroll_lanes(emitter *e, const value *v)
+{
+    unsigned *const spent = &e->unrolled_lanes[v->node->loop != NULL];
+    if (e->mask || !e->target->tuned || *spent >= MAX_UNROLLED_LANES) return false;
+    *spent += e->lanes;
+    return true;
+}
+
+LLVMValueRef unroll_for_lanes(emitter *e, const value *v, lane_work *work)
+{
+    if (!may_unroll_lanes(e, v)) return loop_over_lanes(e, v, work);
+    LLVMValueRef results = NULL;
+    for (unsigned i = 0; i < e->lanes; i++) {
+        LLVMValueRef lane = ir_int(e->m->i64, i), result = work(e, NULL, v, lane);
+        if (!result || LLVMTypeOf(result) == e->m->none) continue;
+        if (!results) results = LLVMGetPoison(vector_type(e, LLVMTypeOf(result)));
+        results = LLVMBuildInsertElement(e->b, results, result, lane, "");
+    }
+    return results;
+}

@@ -1,0 +1,73 @@
+/* Finds what the vectorizer leaves to the scalar engine. docs/architecture.md lists the same constructs. */
+#include "prepare/prepare.h"
+#include "prepare/primitives.h"
+
+#include <stdio.h>
+
+static bool is_lane_type(LLVMTypeRef type)
+{
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMIntegerTypeKind: return LLVMGetIntTypeWidth(type) <= 128;
+    case LLVMVoidTypeKind:
+    case LLVMLabelTypeKind:
+    case LLVMHalfTypeKind:
+    case LLVMFloatTypeKind:
+    case LLVMDoubleTypeKind:
+    case LLVMPointerTypeKind: return true;
+    default: return false;
+    }
+}
+
+/* The one struct that is allowed: a compare-exchange's, taken apart at once. */
+static bool is_exchange_result(LLVMValueRef value, LLVMValueRef user)
+{
+    return LLVMIsAAtomicCmpXchgInst(value) &&
+           (user == value || (LLVMIsAExtractValueInst(user) && LLVMGetNextInstruction(value) == user));
+}
+
+static bool has_lane_types(LLVMValueRef instruction)
+{
+    for (int i = -1; i < LLVMGetNumOperands(instruction); i++) {
+        LLVMValueRef value = i < 0 ? instruction : LLVMGetOperand(instruction, (unsigned)i);
+        if (!is_lane_type(LLVMTypeOf(value)) && !is_exchange_result(value, instruction)) return false;
+    }
+    return true;
+}
+
+static const char *unsupported_call(LLVMValueRef call)
+{
+    LLVMValueRef callee = LLVMGetCalledValue(call);
+    if (LLVMIsAInlineAsm(callee)) return "inline assembly";
+    if (!LLVMIsAFunction(callee)) return "a call through a function pointer";
+    if (!LLVMIsDeclaration(callee)) return "a recursive or variadic helper";
+    if (ir_calls(call, "llvm.stacksave")) return "an array of variable length";
+    if (takes_axis(primitive_of(call)) && !LLVMIsAConstantInt(LLVMGetOperand(call, 0)))
+        return "an internal id function with a variable axis";
+    return NULL;
+}
+
+static const char *unsupported(LLVMValueRef instruction)
+{
+    const char *call = LLVMIsACallInst(instruction) ? unsupported_call(instruction) : NULL;
+    if (call) return call;
+    if (LLVMIsAAllocaInst(instruction)) return "an array of variable length";
+    /* By now only dead blocks end in `unreachable`, and read_flow passes them by. */
+    if (LLVMIsATerminatorInst(instruction) && !LLVMIsABranchInst(instruction) &&
+        !LLVMIsAReturnInst(instruction) && !LLVMIsAUnreachableInst(instruction))
+        return "a computed goto";
+    if (!has_lane_types(instruction))
+        return "a long double, or a builtin that takes or gives a vector or a pair";
+    return NULL;
+}
+
+void refuse_unsupported(const ir *m, const unit *u)
+{
+    FOR_EACH_INSTRUCTION (instruction, u->function) {
+        const char *construct = unsupported(instruction);
+        if (!construct || u->kernel->refusal) continue;
+        const char *const callee = ir_callee_name(instruction);
+        char text[256];
+        snprintf(text, sizeof text, *callee ? "%s (%s)" : "%s", construct, callee);
+        u->kernel->refusal = ir_describe(m, instruction, text);
+    }
+}

@@ -1,0 +1,250 @@
+/* Splits what moves several values at once into steps on single scalars. */
+#include "prepare/prepare.h"
+
+/* A longer copy stays one call for each item. */
+enum { MAX_COPY_PIECES = 64 };
+
+static unsigned pointer_alignment(LLVMValueRef call, unsigned argument)
+{
+    LLVMAttributeRef alignment =
+        LLVMGetCallSiteEnumAttribute(call, argument + 1, LLVMGetEnumAttributeKindForName("align", 5));
+    return alignment ? (unsigned)LLVMGetEnumAttributeValue(alignment) : 1;
+}
+
+static void split_block_copy(const ir *m, LLVMValueRef call, bool is_fill)
+{
+    LLVMValueRef to = LLVMGetOperand(call, 0), from = LLVMGetOperand(call, 1), size = LLVMGetOperand(call, 2);
+    if (!LLVMIsAConstantInt(size)) return;
+    const uint64_t bytes = LLVMConstIntGetZExtValue(size);
+    unsigned piece = 4;
+    while (piece > 1 && (bytes % piece || pointer_alignment(call, 0) < piece ||
+                         (!is_fill && pointer_alignment(call, 1) < piece)))
+        piece /= 2;
+    if (bytes / piece > MAX_COPY_PIECES) return;
+
+    LLVMPositionBuilderBefore(m->builder, call);
+    LLVMTypeRef type = LLVMIntTypeInContext(m->context, 8 * piece);
+    LLVMValueRef values[MAX_COPY_PIECES];
+    for (uint64_t i = 0; i < bytes / piece; i++)
+        values[i] = is_fill ? LLVMBuildMul(m->builder, LLVMBuildZExtOrBitCast(m->builder, from, type, ""),
+                                           ir_int(type, 0x01010101), "")
+                            : ir_load(m, type, ir_offset_by(m, from, (int64_t)(i * piece)), piece);
+    for (uint64_t i = 0; i < bytes / piece; i++)
+        ir_store(m, values[i], ir_offset_by(m, to, (int64_t)(i * piece)), piece);
+    LLVMInstructionEraseFromParent(call);
+}
+
+void split_block_copies(const ir *m, LLVMValueRef function)
+{
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        const bool is_fill = ir_calls(instruction, "llvm.memset.");
+        if (is_fill || ir_calls(instruction, "llvm.memcpy.") || ir_calls(instruction, "llvm.memmove."))
+            split_block_copy(m, instruction, is_fill);
+    }
+}
+
+static bool is_vector(LLVMValueRef value)
+{
+    return ir_has_kind(LLVMTypeOf(value), LLVMVectorTypeKind);
+}
+
+static void split_vector_access(const ir *m, LLVMValueRef access, LLVMValueRef vector, LLVMValueRef pointer)
+{
+    LLVMTypeRef element = LLVMGetElementType(LLVMTypeOf(vector));
+    const unsigned bytes = (unsigned)LLVMABISizeOfType(m->data, element);
+    const unsigned alignment = LLVMGetAlignment(access) < bytes ? LLVMGetAlignment(access) : bytes;
+    LLVMValueRef loaded = LLVMGetPoison(LLVMTypeOf(vector));
+    for (unsigned i = 0; i < ir_lane_count(vector); i++) {
+        LLVMValueRef index = ir_int(m->i32, i), address = ir_offset_by(m, pointer, (int64_t)i * bytes);
+        if (access == vector)
+            loaded = LLVMBuildInsertElement(m->builder, loaded, ir_load(m, element, address, alignment),
+                                            index, "");
+        else
+            ir_store(m, LLVMBuildExtractElement(m->builder, vector, index, ""), address, alignment);
+    }
+    if (access == vector) LLVMReplaceAllUsesWith(access, loaded);
+    LLVMInstructionEraseFromParent(access);
+}
+
+/* Rewrites a cast between a vector and a scalar as shifts. Every supported host is little-endian. */
+static void split_vector_cast(const ir *m, LLVMValueRef cast)
+{
+    LLVMBuilderRef b = m->builder;
+    LLVMValueRef source = LLVMGetOperand(cast, 0);
+    const bool packs = is_vector(source);
+    LLVMTypeRef vector = LLVMTypeOf(packs ? source : cast), element = LLVMGetElementType(vector);
+    LLVMTypeRef whole = LLVMIntTypeInContext(m->context, ir_bits(m, vector));
+    LLVMTypeRef part = LLVMIntTypeInContext(m->context, ir_bits(m, element));
+    LLVMValueRef result = packs ? LLVMConstNull(whole) : LLVMGetPoison(vector);
+    for (unsigned i = 0; i < LLVMGetVectorSize(vector); i++) {
+        LLVMValueRef index = ir_int(m->i32, i), shift = ir_int(whole, (int64_t)i * ir_bits(m, element));
+        if (packs) {
+            LLVMValueRef bits = LLVMBuildBitCast(b, LLVMBuildExtractElement(b, source, index, ""), part, "");
+            result = LLVMBuildOr(b, result,
+                                 LLVMBuildShl(b, LLVMBuildZExtOrBitCast(b, bits, whole, ""), shift, ""), "");
+        } else {
+            LLVMValueRef bits = LLVMBuildLShr(b, LLVMBuildBitCast(b, source, whole, ""), shift, "");
+            bits = LLVMBuildBitCast(b, LLVMBuildTruncOrBitCast(b, bits, part, ""), element, "");
+            result = LLVMBuildInsertElement(b, result, bits, index, "");
+        }
+    }
+    ir_replace(cast, LLVMBuildBitCast(b, result, LLVMTypeOf(cast), ""));
+}
+
+/* Leaves a compare-exchange one user, straight after it, which takes the old value. */
+static void split_compare_exchange(const ir *m, LLVMValueRef exchange)
+{
+    LLVMBuilderRef b = m->builder;
+    LLVMValueRef strong = LLVMInstructionClone(exchange);
+    LLVMSetWeak(strong, false);
+    LLVMInsertIntoBuilder(b, strong);
+    LLVMValueRef old = LLVMBuildExtractValue(b, strong, 0, "");
+    LLVMValueRef swapped = LLVMBuildICmp(b, LLVMIntEQ, old, LLVMGetOperand(exchange, 1), "");
+    /* Built on poison, the pair would be folded back into `strong`. */
+    LLVMValueRef pair = LLVMBuildInsertValue(b, LLVMConstNull(LLVMTypeOf(exchange)), old, 0, "");
+    ir_replace(exchange, LLVMBuildInsertValue(b, pair, swapped, 1, ""));
+}
+
+static LLVMValueRef field_of_phi(const ir *m, LLVMValueRef phi, unsigned field)
+{
+    LLVMPositionBuilderBefore(m->builder, phi);
+    LLVMValueRef merged = LLVMBuildPhi(m->builder, LLVMStructGetTypeAtIndex(LLVMTypeOf(phi), field), "");
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
+        /* Two edges from one block have to bring the very same value. */
+        unsigned first = 0;
+        while (LLVMGetIncomingBlock(phi, first) != from) first++;
+        LLVMPositionBuilderBefore(m->builder, LLVMGetBasicBlockTerminator(from));
+        LLVMValueRef value = first < i
+                                 ? LLVMGetIncomingValue(merged, first)
+                                 : LLVMBuildExtractValue(m->builder, LLVMGetIncomingValue(phi, i), field, "");
+        LLVMAddIncoming(merged, &value, &from, 1);
+    }
+    return merged;
+}
+
+/* LLVM sinks the taking apart of a struct out of its loop, which leaves a phi of whole structs. */
+static void split_struct_phi(const ir *m, LLVMValueRef phi)
+{
+    LLVMValueRef after = phi, whole = LLVMConstNull(LLVMTypeOf(phi));
+    while (LLVMIsAPHINode(after)) after = LLVMGetNextInstruction(after);
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(LLVMTypeOf(phi)); i++) {
+        LLVMValueRef field = field_of_phi(m, phi, i);
+        LLVMPositionBuilderBefore(m->builder, after);
+        whole = LLVMBuildInsertValue(m->builder, whole, field, i, "");
+    }
+    ir_replace(phi, whole);
+}
+
+/* Vectors and structs come from the calling convention, even where the source has none. */
+void split_compound_values(const ir *m, LLVMValueRef function)
+{
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        LLVMPositionBuilderBefore(m->builder, instruction);
+        LLVMValueRef first = LLVMGetNumOperands(instruction) ? LLVMGetOperand(instruction, 0) : NULL;
+        if (LLVMIsALoadInst(instruction) && is_vector(instruction))
+            split_vector_access(m, instruction, instruction, first);
+        else if (LLVMIsAStoreInst(instruction) && is_vector(first))
+            split_vector_access(m, instruction, first, LLVMGetOperand(instruction, 1));
+        else if (LLVMIsABitCastInst(instruction) && is_vector(instruction) != is_vector(first))
+            split_vector_cast(m, instruction);
+        else if (LLVMIsAAtomicCmpXchgInst(instruction))
+            split_compare_exchange(m, instruction);
+        else if (LLVMIsAPHINode(instruction) && ir_has_kind(LLVMTypeOf(instruction), LLVMStructTypeKind))
+            split_struct_phi(m, instruction);
+    }
+}
+
+/* The value or constant of `type` that was put at bit `first` of `word`, or NULL where that is not plain to
+ * see. */
+static LLVMValueRef find_field(LLVMValueRef word, uint64_t first, LLVMTypeRef type, unsigned depth)
+{
+    const unsigned bits = LLVMGetIntTypeWidth(type), word_bits = LLVMGetIntTypeWidth(LLVMTypeOf(word));
+    if (first >= word_bits) return LLVMConstNull(type);
+    if (first + bits > word_bits || word_bits > 64 || depth == 0) return NULL;
+    if (bits == word_bits) return word;
+    if (LLVMIsAConstantInt(word)) return ir_int(type, (int64_t)(LLVMConstIntGetZExtValue(word) >> first));
+    if (LLVMIsAZExtInst(word) || LLVMIsATruncInst(word))
+        return find_field(LLVMGetOperand(word, 0), first, type, depth - 1);
+    if (!LLVMIsABinaryOperator(word)) return NULL;
+
+    LLVMValueRef left = LLVMGetOperand(word, 0), right = LLVMGetOperand(word, 1);
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(word);
+    if ((opcode == LLVMShl || opcode == LLVMLShr) && LLVMIsAConstantInt(right)) {
+        const uint64_t shift = LLVMConstIntGetZExtValue(right);
+        if (opcode == LLVMLShr) return find_field(left, first + shift, type, depth - 1);
+        if (first + bits <= shift) return LLVMConstNull(type);
+        return first >= shift ? find_field(left, first - shift, type, depth - 1) : NULL;
+    }
+    if (opcode != LLVMOr && opcode != LLVMAnd) return NULL;
+    LLVMValueRef neutral = opcode == LLVMOr ? LLVMConstNull(type) : LLVMConstAllOnes(type);
+    right = find_field(right, first, type, depth - 1);
+    if (opcode == LLVMAnd && right == LLVMConstNull(type)) return right;
+    left = find_field(left, first, type, depth - 1);
+    return right == neutral ? left : left == neutral ? right : NULL;
+}
+
+/* The calling convention packs a small struct's integers into one word, which would hide their shapes. */
+void unpack_fields(LLVMValueRef function)
+{
+    enum { MAX_DEPTH = 10 };
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        if (!LLVMIsATruncInst(instruction) || is_vector(instruction)) continue;
+        LLVMValueRef field =
+            find_field(LLVMGetOperand(instruction, 0), 0, LLVMTypeOf(instruction), MAX_DEPTH);
+        if (field) ir_replace(instruction, field);
+    }
+}
+
+static bool widens(LLVMValueRef v, LLVMTypeRef narrow)
+{
+    return (LLVMIsASExtInst(v) || LLVMIsAZExtInst(v)) && LLVMTypeOf(LLVMGetOperand(v, 0)) == narrow;
+}
+
+/* C adds a size_t to an int in 64 bits, where the int's stride is only likely, and so is lost in a loop. */
+void narrow_sums(const ir *m, LLVMValueRef function)
+{
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        LLVMValueRef sum = LLVMIsATruncInst(instruction) ? LLVMGetOperand(instruction, 0) : NULL;
+        if (!sum || !LLVMIsABinaryOperator(sum)) continue;
+        const LLVMOpcode opcode = LLVMGetInstructionOpcode(sum);
+        LLVMTypeRef narrow = LLVMTypeOf(instruction);
+        LLVMValueRef terms[] = {LLVMGetOperand(sum, 0), LLVMGetOperand(sum, 1)};
+        if ((opcode != LLVMAdd && opcode != LLVMSub) || !widens(terms[0], narrow) ||
+            !LLVMIsAPHINode(LLVMGetOperand(terms[0], 0)))
+            continue;
+        LLVMPositionBuilderBefore(m->builder, instruction);
+        ir_replace(instruction, LLVMBuildBinOp(m->builder, opcode, LLVMGetOperand(terms[0], 0),
+                                               LLVMBuildTrunc(m->builder, terms[1], narrow, ""), ""));
+    }
+}
+
+static LLVMValueRef flatten_address(const ir *m, LLVMValueRef gep)
+{
+    LLVMValueRef address = LLVMGetOperand(gep, 0);
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
+    int64_t fixed = 0;
+    for (int i = 1; i < LLVMGetNumOperands(gep); i++) {
+        LLVMValueRef index = LLVMGetOperand(gep, (unsigned)i);
+        if (i > 1 && ir_has_kind(type, LLVMStructTypeKind)) {
+            const unsigned field = (unsigned)LLVMConstIntGetZExtValue(index);
+            fixed += (int64_t)LLVMOffsetOfElement(m->data, type, field);
+            type = LLVMStructGetTypeAtIndex(type, field);
+            continue;
+        }
+        if (i > 1) type = LLVMGetElementType(type);
+        LLVMValueRef size = ir_int(m->i64, (int64_t)LLVMABISizeOfType(m->data, type));
+        LLVMValueRef wide = LLVMBuildIntCast2(m->builder, index, m->i64, true, "");
+        address = ir_offset(m, address, LLVMBuildMul(m->builder, wide, size, ""));
+    }
+    return ir_offset_by(m, address, fixed);
+}
+
+void flatten_addresses(const ir *m, LLVMValueRef function)
+{
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        if (!LLVMIsAGetElementPtrInst(instruction)) continue;
+        LLVMPositionBuilderBefore(m->builder, instruction);
+        ir_replace(instruction, flatten_address(m, instruction));
+    }
+}
