@@ -1,86 +1,138 @@
-/* The order of the work. docs/architecture.md explains it. */
-#include "lanes/lanes.h"
+/* The table of passes, and what runs it. Each folder calls only those before it here: ir, prepare, analyse,
+ * lanes, tune, emit. docs/architecture.md explains the design. */
+#include "emit/emit.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <stdio.h>
-#include <stdlib.h>
 
-enum { MAX_MACHINES = GW_ISA_X86_64_V4 + 1, MAX_UNITS_PER_KERNEL = 2 };
+enum { MAX_STEPS = 8 };
 
+/* A row sets one field. Its steps run in order on one unit, function or layout, and then on the next. */
+typedef struct pass {
+    module_pass *once;
+    const char *llvm; /* a pipeline of LLVM's passes */
+    const char *save; /* names the stage, for --save-temps */
+    instruction_pass *each_scalar_instruction[MAX_STEPS];
+    unit_pass *each_unit[MAX_STEPS];
+    flow_pass *each_flow[MAX_STEPS];
+    struct {
+        build_pass *first, *each_layout[MAX_STEPS], *last;
+    } each_build;
+    instruction_pass *each_vector_instruction[MAX_STEPS];
+} pass;
+
+static module_pass read_bitcode, drop_scalar_code, verify, write_object;
+
+/* Left out on purpose: instcombine turns index arithmetic into shifts and masks, and jump threading and
+ * unswitching reshape the control flow that says which items meet. */
+#define TIDY "sroa,early-cse,sccp,simplifycfg,instsimplify,adce"
+#define UNROLL "loop(loop-unroll-full)"
 #define COMBINE "instcombine<no-verify-fixpoint>"
-static const char clean_up_passes[] =
-    "globaldce,function(simplifycfg,sroa,early-cse,sccp,adce,simplifycfg," COMBINE ")";
-static const char optimize_passes[] =
-    "globaldce,function(early-cse<memssa>,simplifycfg,loop-mssa(licm),gvn,dse," COMBINE ",simplifycfg,adce)";
 
-static bool save_stage(const ir *m, const vectorizer_job *job, const char *stage)
+static const pass passes[] = {
+    /* Prepare a scalar function for each unit. */
+    {.once = read_bitcode},
+    {.once = mark_for_inlining},
+    {.llvm = "function(lower-expect,sroa,early-cse),always-inline,globaldce,function(" TIDY ")"},
+    {.once = make_units},
+    {.llvm = "always-inline,globaldce"},
+    {.each_scalar_instruction = {unpack_field}},
+    {.each_unit = {answer_known_queries}},
+    {.llvm = "function(" TIDY ",loop-mssa(loop-rotate,licm)," UNROLL "," TIDY "," UNROLL "," TIDY ")"},
+    {.each_scalar_instruction = {split_block_copy, split_pair_call, split_compound_value}},
+    {.llvm = "function(sroa,scalarizer,early-cse<memssa>,instsimplify,adce)"},
+    {.each_unit = {answer_known_queries}}, /* unrolling may have made an axis constant */
+    {.each_scalar_instruction = {drop_hint, narrow_sum, flatten_address}},
+    {.each_unit = {place_shared_arrays, place_private_arrays}},
+    {.llvm = "function(early-cse,instsimplify,adce)"},
+    {.llvm = ir_lower_switches},
+    {.llvm = "function(mergereturn,fix-irreducible,loop-simplify,lcssa)"},
+    {.each_scalar_instruction = {hide_power, restore_conversion}},
+    {.each_unit = {refuse_unsupported}},
+    {.save = "prepared"},
+    {.once = drop_refused},
+
+    /* Analyse it, and emit vector code for each machine and layout. */
+    {.each_unit = {read_flow}},
+    {.each_flow = {find_group_uniforms, find_waits, find_turns, find_strips, choose_machines}},
+    {.each_build = {.first = choose_layouts,
+                    .each_layout = {find_shapes, find_lifetimes, emit_group},
+                    .last = emit_entry}},
+    {.once = emit_tables},
+    {.once = drop_scalar_code},
+    {.save = "emitted"},
+    {.once = verify},
+
+    /* Optimise that. */
+    {.llvm = "globaldce,function(simplifycfg,sroa,early-cse,sccp,adce,simplifycfg," COMBINE ")"},
+    {.each_vector_instruction = {lower_shuffle, lower_constant_mask}},
+    {.llvm = "globaldce,function(early-cse<memssa>,simplifycfg,loop-mssa(licm),gvn,dse," COMBINE
+             ",simplifycfg,adce)"},
+    {.each_vector_instruction = {lower_mask, ir_avoid_crash}},
+    {.save = "optimized"},
+    {.once = write_object},
+};
+
+static bool read_bitcode(compilation *c)
 {
-    if (!job->temps_stem) return true;
-    char *path = NULL;
-    if (asprintf(&path, "%s.%s.ll", job->temps_stem, stage) < 0) return false;
-    const bool saved = ir_write_text(m, path);
-    free(path);
-    return saved;
+    return ir_open(&c->ir, c->job->bitcode_path) && ir_create_machine(&c->ir);
 }
 
-/* Defines the gw_vector_code table of the kernel whose units these are. */
-static void emit_kernel(ir *m, const vectorizer_job *job, const unit *units, size_t unit_count)
+static bool drop_scalar_code(compilation *c)
 {
-    const machine *machines[MAX_MACHINES];
-    const unsigned machine_count = list_machines(m, units, job->isa_mask, machines);
-    LLVMTypeRef field_types[] = {m->pointer, m->i64, m->i32, m->i32, m->i64};
-    LLVMTypeRef row_type = LLVMStructTypeInContext(m->context, field_types, COUNT_OF(field_types), false);
-    LLVMValueRef rows[MAX_UNITS_PER_KERNEL * MAX_MACHINES + 1];
-    unsigned count = 0;
-    for (const unit *u = units; u < units + unit_count; u++) {
-        flow *f = read_flow(m, u);
-        find_group_uniforms(m, f);
-        find_waits(f);
-        find_turns(f);
-        for (unsigned i = 0; i < machine_count; i++) {
-            const bool remarks = job->remarks && u == units && i + 1 == machine_count;
-            gw_vector_code code = {0};
-            LLVMValueRef run = emit_entry(m, f, machines[i], remarks, &code);
-            LLVMValueRef fields[] = {run, ir_int(m->i64, (int64_t)code.scratch_bytes),
-                                     ir_int(m->i32, machines[i]->isa), ir_int(m->i32, u->subgroup_size),
-                                     ir_int(m->i64, (int64_t)code.batch_items)};
-            rows[count++] = LLVMConstStructInContext(m->context, fields, COUNT_OF(fields), false);
-        }
-    }
-    rows[count++] = LLVMConstNull(row_type);
-    LLVMValueRef table =
-        LLVMAddGlobal(m->module, LLVMArrayType2(row_type, count), units->kernel->code_symbol);
-    LLVMSetInitializer(table, LLVMConstArray2(row_type, rows, count));
-    LLVMSetGlobalConstant(table, true);
-    LLVMSetVisibility(table, LLVMHiddenVisibility);
+    for (size_t i = 0; i < c->unit_count; i++) LLVMDeleteFunction(c->units[i].function);
+    c->unit_count = 0;
+    LLVMStripModuleDebugInfo(c->ir.module);
+    return true;
 }
 
-static bool compile(ir *m, const vectorizer_job *job)
+static bool verify(compilation *c)
 {
-    unit *units = IR_NEW(m, unit, job->kernel_count * MAX_UNITS_PER_KERNEL);
-    size_t unit_count = 0;
-    if (!prepare(m, job, units, &unit_count) || !save_stage(m, job, "prepared")) return false;
+    return ir_verify(&c->ir);
+}
 
-    for (size_t first = 0, end = 0; first < unit_count; first = end) {
-        while (end < unit_count && units[end].kernel == units[first].kernel) end++;
-        if (!units[first].kernel->refusal) emit_kernel(m, job, units + first, end - first);
+static bool write_object(compilation *c)
+{
+    return ir_write_object(&c->ir, c->job->object_path);
+}
+
+static void rewrite(const ir *m, LLVMValueRef function, instruction_pass *const *steps)
+{
+    for (unsigned i = 0; i < MAX_STEPS && steps[i]; i++) ir_rewrite(m, function, steps[i]);
+}
+
+static void run_on_build(const pass *p, build *code)
+{
+    p->each_build.first(code);
+    for (code->layout = code->layouts; code->layout < code->layouts + code->layout_count; code->layout++)
+        for (unsigned i = 0; i < MAX_STEPS && p->each_build.each_layout[i]; i++)
+            p->each_build.each_layout[i](code);
+    p->each_build.last(code);
+}
+
+static bool run(const pass *p, compilation *c)
+{
+    const ir *m = &c->ir;
+    const char *const stem = c->job->temps_stem;
+    if (p->once) return p->once(c);
+    if (p->llvm) return ir_run_passes(m, p->llvm);
+    if (p->save) return !stem || ir_write_text(m, format_text("%s.%s.ll", stem, p->save));
+    for (size_t index = 0; index < c->unit_count; index++) {
+        unit *const u = &c->units[index];
+        rewrite(m, u->function, p->each_scalar_instruction);
+        for (unsigned i = 0; i < MAX_STEPS && p->each_unit[i]; i++) p->each_unit[i](m, u);
+        for (unsigned i = 0; i < MAX_STEPS && p->each_flow[i]; i++) p->each_flow[i](u->flow);
+        for (unsigned i = 0; p->each_build.first && i < u->flow->build_count; i++)
+            run_on_build(p, &u->flow->builds[i]);
     }
-    for (size_t i = 0; i < unit_count; i++) LLVMDeleteFunction(units[i].function);
-    LLVMStripModuleDebugInfo(m->module);
-    if (!save_stage(m, job, "emitted") || !ir_verify(m) || !ir_run_passes(m, clean_up_passes)) return false;
-
-    lower_shuffles(m);
-    lower_masks(m, true);
-    if (!ir_run_passes(m, optimize_passes)) return false;
-    lower_masks(m, false);
-    ir_avoid_crashes(m);
-    return save_stage(m, job, "optimized") && ir_write_object(m, job->object_path);
+    FOR_EACH_FUNCTION (function, m->module) rewrite(m, function, p->each_vector_instruction);
+    return true;
 }
 
 bool vectorize(const vectorizer_job *job)
 {
-    ir m;
-    const bool done = ir_open(&m, job->bitcode_path) && ir_create_machine(&m) && compile(&m, job);
-    ir_close(&m);
+    compilation c = {.job = job};
+    bool done = true;
+    for (size_t i = 0; i < COUNT_OF(passes) && done; i++) done = run(&passes[i], &c);
+    ir_close(&c.ir);
     return done;
 }

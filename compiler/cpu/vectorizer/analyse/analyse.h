@@ -1,11 +1,13 @@
-/* A prepared kernel as numbered values, nodes and loops, with room for what the analyses find. */
-#ifndef GW_VECTORIZER_FLOW_H
-#define GW_VECTORIZER_FLOW_H
+/* A prepared kernel as numbered values, nodes and loops, and the passes that find out about them. */
+#ifndef GW_VECTORIZER_ANALYSE_H
+#define GW_VECTORIZER_ANALYSE_H
 
 #include "prepare/prepare.h"
-#include "prepare/primitives.h"
+
+enum { MAX_ROWS = 4, MAX_LAYOUTS = 3, MAX_STRIP_COLUMNS = 4096, MAX_TURNS = 64 };
 
 typedef struct node node;
+typedef struct build build;
 
 /* How a value differs among the lanes of a vector, which lie in one or more rows. */
 typedef enum shape_kind {
@@ -30,6 +32,7 @@ typedef struct value {
     unsigned index;
     LLVMOpcode opcode;
     primitive primitive;
+    unsigned axis; /* of a primitive that takes one */
 
     shape shape;
     bool group_uniform; /* the same in every item of the group that computes it */
@@ -74,18 +77,72 @@ struct node {
 };
 
 typedef struct flow {
+    const ir *m;
     const unit *unit;
     node *nodes;   /* in topological order, back edges aside, with each loop contiguous */
     value *values; /* in the nodes' order */
     loop *loops;
     unsigned node_count, value_count, loop_count;
     bool has_barriers, has_turns;
-    bool may_wait;    /* an item may spin until another has done something */
-    bool takes_locks; /* several items of a vector may each spin for a lock, which they give up later */
-    bool loses_items; /* some items may return while others go on to a barrier */
+    bool may_wait;     /* an item may spin until another has done something */
+    bool takes_locks;  /* several items of a vector may each spin for a lock, which they give up later */
+    bool loses_items;  /* some items may return while others go on to a barrier */
+    bool joins_groups; /* its groups can run side by side along x, as if they were one */
+    build *builds;
+    unsigned build_count;
 } flow;
 
-flow *read_flow(ir *m, const unit *u);
+/* A vector is `rows` runs of `columns` items along x, one above the other in y. */
+typedef struct layout {
+    unsigned columns, rows;
+    bool linear;          /* instead, a vector is any run of consecutive items, and their ids are computed */
+    bool always_full;     /* no vector overhangs the group */
+    bool has_all_on;      /* there is an unmasked copy of the code, for when all lanes are on */
+    unsigned max_vectors; /* in a group */
+    unsigned strip_columns; /* where not 0, groups are joined along x, up to this width */
+} layout;
+
+/* A unit's code for one machine. */
+struct build {
+    flow *flow;
+    const machine *target;
+    bool remarks;
+    /* In the order to try them. All but the last are always full, and take only groups that they cover
+     * exactly. */
+    layout layouts[MAX_LAYOUTS];
+    unsigned layout_count;
+    const layout *layout; /* the one in hand, for which the flow's shapes and lifetimes hold */
+
+    /* What is emitted. */
+    LLVMValueRef group_functions[MAX_LAYOUTS];
+    uint64_t context_bytes, private_bytes; /* the most that any of them needs */
+    LLVMValueRef descriptor;               /* a gw_vector_code */
+};
+
+/* ---- Passes ---- */
+
+typedef void flow_pass(flow *f);
+typedef void build_pass(build *code);
+
+unit_pass read_flow;
+/* Sets each value's group_uniform, each loop's parts_group, and the flow's loses_items. */
+flow_pass find_group_uniforms;
+/* Sets the flow's may_wait and takes_locks. */
+flow_pass find_waits;
+/* Sets the flow's builds. */
+flow_pass choose_machines;
+build_pass choose_layouts;
+/* Sets each value's shape and lazy_steps, and what divergence says of each node and loop. */
+build_pass find_shapes;
+/* Sets each value's recomputed and escapes, and what is live after each barrier and at each turn. */
+build_pass find_lifetimes;
+
+/* ---- Questions ---- */
+
+static inline unsigned lanes_of(const layout *l)
+{
+    return l->columns * l->rows;
+}
 
 static inline bool loop_contains(const loop *l, const node *n)
 {
@@ -118,5 +175,19 @@ const value *root_of(const value *pointer);
 bool touches_memory(const value *v);
 /* Whether `v` loads one of the kernel's arguments, which never change. */
 bool loads_argument(const value *v);
+bool is_shared(const value *pointer);
+/* What a loop adds to `phi` in each trip, or NULL where it is no counter. */
+const value *counter_step_of(const value *phi);
+/* Whether `v` divides integers, and so can trap. */
+bool is_division(const value *v);
+/* Whether `v` is x / d or x >> d; and whether it is x % d or x & (2^k - 1). */
+bool is_quotient(const value *v);
+bool is_remainder(const value *v);
+/* Whether `v` combines truth values. */
+bool is_logic(const value *v);
+/* Whether a value is an operation on integers or pointers that costs about a cycle and cannot trap. */
+bool is_cheap(const value *v);
+/* Whether a VARYING value may turn out to have a stride. */
+bool may_follow_lanes(const value *v);
 
 #endif

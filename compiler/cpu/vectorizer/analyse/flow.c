@@ -1,4 +1,5 @@
-#include "analyse/analyse.h"
+/* Reads a prepared function as a flow, and answers simple questions about its values. */
+#include "analyse.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -21,7 +22,6 @@ typedef struct pairing {
 } pairing;
 
 typedef struct reader {
-    ir *m;
     flow *f;
     pairing *blocks, *instructions;
     block **ranked;
@@ -135,7 +135,7 @@ static value *value_for(const reader *r, LLVMValueRef operand)
 {
     value *v = look_up(r->instructions, r->f->value_count, operand);
     if (v) return v;
-    v = IR_NEW(r->m, value, 1);
+    v = NEW(value, 1);
     *v = (value){.ir = operand, .type = LLVMTypeOf(operand), .index = UINT_MAX, .shape = {UNIFORM, 0}};
     return v;
 }
@@ -147,9 +147,10 @@ static void link_values(const reader *r)
     for (value *v = f->values; v < f->values + f->value_count; v++) {
         v->operand_count =
             v->opcode == LLVMCall ? LLVMGetNumArgOperands(v->ir) : (unsigned)LLVMGetNumOperands(v->ir);
-        v->operands = IR_NEW(r->m, value *, v->operand_count);
+        v->operands = NEW(value *, v->operand_count);
         for (unsigned i = 0; i < v->operand_count; i++)
             v->operands[i] = value_for(r, LLVMGetOperand(v->ir, i));
+        if (takes_axis(v->primitive)) v->axis = (unsigned)LLVMConstIntGetZExtValue(v->operands[0]->ir);
     }
 }
 
@@ -184,25 +185,25 @@ static void find_dominators(const flow *f)
         }
 }
 
-flow *read_flow(ir *m, const unit *u)
+void read_flow(const ir *m, unit *u)
 {
     const unsigned block_count = LLVMCountBasicBlocks(u->function);
     unsigned instruction_count = 0;
     FOR_EACH_INSTRUCTION (instruction, u->function) instruction_count++;
-    flow *f = IR_NEW(m, flow, 1);
-    *f = (flow){.unit = u,
-                .nodes = IR_NEW(m, node, instruction_count),
-                .values = IR_NEW(m, value, instruction_count),
-                .loops = IR_NEW(m, loop, block_count)};
-    reader r = {.m = m,
-                .f = f,
-                .blocks = IR_NEW(m, pairing, block_count),
-                .instructions = IR_NEW(m, pairing, instruction_count),
-                .ranked = IR_NEW(m, block *, block_count),
+    flow *f = u->flow = NEW(flow, 1);
+    *f = (flow){.m = m,
+                .unit = u,
+                .nodes = NEW(node, instruction_count),
+                .values = NEW(value, instruction_count),
+                .loops = NEW(loop, block_count)};
+    reader r = {.f = f,
+                .blocks = NEW(pairing, block_count),
+                .instructions = NEW(pairing, instruction_count),
+                .ranked = NEW(block *, block_count),
                 .block_count = block_count,
                 .unranked = block_count};
 
-    block *blocks = IR_NEW(m, block, block_count);
+    block *blocks = NEW(block, block_count);
     LLVMBasicBlockRef next = LLVMGetEntryBasicBlock(u->function);
     for (unsigned i = 0; i < block_count; i++, next = LLVMGetNextBasicBlock(next)) {
         blocks[i].ir = next;
@@ -217,7 +218,6 @@ flow *read_flow(ir *m, const unit *u)
     link_values(&r);
     link_nodes(&r);
     find_dominators(f);
-    return f;
 }
 
 const value *incoming_value(const value *phi, const node *from)
@@ -242,9 +242,8 @@ const value *root_of(const value *pointer)
 
 bool reads_axis(const flow *f, unsigned axis)
 {
-    int64_t read = 0;
     for (const value *v = f->values; v < f->values + f->value_count; v++)
-        if (v->primitive == LOCAL_ID && constant_of(v->operands[0], &read) && read == axis) return true;
+        if (v->primitive == LOCAL_ID && v->axis == axis) return true;
     return false;
 }
 
@@ -258,4 +257,69 @@ bool touches_memory(const value *v)
 bool loads_argument(const value *v)
 {
     return v->opcode == LLVMLoad && LLVMIsAArgument(root_of(v->operands[0])->ir);
+}
+
+bool is_shared(const value *pointer)
+{
+    const primitive root = root_of(pointer)->primitive;
+    return root == STATIC_SHARED || root == DYNAMIC_SHARED;
+}
+
+const value *counter_step_of(const value *phi)
+{
+    if (phi->opcode != LLVMPHI || !is_header(phi->node)) return NULL;
+    const value *const next = incoming_value(phi, phi->node->loop->latch);
+    for (unsigned i = 0; i < 2 && (next->opcode == LLVMAdd || next->opcode == LLVMGetElementPtr); i++)
+        if (next->operands[i] == phi) return next->operands[1 - i];
+    return NULL;
+}
+
+bool is_division(const value *v)
+{
+    return v->opcode == LLVMUDiv || v->opcode == LLVMSDiv || v->opcode == LLVMURem || v->opcode == LLVMSRem;
+}
+
+bool is_quotient(const value *v)
+{
+    return v->opcode == LLVMUDiv || v->opcode == LLVMSDiv || v->opcode == LLVMLShr || v->opcode == LLVMAShr;
+}
+
+bool is_remainder(const value *v)
+{
+    int64_t bits = 0;
+    if (v->opcode != LLVMAnd) return v->opcode == LLVMURem || v->opcode == LLVMSRem;
+    return constant_of(v->operands[1], &bits) && bits > 0 && ((uint64_t)bits & ((uint64_t)bits + 1)) == 0;
+}
+
+bool is_logic(const value *v)
+{
+    return ir_has_kind(v->type, LLVMIntegerTypeKind) && LLVMGetIntTypeWidth(v->type) == 1 &&
+           (v->opcode == LLVMAnd || v->opcode == LLVMOr || v->opcode == LLVMXor || v->opcode == LLVMSelect);
+}
+
+bool is_cheap(const value *v)
+{
+    int64_t divisor = 0;
+    if (is_division(v))
+        return constant_of(v->operands[1], &divisor) && divisor > 0 && (divisor & (divisor - 1)) == 0;
+    switch (v->opcode) {
+    case LLVMAdd:
+    case LLVMSub:
+    case LLVMMul:
+    case LLVMShl:
+    case LLVMLShr:
+    case LLVMAShr:
+    case LLVMAnd:
+    case LLVMOr:
+    case LLVMXor:
+    case LLVMTrunc:
+    case LLVMZExt:
+    case LLVMSExt:
+    case LLVMICmp:
+    case LLVMSelect:
+    case LLVMGetElementPtr:
+    case LLVMPtrToInt:
+    case LLVMIntToPtr: return true;
+    default: return false;
+    }
 }

@@ -1,8 +1,8 @@
-#include "analyse/analysis.h"
+/* Chooses the machines that a unit is built for, and how a group's items are dealt to their lanes. */
+#include "analyse.h"
 
 enum {
-    /* Four registers a value hide the latency of a chain of operations, and spread the cost of scalar work.
-     */
+    /* Four registers a value hide the latency of a chain of operations, and spread the scalar work. */
     REGISTERS_PER_VALUE = 4,
     TILE_COLUMNS = 16,
     MIN_COLUMNS = 4,
@@ -10,6 +10,19 @@ enum {
     /* With more private data than this an item, the lanes that overhang a thin group would waste too much. */
     MAX_SPARSE_PRIVATE_BYTES = 1024
 };
+
+void choose_machines(flow *f)
+{
+    const unit *u = f->unit;
+    uint32_t isa_mask = u->job->isa_mask;
+    /* A sub-group fills all of SSE2's registers with one value, and that code would double the build time. */
+    if (!isa_mask) isa_mask = u->subgroup_size ? ~(1U << GW_ISA_BASELINE) : ~0U;
+    const machine *machines[MAX_MACHINES];
+    f->build_count = list_machines(f->m, isa_mask, machines);
+    f->builds = NEW(build, f->build_count);
+    for (unsigned i = 0; i < f->build_count; i++)
+        f->builds[i] = (build){f, machines[i], .remarks = u->remarks && i + 1 == f->build_count};
+}
 
 static unsigned divide_up(unsigned count, unsigned size)
 {
@@ -92,15 +105,18 @@ static unsigned undeclared_layouts(const flow *f, unsigned lanes, const machine 
 static unsigned choose_strip(const flow *f, unsigned lanes)
 {
     const uint32_t *size = f->unit->kernel->limits.group_size;
-    if (!f->unit->joins_groups || f->may_wait || (size[0] && size[0] < MIN_COLUMNS)) return 0;
+    if (!f->joins_groups || f->may_wait || (size[0] && size[0] < MIN_COLUMNS)) return 0;
     for (unsigned i = 0; i < f->loop_count; i++)
         if (f->loops[i].parts_group && reads_axis(f, 1)) return 0;
     if (f->has_turns) return MAX_TURNS * lanes;
     return f->loop_count ? LOOPING_STRIP_COLUMNS : MAX_STRIP_COLUMNS;
 }
 
-unsigned choose_layouts(const flow *f, const machine *target, layout *layouts)
+void choose_layouts(build *code)
 {
+    const flow *f = code->flow;
+    const machine *target = code->target;
+    layout *const layouts = code->layouts;
     const unit *u = f->unit;
     const uint32_t *size = u->kernel->limits.group_size;
     const unsigned plain_lanes = target->register_lanes * (target->tuned ? REGISTERS_PER_VALUE : 2);
@@ -118,5 +134,5 @@ unsigned choose_layouts(const flow *f, const machine *target, layout *layouts)
             u->subgroup_size ? declared_subgroup_layout(size, lanes) : declared_layout(size, lanes, target);
     for (unsigned i = 0; i < count; i++)
         layouts[i].has_all_on = target->tuned && (size[0] || !layouts[i].linear);
-    return count;
+    code->layout_count = count;
 }

@@ -1,5 +1,5 @@
 /* Which values outlive their node, and which outlive a barrier or a turn. */
-#include "analyse/analysis.h"
+#include "analyse.h"
 
 enum { MAX_PATTERN_DEPTH = 8 };
 
@@ -60,26 +60,26 @@ static void keep(bool *live, const value *v)
     for (unsigned i = 0; i < v->operand_count && v->recomputed; i++) keep(live, v->operands[i]);
 }
 
-static bool *kept_values(ir *m, const flow *f, const word *set)
+static bool *kept_values(const flow *f, const word *set)
 {
-    bool *const live = IR_NEW(m, bool, f->value_count);
+    bool *const live = NEW(bool, f->value_count);
     for (unsigned i = 0; i < f->value_count; i++)
         if (set[i / WORD_BITS] >> i % WORD_BITS & 1) keep(live, &f->values[i]);
     return live;
 }
 
-static void find_live_at_pauses(ir *m, const flow *f)
+static void find_live_at_pauses(const flow *f)
 {
     const size_t words = f->value_count / WORD_BITS + 1;
-    word *sets = IR_NEW(m, word, (f->node_count + 1) * words), *spare = sets + f->node_count * words;
+    word *sets = NEW(word, (f->node_count + 1) * words), *spare = sets + f->node_count * words;
     for (bool changed = true; changed;) {
         changed = false;
         for (unsigned i = f->node_count; i-- > 0;) changed |= update_live(&f->nodes[i], sets, spare, words);
     }
     for (node *n = f->nodes; n < f->nodes + f->node_count; n++) {
-        if (n->ends_at_barrier) n->next[0]->live = kept_values(m, f, sets + n->next[0]->index * words);
+        if (n->ends_at_barrier) n->next[0]->live = kept_values(f, sets + n->next[0]->index * words);
         if (!is_header(n) || !n->loop->takes_turns) continue;
-        n->live_at_turn = kept_values(m, f, sets + n->index * words);
+        n->live_at_turn = kept_values(f, sets + n->index * words);
         for (unsigned i = 0; i < n->phi_count; i++) keep(n->live_at_turn, &n->values[i]);
     }
 }
@@ -92,8 +92,9 @@ static void escape(value *v)
     for (unsigned i = 0; i < v->operand_count && v->recomputed; i++) escape(v->operands[i]);
 }
 
-void find_lifetimes(ir *m, flow *f)
+void find_lifetimes(build *code)
 {
+    const flow *f = code->flow;
     value *const end = f->values + f->value_count;
     for (value *v = f->values; v < end; v++) {
         v->recomputed = can_recompute(v);
@@ -106,5 +107,5 @@ void find_lifetimes(ir *m, flow *f)
     }
     for (const node *n = f->nodes; n < f->nodes + f->node_count; n++)
         if (n->condition && n->condition->node != n) escape(n->condition);
-    if (f->has_barriers || f->has_turns) find_live_at_pauses(m, f);
+    if (f->has_barriers || f->has_turns) find_live_at_pauses(f);
 }

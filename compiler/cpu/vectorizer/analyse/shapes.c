@@ -1,60 +1,17 @@
-/* Finds each value's shape. All start unknown and only ever get less regular, so loops settle. */
-#include "analyse/analysis.h"
+/* Finds each value's shape, and where lanes part and meet again. All shapes start unknown and only ever get
+ * less regular, so loops settle. */
+#include "analyse.h"
 
 enum {
     MAX_LAZY_STEPS = 24,
     MAX_BOUNDS_DEPTH = 8,
+    MAX_SOURCE_DEPTH = 8,
     /* Keeps stride arithmetic, and bounds arithmetic, far from overflow. */
     MAX_STRIDE = 1 << 24,
     MAX_BOUND = 1 << 29
 };
 
 static const shape unknown = {UNKNOWN, 0}, uniform = {UNIFORM, 0}, varying = {VARYING, 0};
-
-bool is_quotient(const value *v)
-{
-    return v->opcode == LLVMUDiv || v->opcode == LLVMSDiv || v->opcode == LLVMLShr || v->opcode == LLVMAShr;
-}
-
-bool is_remainder(const value *v)
-{
-    int64_t bits = 0;
-    if (v->opcode != LLVMAnd) return v->opcode == LLVMURem || v->opcode == LLVMSRem;
-    return constant_of(v->operands[1], &bits) && bits > 0 && ((uint64_t)bits & ((uint64_t)bits + 1)) == 0;
-}
-
-bool is_logic(const value *v)
-{
-    return ir_has_kind(v->type, LLVMIntegerTypeKind) && LLVMGetIntTypeWidth(v->type) == 1 &&
-           (v->opcode == LLVMAnd || v->opcode == LLVMOr || v->opcode == LLVMXor || v->opcode == LLVMSelect);
-}
-
-bool is_cheap(const value *v)
-{
-    int64_t divisor = 0;
-    if (is_division(v))
-        return constant_of(v->operands[1], &divisor) && divisor > 0 && (divisor & (divisor - 1)) == 0;
-    switch (v->opcode) {
-    case LLVMAdd:
-    case LLVMSub:
-    case LLVMMul:
-    case LLVMShl:
-    case LLVMLShr:
-    case LLVMAShr:
-    case LLVMAnd:
-    case LLVMOr:
-    case LLVMXor:
-    case LLVMTrunc:
-    case LLVMZExt:
-    case LLVMSExt:
-    case LLVMICmp:
-    case LLVMSelect:
-    case LLVMGetElementPtr:
-    case LLVMPtrToInt:
-    case LLVMIntToPtr: return true;
-    default: return false;
-    }
-}
 
 typedef struct bounds {
     int64_t low, high;
@@ -140,11 +97,6 @@ static shape division_shape(const value *v, const layout *l)
     return !is_quotient(v) ? (shape){AFFINE, stride} : l->rows > 1 ? (shape){AFFINE, 0} : uniform;
 }
 
-bool is_division(const value *v)
-{
-    return v->opcode == LLVMUDiv || v->opcode == LLVMSDiv || v->opcode == LLVMURem || v->opcode == LLVMSRem;
-}
-
 /* For an operation on operands of which the least regular is of `kind`, which is AFFINE or LIKELY. */
 static shape affine_shape(const ir *m, const value *v, shape_kind kind, const layout *l)
 {
@@ -170,13 +122,11 @@ static shape affine_shape(const ir *m, const value *v, shape_kind kind, const la
 /* Where `l` is NULL the lanes are all the items of a group. */
 static shape primitive_shape(const value *v, const layout *l)
 {
-    int64_t axis = 0;
-    if (takes_axis(v->primitive)) constant_of(v->operands[0], &axis);
     switch (v->primitive) {
     case LOCAL_ID:
         if (!l || l->linear) return varying;
-        if (axis == 0) return (shape){AFFINE, 1};
-        return axis == 1 && l->rows > 1 ? (shape){AFFINE, 0} : uniform;
+        if (v->axis == 0) return (shape){AFFINE, 1};
+        return v->axis == 1 && l->rows > 1 ? (shape){AFFINE, 0} : uniform;
     case VECTOR_LANE:
     case SUBGROUP_LANE: return l ? (shape){AFFINE, 1} : varying;
     case PRIVATE_BASE:
@@ -254,8 +204,81 @@ static bool update(const ir *m, value *v, const layout *l)
     return v->shape.kind != old.kind;
 }
 
+/* ---- Divergence. Each way out of a branch gets a label, labels flow down the order, and a node that gets
+ * two is a join ---- */
+
+typedef struct walk {
+    flow *f;
+    const node *branch;
+    unsigned *labels; /* by node; 0 where no lane goes */
+    unsigned last_label;
+    unsigned pending; /* labelled nodes still ahead */
+    bool passes_barrier;
+} walk;
+
+static void send(walk *w, node *to, unsigned label)
+{
+    unsigned *held = &w->labels[to->index];
+    if (*held == 0) {
+        *held = label;
+        w->pending++;
+    } else if (*held != label) {
+        *held = ++w->last_label;
+        to->joins = true;
+    }
+}
+
+/* Some lanes go round again while others have left, so any lane may yet leave by any exit. */
+static void diverge_loop(walk *w, loop *l)
+{
+    l->divergent = true;
+    for (const node *n = l->header; n <= l->latch; n++) {
+        w->passes_barrier |= n->ends_at_barrier;
+        for (unsigned i = 0; i < n->next_count; i++) {
+            if (loop_contains(l, n->next[i])) continue;
+            send(w, n->next[i], ++w->last_label);
+            n->next[i]->joins = true;
+        }
+    }
+}
+
+static void leave(walk *w, const node *n)
+{
+    for (unsigned i = 0; i < n->next_count; i++)
+        if (!is_back_edge(n, n->next[i]))
+            send(w, n->next[i], n == w->branch ? ++w->last_label : w->labels[n->index]);
+    if (n->loop && n->loop->latch == n && loop_contains(n->loop, w->branch)) diverge_loop(w, n->loop);
+}
+
+/* Follows the lanes that part at `branch` until they meet. Returns whether some may reach a barrier first. */
+static bool spread_divergence(flow *f, node *branch)
+{
+    walk w = {.f = f, .branch = branch, .labels = NEW(unsigned, f->node_count)};
+    branch->divergent = true;
+    leave(&w, branch);
+    const node *n = branch + 1, *const end = f->nodes + f->node_count;
+    for (; n < end; n++) {
+        if (!w.labels[n->index]) continue;
+        /* Lanes inside a later loop may still be going round it. */
+        if (w.pending == 1 && (!n->loop || loop_contains(n->loop, branch))) break;
+        w.pending--;
+        w.passes_barrier |= n->ends_at_barrier;
+        leave(&w, n);
+    }
+    branch->meet = n < end && !w.passes_barrier ? n : NULL;
+
+    const value *first = branch->values + branch->value_count;
+    for (const loop *l = branch->loop; l && !(branch->meet && loop_contains(l, branch->meet)); l = l->parent)
+        first = l->header->values;
+    branch->parted_size =
+        (unsigned)((branch->meet ? branch->meet->values : f->values + f->value_count) - first);
+    return w.passes_barrier;
+}
+
+/* ---- Shapes and divergence feed each other ---- */
+
 /* Returns whether lanes may part on their way to a barrier. */
-static bool settle(ir *m, flow *f, const layout *l)
+static bool settle(flow *f, const layout *l)
 {
     for (unsigned i = 0; i < f->value_count; i++) f->values[i].shape = unknown;
     for (unsigned i = 0; i < f->node_count; i++) f->nodes[i].divergent = f->nodes[i].joins = false;
@@ -265,9 +288,9 @@ static bool settle(ir *m, flow *f, const layout *l)
     for (bool changed = true; changed;) {
         changed = false;
         for (node *n = f->nodes; n < f->nodes + f->node_count; n++) {
-            for (unsigned i = 0; i < n->value_count; i++) changed |= update(m, &n->values[i], l);
+            for (unsigned i = 0; i < n->value_count; i++) changed |= update(f->m, &n->values[i], l);
             if (n->condition && !n->divergent && n->condition->shape.kind > UNIFORM) {
-                parts_at_barrier |= spread_divergence(m, f, n);
+                parts_at_barrier |= spread_divergence(f, n);
                 changed = true;
             }
         }
@@ -281,14 +304,31 @@ static bool settle(ir *m, flow *f, const layout *l)
     return parts_at_barrier;
 }
 
-void find_group_uniforms(ir *m, flow *f)
+void find_group_uniforms(flow *f)
 {
-    f->loses_items = settle(m, f, NULL);
+    f->loses_items = settle(f, NULL);
     for (unsigned i = 0; i < f->value_count; i++) f->values[i].group_uniform = is_uniform(&f->values[i]);
     for (unsigned i = 0; i < f->loop_count; i++) f->loops[i].parts_group = f->loops[i].divergent;
 }
 
-void find_shapes(ir *m, flow *f, const layout *l)
+void find_shapes(build *code)
 {
-    settle(m, f, l);
+    settle(code->flow, code->layout);
+}
+
+/* Whether `v` is worked out from an id without passing through memory or a float. */
+static bool follows_lanes(const value *v, unsigned depth)
+{
+    if (v->shape.kind != VARYING) return v->shape.stride != 0;
+    if (v->primitive == LOCAL_ID) return true;
+    const bool passes_on =
+        is_cheap(v) || is_division(v) || v->opcode == LLVMPHI || (v->opcode == LLVMCall && !v->primitive);
+    for (unsigned i = v->opcode == LLVMSelect; i < v->operand_count && passes_on && depth > 0; i++)
+        if (follows_lanes(v->operands[i], depth - 1)) return true;
+    return false;
+}
+
+bool may_follow_lanes(const value *v)
+{
+    return follows_lanes(v, MAX_SOURCE_DEPTH);
 }

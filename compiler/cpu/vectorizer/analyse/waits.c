@@ -1,6 +1,6 @@
 /* Finds kernels in which an item may wait for another, as at a lock or for its ticket's turn. The item that
  * it waits for must then be neither in the same vector, as in a strip of groups, nor paused in a turn. */
-#include "lanes/lanes.h"
+#include "analyse.h"
 
 enum { MAX_DEPTH = 6, MAX_ADDRESS_DEPTH = 12 };
 
@@ -128,7 +128,7 @@ static unsigned axes_of(const value *v, unsigned depth)
 {
     int64_t number = 0;
     if (!v->node || v->group_uniform) return NO_AXES;
-    if (v->primitive == LOCAL_ID && constant_of(v->operands[0], &number)) return 1U << number;
+    if (v->primitive == LOCAL_ID) return 1U << v->axis;
     if (depth == 0) return UNKNOWN_AXES;
     if (is_remainder(v) && constant_of(v->operands[1], &number) && number >= MAX_LANES - 1)
         return axes_of(v->operands[0], depth - 1);

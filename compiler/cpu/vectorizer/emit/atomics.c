@@ -1,5 +1,5 @@
 /* Atomic updates. One thread runs a whole group, so those on shared memory need not be atomic. */
-#include "lanes/lanes.h"
+#include "emit.h"
 
 static LLVMValueRef combine(const emitter *e, LLVMAtomicRMWBinOp operation, LLVMValueRef old,
                             LLVMValueRef operand)

@@ -1,10 +1,13 @@
-/* Masked code, by partial linearisation. Nodes run in their order. A divergent branch goes to its earlier
- * target and puts off the other; a uniform branch stays a branch, but cannot jump past what has been put off.
+/* A region's branches and loops, for one vector: under masks, and again for when all lanes are on. */
+#include "emit.h"
+
+/* ---- Masked code, by partial linearisation. Nodes run in their order. A divergent branch goes to its
+ * earlier target and puts off the other; a uniform branch stays a branch, but cannot jump past what has been
+ * put off.
  *
  * Masked code may start in the middle of loops. The rest of each one's current trip is then emitted as
  * straight code, followed by a fresh copy of the whole loop, so lanes keep to the same trip and no loop has
- * two ways in. */
-#include "lanes/lanes.h"
+ * two ways in ---- */
 
 /* One emission of a node. */
 typedef struct stop {
@@ -43,7 +46,7 @@ static waiting *with(const stretch *s, waiting *list, stop *added)
 {
     if (!added || (list && list->stop == added)) return list;
     const bool leads = !list || comes_before(added, list->stop);
-    waiting *const rest = leads ? list : with(s, list->next, added), *head = IR_NEW(s->e->m, waiting, 1);
+    waiting *const rest = leads ? list : with(s, list->next, added), *head = NEW(waiting, 1);
     head->stop = leads ? added : list->stop;
     head->next = rest;
     return head;
@@ -54,7 +57,7 @@ static stop *stop_for(stretch *s, const node *n, const loop *copy)
     emitter *e = s->e;
     for (stop *found = s->stops; found; found = found->older)
         if (found->node == n && found->copy == copy) return found;
-    stop *added = IR_NEW(e->m, stop, 1);
+    stop *added = NEW(stop, 1);
     *added = (stop){n, copy, ir_block(e->m, "masked"), ir_slot(e->m, mask_type(e)), .older = s->stops};
     s->stops = added;
     LLVMBasicBlockRef here = ir_revisit(e->m, s->setup);
@@ -217,9 +220,104 @@ void emit_masked(emitter *e, const node *start, LLVMValueRef mask)
     emit_stops(&s);
 }
 
-void emit_parted(emitter *e, const node *start, LLVMBasicBlockRef afterwards)
+/* Only the branch of `start`, with all lanes on, and masked code from there to where its lanes meet. */
+static void emit_parted(emitter *e, const node *start, LLVMBasicBlockRef afterwards)
 {
     stretch s = begin_stretch(e, start, start->meet, afterwards);
     take_divergent_branch(&s, &(stop){.node = start});
     emit_stops(&s);
+}
+
+/* ---- The copy for when all lanes are on. It keeps the kernel's own branches. Where lanes really part it
+ * hands over to masked code, which comes back where they meet ---- */
+
+/* Following both ways out of a divergent branch with all lanes on repeats the code up to where they meet.
+ * Nested branches repeat it again, so each region has an allowance, in values. */
+enum { MIN_ALLOWANCE = 200 };
+
+typedef struct all_on_copy {
+    emitter *e;
+    LLVMBasicBlockRef *blocks; /* by node */
+    bool *emitted;
+    unsigned allowance;
+} all_on_copy;
+
+static LLVMBasicBlockRef block_for(const all_on_copy *c, const node *n)
+{
+    if (!c->blocks[n->index]) c->blocks[n->index] = ir_block(c->e->m, "all");
+    return c->blocks[n->index];
+}
+
+static LLVMBasicBlockRef edge_block(const all_on_copy *c, const node *from, unsigned way)
+{
+    emitter *e = c->e;
+    const node *to = from->next[way];
+    LLVMBasicBlockRef here = LLVMGetInsertBlock(e->b), edge = ir_block(e->m, "edge");
+    ir_move_to(e->m, edge);
+    write_phis(e, to, read_phis(e, from, to));
+    if (is_back_edge(from, to))
+        go_round(e, to->loop, block_for(c, to));
+    else
+        LLVMBuildBr(e->b, block_for(c, to));
+    ir_move_to(e->m, here);
+    return edge;
+}
+
+static void take_if_agreed(const all_on_copy *c, const node *n)
+{
+    emitter *e = c->e;
+    const bool by_scalars = n->condition->lazy_steps != 0;
+    const verdict v = by_scalars ? judge_branch(e, n->condition) : (verdict){0};
+    LLVMValueRef mask = by_scalars ? NULL : mask_of(e, n->condition);
+    /* In a loop, going round again is the common case. */
+    const unsigned first = n->loop && !loop_contains(n->loop, n->next[0]) ? 1 : 0;
+    for (unsigned i = 0; i < 2; i++) {
+        const unsigned way = i ^ first;
+        LLVMValueRef agreed = way == 0 ? v.all : v.none;
+        if (mask) agreed = way == 0 ? all_on(e, mask) : LLVMBuildNot(e->b, any_on(e, mask), "");
+        LLVMBasicBlockRef otherwise = ir_block(e->m, "unsure");
+        LLVMBuildCondBr(e->b, agreed, edge_block(c, n, way), otherwise);
+        ir_move_to(e->m, otherwise);
+    }
+}
+
+static void emit_node(all_on_copy *c, const node *n)
+{
+    emitter *e = c->e;
+    c->emitted[n->index] = true;
+    ir_move_to(e->m, c->blocks[n->index]);
+    e->mask = NULL;
+    emit_values(e, n);
+    if (n->ends_at_barrier || n->next_count == 0) {
+        if (n->ends_at_barrier) emit_barrier(e, n);
+        LLVMBuildBr(e->b, e->vector_done);
+    } else if (n->next_count == 1) {
+        LLVMBuildBr(e->b, edge_block(c, n, 0));
+    } else if (!n->divergent) {
+        LLVMValueRef condition = base_of(e, n->condition, 0);
+        LLVMBasicBlockRef taken = edge_block(c, n, 0);
+        LLVMBuildCondBr(e->b, condition, taken, edge_block(c, n, 1));
+    } else {
+        if (n->parted_size <= c->allowance) {
+            c->allowance -= n->parted_size;
+            take_if_agreed(c, n);
+        }
+        emit_parted(e, n, n->meet ? block_for(c, n->meet) : e->vector_done);
+    }
+}
+
+void emit_all_on(emitter *e, const node *start)
+{
+    const flow *f = e->f;
+    all_on_copy c = {e, NEW(LLVMBasicBlockRef, f->node_count), NEW(bool, f->node_count),
+                     MIN_ALLOWANCE + f->value_count * 3 / 2};
+    LLVMBuildBr(e->b, block_for(&c, start));
+    for (bool more = true; more;) {
+        more = false;
+        for (unsigned i = 0; i < f->node_count; i++)
+            if (c.blocks[i] && !c.emitted[i]) {
+                emit_node(&c, &f->nodes[i]);
+                more = true;
+            }
+    }
 }

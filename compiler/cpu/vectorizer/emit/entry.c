@@ -1,7 +1,5 @@
 /* The function that a backend calls. It walks a range of groups and runs each in the layout that fits it. */
-#include "lanes/lanes.h"
-
-#include <stdio.h>
+#include "emit.h"
 
 /* The parameters of a gw_vector_function. */
 enum {
@@ -16,81 +14,25 @@ enum {
     ENTRY_COUNT
 };
 
-enum { SCRATCH_ALIGNMENT = 256, MAX_NAME = 256 };
+enum { SCRATCH_ALIGNMENT = 256 };
 
-/* A kernel's group functions for one machine. Their scratch memory holds the static shared arrays, the
- * contexts and the private arrays, in that order and with padding around each. */
-typedef struct versions {
-    layout layouts[MAX_LAYOUTS];
-    LLVMValueRef functions[MAX_LAYOUTS];
-    unsigned count;
-    uint64_t alignment, shared_offset, context_offset, private_offset, scratch_bytes;
-} versions;
+/* Scratch memory holds the static shared arrays, the contexts and the private arrays, in that order and with
+ * padding around each. */
+typedef struct scratch_plan {
+    uint64_t alignment, shared_offset, context_offset, private_offset, bytes;
+} scratch_plan;
 
-LLVMValueRef load_geometry(const ir *m, LLVMValueRef geometry, LLVMTypeRef type, size_t field, unsigned axis)
+static scratch_plan plan_scratch(const build *code)
 {
-    const unsigned bytes = ir_bits(m, type) / 8;
-    return ir_load(m, type, ir_offset_by(m, geometry, (int64_t)(field + (size_t)axis * bytes)), bytes);
-}
-
-static LLVMValueRef add_group_function(const ir *m, const flow *f, const machine *target, const layout *l)
-{
-    char name[MAX_NAME];
-    snprintf(name, sizeof name, "%s.%s.%ux%u", f->unit->kernel->name, target->name, l->columns, l->rows);
-    LLVMTypeRef parameters[PARAMETER_COUNT];
-    for (unsigned i = 0; i < PARAMETER_COUNT; i++)
-        parameters[i] = i < PARAMETER_THREAD_ITEMS ? m->pointer : m->i32;
-    LLVMValueRef function = add_machine_function(m, target, name, m->none, parameters, PARAMETER_COUNT);
-    for (unsigned i = 0; i < PARAMETER_FAULT; i++) ir_add_attribute(m, function, i + 1, "noalias");
-    for (unsigned i = 0; i < PARAMETER_COUNT; i++) ir_add_attribute(m, function, i + 1, "noundef");
-    return function;
-}
-
-static void remark_on_layout(const flow *f, const machine *target, const layout *l)
-{
-    const char *const place = f->unit->kernel->place;
-    if (lanes_of(l) == 1)
-        fprintf(stderr, "%s: remark: one item at a time, since several may spin for locks\n", place);
-    else
-        fprintf(stderr, "%s: remark: %u lanes at a time on %s, in %u %s%s\n", place, lanes_of(l),
-                target->name, l->rows, l->rows == 1 ? "row" : "rows",
-                l->strip_columns ? " across groups" : "");
-}
-
-static versions emit_versions(ir *m, flow *f, const machine *target, bool remarks)
-{
-    versions all = {0};
-    all.count = choose_layouts(f, target, all.layouts);
-    uint64_t context_bytes = 0, private_bytes = 0;
-    for (unsigned i = 0; i < all.count; i++) {
-        const layout *l = &all.layouts[i];
-        find_shapes(m, f, l);
-        find_lifetimes(m, f);
-        all.functions[i] = add_group_function(m, f, target, l);
-        emitter e = {m,
-                     m->builder,
-                     f,
-                     l,
-                     target,
-                     lanes_of(l),
-                     remarks && i == 0,
-                     all.functions[i],
-                     .held = IR_NEW(m, holding, f->value_count)};
-        if (e.remarks) remark_on_layout(f, target, l);
-        const uint64_t context = emit_regions(&e);
-        const uint64_t private_arrays =
-            f->unit->private_bytes * e.lanes * (f->has_barriers ? l->max_vectors : 1);
-        if (context > context_bytes) context_bytes = context;
-        if (private_arrays > private_bytes) private_bytes = private_arrays;
-    }
-    all.alignment = align_up(f->unit->alignment, SCRATCH_ALIGNMENT);
-    all.shared_offset = align_up(SHARED_PADDING, all.alignment);
-    all.context_offset =
-        align_up(all.shared_offset + f->unit->shared_bytes + SHARED_PADDING, SCRATCH_ALIGNMENT);
-    all.private_offset = align_up(all.context_offset + context_bytes + SHARED_PADDING, all.alignment);
-    all.scratch_bytes =
-        all.private_offset + private_bytes + SHARED_PADDING + all.alignment - SCRATCH_ALIGNMENT;
-    return all;
+    const unit *u = code->flow->unit;
+    scratch_plan plan = {.alignment = align_up(u->alignment, SCRATCH_ALIGNMENT)};
+    plan.shared_offset = align_up(SHARED_PADDING, plan.alignment);
+    plan.context_offset = align_up(plan.shared_offset + u->shared_bytes + SHARED_PADDING, SCRATCH_ALIGNMENT);
+    plan.private_offset =
+        align_up(plan.context_offset + code->context_bytes + SHARED_PADDING, plan.alignment);
+    plan.bytes =
+        plan.private_offset + code->private_bytes + SHARED_PADDING + plan.alignment - SCRATCH_ALIGNMENT;
+    return plan;
 }
 
 static LLVMValueRef fits(const ir *m, const layout *l, const LLVMValueRef *size)
@@ -120,30 +62,32 @@ static LLVMValueRef real_extent(const ir *m, LLVMValueRef geometry, LLVMValueRef
                           m->i32, "");
 }
 
-static LLVMValueRef aligned_scratch(const ir *m, LLVMValueRef entry, const versions *all)
+static LLVMValueRef aligned_scratch(const ir *m, LLVMValueRef entry, uint64_t alignment)
 {
     LLVMValueRef scratch = LLVMGetParam(entry, ENTRY_SCRATCH);
     LLVMValueRef short_by = LLVMBuildNeg(m->builder, LLVMBuildPtrToInt(m->builder, scratch, m->i64, ""), "");
-    LLVMValueRef lacking_bits = ir_int(m->i64, (int64_t)all->alignment - SCRATCH_ALIGNMENT);
+    LLVMValueRef lacking_bits = ir_int(m->i64, (int64_t)alignment - SCRATCH_ALIGNMENT);
     return ir_offset(m, scratch, LLVMBuildAnd(m->builder, short_by, lacking_bits, ""));
 }
 
 /* `place` is the first group's within the dispatch, and `joined` counts the groups of a strip. */
-static void run_group(const ir *m, const flow *f, LLVMValueRef entry, const versions *all,
-                      const LLVMValueRef *place, LLVMValueRef joined)
+static void run_group(const ir *m, const build *code, LLVMValueRef entry, const LLVMValueRef *place,
+                      LLVMValueRef joined)
 {
-    LLVMValueRef geometry = LLVMGetParam(entry, ENTRY_GEOMETRY), scratch = aligned_scratch(m, entry, all);
+    const scratch_plan plan = plan_scratch(code);
+    LLVMValueRef geometry = LLVMGetParam(entry, ENTRY_GEOMETRY),
+                 scratch = aligned_scratch(m, entry, plan.alignment);
     LLVMValueRef arguments[PARAMETER_COUNT] = {
         [PARAMETER_ARGUMENTS] = LLVMGetParam(entry, ENTRY_ARGUMENTS),
         [PARAMETER_GEOMETRY] = geometry,
-        [PARAMETER_STATIC_SHARED] = ir_offset_by(m, scratch, (int64_t)all->shared_offset),
-        [PARAMETER_CONTEXT] = ir_offset_by(m, scratch, (int64_t)all->context_offset),
-        [PARAMETER_PRIVATE] = ir_offset_by(m, scratch, (int64_t)all->private_offset),
+        [PARAMETER_STATIC_SHARED] = ir_offset_by(m, scratch, (int64_t)plan.shared_offset),
+        [PARAMETER_CONTEXT] = ir_offset_by(m, scratch, (int64_t)plan.context_offset),
+        [PARAMETER_PRIVATE] = ir_offset_by(m, scratch, (int64_t)plan.private_offset),
         [PARAMETER_DYNAMIC_SHARED] = LLVMGetParam(entry, ENTRY_DYNAMIC_SHARED),
         [PARAMETER_FAULT] = LLVMGetParam(entry, ENTRY_FAULT),
         [PARAMETER_THREAD_ITEMS] = LLVMGetParam(entry, ENTRY_THREAD_ITEMS)};
     for (unsigned axis = 0; axis < 3; axis++) {
-        const uint32_t declared = f->unit->kernel->limits.group_size[axis];
+        const uint32_t declared = code->flow->unit->kernel->limits.group_size[axis];
         LLVMValueRef first = load_geometry(m, geometry, m->i32, offsetof(gw_geometry, first_group), axis);
         LLVMValueRef id = LLVMBuildAdd(m->builder, first, place[axis], "");
         LLVMValueRef count = axis == 0 ? joined : ir_int(m->i64, 1);
@@ -153,16 +97,16 @@ static void run_group(const ir *m, const flow *f, LLVMValueRef entry, const vers
                                                      : real_extent(m, geometry, id, count, axis);
     }
     LLVMBasicBlockRef done = ir_block(m, "group.done");
-    for (unsigned i = 0; i < all->count; i++) {
+    for (unsigned i = 0; i < code->layout_count; i++) {
         LLVMBasicBlockRef otherwise = done;
-        if (i + 1 < all->count) {
+        if (i + 1 < code->layout_count) {
             LLVMBasicBlockRef chosen = ir_block(m, "chosen");
             otherwise = ir_block(m, "otherwise");
-            LLVMBuildCondBr(m->builder, fits(m, &all->layouts[i], arguments + PARAMETER_GROUP_SIZE), chosen,
+            LLVMBuildCondBr(m->builder, fits(m, &code->layouts[i], arguments + PARAMETER_GROUP_SIZE), chosen,
                             otherwise);
             ir_move_to(m, chosen);
         }
-        ir_call(m, all->functions[i], arguments, PARAMETER_COUNT);
+        ir_call(m, code->group_functions[i], arguments, PARAMETER_COUNT);
         LLVMBuildBr(m->builder, done);
         ir_move_to(m, otherwise);
     }
@@ -177,7 +121,7 @@ static LLVMValueRef groups_per_strip(const ir *m, LLVMValueRef geometry, const l
     return ir_binary_intrinsic(m, "llvm.umax", fitting, ir_int(m->i64, 1));
 }
 
-static void walk_groups(const ir *m, const flow *f, LLVMValueRef entry, const versions *all)
+static void walk_groups(const ir *m, const build *code, LLVMValueRef entry)
 {
     LLVMBuilderRef b = m->builder;
     LLVMValueRef slots[3], counts[3], place[3], rest = LLVMGetParam(entry, ENTRY_FIRST),
@@ -192,7 +136,7 @@ static void walk_groups(const ir *m, const flow *f, LLVMValueRef entry, const ve
                  LLVMBuildTrunc(b, axis == 2 ? rest : LLVMBuildURem(b, rest, count, ""), m->i32, ""));
         rest = LLVMBuildUDiv(b, rest, count, "");
     }
-    LLVMValueRef most = groups_per_strip(m, LLVMGetParam(entry, ENTRY_GEOMETRY), all->layouts);
+    LLVMValueRef most = groups_per_strip(m, LLVMGetParam(entry, ENTRY_GEOMETRY), code->layouts);
     LLVMBasicBlockRef test = ir_block(m, "test"), body = ir_block(m, "group"), done = ir_block(m, "done");
     LLVMBuildBr(b, test);
     ir_move_to(m, test);
@@ -202,13 +146,13 @@ static void walk_groups(const ir *m, const flow *f, LLVMValueRef entry, const ve
     ir_move_to(m, body);
     for (unsigned axis = 0; axis < 3; axis++) place[axis] = ir_read(m, slots[axis]);
     LLVMValueRef joined = most;
-    if (all->layouts->strip_columns) {
+    if (code->layouts->strip_columns) {
         LLVMValueRef in_row = LLVMBuildZExt(b, LLVMBuildSub(b, counts[0], place[0], ""), m->i64, "");
         LLVMValueRef in_range = LLVMBuildSub(b, LLVMGetParam(entry, ENTRY_END), group, "");
         joined =
             ir_binary_intrinsic(m, "llvm.umin", most, ir_binary_intrinsic(m, "llvm.umin", in_row, in_range));
     }
-    run_group(m, f, entry, all, place, joined);
+    run_group(m, code, entry, place, joined);
     LLVMValueRef carry = joined;
     for (unsigned axis = 0; axis < 3; axis++) {
         LLVMValueRef next = LLVMBuildAdd(b, place[axis], LLVMBuildIntCast2(b, carry, m->i32, false, ""), "");
@@ -221,11 +165,11 @@ static void walk_groups(const ir *m, const flow *f, LLVMValueRef entry, const ve
     LLVMBuildRetVoid(b);
 }
 
-LLVMValueRef emit_entry(ir *m, flow *f, const machine *target, bool remarks, gw_vector_code *code)
+void emit_entry(build *code)
 {
-    const versions all = emit_versions(m, f, target, remarks);
-    code->scratch_bytes = all.scratch_bytes;
-    code->batch_items = f->has_turns ? all.layouts->strip_columns : 0;
+    const flow *f = code->flow;
+    const ir *m = f->m;
+    const machine *target = code->target;
     char name[MAX_NAME];
     snprintf(name, sizeof name, "%s.%s", f->unit->kernel->name, target->name);
     LLVMTypeRef parameters[ENTRY_COUNT];
@@ -235,6 +179,31 @@ LLVMValueRef emit_entry(ir *m, flow *f, const machine *target, bool remarks, gw_
                                                            : m->pointer;
     LLVMValueRef entry = add_machine_function(m, target, name, m->none, parameters, ENTRY_COUNT);
     ir_add_attribute(m, entry, ENTRY_GEOMETRY + 1, "noalias");
-    walk_groups(m, f, entry, &all);
-    return entry;
+    walk_groups(m, code, entry);
+
+    const unsigned batch_items = f->has_turns ? code->layouts->strip_columns : 0;
+    LLVMValueRef fields[] = {entry, ir_int(m->i64, (int64_t)plan_scratch(code).bytes),
+                             ir_int(m->i32, target->isa), ir_int(m->i32, f->unit->subgroup_size),
+                             ir_int(m->i64, batch_items)};
+    code->descriptor = LLVMConstStructInContext(m->context, fields, COUNT_OF(fields), false);
+}
+
+bool emit_tables(compilation *c)
+{
+    const ir *m = &c->ir;
+    LLVMTypeRef field_types[] = {m->pointer, m->i64, m->i32, m->i32, m->i64};
+    LLVMTypeRef row_type = LLVMStructTypeInContext(m->context, field_types, COUNT_OF(field_types), false);
+    for (const unit *u = c->units, *const end = u + c->unit_count; u < end;) {
+        const vectorizer_kernel *const kernel = u->kernel;
+        LLVMValueRef rows[MAX_UNITS_PER_KERNEL * MAX_MACHINES + 1];
+        unsigned count = 0;
+        for (; u < end && u->kernel == kernel; u++)
+            for (unsigned i = 0; i < u->flow->build_count; i++) rows[count++] = u->flow->builds[i].descriptor;
+        rows[count++] = LLVMConstNull(row_type);
+        LLVMValueRef table = LLVMAddGlobal(m->module, LLVMArrayType2(row_type, count), kernel->code_symbol);
+        LLVMSetInitializer(table, LLVMConstArray2(row_type, rows, count));
+        LLVMSetGlobalConstant(table, true);
+        LLVMSetVisibility(table, LLVMHiddenVisibility);
+    }
+    return true;
 }

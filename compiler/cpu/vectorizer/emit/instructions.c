@@ -1,11 +1,9 @@
-/* Calls whose lanes differ. Each takes the first route that it can: an instruction, a formula, the C
- * library's vector maths, or a call for each lane. */
-#include "lanes/lanes.h"
+/* Emits each instruction in its shape. */
+#include "emit.h"
 
-#include <stdio.h>
 #include <string.h>
 
-enum { MAX_OPERANDS = 3, MAX_NAME = 64 };
+enum { MAX_OPERANDS = 3 };
 
 /* Intrinsics that work lane by lane and that LLVM does not turn into a call for each. */
 static const struct {
@@ -40,19 +38,18 @@ static LLVMValueRef widen_intrinsic(emitter *e, const value *call)
 }
 
 /* The callee as math.h names it, whether or not clang has made it an intrinsic. */
-static void name_in_c(const value *call, char name[MAX_NAME])
+static const char *name_in_c(const value *call)
 {
-    const char *callee = ir_callee_name(call->ir), *stem = callee + strlen("llvm.");
-    if (!ir_calls(call->ir, "llvm."))
-        snprintf(name, MAX_NAME, "%s", callee);
-    else
-        snprintf(name, MAX_NAME, "%.*s%s", (int)strcspn(stem, "."), stem,
-                 ir_has_kind(call->type, LLVMFloatTypeKind) ? "f" : "");
+    const char *const callee = ir_callee_name(call->ir);
+    if (!starts_with(callee, "llvm.")) return callee;
+    const char *const stem = callee + strlen("llvm.");
+    return format_text("%.*s%s", (int)strcspn(stem, "."), stem,
+                       ir_has_kind(call->type, LLVMFloatTypeKind) ? "f" : "");
 }
 
 static LLVMValueRef multiply_out(emitter *e, const value *call, const char *name)
 {
-    if (strcmp(name, "powf") != 0 && strcmp(name, "pow") != 0) return NULL;
+    if (!is_one_of(name, "powf pow")) return NULL;
     LLVMValueRef exponent = call->operands[1]->ir;
     if (exponent != LLVMConstReal(call->type, 2) && exponent != LLVMConstReal(call->type, 3)) return NULL;
     LLVMValueRef x = vector_of(e, call->operands[0]);
@@ -66,14 +63,9 @@ static LLVMValueRef multiply_out(emitter *e, const value *call, const char *name
 /* What glibc 2.35 has for x86-64, in float and in double. */
 static bool is_in_libmvec(const value *call, const char *name)
 {
-    static const char *const stems[] = {"acos",  "acosh", "asin", "asinh", "atan",  "atan2", "atanh",
-                                        "cbrt",  "cos",   "cosh", "erf",   "erfc",  "exp",   "exp2",
-                                        "expm1", "hypot", "log",  "log10", "log1p", "log2",  "pow",
-                                        "sin",   "sinh",  "tan",  "tanh"};
-    const size_t length = strlen(name) - ir_has_kind(call->type, LLVMFloatTypeKind);
-    for (size_t i = 0; i < COUNT_OF(stems); i++)
-        if (strlen(stems[i]) == length && strncmp(stems[i], name, length) == 0) return true;
-    return false;
+    const char *const stem = copy_text(name, strlen(name) - ir_has_kind(call->type, LLVMFloatTypeKind));
+    return is_one_of(stem, "acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 expm1 "
+                           "hypot log log10 log1p log2 pow sin sinh tan tanh");
 }
 
 /* One call for each register, by its name in the x86-64 vector function ABI. */
@@ -82,12 +74,8 @@ static LLVMValueRef call_libmvec(emitter *e, const value *call, const char *name
     if (!HAVE_LIBMVEC || !e->m->is_x86 || !is_in_libmvec(call, name)) return NULL;
     const unsigned bits = ir_bits(e->m, call->type), room = e->target->register_lanes * 32 / bits;
     const unsigned width = e->lanes < room ? e->lanes : room, count = call->operand_count;
-    char symbol[2 * MAX_NAME];
-    snprintf(symbol, sizeof symbol, "_ZGV%cN%u%s_%s",
-             width * bits == 512   ? 'e'
-             : width * bits == 256 ? 'd'
-                                   : 'b',
-             width, count == 1 ? "v" : "vv", name);
+    const int isa = width * bits == 512 ? 'e' : width * bits == 256 ? 'd' : 'b';
+    const char *const symbol = format_text("_ZGV%cN%u%s_%s", isa, width, count == 1 ? "v" : "vv", name);
     LLVMTypeRef type = LLVMVectorType(call->type, width);
     LLVMValueRef function = ir_pure_function(e->m, symbol, type, (LLVMTypeRef[]){type, type}, count);
 
@@ -104,21 +92,49 @@ static LLVMValueRef call_libmvec(emitter *e, const value *call, const char *name
 
 static LLVMValueRef widen_maths(emitter *e, const value *call)
 {
-    const bool is_real =
-        ir_has_kind(call->type, LLVMFloatTypeKind) || ir_has_kind(call->type, LLVMDoubleTypeKind);
-    if (!e->target->tuned || !is_real) return NULL;
-    char name[MAX_NAME];
-    name_in_c(call, name);
+    if (!e->target->tuned || !ir_is_real(call->type)) return NULL;
+    const char *const name = name_in_c(call);
     LLVMValueRef result = multiply_out(e, call, name);
     if (!result) result = apply_formula(e, call, name);
     return result ? result : call_libmvec(e, call, name);
 }
 
-LLVMValueRef widen_call(emitter *e, const value *call)
+/* Takes the first route that it can: an instruction, a formula, the C library's vector maths, or a call for
+ * each lane. */
+static LLVMValueRef widen_call(emitter *e, const value *call)
 {
     LLVMValueRef result = widen_intrinsic(e, call);
     if (!result) result = widen_maths(e, call);
     if (result) return result;
     remark(e, call, "remark: a call for each lane");
     return loop_over_lanes(e, call, copy_for_lane);
+}
+
+static void emit_value(emitter *e, const value *v)
+{
+    /* A compare-exchange whose old value is wanted is emitted with the instruction that takes that value. */
+    if (v->opcode == LLVMAtomicCmpXchg && LLVMGetFirstUse(v->ir)) return;
+    if (v->primitive && !is_query(v->primitive)) {
+        emit_collective(e, v);
+    } else if (v->opcode == LLVMLoad && !is_uniform(v)) {
+        emit_load(e, v);
+    } else if (v->primitive || v->shape.kind != VARYING) {
+        compute(e, v);
+    } else {
+        switch (v->opcode) {
+        case LLVMStore: emit_store(e, v); break;
+        case LLVMAtomicRMW:
+        case LLVMAtomicCmpXchg:
+        case LLVMExtractValue: emit_atomic(e, v); break;
+        case LLVMCall: define_one(e, v, widen_call(e, v)); break;
+        case LLVMFDiv: define_one(e, v, divide_floats(e, v)); break;
+        default: compute(e, v);
+        }
+    }
+}
+
+void emit_values(emitter *e, const node *n)
+{
+    e->visit++;
+    for (unsigned i = n->phi_count; i < n->value_count; i++) emit_value(e, &n->values[i]);
 }

@@ -1,5 +1,5 @@
 /* Loads and stores whose lanes differ. */
-#include "lanes/lanes.h"
+#include "emit.h"
 
 typedef struct access {
     const value *v, *pointer;
@@ -21,12 +21,6 @@ static access describe(const emitter *e, const value *v)
     a.stride = a.pointer->shape.kind == VARYING || e->lanes == 1 ? bytes : a.pointer->shape.stride;
     if (a.stride % bytes == 0 && ir_bits(e->m, a.element) == 8 * bytes) a.step = a.stride / bytes;
     return a;
-}
-
-bool is_shared(const value *pointer)
-{
-    const primitive root = root_of(pointer)->primitive;
-    return root == STATIC_SHARED || root == DYNAMIC_SHARED;
 }
 
 /* Whether lanes that are off may be read, and written back unchanged: a single thread owns this memory, and a
@@ -271,7 +265,6 @@ void emit_store(emitter *e, const value *store)
         return;
     }
     /* Where several items store to one place, any one of them may win. */
-    LLVMValueRef lane = ir_intrinsic(e->m, "llvm.cttz", &e->m->i64, 1,
-                                     (LLVMValueRef[]){bits_of(e, e->mask), ir_int(e->m->i1, 1)}, 2);
+    LLVMValueRef lane = ir_binary_intrinsic(e->m, "llvm.cttz", bits_of(e, e->mask), ir_int(e->m->i1, 1));
     copy_for_lane(e, NULL, store, lane);
 }

@@ -1,7 +1,7 @@
 /* A region is all the code that runs from one barrier, or from the start, to the next. Each region loops over
  * the group's vectors, and then goes on to the region of whichever barrier they reached. So barriers in loops
  * and branches are no special case. */
-#include "lanes/lanes.h"
+#include "emit.h"
 
 /* Where a value waits during a barrier. */
 typedef struct locker {
@@ -11,31 +11,16 @@ typedef struct locker {
     uint64_t offset; /* otherwise in each vector's context; 0 holds the lanes that are still running */
 } locker;
 
-struct regions {
+typedef struct regions {
     locker *lockers;            /* by value */
     LLVMBasicBlockRef *entries; /* by first node */
     uint64_t context_bytes;     /* for one vector */
     LLVMValueRef next_slot;     /* the first node of the region to run next; 0 to finish */
 
-    /* Of the region being emitted, by node. */
-    bool *reaches, *leads_to;
-};
-
-typedef struct counted_loop {
-    LLVMValueRef slot, count, index;
-    LLVMBasicBlockRef body;
-} counted_loop;
-
-LLVMValueRef group_extent(const emitter *e, unsigned axis)
-{
-    const uint32_t declared = e->f->unit->kernel->limits.group_size[axis];
-    if (declared && !(axis == 0 && e->layout->strip_columns)) return ir_int(e->m->i32, declared);
-    LLVMValueRef extent = LLVMGetParam(e->function, PARAMETER_GROUP_SIZE + axis);
-    /* This changes nothing, but lets LLVM see that no sub-group is partial. */
-    const bool is_whole = axis == 0 && e->layout->always_full;
-    return is_whole ? LLVMBuildAnd(e->b, extent, ir_int(e->m->i32, -(int64_t)e->layout->columns), "")
-                    : extent;
-}
+    /* Of the region in hand. */
+    unsigned first_node;
+    bool *leads_to; /* by node */
+} regions;
 
 static bool is_saved(const node *after, const value *v)
 {
@@ -75,6 +60,11 @@ static LLVMValueRef context_at(const emitter *e, uint64_t offset)
                         (int64_t)offset);
 }
 
+LLVMValueRef running_lanes(const emitter *e)
+{
+    return context_at(e, 0);
+}
+
 static LLVMValueRef locker_address(const emitter *e, const value *v, unsigned part)
 {
     return context_at(e, e->regions->lockers[v->index].offset + part * part_bytes(e, v));
@@ -82,7 +72,7 @@ static LLVMValueRef locker_address(const emitter *e, const value *v, unsigned pa
 
 static bool is_changed_here(const emitter *e, const node *after, const value *v)
 {
-    return is_saved(after, v) && e->regions->reaches[v->node->index];
+    return is_saved(after, v) && e->reaches[v->node->index];
 }
 
 void emit_barrier(emitter *e, const node *before)
@@ -98,12 +88,12 @@ void emit_barrier(emitter *e, const node *before)
             for (unsigned i = 0; i < part_count(e, v); i++)
                 ir_store(e->m, stored.parts[i], locker_address(e, v, i), part_alignment(e, v));
     }
-    if (f->loses_items) LLVMBuildStore(e->b, bits_of(e, e->mask), context_at(e, 0));
+    if (f->loses_items) LLVMBuildStore(e->b, bits_of(e, e->mask), running_lanes(e));
     ir_write(e->m, e->regions->next_slot, ir_int(e->m->i32, after->index));
     e->regions->leads_to[after->index] = true;
 }
 
-static void restore(emitter *e, const node *start)
+void restore_vector(emitter *e, const node *start)
 {
     const flow *f = e->f;
     e->visit++;
@@ -111,7 +101,7 @@ static void restore(emitter *e, const node *start)
     for (const value *v = f->values; v < f->values + f->value_count && start->live; v++) {
         if (!start->live[v->index]) continue;
         if (v->recomputed) {
-            emit_value(e, v);
+            compute(e, v);
             continue;
         }
         form stored = {0};
@@ -121,121 +111,6 @@ static void restore(emitter *e, const node *start)
                                                         part_alignment(e, v));
         define_stored(e, v, stored);
     }
-}
-
-/* Runs `count` times, which is at least once. */
-static counted_loop begin_counting(const emitter *e, LLVMValueRef count)
-{
-    counted_loop l = {.count = count, .index = ir_int(e->m->i32, 0)};
-    if (ir_is_true(count)) return l;
-    l.slot = ir_slot(e->m, e->m->i32);
-    l.body = ir_block(e->m, "vectors");
-    ir_write(e->m, l.slot, l.index);
-    LLVMBuildBr(e->b, l.body);
-    ir_move_to(e->m, l.body);
-    l.index = ir_read(e->m, l.slot);
-    return l;
-}
-
-static void end_counting(const emitter *e, const counted_loop *l)
-{
-    if (!l->body) return;
-    LLVMValueRef next = LLVMBuildNUWAdd(e->b, l->index, ir_int(e->m->i32, 1), "");
-    LLVMBasicBlockRef done = ir_block(e->m, "vectors.done");
-    ir_write(e->m, l->slot, next);
-    LLVMBuildCondBr(e->b, LLVMBuildICmp(e->b, LLVMIntULT, next, l->count, ""), l->body, done);
-    ir_move_to(e->m, done);
-}
-
-/* How many items the vectors cover along an axis. */
-static LLVMValueRef covered_extent(const emitter *e, unsigned axis)
-{
-    if (!e->layout->linear) return group_extent(e, axis);
-    if (axis > 0) return ir_int(e->m->i32, 1);
-    return LLVMBuildMul(e->b, LLVMBuildMul(e->b, group_extent(e, 0), group_extent(e, 1), ""),
-                        group_extent(e, 2), "");
-}
-
-static void begin_vectors(emitter *e, counted_loop *loops)
-{
-    const unsigned steps[] = {e->layout->columns, e->layout->rows, 1};
-    e->vector_index = ir_int(e->m->i32, 0);
-    /* A tile is seldom more than one vector wide, so nothing is gained by hoisting out of a loop along x. */
-    const bool goes_down_first = e->layout->rows > 1 && !e->f->unit->subgroup_size;
-    for (unsigned depth = 3; depth-- > 0;) {
-        const unsigned axis = goes_down_first && depth < 2 ? 1 - depth : depth;
-        LLVMValueRef step = ir_int(e->m->i32, steps[axis]);
-        LLVMValueRef rounded = advance(e, covered_extent(e, axis), ir_int(e->m->i32, steps[axis] - 1));
-        loops[depth] = begin_counting(e, LLVMBuildUDiv(e->b, rounded, step, ""));
-        /* The mask changes nothing, but tells LLVM how small an id is. */
-        LLVMValueRef first = LLVMBuildMul(e->b, loops[depth].index, step, "");
-        e->first_id[axis] = LLVMBuildAnd(e->b, first, ir_int(e->m->i32, MAX_STRIP_COLUMNS - 1), "");
-        e->vector_index =
-            advance(e, LLVMBuildMul(e->b, e->vector_index, loops[depth].count, ""), loops[depth].index);
-    }
-}
-
-static LLVMValueRef room_left(const emitter *e, unsigned axis)
-{
-    return LLVMBuildSub(e->b, covered_extent(e, axis), e->first_id[axis], "");
-}
-
-/* The lanes that lie within the group, as bits. */
-static LLVMValueRef lanes_within_group(const emitter *e)
-{
-    LLVMBuilderRef b = e->b;
-    const ir *m = e->m;
-    if (e->layout->always_full) return bits_of(e, NULL);
-    LLVMValueRef columns =
-        ir_binary_intrinsic(m, "llvm.umin", room_left(e, 0), ir_int(m->i32, e->layout->columns));
-    LLVMValueRef unused =
-        LLVMBuildSub(b, ir_int(m->i64, MAX_LANES), LLVMBuildZExt(b, columns, m->i64, ""), "");
-    LLVMValueRef one_row = LLVMBuildLShr(b, ir_int(m->i64, -1), unused, ""), bits = one_row;
-    for (unsigned row = 1; row < e->layout->rows; row++) {
-        LLVMValueRef exists = LLVMBuildICmp(b, LLVMIntUGT, room_left(e, 1), ir_int(m->i32, row), "");
-        LLVMValueRef shifted =
-            LLVMBuildShl(b, one_row, ir_int(m->i64, (int64_t)row * e->layout->columns), "");
-        bits = LLVMBuildSelect(b, exists, LLVMBuildOr(b, bits, shifted, ""), bits, "");
-    }
-    return bits;
-}
-
-static LLVMValueRef lies_within_group(const emitter *e)
-{
-    LLVMValueRef wide =
-        LLVMBuildICmp(e->b, LLVMIntUGE, room_left(e, 0), ir_int(e->m->i32, e->layout->columns), "");
-    if (e->layout->rows == 1) return wide;
-    return both(e, wide,
-                LLVMBuildICmp(e->b, LLVMIntUGE, room_left(e, 1), ir_int(e->m->i32, e->layout->rows), ""));
-}
-
-static void emit_vector(emitter *e, const node *start)
-{
-    LLVMBuilderRef b = e->b;
-    const bool resumes = e->f->loses_items && start->index > 0;
-    LLVMValueRef running =
-        resumes ? LLVMBuildLoad2(b, e->m->i64, context_at(e, 0), "") : lanes_within_group(e);
-    if (e->f->loses_items) LLVMBuildStore(b, ir_int(e->m->i64, 0), context_at(e, 0));
-    if (resumes) {
-        LLVMBasicBlockRef some = ir_block(e->m, "running");
-        LLVMBuildCondBr(b, LLVMBuildIsNotNull(b, running, ""), some, e->vector_done);
-        ir_move_to(e->m, some);
-    }
-    restore(e, start);
-    if (e->layout->has_all_on) {
-        if (e->layout->always_full && !resumes) {
-            emit_all_on(e, start);
-            return;
-        }
-        LLVMBasicBlockRef full = ir_block(e->m, "full"), partial = ir_block(e->m, "partial");
-        ir_branch_likely(
-            e->m, resumes ? LLVMBuildICmp(b, LLVMIntEQ, running, bits_of(e, NULL), "") : lies_within_group(e),
-            full, partial);
-        ir_move_to(e->m, full);
-        emit_all_on(e, start);
-        ir_move_to(e->m, partial);
-    }
-    emit_masked(e, start, mask_from_bits(e, running));
 }
 
 static void mark_reached(bool *reaches, const node *n)
@@ -252,7 +127,43 @@ static LLVMBasicBlockRef entry_of(const emitter *e, const node *start)
     return *entry;
 }
 
-static void go_to_next_region(emitter *e)
+uint64_t plan_regions(emitter *e)
+{
+    const flow *f = e->f;
+    e->regions = NEW(regions, 1);
+    *e->regions = (regions){.lockers = NEW(locker, f->value_count),
+                            .entries = NEW(LLVMBasicBlockRef, f->node_count),
+                            .next_slot = ir_slot(e->m, e->m->i32)};
+    assign_lockers(e);
+    LLVMBuildBr(e->b, entry_of(e, f->nodes));
+    return f->has_barriers ? e->regions->context_bytes * e->layout->max_vectors : 0;
+}
+
+static bool lacks_code(LLVMBasicBlockRef entry)
+{
+    return entry && !LLVMGetBasicBlockTerminator(entry);
+}
+
+const node *begin_region(emitter *e)
+{
+    const flow *f = e->f;
+    regions *r = e->regions;
+    for (unsigned tried = 0; !lacks_code(r->entries[r->first_node]); tried++) {
+        if (tried == f->node_count) return NULL;
+        r->first_node = (r->first_node + 1) % f->node_count;
+    }
+    e->reaches = NEW(bool, f->node_count);
+    r->leads_to = NEW(bool, f->node_count);
+    mark_reached(e->reaches, &f->nodes[r->first_node]);
+
+    ir_move_to(e->m, r->entries[r->first_node]);
+    ir_write(e->m, r->next_slot, ir_int(e->m->i32, 0));
+    for (const locker *l = r->lockers; l < r->lockers + f->value_count; l++)
+        if (l->coming) ir_write(e->m, l->coming, LLVMGetUndef(LLVMGetAllocatedType(l->coming)));
+    return &f->nodes[r->first_node];
+}
+
+void end_region(emitter *e)
 {
     const flow *f = e->f;
     const regions *r = e->regions;
@@ -271,52 +182,4 @@ static void go_to_next_region(emitter *e)
                 ir_write(e->m, r->lockers[v->index].settled, ir_read(e->m, r->lockers[v->index].coming));
         LLVMBuildBr(e->b, entry_of(e, after));
     }
-}
-
-static void emit_region(emitter *e, const node *start)
-{
-    const flow *f = e->f;
-    regions *r = e->regions;
-    r->reaches = IR_NEW(e->m, bool, f->node_count);
-    r->leads_to = IR_NEW(e->m, bool, f->node_count);
-    mark_reached(r->reaches, start);
-
-    ir_move_to(e->m, r->entries[start->index]);
-    ir_write(e->m, r->next_slot, ir_int(e->m->i32, 0));
-    for (const locker *l = r->lockers; l < r->lockers + f->value_count; l++)
-        if (l->coming) ir_write(e->m, l->coming, LLVMGetUndef(LLVMGetAllocatedType(l->coming)));
-    counted_loop loops[3];
-    begin_rounds(e, r->reaches);
-    begin_vectors(e, loops);
-    e->vector_done = ir_block(e->m, "vector.done");
-    begin_turn(e);
-    emit_vector(e, start);
-    end_turn(e);
-    ir_move_to(e->m, e->vector_done);
-    for (unsigned depth = 0; depth < 3; depth++) end_counting(e, &loops[depth]);
-    end_rounds(e);
-    go_to_next_region(e);
-}
-
-uint64_t emit_regions(emitter *e)
-{
-    const flow *f = e->f;
-    regions *r = IR_NEW(e->m, regions, 1);
-    *r = (regions){.lockers = IR_NEW(e->m, locker, f->value_count),
-                   .entries = IR_NEW(e->m, LLVMBasicBlockRef, f->node_count),
-                   .next_slot = ir_slot(e->m, e->m->i32)};
-    e->regions = r;
-    assign_lockers(e);
-    const uint64_t barrier_bytes = f->has_barriers ? r->context_bytes * e->layout->max_vectors : 0;
-    const uint64_t turn_bytes = plan_turns(e, barrier_bytes);
-    LLVMBuildBr(e->b, entry_of(e, f->nodes));
-    for (bool more = true; more;) {
-        more = false;
-        for (unsigned i = 0; i < f->node_count; i++)
-            if (r->entries[i] && !LLVMGetBasicBlockTerminator(r->entries[i])) {
-                emit_region(e, &f->nodes[i]);
-                more = true;
-            }
-    }
-    return barrier_bytes + turn_bytes;
 }

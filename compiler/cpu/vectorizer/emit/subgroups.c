@@ -1,7 +1,5 @@
 /* Collectives within a sub-group, which is one vector. Its lanes run in step, so a sync is nothing. */
-#include "lanes/lanes.h"
-
-#include <stdio.h>
+#include "emit.h"
 
 #define SHUFFLE_FUNCTION "gw.shuffle."
 
@@ -43,11 +41,10 @@ static LLVMValueRef permute_registers(const emitter *e, LLVMValueRef values, LLV
     return ir_concatenate(e->m, results, count);
 }
 
-/* Shuffles by any pattern. Calls that turn out to have a constant one are replaced by lower_shuffles(). */
+/* Shuffles by any pattern. Calls that turn out to have a constant one are replaced by lower_shuffle(). */
 static LLVMValueRef shuffle_function(const emitter *e)
 {
-    char name[64];
-    snprintf(name, sizeof name, SHUFFLE_FUNCTION "%s.%u", e->target->name, e->lanes);
+    const char *const name = format_text(SHUFFLE_FUNCTION "%s.%u", e->target->name, e->lanes);
     LLVMValueRef function = LLVMGetNamedFunction(e->m->module, name);
     if (function) return function;
 
@@ -76,15 +73,11 @@ static bool read_pattern(LLVMValueRef sources, unsigned *picks)
     return true;
 }
 
-void lower_shuffles(const ir *m)
+void lower_shuffle(const ir *m, LLVMValueRef call)
 {
-    FOR_EACH_FUNCTION (function, m->module)
-        FOR_EACH_INSTRUCTION (call, function) {
-            unsigned picks[MAX_LANES];
-            if (!ir_calls(call, SHUFFLE_FUNCTION) || !read_pattern(LLVMGetOperand(call, 1), picks)) continue;
-            LLVMPositionBuilderBefore(m->builder, call);
-            ir_replace(call, ir_shuffle(m, LLVMGetOperand(call, 0), NULL, picks, ir_lane_count(call)));
-        }
+    unsigned picks[MAX_LANES];
+    if (!ir_calls(call, SHUFFLE_FUNCTION) || !read_pattern(LLVMGetOperand(call, 1), picks)) return;
+    ir_replace(call, ir_shuffle(m, LLVMGetOperand(call, 0), NULL, picks, ir_lane_count(call)));
 }
 
 static LLVMValueRef shuffle(emitter *e, const value *call)

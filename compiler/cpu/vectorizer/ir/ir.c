@@ -1,8 +1,7 @@
 /* Reading and building instructions. */
-#include "ir/ir.h"
+#include "ir.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <stdio.h>
 #include <string.h>
 
 LLVMValueRef ir_first_instruction(LLVMValueRef function)
@@ -17,6 +16,14 @@ LLVMValueRef ir_next_instruction(LLVMValueRef instruction)
     if (next) return next;
     LLVMBasicBlockRef block = LLVMGetNextBasicBlock(LLVMGetInstructionParent(instruction));
     return block ? LLVMGetFirstInstruction(block) : NULL;
+}
+
+void ir_rewrite(const ir *m, LLVMValueRef function, instruction_pass *pass)
+{
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        LLVMPositionBuilderBefore(m->builder, instruction);
+        pass(m, instruction);
+    }
 }
 
 const char *ir_name(LLVMValueRef value)
@@ -34,7 +41,7 @@ const char *ir_callee_name(LLVMValueRef instruction)
 
 bool ir_calls(LLVMValueRef instruction, const char *prefix)
 {
-    return strncmp(ir_callee_name(instruction), prefix, strlen(prefix)) == 0;
+    return starts_with(ir_callee_name(instruction), prefix);
 }
 
 static unsigned attribute_kind(const char *name)
@@ -65,6 +72,16 @@ bool ir_has_kind(LLVMTypeRef type, LLVMTypeKind kind)
     return LLVMGetTypeKind(type) == kind;
 }
 
+bool ir_is_real(LLVMTypeRef type)
+{
+    return ir_has_kind(type, LLVMFloatTypeKind) || ir_has_kind(type, LLVMDoubleTypeKind);
+}
+
+bool ir_is_vector(LLVMValueRef value)
+{
+    return ir_has_kind(LLVMTypeOf(value), LLVMVectorTypeKind);
+}
+
 unsigned ir_bits(const ir *m, LLVMTypeRef type)
 {
     return (unsigned)LLVMSizeOfTypeInBits(m->data, type);
@@ -75,31 +92,28 @@ unsigned ir_lane_count(LLVMValueRef vector)
     return LLVMGetVectorSize(LLVMTypeOf(vector));
 }
 
-static const char *file_of(LLVMMetadataRef location)
+static const char *file_of(LLVMMetadataRef place)
 {
     unsigned length = 0;
-    return LLVMDIFileGetFilename(LLVMDIScopeGetFile(LLVMDILocationGetScope(location)), &length);
+    return LLVMDIFileGetFilename(LLVMDIScopeGetFile(LLVMDILocationGetScope(place)), &length);
 }
 
-static bool is_in_gridwork(LLVMMetadataRef location)
+static bool is_in_gridwork(LLVMMetadataRef place)
 {
-    return strstr(file_of(location), "gridwork/kernel") || strstr(file_of(location), "gridwork/port/");
+    return strstr(file_of(place), "gridwork/kernel") || strstr(file_of(place), "gridwork/port/");
 }
 
-char *ir_describe(const ir *m, LLVMValueRef instruction, const char *text)
+const char *ir_describe(const ir *m, LLVMValueRef instruction, const char *text)
 {
-    LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
-    for (LLVMValueRef later = instruction; later && (!location || LLVMDILocationGetLine(location) == 0);
+    LLVMMetadataRef place = LLVMInstructionGetDebugLoc(instruction);
+    for (LLVMValueRef later = instruction; later && (!place || LLVMDILocationGetLine(place) == 0);
          later = ir_next_instruction(later))
-        location = LLVMInstructionGetDebugLoc(later);
-    while (location && is_in_gridwork(location) && LLVMDILocationGetInlinedAt(location))
-        location = LLVMDILocationGetInlinedAt(location);
+        place = LLVMInstructionGetDebugLoc(later);
+    while (place && is_in_gridwork(place) && LLVMDILocationGetInlinedAt(place))
+        place = LLVMDILocationGetInlinedAt(place);
     size_t length = 0;
-    const char *file = location ? file_of(location) : LLVMGetSourceFileName(m->module, &length);
-    char *description = NULL;
-    if (asprintf(&description, "%s:%u: %s", file, location ? LLVMDILocationGetLine(location) : 0, text) < 0)
-        return strdup(text);
-    return description;
+    const char *file = place ? file_of(place) : LLVMGetSourceFileName(m->module, &length);
+    return format_text("%s:%u: %s", file, place ? LLVMDILocationGetLine(place) : 0, text);
 }
 
 LLVMValueRef ir_int(LLVMTypeRef type, int64_t number)

@@ -1,15 +1,15 @@
-/* The module being compiled, and what the LLVM-C API leaves to its callers. */
+/* The module being compiled, the machines that it is for, and what the LLVM-C API leaves to its callers. */
 #ifndef GW_VECTORIZER_IR_H
 #define GW_VECTORIZER_IR_H
 
+#include "support.h"
+
+#include <gridwork/descriptor.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define NEW(type, count) ((type *)allocate(count, sizeof(type)))
 
 #define FOR_EACH_FUNCTION(function, module)                              \
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; \
@@ -29,8 +29,6 @@ static inline uint64_t align_up(uint64_t offset, uint64_t alignment)
     return (offset + alignment - 1) / alignment * alignment;
 }
 
-typedef struct allocation allocation;
-
 typedef struct ir {
     LLVMContextRef context;
     LLVMModuleRef module;
@@ -39,26 +37,46 @@ typedef struct ir {
     LLVMTargetDataRef data;
     LLVMTypeRef none, i1, i8, i32, i64, pointer;
     bool is_x86;
-    allocation *allocations;
 } ir;
 
 /* These print the cause of a failure. ir_close takes a half-opened module. */
 bool ir_open(ir *m, const char *bitcode_path);
 bool ir_create_machine(ir *m);
 bool ir_run_passes(const ir *m, const char *pipeline);
-bool ir_lower_switches(const ir *m);
 bool ir_verify(const ir *m);
 bool ir_write_text(const ir *m, const char *path);
 bool ir_write_object(const ir *m, const char *path);
 void ir_close(ir *m);
 
+/* Is given every instruction, with the builder just before it, and may replace it. */
+typedef void instruction_pass(const ir *m, LLVMValueRef instruction);
+void ir_rewrite(const ir *m, LLVMValueRef function, instruction_pass *pass);
+
+/* A pipeline for ir_run_passes. */
+extern const char ir_lower_switches[];
 /* Ways round faults in LLVM's code generator. */
 const char *ir_machine_features(const ir *m);
-void ir_avoid_crashes(const ir *m);
+instruction_pass ir_avoid_crash;
 
-/* Zeroed memory that lives until ir_close. */
-void *ir_allocate(ir *m, size_t count, size_t size);
-#define IR_NEW(m, type, count) ((type *)ir_allocate(m, count, sizeof(type)))
+/* ---- Machines ---- */
+
+enum { MAX_MACHINES = GW_ISA_X86_64_V4 + 1 };
+
+/* What the code for one gw_isa may assume. */
+typedef struct machine {
+    gw_isa isa;
+    const char *name;
+    const char *cpu;
+    unsigned register_lanes;   /* of 32 bits */
+    unsigned min_masked_bytes; /* the narrowest element with masked loads and stores; 0 for none */
+    bool tuned;                /* false where small code matters more than speed */
+} machine;
+
+/* Returns how many machines of `isa_mask` the module's kind of processor has. */
+unsigned list_machines(const ir *m, uint32_t isa_mask, const machine **machines);
+/* Leaves the builder in the function's entry block. */
+LLVMValueRef add_machine_function(const ir *m, const machine *target, const char *name, LLVMTypeRef result,
+                                  LLVMTypeRef *parameters, unsigned count);
 
 /* ---- Reading ---- */
 
@@ -73,12 +91,15 @@ bool ir_is_pure_call(LLVMValueRef call);
 bool ir_is_plain_access(LLVMValueRef load_or_store);
 bool ir_is_true(LLVMValueRef value);
 bool ir_has_kind(LLVMTypeRef type, LLVMTypeKind kind);
+/* Whether it is float or double. */
+bool ir_is_real(LLVMTypeRef type);
+bool ir_is_vector(LLVMValueRef value);
 unsigned ir_bits(const ir *m, LLVMTypeRef type);
 unsigned ir_lane_count(LLVMValueRef vector);
 /* What a call of llvm.lifetime.start or llvm.lifetime.end speaks of. */
 LLVMValueRef ir_marked_variable(LLVMValueRef marker);
-/* "file:line: text", at the user's line that an instruction came from. The caller frees it. */
-char *ir_describe(const ir *m, LLVMValueRef instruction, const char *text);
+/* "file:line: text", at the user's line that an instruction came from. */
+const char *ir_describe(const ir *m, LLVMValueRef instruction, const char *text);
 
 /* ---- Building, at the builder's position ---- */
 
@@ -93,7 +114,7 @@ void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const 
 LLVMValueRef ir_call(const ir *m, LLVMValueRef function, LLVMValueRef *arguments, unsigned count);
 LLVMValueRef ir_intrinsic(const ir *m, const char *name, LLVMTypeRef *overloads, unsigned overload_count,
                           LLVMValueRef *arguments, unsigned count);
-/* Intrinsics such as llvm.fabs and llvm.umin, whose operands and result have one type. */
+/* Intrinsics such as llvm.fabs and llvm.umin, whose result has the type of their first operand. */
 LLVMValueRef ir_unary_intrinsic(const ir *m, const char *name, LLVMValueRef operand);
 LLVMValueRef ir_binary_intrinsic(const ir *m, const char *name, LLVMValueRef left, LLVMValueRef right);
 void ir_replace(LLVMValueRef instruction, LLVMValueRef replacement);

@@ -1,7 +1,13 @@
 /* All that differs among the versions of LLVM that cmake/Toolchains.cmake accepts. */
-#include "ir/ir.h"
+#include "ir.h"
 
 #include <llvm/Config/llvm-config.h>
+
+#if LLVM_VERSION_MAJOR < 19
+const char ir_lower_switches[] = "function(lowerswitch)";
+#else
+const char ir_lower_switches[] = "function(lower-switch)";
+#endif
 
 const char *ir_machine_features(const ir *m)
 {
@@ -10,27 +16,17 @@ const char *ir_machine_features(const ir *m)
 }
 
 /* LLVM 18 cannot compile the high half of a product in a vector of one lane, so such shifts become scalar. */
-void ir_avoid_crashes(const ir *m)
+void ir_avoid_crash(const ir *m, LLVMValueRef shift)
 {
     if (LLVM_VERSION_MAJOR >= 19) return;
     LLVMBuilderRef b = m->builder;
-    FOR_EACH_FUNCTION (function, m->module)
-        FOR_EACH_INSTRUCTION (shift, function) {
-            const LLVMOpcode opcode = LLVMGetInstructionOpcode(shift);
-            LLVMTypeRef type = LLVMTypeOf(shift);
-            if ((opcode != LLVMLShr && opcode != LLVMAShr) || LLVMGetTypeKind(type) != LLVMVectorTypeKind ||
-                LLVMGetVectorSize(type) != 1)
-                continue;
-            LLVMPositionBuilderBefore(b, shift);
-            LLVMValueRef bits = LLVMBuildBitCast(b, LLVMGetOperand(shift, 0), LLVMGetElementType(type), "");
-            LLVMValueRef count = LLVMBuildBitCast(b, LLVMGetOperand(shift, 1), LLVMGetElementType(type), "");
-            ir_replace(shift, LLVMBuildBitCast(b, LLVMBuildBinOp(b, opcode, bits, count, ""), type, ""));
-        }
-}
-
-bool ir_lower_switches(const ir *m)
-{
-    return ir_run_passes(m, LLVM_VERSION_MAJOR < 19 ? "function(lowerswitch)" : "function(lower-switch)");
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(shift);
+    LLVMTypeRef type = LLVMTypeOf(shift);
+    if ((opcode != LLVMLShr && opcode != LLVMAShr) || !ir_is_vector(shift) || LLVMGetVectorSize(type) != 1)
+        return;
+    LLVMValueRef bits = LLVMBuildBitCast(b, LLVMGetOperand(shift, 0), LLVMGetElementType(type), "");
+    LLVMValueRef count = LLVMBuildBitCast(b, LLVMGetOperand(shift, 1), LLVMGetElementType(type), "");
+    ir_replace(shift, LLVMBuildBitCast(b, LLVMBuildBinOp(b, opcode, bits, count, ""), type, ""));
 }
 
 LLVMValueRef ir_masked_access(const ir *m, LLVMValueRef data, LLVMValueRef pointer, unsigned alignment,

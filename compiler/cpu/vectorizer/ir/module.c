@@ -1,30 +1,11 @@
 /* Opening, optimising and writing the module. */
-#include "ir/ir.h"
+#include "ir.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/IRReader.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-struct allocation {
-    allocation *earlier;
-    max_align_t bytes[];
-};
-
-void *ir_allocate(ir *m, size_t count, size_t size)
-{
-    allocation *added = calloc(1, sizeof *added + count * size);
-    if (!added) {
-        perror("gwcc");
-        exit(EXIT_FAILURE);
-    }
-    added->earlier = m->allocations;
-    m->allocations = added;
-    return added->bytes;
-}
 
 /* Prints and frees the message of an LLVM call. */
 static bool succeeded(LLVMBool failed, const char *action, char *message)
@@ -78,11 +59,6 @@ bool ir_open(ir *m, const char *bitcode_path)
 
 void ir_close(ir *m)
 {
-    while (m->allocations) {
-        allocation *earlier = m->allocations->earlier;
-        free(m->allocations);
-        m->allocations = earlier;
-    }
     if (m->machine) LLVMDisposeTargetMachine(m->machine);
     LLVMDisposeBuilder(m->builder);
     LLVMContextDispose(m->context);

@@ -1,11 +1,5 @@
 /* Answers questions about all of a row's lanes from its first and last. */
-#include "lanes/lanes.h"
-
-LLVMValueRef both(const emitter *e, LLVMValueRef left, LLVMValueRef right)
-{
-    if (ir_is_true(left) || ir_is_true(right)) return ir_is_true(left) ? right : left;
-    return LLVMBuildSelect(e->b, left, right, ir_int(e->m->i1, 0), "");
-}
+#include "lanes.h"
 
 static LLVMValueRef either(const emitter *e, LLVMValueRef left, LLVMValueRef right)
 {

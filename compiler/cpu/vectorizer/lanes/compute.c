@@ -1,9 +1,26 @@
-/* What an item asks about itself: ids, sizes and where its memory is. */
-#include "lanes/lanes.h"
+/* Values that can be computed again after a pause: arithmetic, and what an item asks about itself. */
+#include "lanes.h"
 
 static LLVMValueRef parameter(const emitter *e, unsigned index)
 {
     return LLVMGetParam(e->function, index);
+}
+
+LLVMValueRef load_geometry(const ir *m, LLVMValueRef geometry, LLVMTypeRef type, size_t field, unsigned axis)
+{
+    const unsigned bytes = ir_bits(m, type) / 8;
+    return ir_load(m, type, ir_offset_by(m, geometry, (int64_t)(field + (size_t)axis * bytes)), bytes);
+}
+
+LLVMValueRef group_extent(const emitter *e, unsigned axis)
+{
+    const uint32_t declared = e->f->unit->kernel->limits.group_size[axis];
+    if (declared && !(axis == 0 && e->layout->strip_columns)) return ir_int(e->m->i32, declared);
+    LLVMValueRef extent = parameter(e, PARAMETER_GROUP_SIZE + axis);
+    /* This changes nothing, but lets LLVM see that no sub-group is partial. */
+    const bool is_whole = axis == 0 && e->layout->always_full;
+    return is_whole ? LLVMBuildAnd(e->b, extent, ir_int(e->m->i32, -(int64_t)e->layout->columns), "")
+                    : extent;
 }
 
 static LLVMValueRef geometry_field(const emitter *e, LLVMTypeRef type, size_t field, unsigned axis)
@@ -32,9 +49,7 @@ static LLVMValueRef private_base(const emitter *e)
 
 LLVMValueRef answer_query(const emitter *e, const value *query, unsigned row)
 {
-    int64_t given_axis = 0;
-    if (takes_axis(query->primitive)) constant_of(query->operands[0], &given_axis);
-    const unsigned axis = (unsigned)given_axis;
+    const unsigned axis = query->axis;
     switch (query->primitive) {
     case LOCAL_ID:
         if (e->layout->linear) return linear_local_id(e, axis);
@@ -55,10 +70,19 @@ LLVMValueRef answer_query(const emitter *e, const value *query, unsigned row)
     }
 }
 
-void emit_query(emitter *e, const value *query)
+static LLVMValueRef compute_part(emitter *e, const value *v, unsigned row)
 {
-    form answers = {0};
-    for (unsigned row = 0; row < part_count(e, query); row++)
-        answers.parts[row] = answer_query(e, query, row);
-    define(e, query, answers);
+    if (v->primitive) return answer_query(e, v, row);
+    if (v->shape.kind == VARYING) return widen(e, v);
+    LLVMValueRef *operands = NEW(LLVMValueRef, v->operand_count);
+    for (unsigned i = 0; i < v->operand_count; i++) operands[i] = base_of(e, v->operands[i], row);
+    return is_uniform(v) && may_copy(v) ? copy_instruction(e, v, operands) : rebuild(e, v, operands);
+}
+
+void compute(emitter *e, const value *v)
+{
+    if (v->lazy_steps) return;
+    form result = {0};
+    for (unsigned row = 0; row < part_count(e, v); row++) result.parts[row] = compute_part(e, v, row);
+    if (v->type != e->m->none) define(e, v, result);
 }

@@ -1,13 +1,7 @@
 /* Where emitted values are kept, and how one form becomes another. */
-#include "lanes/lanes.h"
+#include "lanes.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
-LLVMTypeRef vector_type(const emitter *e, LLVMTypeRef element)
-{
-    return LLVMVectorType(element, e->lanes);
-}
+enum { MAX_PLAIN_OPERANDS = 3, MAX_LOGIC_DEPTH = 5 };
 
 unsigned part_count(const emitter *e, const value *v)
 {
@@ -74,7 +68,7 @@ form stored_form(emitter *e, const value *v)
     return stored;
 }
 
-form form_of(emitter *e, const value *v)
+static form form_of(emitter *e, const value *v)
 {
     if (LLVMIsPoison(v->ir)) return (form){{LLVMGetUndef(v->type)}};
     if (!v->node)
@@ -94,19 +88,6 @@ void forget(emitter *e, const value *first, const value *end)
 LLVMValueRef base_of(emitter *e, const value *v, unsigned row)
 {
     return form_of(e, v).parts[is_uniform(v) ? 0 : row];
-}
-
-LLVMTypeRef step_type(const emitter *e, LLVMTypeRef type)
-{
-    return type == e->m->pointer ? e->m->i64 : type;
-}
-
-LLVMValueRef advance(const emitter *e, LLVMValueRef base, LLVMValueRef steps)
-{
-    LLVMTypeRef type = LLVMTypeOf(base);
-    if (LLVMIsNull(steps)) return base;
-    if (ir_has_kind(type, LLVMVectorTypeKind)) type = LLVMGetElementType(type);
-    return type == e->m->pointer ? ir_offset(e->m, base, steps) : LLVMBuildAdd(e->b, base, steps, "");
 }
 
 static LLVMValueRef spread(const emitter *e, const value *v, form bases)
@@ -130,9 +111,44 @@ LLVMValueRef vector_of(emitter *e, const value *v)
     return v->shape.kind == AFFINE ? spread(e, v, parts) : parts.parts[0];
 }
 
+LLVMValueRef widen(emitter *e, const value *v)
+{
+    LLVMValueRef operands[MAX_PLAIN_OPERANDS] = {0};
+    for (unsigned i = 0; i < v->operand_count; i++) {
+        const bool stays_scalar = i == 0 && is_uniform(v->operands[0]) &&
+                                  (v->opcode == LLVMSelect || v->opcode == LLVMGetElementPtr);
+        operands[i] = stays_scalar ? base_of(e, v->operands[0], 0) : vector_of(e, v->operands[i]);
+    }
+    return rebuild(e, v, operands);
+}
+
+/* Logic is done on masks too, as LLVM may turn a choice between truth vectors into a branch. */
+static LLVMValueRef mask_of_logic(emitter *e, const value *condition, unsigned depth)
+{
+    if (is_uniform(condition))
+        return ir_splat(e->m, LLVMBuildSExt(e->b, base_of(e, condition, 0), e->m->i32, ""), e->lanes);
+    if (!condition->lazy_steps && !is_at_hand(e, condition)) return stored_form(e, condition).parts[0];
+    if (!is_logic(condition) || depth == 0) return mask_from(e, vector_of(e, condition));
+
+    LLVMValueRef masks[3] = {0};
+    for (unsigned i = 0; i < condition->operand_count; i++)
+        masks[i] = mask_of_logic(e, condition->operands[i], depth - 1);
+    if (condition->opcode != LLVMSelect) return rebuild(e, condition, masks);
+    /* Unlike a select, logic would spread poison from the side that is not chosen. */
+    for (unsigned i = 1; i < 3; i++) masks[i] = ir_freeze(e->m, masks[i]);
+    LLVMValueRef chosen = LLVMBuildAnd(e->b, masks[0], masks[1], "");
+    return LLVMBuildOr(e->b, chosen, LLVMBuildAnd(e->b, LLVMBuildNot(e->b, masks[0], ""), masks[2], ""), "");
+}
+
+LLVMValueRef mask_of(emitter *e, const value *condition)
+{
+    LLVMValueRef mask = mask_of_logic(e, condition, MAX_LOGIC_DEPTH);
+    return e->mask ? ir_freeze(e->m, mask) : mask;
+}
+
 form *read_phis(emitter *e, const node *from, const node *to)
 {
-    form *incoming = IR_NEW(e->m, form, to->phi_count);
+    form *incoming = NEW(form, to->phi_count);
     for (unsigned i = 0; i < to->phi_count; i++) {
         const value *phi = &to->values[i], *source = incoming_value(phi, from);
         if (is_kept_as_mask(e, phi))
@@ -158,13 +174,4 @@ void write_phis(emitter *e, const node *to, const form *incoming)
             merged.parts[0] = where_on(e, merged.parts[0], ir_read(e->m, slot_of(e, phi, 0)));
         define_stored(e, phi, merged);
     }
-}
-
-void remark(const emitter *e, const value *v, const char *text)
-{
-    if (!e->remarks || v->remarked) return;
-    e->f->values[v->index].remarked = true;
-    char *description = ir_describe(e->m, v->ir, text);
-    fprintf(stderr, "%s\n", description);
-    free(description);
 }

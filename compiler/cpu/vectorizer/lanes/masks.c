@@ -1,13 +1,9 @@
 /* LLVM packs a vector of truth values into bytes whenever it crosses a block, and narrows wide masks back to
  * such vectors wherever it can see how they were made. So masks come from a function that it cannot see into
  * until it has finished optimising. */
-#include "lanes/lanes.h"
-
-#include <stdio.h>
+#include "lanes.h"
 
 #define MASK_FUNCTION "gw.mask."
-
-enum { MAX_LOGIC_DEPTH = 5 };
 
 LLVMTypeRef mask_type(const emitter *e)
 {
@@ -19,22 +15,20 @@ LLVMValueRef mask_from(const emitter *e, LLVMValueRef truths)
     /* AVX-512 has registers for truth values. */
     if (LLVMIsConstant(truths) || e->target->isa == GW_ISA_X86_64_V4)
         return LLVMBuildSExt(e->b, truths, mask_type(e), "");
-    char name[32];
-    snprintf(name, sizeof name, MASK_FUNCTION "%u", e->lanes);
+    const char *const name = format_text(MASK_FUNCTION "%u", e->lanes);
     LLVMTypeRef parameter = LLVMTypeOf(truths);
     return ir_call(e->m, ir_pure_function(e->m, name, mask_type(e), &parameter, 1), &truths, 1);
 }
 
-void lower_masks(const ir *m, bool only_constants)
+void lower_mask(const ir *m, LLVMValueRef call)
 {
-    FOR_EACH_FUNCTION (function, m->module)
-        FOR_EACH_INSTRUCTION (call, function) {
-            if (!ir_calls(call, MASK_FUNCTION) ||
-                (only_constants && !LLVMIsConstant(LLVMGetOperand(call, 0))))
-                continue;
-            LLVMPositionBuilderBefore(m->builder, call);
-            ir_replace(call, LLVMBuildSExt(m->builder, LLVMGetOperand(call, 0), LLVMTypeOf(call), ""));
-        }
+    if (ir_calls(call, MASK_FUNCTION))
+        ir_replace(call, LLVMBuildSExt(m->builder, LLVMGetOperand(call, 0), LLVMTypeOf(call), ""));
+}
+
+void lower_constant_mask(const ir *m, LLVMValueRef call)
+{
+    if (ir_calls(call, MASK_FUNCTION) && LLVMIsConstant(LLVMGetOperand(call, 0))) lower_mask(m, call);
 }
 
 LLVMValueRef mask_from_bits(const emitter *e, LLVMValueRef bits)
@@ -42,30 +36,6 @@ LLVMValueRef mask_from_bits(const emitter *e, LLVMValueRef bits)
     LLVMValueRef narrow =
         LLVMBuildTruncOrBitCast(e->b, bits, LLVMIntTypeInContext(e->m->context, e->lanes), "");
     return mask_from(e, LLVMBuildBitCast(e->b, narrow, vector_type(e, e->m->i1), ""));
-}
-
-/* Logic is done on masks too, as LLVM may turn a choice between truth vectors into a branch. */
-static LLVMValueRef mask_of_logic(emitter *e, const value *condition, unsigned depth)
-{
-    if (is_uniform(condition))
-        return ir_splat(e->m, LLVMBuildSExt(e->b, base_of(e, condition, 0), e->m->i32, ""), e->lanes);
-    if (!condition->lazy_steps && !is_at_hand(e, condition)) return stored_form(e, condition).parts[0];
-    if (!is_logic(condition) || depth == 0) return mask_from(e, vector_of(e, condition));
-
-    LLVMValueRef masks[3] = {0};
-    for (unsigned i = 0; i < condition->operand_count; i++)
-        masks[i] = mask_of_logic(e, condition->operands[i], depth - 1);
-    if (condition->opcode != LLVMSelect) return rebuild(e, condition, masks);
-    /* Unlike a select, logic would spread poison from the side that is not chosen. */
-    for (unsigned i = 1; i < 3; i++) masks[i] = ir_freeze(e->m, masks[i]);
-    LLVMValueRef chosen = LLVMBuildAnd(e->b, masks[0], masks[1], "");
-    return LLVMBuildOr(e->b, chosen, LLVMBuildAnd(e->b, LLVMBuildNot(e->b, masks[0], ""), masks[2], ""), "");
-}
-
-LLVMValueRef mask_of(emitter *e, const value *condition)
-{
-    LLVMValueRef mask = mask_of_logic(e, condition, MAX_LOGIC_DEPTH);
-    return e->mask ? ir_freeze(e->m, mask) : mask;
 }
 
 LLVMValueRef truths_of(const emitter *e, LLVMValueRef mask)

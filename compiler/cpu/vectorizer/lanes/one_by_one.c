@@ -1,4 +1,5 @@
-#include "lanes/lanes.h"
+/* Work that is done one lane at a time. */
+#include "lanes.h"
 
 enum { MAX_LANE_BYTES = 16, BUFFER_ALIGNMENT = 32, MAX_ADDRESS_DEPTH = 6, MAX_UNROLLED_LANES = 256 };
 
@@ -41,9 +42,7 @@ static lane_loop begin_lanes(emitter *e)
     ir_move_to(e->m, l.body);
     l.lane = l.progress = LLVMBuildPhi(e->b, e->m->i64, "");
     LLVMAddIncoming(l.progress, &first, &l.before, 1);
-    if (e->mask)
-        l.lane = ir_intrinsic(e->m, "llvm.cttz", &e->m->i64, 1,
-                              (LLVMValueRef[]){l.progress, ir_int(e->m->i1, 1)}, 2);
+    if (e->mask) l.lane = ir_binary_intrinsic(e->m, "llvm.cttz", l.progress, ir_int(e->m->i1, 1));
     return l;
 }
 
@@ -155,7 +154,7 @@ LLVMValueRef value_in_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRe
 
 LLVMValueRef copy_for_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane)
 {
-    LLVMValueRef *operands = IR_NEW(e->m, LLVMValueRef, v->operand_count);
+    LLVMValueRef *operands = NEW(LLVMValueRef, v->operand_count);
     for (unsigned i = 0; i < v->operand_count; i++) operands[i] = value_in_lane(e, l, v->operands[i], lane);
     return copy_instruction(e, v, operands);
 }
@@ -185,4 +184,11 @@ LLVMValueRef unroll_for_lanes(emitter *e, const value *v, lane_work *work)
         results = LLVMBuildInsertElement(e->b, results, result, lane, "");
     }
     return results;
+}
+
+void remark(const emitter *e, const value *v, const char *text)
+{
+    if (!e->remarks || v->remarked) return;
+    e->f->values[v->index].remarked = true;
+    fprintf(stderr, "%s\n", ir_describe(e->m, v->ir, text));
 }

@@ -1,35 +1,53 @@
-/* Arithmetic on scalars or on vectors that is defined for all operands, as emit.h asks for idle lanes. */
-#include "lanes/lanes.h"
+/* Arithmetic on scalars or on vectors that is defined for all operands, as lanes.h asks for idle lanes. */
+#include "lanes.h"
 
 #include <math.h>
 
-/* ---- Types and constants in the form of `like`, which is a scalar or a vector ---- */
-
-static bool is_vector(LLVMValueRef like)
+LLVMTypeRef vector_type(const emitter *e, LLVMTypeRef element)
 {
-    return ir_has_kind(LLVMTypeOf(like), LLVMVectorTypeKind);
+    return LLVMVectorType(element, e->lanes);
 }
+
+LLVMTypeRef step_type(const emitter *e, LLVMTypeRef type)
+{
+    return type == e->m->pointer ? e->m->i64 : type;
+}
+
+LLVMValueRef both(const emitter *e, LLVMValueRef left, LLVMValueRef right)
+{
+    if (ir_is_true(left) || ir_is_true(right)) return ir_is_true(left) ? right : left;
+    return LLVMBuildSelect(e->b, left, right, ir_int(e->m->i1, 0), "");
+}
+
+/* ---- Types and constants in the form of `like`, which is a scalar or a vector ---- */
 
 static LLVMTypeRef element_type(LLVMValueRef like)
 {
-    return is_vector(like) ? LLVMGetElementType(LLVMTypeOf(like)) : LLVMTypeOf(like);
+    return ir_is_vector(like) ? LLVMGetElementType(LLVMTypeOf(like)) : LLVMTypeOf(like);
 }
 
 static LLVMValueRef cast(const emitter *e, LLVMOpcode opcode, LLVMValueRef x, LLVMTypeRef element)
 {
-    return LLVMBuildCast(e->b, opcode, x, is_vector(x) ? vector_type(e, element) : element, "");
+    return LLVMBuildCast(e->b, opcode, x, ir_is_vector(x) ? vector_type(e, element) : element, "");
 }
 
 static LLVMValueRef whole(const emitter *e, LLVMValueRef like, int64_t number)
 {
     LLVMValueRef scalar = ir_int(element_type(like), number);
-    return is_vector(like) ? ir_splat(e->m, scalar, e->lanes) : scalar;
+    return ir_is_vector(like) ? ir_splat(e->m, scalar, e->lanes) : scalar;
 }
 
 static LLVMValueRef real(const emitter *e, LLVMValueRef like, double number)
 {
     LLVMValueRef scalar = LLVMConstReal(element_type(like), number);
-    return is_vector(like) ? ir_splat(e->m, scalar, e->lanes) : scalar;
+    return ir_is_vector(like) ? ir_splat(e->m, scalar, e->lanes) : scalar;
+}
+
+LLVMValueRef advance(const emitter *e, LLVMValueRef base, LLVMValueRef steps)
+{
+    if (LLVMIsNull(steps)) return base;
+    return element_type(base) == e->m->pointer ? ir_offset(e->m, base, steps)
+                                               : LLVMBuildAdd(e->b, base, steps, "");
 }
 
 /* ---- Division ---- */
@@ -38,7 +56,7 @@ static LLVMValueRef real(const emitter *e, LLVMValueRef like, double number)
 static LLVMValueRef divide_safely(const emitter *e, LLVMOpcode opcode, LLVMValueRef left, LLVMValueRef right)
 {
     LLVMBuilderRef b = e->b;
-    if (!is_vector(left) || LLVMIsConstant(right) || ir_bits(e->m, element_type(left)) > 32)
+    if (!ir_is_vector(left) || LLVMIsConstant(right) || ir_bits(e->m, element_type(left)) > 32)
         return LLVMBuildBinOp(b, opcode, left, right, "");
 
     const bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
@@ -103,7 +121,7 @@ static LLVMValueRef x86_instruction(const emitter *e, LLVMValueRef x, LLVMTypeRe
 static LLVMValueRef x86_low_half(const emitter *e, LLVMValueRef x)
 {
     LLVMBuilderRef b = e->b;
-    if (!is_vector(x) || e->target->isa != GW_ISA_X86_64_V3)
+    if (!ir_is_vector(x) || e->target->isa != GW_ISA_X86_64_V3)
         return cast(e, LLVMTrunc, x86_instruction(e, x, e->m->i64), e->m->i32);
     x = LLVMBuildSelect(b, is_within(e, x, 0x1p63), x, real(e, x, 0), "");
     if (ir_has_kind(element_type(x), LLVMDoubleTypeKind)) x = ir_unary_intrinsic(e->m, "llvm.trunc", x);
@@ -127,7 +145,7 @@ static LLVMValueRef convert(const emitter *e, LLVMValueRef x, LLVMTypeRef to, bo
     const unsigned bits = LLVMGetIntTypeWidth(to);
     if (ir_has_kind(element_type(x), LLVMHalfTypeKind))
         x = cast(e, LLVMFPExt, x, LLVMFloatTypeInContext(e->m->context));
-    if (e->f->unit->saturates || bits > 64) return saturate(e, x, to, is_signed);
+    if (e->f->unit->job->saturates || bits > 64) return saturate(e, x, to, is_signed);
     LLVMTypeRef word = bits > 32 ? e->m->i64 : e->m->i32;
     LLVMValueRef result = NULL;
     if (!e->m->is_x86)
@@ -172,4 +190,12 @@ LLVMValueRef rebuild(const emitter *e, const value *v, LLVMValueRef *operands)
     /* The count wraps, as in the processors' scalar shifts. */
     if (is_shift(v)) right = LLVMBuildURem(e->b, right, whole(e, right, ir_bits(e->m, v->type)), "");
     return LLVMBuildBinOp(e->b, v->opcode, operands[0], right, "");
+}
+
+LLVMValueRef copy_instruction(const emitter *e, const value *v, const LLVMValueRef *operands)
+{
+    LLVMValueRef copy = LLVMInstructionClone(v->ir);
+    for (unsigned i = 0; i < v->operand_count; i++) LLVMSetOperand(copy, i, operands[i]);
+    LLVMInsertIntoBuilder(e->b, copy);
+    return copy;
 }

@@ -1,6 +1,5 @@
 /* Moves shared and private arrays into the scratch memory that the backend hands over. */
-#include "prepare/prepare.h"
-#include "prepare/primitives.h"
+#include "prepare.h"
 
 #include <stdlib.h>
 
@@ -124,18 +123,18 @@ static void follow_life(const frame *f, private_array *array, LLVMValueRef instr
 }
 
 /* Reads the markers of the arrays' lives, and removes them. */
-static void find_lives(ir *m, frame *f, LLVMValueRef function)
+static void find_lives(frame *f, LLVMValueRef function)
 {
     f->block_count = LLVMCountBasicBlocks(function);
-    f->blocks = IR_NEW(m, LLVMBasicBlockRef, f->block_count);
+    f->blocks = NEW(LLVMBasicBlockRef, f->block_count);
     LLVMGetBasicBlocks(function, f->blocks);
     qsort((void *)f->blocks, f->block_count, sizeof(LLVMBasicBlockRef), by_address);
-    for (size_t i = 0; i < f->count; i++) f->arrays[i].sees_start = IR_NEW(m, bool, f->count);
+    for (size_t i = 0; i < f->count; i++) f->arrays[i].sees_start = NEW(bool, f->count);
     FOR_EACH_INSTRUCTION (instruction, function) {
         private_array *const array = marked_array(f, instruction, "llvm.lifetime.start");
         if (!array) continue;
         array->is_marked = true;
-        follow_life(f, array, instruction, IR_NEW(m, bool, f->block_count));
+        follow_life(f, array, instruction, NEW(bool, f->block_count));
     }
     FOR_EACH_INSTRUCTION (instruction, function)
         if (ir_calls(instruction, "llvm.lifetime.")) LLVMInstructionEraseFromParent(instruction);
@@ -155,11 +154,11 @@ static bool fits_slot(const frame *f, const private_array *owner, const private_
 }
 
 /* The largest come first. */
-static frame list_private_arrays(ir *m, LLVMValueRef function)
+static frame list_private_arrays(const ir *m, LLVMValueRef function)
 {
     size_t room = 0;
     FOR_EACH_INSTRUCTION (instruction, function) room += LLVMIsAAllocaInst(instruction) != NULL;
-    frame f = {.arrays = IR_NEW(m, private_array, room)};
+    frame f = {.arrays = NEW(private_array, room)};
     FOR_EACH_INSTRUCTION (variable, function) {
         if (!LLVMIsAAllocaInst(variable) || !LLVMIsAConstantInt(LLVMGetOperand(variable, 0)) ||
             LLVMGetInstructionParent(variable) != LLVMGetEntryBasicBlock(function))
@@ -189,10 +188,10 @@ static void place_private_array(const ir *m, const private_array *array)
                ir_offset(m, base, LLVMBuildMul(b, lane, ir_int(m->i64, (int64_t)lane_stride), "")));
 }
 
-void place_private_arrays(ir *m, unit *u)
+void place_private_arrays(const ir *m, unit *u)
 {
     frame f = list_private_arrays(m, u->function);
-    find_lives(m, &f, u->function);
+    find_lives(&f, u->function);
     uint64_t alignment = MIN_ARRAY_ALIGNMENT;
     for (private_array *array = f.arrays; array < f.arrays + f.count; array++) {
         if (!has_one_element_size(m, array->variable, &array->element_size) ||
@@ -210,4 +209,5 @@ void place_private_arrays(ir *m, unit *u)
     }
     u->private_bytes = align_up(u->private_bytes, alignment);
     if (alignment > u->alignment) u->alignment = alignment;
+    if (u->private_bytes > u->kernel->private_bytes) u->kernel->private_bytes = u->private_bytes;
 }

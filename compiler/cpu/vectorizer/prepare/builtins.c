@@ -1,5 +1,5 @@
 /* Rewrites intrinsics as other steps on scalars: those that give a pair, powers, and conversions. */
-#include "prepare/prepare.h"
+#include "prepare.h"
 
 #include <float.h>
 
@@ -47,11 +47,11 @@ static pair split_modf(const ir *m, LLVMValueRef x)
     return (pair){ir_binary_intrinsic(m, "llvm.copysign", rest, x), whole};
 }
 
-static void split_pair_call(const ir *m, LLVMValueRef call)
+void split_pair_call(const ir *m, LLVMValueRef call)
 {
+    if (!ir_calls(call, "llvm.") || !ir_has_kind(LLVMTypeOf(call), LLVMStructTypeKind)) return;
     LLVMValueRef x = LLVMGetOperand(call, 0);
-    if (!ir_has_kind(LLVMTypeOf(x), LLVMFloatTypeKind) && !ir_has_kind(LLVMTypeOf(x), LLVMDoubleTypeKind))
-        return;
+    if (!ir_is_real(LLVMTypeOf(x))) return;
     pair results;
     if (ir_calls(call, "llvm.frexp."))
         results = split_frexp(m, x, LLVMStructGetTypeAtIndex(LLVMTypeOf(call), 1));
@@ -66,33 +66,16 @@ static void split_pair_call(const ir *m, LLVMValueRef call)
     ir_replace(call, LLVMBuildInsertValue(m->builder, whole, results.second, 1, ""));
 }
 
-void split_pair_calls(const ir *m, LLVMValueRef function)
-{
-    FOR_EACH_INSTRUCTION (call, function) {
-        if (!ir_calls(call, "llvm.") || !ir_has_kind(LLVMTypeOf(call), LLVMStructTypeKind)) continue;
-        LLVMPositionBuilderBefore(m->builder, call);
-        split_pair_call(m, call);
-    }
-}
-
 /* LLVM would make exp2(3 * x) of pow(8, x), which is hundreds of ulp off. */
-static void hide_power(const ir *m, LLVMValueRef call)
+void hide_power(const ir *m, LLVMValueRef call)
 {
     LLVMTypeRef type = LLVMTypeOf(call);
-    const bool is_float = ir_has_kind(type, LLVMFloatTypeKind);
-    if (!ir_calls(call, "llvm.pow.") || LLVMIsConstant(LLVMGetOperand(call, 1)) ||
-        !(is_float || ir_has_kind(type, LLVMDoubleTypeKind)))
-        return;
-    LLVMValueRef power = ir_pure_function(m, is_float ? "powf" : "pow", type, (LLVMTypeRef[]){type, type}, 2);
+    if (!ir_calls(call, "llvm.pow.") || LLVMIsConstant(LLVMGetOperand(call, 1)) || !ir_is_real(type)) return;
+    const char *const name = ir_has_kind(type, LLVMFloatTypeKind) ? "powf" : "pow";
+    LLVMValueRef power = ir_pure_function(m, name, type, (LLVMTypeRef[]){type, type}, 2);
     ir_add_attribute(m, power, WHOLE_FUNCTION, "nobuiltin");
-    LLVMPositionBuilderBefore(m->builder, call);
     ir_replace(call,
                ir_call(m, power, (LLVMValueRef[]){LLVMGetOperand(call, 0), LLVMGetOperand(call, 1)}, 2));
-}
-
-void hide_powers(const ir *m, LLVMValueRef function)
-{
-    FOR_EACH_INSTRUCTION (instruction, function) hide_power(m, instruction);
 }
 
 /* The intrinsic by which `instruction` saturates a float, or NULL. */
@@ -104,14 +87,11 @@ static const char *saturation_of(LLVMValueRef instruction)
 
 /* The intrinsics have kept LLVM from taking a number that is out of range for poison. rebuild() defines the
  * plain casts as well. */
-void restore_conversions(const ir *m, LLVMValueRef function)
+void restore_conversion(const ir *m, LLVMValueRef call)
 {
-    FOR_EACH_INSTRUCTION (call, function) {
-        if (!saturation_of(call)) continue;
-        LLVMPositionBuilderBefore(m->builder, call);
-        ir_replace(call, LLVMBuildCast(m->builder, ir_calls(call, "llvm.fptosi") ? LLVMFPToSI : LLVMFPToUI,
-                                       LLVMGetOperand(call, 0), LLVMTypeOf(call), ""));
-    }
+    if (!saturation_of(call)) return;
+    ir_replace(call, LLVMBuildCast(m->builder, ir_calls(call, "llvm.fptosi") ? LLVMFPToSI : LLVMFPToUI,
+                                   LLVMGetOperand(call, 0), LLVMTypeOf(call), ""));
 }
 
 static void amend_conversion(const ir *m, LLVMValueRef call, bool is_cuda)
@@ -137,7 +117,7 @@ bool amend_conversions(const char *path, bool is_cuda)
     bool done = ir_open(&m, path);
     if (done) {
         FOR_EACH_FUNCTION (function, m.module) {
-            hide_powers(&m, function);
+            ir_rewrite(&m, function, hide_power);
             FOR_EACH_INSTRUCTION (instruction, function) amend_conversion(&m, instruction, is_cuda);
         }
         done = ir_write_text(&m, path);

@@ -1,8 +1,7 @@
 /* Finds what the vectorizer leaves to the scalar engine. docs/architecture.md lists the same constructs. */
-#include "prepare/prepare.h"
-#include "prepare/primitives.h"
+#include "prepare.h"
 
-#include <stdio.h>
+#include <string.h>
 
 static bool is_lane_type(LLVMTypeRef type)
 {
@@ -60,7 +59,7 @@ static const char *unsupported(LLVMValueRef instruction)
     return NULL;
 }
 
-void refuse_unsupported(const ir *m, const unit *u)
+void refuse_unsupported(const ir *m, unit *u)
 {
     FOR_EACH_INSTRUCTION (instruction, u->function) {
         const char *construct = unsupported(instruction);
@@ -68,6 +67,21 @@ void refuse_unsupported(const ir *m, const unit *u)
         const char *const callee = ir_callee_name(instruction);
         char text[256];
         snprintf(text, sizeof text, *callee ? "%s (%s)" : "%s", construct, callee);
-        u->kernel->refusal = ir_describe(m, instruction, text);
+        u->kernel->refusal = strdup(ir_describe(m, instruction, text));
+        if (!u->kernel->refusal) fail("out of memory");
     }
+}
+
+/* One unit's refusal is its whole kernel's. */
+bool drop_refused(compilation *c)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < c->unit_count; i++) {
+        if (c->units[i].kernel->refusal)
+            LLVMDeleteFunction(c->units[i].function);
+        else
+            c->units[kept++] = c->units[i];
+    }
+    c->unit_count = kept;
+    return true;
 }

@@ -1,5 +1,5 @@
-/* Splits what moves several values at once into steps on single scalars. */
-#include "prepare/prepare.h"
+/* Splits what moves several values at once, or indexes several levels, into steps on single scalars. */
+#include "prepare.h"
 
 /* A longer copy stays one call for each item. */
 enum { MAX_COPY_PIECES = 64 };
@@ -11,8 +11,10 @@ static unsigned pointer_alignment(LLVMValueRef call, unsigned argument)
     return alignment ? (unsigned)LLVMGetEnumAttributeValue(alignment) : 1;
 }
 
-static void split_block_copy(const ir *m, LLVMValueRef call, bool is_fill)
+void split_block_copy(const ir *m, LLVMValueRef call)
 {
+    const bool is_fill = ir_calls(call, "llvm.memset.");
+    if (!is_fill && !ir_calls(call, "llvm.memcpy.") && !ir_calls(call, "llvm.memmove.")) return;
     LLVMValueRef to = LLVMGetOperand(call, 0), from = LLVMGetOperand(call, 1), size = LLVMGetOperand(call, 2);
     if (!LLVMIsAConstantInt(size)) return;
     const uint64_t bytes = LLVMConstIntGetZExtValue(size);
@@ -22,7 +24,6 @@ static void split_block_copy(const ir *m, LLVMValueRef call, bool is_fill)
         piece /= 2;
     if (bytes / piece > MAX_COPY_PIECES) return;
 
-    LLVMPositionBuilderBefore(m->builder, call);
     LLVMTypeRef type = LLVMIntTypeInContext(m->context, 8 * piece);
     LLVMValueRef values[MAX_COPY_PIECES];
     for (uint64_t i = 0; i < bytes / piece; i++)
@@ -32,20 +33,6 @@ static void split_block_copy(const ir *m, LLVMValueRef call, bool is_fill)
     for (uint64_t i = 0; i < bytes / piece; i++)
         ir_store(m, values[i], ir_offset_by(m, to, (int64_t)(i * piece)), piece);
     LLVMInstructionEraseFromParent(call);
-}
-
-void split_block_copies(const ir *m, LLVMValueRef function)
-{
-    FOR_EACH_INSTRUCTION (instruction, function) {
-        const bool is_fill = ir_calls(instruction, "llvm.memset.");
-        if (is_fill || ir_calls(instruction, "llvm.memcpy.") || ir_calls(instruction, "llvm.memmove."))
-            split_block_copy(m, instruction, is_fill);
-    }
-}
-
-static bool is_vector(LLVMValueRef value)
-{
-    return ir_has_kind(LLVMTypeOf(value), LLVMVectorTypeKind);
 }
 
 static void split_vector_access(const ir *m, LLVMValueRef access, LLVMValueRef vector, LLVMValueRef pointer)
@@ -71,7 +58,7 @@ static void split_vector_cast(const ir *m, LLVMValueRef cast)
 {
     LLVMBuilderRef b = m->builder;
     LLVMValueRef source = LLVMGetOperand(cast, 0);
-    const bool packs = is_vector(source);
+    const bool packs = ir_is_vector(source);
     LLVMTypeRef vector = LLVMTypeOf(packs ? source : cast), element = LLVMGetElementType(vector);
     LLVMTypeRef whole = LLVMIntTypeInContext(m->context, ir_bits(m, vector));
     LLVMTypeRef part = LLVMIntTypeInContext(m->context, ir_bits(m, element));
@@ -137,22 +124,19 @@ static void split_struct_phi(const ir *m, LLVMValueRef phi)
 }
 
 /* Vectors and structs come from the calling convention, even where the source has none. */
-void split_compound_values(const ir *m, LLVMValueRef function)
+void split_compound_value(const ir *m, LLVMValueRef instruction)
 {
-    FOR_EACH_INSTRUCTION (instruction, function) {
-        LLVMPositionBuilderBefore(m->builder, instruction);
-        LLVMValueRef first = LLVMGetNumOperands(instruction) ? LLVMGetOperand(instruction, 0) : NULL;
-        if (LLVMIsALoadInst(instruction) && is_vector(instruction))
-            split_vector_access(m, instruction, instruction, first);
-        else if (LLVMIsAStoreInst(instruction) && is_vector(first))
-            split_vector_access(m, instruction, first, LLVMGetOperand(instruction, 1));
-        else if (LLVMIsABitCastInst(instruction) && is_vector(instruction) != is_vector(first))
-            split_vector_cast(m, instruction);
-        else if (LLVMIsAAtomicCmpXchgInst(instruction))
-            split_compare_exchange(m, instruction);
-        else if (LLVMIsAPHINode(instruction) && ir_has_kind(LLVMTypeOf(instruction), LLVMStructTypeKind))
-            split_struct_phi(m, instruction);
-    }
+    LLVMValueRef first = LLVMGetNumOperands(instruction) ? LLVMGetOperand(instruction, 0) : NULL;
+    if (LLVMIsALoadInst(instruction) && ir_is_vector(instruction))
+        split_vector_access(m, instruction, instruction, first);
+    else if (LLVMIsAStoreInst(instruction) && ir_is_vector(first))
+        split_vector_access(m, instruction, first, LLVMGetOperand(instruction, 1));
+    else if (LLVMIsABitCastInst(instruction) && ir_is_vector(instruction) != ir_is_vector(first))
+        split_vector_cast(m, instruction);
+    else if (LLVMIsAAtomicCmpXchgInst(instruction))
+        split_compare_exchange(m, instruction);
+    else if (LLVMIsAPHINode(instruction) && ir_has_kind(LLVMTypeOf(instruction), LLVMStructTypeKind))
+        split_struct_phi(m, instruction);
 }
 
 /* The value or constant of `type` that was put at bit `first` of `word`, or NULL where that is not plain to
@@ -185,15 +169,13 @@ static LLVMValueRef find_field(LLVMValueRef word, uint64_t first, LLVMTypeRef ty
 }
 
 /* The calling convention packs a small struct's integers into one word, which would hide their shapes. */
-void unpack_fields(LLVMValueRef function)
+void unpack_field(const ir *m, LLVMValueRef instruction)
 {
     enum { MAX_DEPTH = 10 };
-    FOR_EACH_INSTRUCTION (instruction, function) {
-        if (!LLVMIsATruncInst(instruction) || is_vector(instruction)) continue;
-        LLVMValueRef field =
-            find_field(LLVMGetOperand(instruction, 0), 0, LLVMTypeOf(instruction), MAX_DEPTH);
-        if (field) ir_replace(instruction, field);
-    }
+    (void)m;
+    if (!LLVMIsATruncInst(instruction) || ir_is_vector(instruction)) return;
+    LLVMValueRef field = find_field(LLVMGetOperand(instruction, 0), 0, LLVMTypeOf(instruction), MAX_DEPTH);
+    if (field) ir_replace(instruction, field);
 }
 
 static bool widens(LLVMValueRef v, LLVMTypeRef narrow)
@@ -202,25 +184,23 @@ static bool widens(LLVMValueRef v, LLVMTypeRef narrow)
 }
 
 /* C adds a size_t to an int in 64 bits, where the int's stride is only likely, and so is lost in a loop. */
-void narrow_sums(const ir *m, LLVMValueRef function)
+void narrow_sum(const ir *m, LLVMValueRef instruction)
 {
-    FOR_EACH_INSTRUCTION (instruction, function) {
-        LLVMValueRef sum = LLVMIsATruncInst(instruction) ? LLVMGetOperand(instruction, 0) : NULL;
-        if (!sum || !LLVMIsABinaryOperator(sum)) continue;
-        const LLVMOpcode opcode = LLVMGetInstructionOpcode(sum);
-        LLVMTypeRef narrow = LLVMTypeOf(instruction);
-        LLVMValueRef terms[] = {LLVMGetOperand(sum, 0), LLVMGetOperand(sum, 1)};
-        if ((opcode != LLVMAdd && opcode != LLVMSub) || !widens(terms[0], narrow) ||
-            !LLVMIsAPHINode(LLVMGetOperand(terms[0], 0)))
-            continue;
-        LLVMPositionBuilderBefore(m->builder, instruction);
-        ir_replace(instruction, LLVMBuildBinOp(m->builder, opcode, LLVMGetOperand(terms[0], 0),
-                                               LLVMBuildTrunc(m->builder, terms[1], narrow, ""), ""));
-    }
+    LLVMValueRef sum = LLVMIsATruncInst(instruction) ? LLVMGetOperand(instruction, 0) : NULL;
+    if (!sum || !LLVMIsABinaryOperator(sum)) return;
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(sum);
+    LLVMTypeRef narrow = LLVMTypeOf(instruction);
+    LLVMValueRef terms[] = {LLVMGetOperand(sum, 0), LLVMGetOperand(sum, 1)};
+    if ((opcode != LLVMAdd && opcode != LLVMSub) || !widens(terms[0], narrow) ||
+        !LLVMIsAPHINode(LLVMGetOperand(terms[0], 0)))
+        return;
+    ir_replace(instruction, LLVMBuildBinOp(m->builder, opcode, LLVMGetOperand(terms[0], 0),
+                                           LLVMBuildTrunc(m->builder, terms[1], narrow, ""), ""));
 }
 
-static LLVMValueRef flatten_address(const ir *m, LLVMValueRef gep)
+void flatten_address(const ir *m, LLVMValueRef gep)
 {
+    if (!LLVMIsAGetElementPtrInst(gep)) return;
     LLVMValueRef address = LLVMGetOperand(gep, 0);
     LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
     int64_t fixed = 0;
@@ -237,14 +217,5 @@ static LLVMValueRef flatten_address(const ir *m, LLVMValueRef gep)
         LLVMValueRef wide = LLVMBuildIntCast2(m->builder, index, m->i64, true, "");
         address = ir_offset(m, address, LLVMBuildMul(m->builder, wide, size, ""));
     }
-    return ir_offset_by(m, address, fixed);
-}
-
-void flatten_addresses(const ir *m, LLVMValueRef function)
-{
-    FOR_EACH_INSTRUCTION (instruction, function) {
-        if (!LLVMIsAGetElementPtrInst(instruction)) continue;
-        LLVMPositionBuilderBefore(m->builder, instruction);
-        ir_replace(instruction, flatten_address(m, instruction));
-    }
+    ir_replace(gep, ir_offset_by(m, address, fixed));
 }

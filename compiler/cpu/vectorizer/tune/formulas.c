@@ -1,6 +1,6 @@
 /* The commonest float functions as branch-free vector code. Each polynomial is a minimax fit of the relative
  * error over its reduced range, and the reductions rely on fused multiply-adds. */
-#include "lanes/lanes.h"
+#include "tune.h"
 
 #include <float.h>
 #include <math.h>
@@ -71,9 +71,8 @@ static LLVMValueRef scale(const emitter *e, LLVMValueRef x, LLVMValueRef rounded
     return times(e, x, as_real(e, LLVMBuildAdd(b, rest, as_bits(e, real(e, 1)), "")));
 }
 
-static LLVMValueRef exp_formula(emitter *e, const value *call, LLVMValueRef x)
+static LLVMValueRef exp_formula(const emitter *e, LLVMValueRef x)
 {
-    (void)call;
     LLVMValueRef capped = where(e, x, LLVMRealOGT, 89, real(e, 89), x);
     LLVMValueRef rounded = fused(e, capped, real(e, log2_e), real(e, rounder));
     LLVMValueRef n = LLVMBuildFSub(e->b, rounded, real(e, rounder), "");
@@ -83,9 +82,8 @@ static LLVMValueRef exp_formula(emitter *e, const value *call, LLVMValueRef x)
     return where(e, x, LLVMRealOLT, -104, real(e, 0), scale(e, near, rounded));
 }
 
-static LLVMValueRef exp2_formula(emitter *e, const value *call, LLVMValueRef x)
+static LLVMValueRef exp2_formula(const emitter *e, LLVMValueRef x)
 {
-    (void)call;
     LLVMValueRef capped = where(e, x, LLVMRealOGT, 128, real(e, 128), x);
     LLVMValueRef rounded = LLVMBuildFAdd(e->b, capped, real(e, rounder), "");
     LLVMValueRef r = LLVMBuildFSub(e->b, capped, LLVMBuildFSub(e->b, rounded, real(e, rounder), ""), "");
@@ -112,18 +110,6 @@ static LLVMValueRef logarithm(const emitter *e, LLVMValueRef x, float of_two, fl
 
     result = where(e, x, LLVMRealOEQ, INFINITY, x, result);
     return where(e, x, LLVMRealOGT, 0, result, where(e, x, LLVMRealOEQ, 0, real(e, -INFINITY), real(e, NAN)));
-}
-
-static LLVMValueRef log_formula(emitter *e, const value *call, LLVMValueRef x)
-{
-    (void)call;
-    return logarithm(e, x, ln2, 1);
-}
-
-static LLVMValueRef log2_formula(emitter *e, const value *call, LLVMValueRef x)
-{
-    (void)call;
-    return logarithm(e, x, 1, log2_e);
 }
 
 /* The C library takes the rare lanes that are `unusual`. */
@@ -174,24 +160,16 @@ static LLVMValueRef sine(emitter *e, const value *call, LLVMValueRef x, int turn
                           as_real(e, result));
 }
 
-static LLVMValueRef sin_formula(emitter *e, const value *call, LLVMValueRef x)
+LLVMValueRef divide_floats(emitter *e, const value *division)
 {
-    return sine(e, call, x, 0);
-}
-
-static LLVMValueRef cos_formula(emitter *e, const value *call, LLVMValueRef x)
-{
-    return sine(e, call, x, 1);
-}
-
-LLVMValueRef estimate_reciprocal_root(const emitter *e, const value *division, LLVMValueRef root)
-{
+    LLVMValueRef dividend = vector_of(e, division->operands[0]),
+                 divisor = vector_of(e, division->operands[1]);
     const unsigned width = e->target->register_lanes;
-    if (e->target->isa != GW_ISA_X86_64_V4 || e->lanes < width || !ir_calls(root, "llvm.sqrt.") ||
+    if (e->target->isa != GW_ISA_X86_64_V4 || e->lanes < width || !ir_calls(divisor, "llvm.sqrt.") ||
         division->operands[0]->ir != LLVMConstReal(LLVMFloatTypeInContext(e->m->context), 1) ||
         !(LLVMGetFastMathFlags(division->ir) & LLVMFastMathAllowReciprocal))
-        return NULL;
-    LLVMValueRef x = LLVMGetOperand(root, 0), pieces[MAX_LANES];
+        return LLVMBuildFDiv(e->b, dividend, divisor, "");
+    LLVMValueRef x = LLVMGetOperand(divisor, 0), pieces[MAX_LANES];
     LLVMValueRef all_lanes = ir_int(LLVMInt16TypeInContext(e->m->context), -1);
     for (unsigned i = 0; i < e->lanes / width; i++) {
         LLVMValueRef piece = ir_slice(e->m, x, i * width, width);
@@ -206,13 +184,11 @@ LLVMValueRef estimate_reciprocal_root(const emitter *e, const value *division, L
 
 LLVMValueRef apply_formula(emitter *e, const value *call, const char *name)
 {
-    static const struct {
-        const char *name;
-        LLVMValueRef (*apply)(emitter *e, const value *call, LLVMValueRef x);
-    } formulas[] = {{"expf", exp_formula},   {"exp2f", exp2_formula}, {"logf", log_formula},
-                    {"log2f", log2_formula}, {"sinf", sin_formula},   {"cosf", cos_formula}};
-    for (size_t i = 0; i < COUNT_OF(formulas); i++)
-        if (strcmp(name, formulas[i].name) == 0)
-            return formulas[i].apply(e, call, vector_of(e, call->operands[0]));
-    return NULL;
+    if (!is_one_of(name, "expf exp2f logf log2f sinf cosf")) return NULL;
+    LLVMValueRef x = vector_of(e, call->operands[0]);
+    if (strcmp(name, "expf") == 0) return exp_formula(e, x);
+    if (strcmp(name, "exp2f") == 0) return exp2_formula(e, x);
+    if (strcmp(name, "logf") == 0) return logarithm(e, x, ln2, 1);
+    if (strcmp(name, "log2f") == 0) return logarithm(e, x, 1, log2_e);
+    return sine(e, call, x, strcmp(name, "cosf") == 0);
 }

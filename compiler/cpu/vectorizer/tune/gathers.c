@@ -1,8 +1,8 @@
 /* Clamped, wrapped and masked indices look irregular, yet most vectors of them address neighbours. One vector
  * comparison tells. */
-#include "lanes/lanes.h"
+#include "tune.h"
 
-enum { MAX_ADDRESS_STEPS = 10, MAX_SOURCE_DEPTH = 8, MAX_ELEMENT_BYTES = 16 };
+enum { MAX_ADDRESS_STEPS = 10, MAX_ELEMENT_BYTES = 16 };
 
 /* An address as a chain of steps from one VARYING index, each of which moves all lanes alike. */
 typedef struct chain {
@@ -48,23 +48,6 @@ static chain find_chain(const emitter *e, const value *pointer)
     return c;
 }
 
-/* Whether `v` is worked out from an id without passing through memory or a float. */
-static bool follows_lanes(const value *v, unsigned depth)
-{
-    if (v->shape.kind != VARYING) return v->shape.stride != 0;
-    if (v->primitive == LOCAL_ID) return true;
-    const bool passes_on =
-        is_cheap(v) || is_division(v) || v->opcode == LLVMPHI || (v->opcode == LLVMCall && !v->primitive);
-    for (unsigned i = v->opcode == LLVMSelect; i < v->operand_count && passes_on && depth > 0; i++)
-        if (follows_lanes(v->operands[i], depth - 1)) return true;
-    return false;
-}
-
-bool may_follow_lanes(const value *pointer)
-{
-    return follows_lanes(pointer, MAX_SOURCE_DEPTH);
-}
-
 /* Gives a row its base, from the index of its first column. */
 static void follow_chain(emitter *e, const chain *c, LLVMValueRef index, unsigned row, affine *result)
 {
@@ -91,8 +74,7 @@ static LLVMValueRef first_column_on(const emitter *e, unsigned row)
     const unsigned columns = e->layout->columns;
     LLVMValueRef bits =
         LLVMBuildLShr(e->b, bits_of(e, e->mask), ir_int(e->m->i64, (int64_t)row * columns), "");
-    LLVMValueRef first =
-        ir_intrinsic(e->m, "llvm.cttz", &e->m->i64, 1, (LLVMValueRef[]){bits, ir_int(e->m->i1, 0)}, 2);
+    LLVMValueRef first = ir_binary_intrinsic(e->m, "llvm.cttz", bits, ir_int(e->m->i1, 0));
     return LLVMBuildAnd(e->b, first, ir_int(e->m->i64, columns - 1), "");
 }
 
@@ -100,8 +82,7 @@ affine test_stride(emitter *e, const value *pointer, int64_t stride)
 {
     const chain c = find_chain(e, pointer);
     LLVMTypeRef type = c.index->type;
-    if (type == e->m->pointer || stride % c.scale || !follows_lanes(c.index, MAX_SOURCE_DEPTH))
-        return (affine){0};
+    if (type == e->m->pointer || stride % c.scale || !may_follow_lanes(c.index)) return (affine){0};
 
     LLVMBuilderRef b = e->b;
     const unsigned columns = e->layout->columns;

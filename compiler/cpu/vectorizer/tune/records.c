@@ -1,5 +1,5 @@
 /* Stores of the fields of a small struct, one after another, which together cover a run of memory. */
-#include "lanes/lanes.h"
+#include "tune.h"
 
 enum { MAX_PIECE_COLUMNS = MAX_LANES / MAX_WIDE_STEP };
 

@@ -1,12 +1,6 @@
 /* Finds kernels that cannot tell their groups apart along x, so that neighbouring groups can run as one wide
  * strip. That gives a narrow group long rows, which fill vectors and which the processor prefetches. */
-#include "prepare/prepare.h"
-#include "prepare/primitives.h"
-
-static bool has_opcode(LLVMValueRef v, LLVMOpcode opcode)
-{
-    return LLVMIsAInstruction(v) && LLVMGetInstructionOpcode(v) == opcode;
-}
+#include "tune.h"
 
 static bool may_be_along_x(LLVMValueRef query)
 {
@@ -15,14 +9,14 @@ static bool may_be_along_x(LLVMValueRef query)
 
 static bool is_x_query(LLVMValueRef v, primitive which)
 {
-    if (has_opcode(v, LLVMZExt)) v = LLVMGetOperand(v, 0);
+    if (LLVMGetInstructionOpcode(v) == LLVMZExt) v = LLVMGetOperand(v, 0);
     return LLVMIsAInstruction(v) && primitive_of(v) == which && LLVMIsNull(LLVMGetOperand(v, 0));
 }
 
 static bool is_group_start(const unit *u, LLVMValueRef product)
 {
     const uint32_t declared = u->kernel->limits.group_size[0];
-    for (unsigned i = 0; i < 2 && has_opcode(product, LLVMMul); i++) {
+    for (unsigned i = 0; i < 2 && LLVMGetInstructionOpcode(product) == LLVMMul; i++) {
         LLVMValueRef size = LLVMGetOperand(product, 1 - i);
         if (is_x_query(LLVMGetOperand(product, i), GROUP_ID))
             return is_x_query(size, FULL_GROUP_SIZE) ||
@@ -34,7 +28,7 @@ static bool is_group_start(const unit *u, LLVMValueRef product)
 /* Whether `sum` is the group's id times its size, plus the local id. */
 static bool is_global_x(const unit *u, LLVMValueRef sum)
 {
-    for (unsigned i = 0; i < 2 && has_opcode(sum, LLVMAdd); i++)
+    for (unsigned i = 0; i < 2 && LLVMGetInstructionOpcode(sum) == LLVMAdd; i++)
         if (is_x_query(LLVMGetOperand(sum, i), LOCAL_ID))
             return is_group_start(u, LLVMGetOperand(sum, 1 - i));
     return false;
@@ -45,22 +39,23 @@ static bool serves_global_x(const unit *u, LLVMValueRef v)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(v); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
-        const bool is_step = has_opcode(user, LLVMZExt) || is_group_start(u, user);
+        const bool is_step = LLVMGetInstructionOpcode(user) == LLVMZExt || is_group_start(u, user);
         if (is_step ? !serves_global_x(u, user) : !is_global_x(u, user)) return false;
     }
     return true;
 }
 
-bool can_join_groups(const unit *u)
+void find_strips(flow *f)
 {
-    if (u->subgroup_size || u->shared_bytes) return false;
+    const unit *u = f->unit;
+    if (u->subgroup_size || u->shared_bytes) return;
     FOR_EACH_INSTRUCTION (instruction, u->function) {
         const primitive which = primitive_of(instruction);
-        if (which == BARRIER || which == DYNAMIC_SHARED) return false;
-        if (which == GROUP_SIZE && may_be_along_x(instruction)) return false;
+        if (which == BARRIER || which == DYNAMIC_SHARED) return;
+        if (which == GROUP_SIZE && may_be_along_x(instruction)) return;
         if ((which == LOCAL_ID || which == GROUP_ID) && may_be_along_x(instruction) &&
             !serves_global_x(u, instruction))
-            return false;
+            return;
     }
-    return true;
+    f->joins_groups = true;
 }

@@ -3,7 +3,7 @@
  * memory.
  *
  * A vector pauses only with all its lanes on, and once they part it runs on as usual. */
-#include "lanes/lanes.h"
+#include "tune.h"
 
 enum { MAX_STEP_DEPTH = 6, MAX_STATE_BYTES = 4096 };
 
@@ -13,12 +13,12 @@ typedef struct pause {
     LLVMBasicBlockRef resumption;
 } pause;
 
-struct rota {
+typedef struct rota {
     pause *pauses; /* by loop */
     LLVMValueRef is_later_slot;
     LLVMBasicBlockRef round, resume;
     uint64_t offset; /* of the paused vectors' states, in the context */
-};
+} rota;
 
 /* ---- Finding the loops ---- */
 
@@ -28,15 +28,6 @@ static bool grows_with_grid(const value *v, unsigned depth)
     for (unsigned i = 0; i < v->operand_count && depth > 0 && is_cheap(v); i++)
         if (grows_with_grid(v->operands[i], depth - 1)) return true;
     return false;
-}
-
-const value *counter_step_of(const value *phi)
-{
-    if (phi->opcode != LLVMPHI || !is_header(phi->node)) return NULL;
-    const value *const next = incoming_value(phi, phi->node->loop->latch);
-    for (unsigned i = 0; i < 2 && (next->opcode == LLVMAdd || next->opcode == LLVMGetElementPtr); i++)
-        if (next->operands[i] == phi) return next->operands[1 - i];
-    return NULL;
 }
 
 static bool steps_by_grid(const value *phi)
@@ -122,19 +113,19 @@ uint64_t plan_turns(emitter *e, uint64_t offset)
 {
     const uint64_t bytes = most_state_bytes(e) * MAX_TURNS;
     if (bytes == 0) return 0;
-    e->rota = IR_NEW(e->m, rota, 1);
+    e->rota = NEW(rota, 1);
     *e->rota = (rota){.is_later_slot = ir_slot(e->m, e->m->i1), .offset = offset};
     return bytes;
 }
 
-void begin_rounds(emitter *e, const bool *reaches)
+void begin_rounds(emitter *e)
 {
     rota *const t = e->rota;
     if (!t) return;
-    t->pauses = IR_NEW(e->m, pause, e->f->loop_count);
+    t->pauses = NEW(pause, e->f->loop_count);
     t->round = NULL;
     for (unsigned i = 0; i < e->f->loop_count; i++) {
-        if (!reaches[e->f->loops[i].header->index] || !pauses_in(e, &e->f->loops[i])) continue;
+        if (!e->reaches[e->f->loops[i].header->index] || !pauses_in(e, &e->f->loops[i])) continue;
         t->pauses[i].waiting_slot = ir_slot(e->m, e->m->i64);
         ir_write(e->m, t->pauses[i].waiting_slot, ir_int(e->m->i64, 0));
         if (!t->round) t->round = ir_block(e->m, "round");
@@ -193,7 +184,7 @@ static void resume_if_waiting(emitter *e, const loop *l, const pause *p)
     e->mask = NULL;
     move_state(e, l, false);
     for (const value *v = e->f->values; v < e->f->values + e->f->value_count; v++)
-        if (l->header->live_at_turn[v->index] && v->recomputed) emit_value(e, v);
+        if (l->header->live_at_turn[v->index] && v->recomputed) compute(e, v);
     LLVMBuildBr(e->b, p->resumption);
     ir_move_to(e->m, otherwise);
 }

@@ -1,5 +1,5 @@
 /* The instruction sets that kernels are built for. */
-#include "lanes/lanes.h"
+#include "ir.h"
 
 #include <string.h>
 
@@ -12,14 +12,12 @@ static const machine x86_machines[] = {
 static const machine other_machine = {GW_ISA_BASELINE, "baseline", "generic", .register_lanes = 4,
                                       .tuned = true};
 
-unsigned list_machines(const ir *m, const unit *u, uint32_t isa_mask, const machine **machines)
+unsigned list_machines(const ir *m, uint32_t isa_mask, const machine **machines)
 {
     if (!m->is_x86) {
         machines[0] = &other_machine;
         return 1;
     }
-    /* A sub-group fills all of SSE2's registers with one value, and that code would double the build time. */
-    if (!isa_mask) isa_mask = u->subgroup_size ? ~(1U << GW_ISA_BASELINE) : ~0U;
     unsigned count = 0;
     for (size_t i = 0; i < COUNT_OF(x86_machines); i++)
         if (isa_mask >> x86_machines[i].isa & 1) machines[count++] = &x86_machines[i];
@@ -40,6 +38,8 @@ LLVMValueRef add_machine_function(const ir *m, const machine *target, const char
     LLVMSetLinkage(function, LLVMInternalLinkage);
     set_attribute(m, function, "target-cpu", target->cpu);
     if (target->isa == GW_ISA_X86_64_V4) set_attribute(m, function, "prefer-vector-width", "512");
+    /* Preparation leaves the builder at some line of the scalar code. */
+    LLVMSetCurrentDebugLocation2(m->builder, NULL);
     ir_move_to(m, LLVMAppendBasicBlockInContext(m->context, function, "entry"));
     return function;
 }
