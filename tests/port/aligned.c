@@ -18,7 +18,7 @@ TEST(shared_arrays_are_aligned_to_16_bytes_or_as_declared)
 
 TEST(large_alignments_hold_for_every_kind_of_data)
 {
-    if (!on_host()) return;
+    if (!on_host()) test_skip("only the host promises such alignments");
     const size_t alignments[] = {8192, 512, 512, 512};
     size_t *const out = device_unwritten(sizeof alignments);
     wide_addresses_launch(queue, LINE_OF(1, 1), out, 0);

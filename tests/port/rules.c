@@ -100,7 +100,7 @@ TEST(atomics)
 
 TEST(check_reports_a_warp_synchronous_reduction_at_its_line)
 {
-    if (strcmp(device_info.backend, "check") != 0) return;
+    if (strcmp(device_info.backend, "check") != 0) test_skip("only the check device finds races");
     int *const line = device_zeros(sizeof *line);
     lockstep_sum_launch(queue, LINE_OF(1, 64), UPLOAD(small_ints(64, 1), 64), device_zeros(sizeof(int)),
                         line);
