@@ -19,6 +19,10 @@ option(GW_TEST_DOUBLES "Test the GPU backends against doubles of their drivers" 
 if(GW_TEST_DOUBLES AND GW_HAVE_LLVM AND "hip" IN_LIST GW_BACKENDS)
     cmake_path(GET GW_CLANG PARENT_PATH llvm_programs)
     find_program(GW_LLVM_OBJCOPY llvm-objcopy PATHS ${llvm_programs} NO_DEFAULT_PATH REQUIRED)
+    execute_process(COMMAND ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd ${GW_HIPCC} "-###" -x hip -c --offload-arch=gfx90a /dev/null
+                    ERROR_VARIABLE commands OUTPUT_QUIET)
+    string(REGEX MATCH "\"([^\"]+)\" \"-cc1\"" command "${commands}")
+    set(hipcc_clang ${CMAKE_MATCH_1})
     configure_file(gpu/doubles/running/hipcc-with-ir.in hipcc-with-ir @ONLY)
     set(for_doubles --hipcc ${CMAKE_CURRENT_BINARY_DIR}/hipcc-with-ir)
 endif()
