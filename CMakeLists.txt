@@ -8,6 +8,7 @@ option(GW_STATIC_BACKENDS "Link the backends into the library instead of loading
 option(GW_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GW_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(GW_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(GW_TESTED_CODE_ONLY "On a machine with no GPU, build the project's kernels only for what its tests run" OFF)
 option(GW_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -38,6 +39,34 @@ set(program_rpath $ORIGIN/${library_from_program})
 include(cmake/Toolchains.cmake)
 include(cmake/GridworkCheck.cmake)
 include(cmake/GridworkKernels.cmake)
+
+# gw_tested_code(RESULT [cuda] [hip]) gives gwcc's options for a kernel file that the tests run on the default device,
+# and on the doubles of those backends. They leave out the rest of its code, where GW_TESTED_CODE_ONLY allows. The
+# conformance suite and the demo never use them, and so prove that every target compiles.
+function(gw_tested_code result)
+    set(${result} "" PARENT_SCOPE)
+    file(GLOB gpus /dev/nvidia* /dev/nvgpu /dev/kfd /dev/dxg)
+    if(NOT GW_TESTED_CODE_ONLY OR gpus OR GW_KERNEL_BACKENDS OR CMAKE_CROSSCOMPILING OR NOT "cpu" IN_LIST GW_BACKENDS)
+        return()
+    endif()
+    string(JOIN | wanted cpu ${ARGN})
+    set(backends ${GW_BACKENDS})
+    list(FILTER backends INCLUDE REGEX ${wanted})
+    list(JOIN backends , backends)
+    set(options --backends=${backends})
+    if(backends MATCHES cuda) # The double runs the oldest target's PTX.
+        list(SORT GW_CUDA_ARCHS COMPARE NATURAL)
+        list(GET GW_CUDA_ARCHS 0 oldest)
+        list(APPEND options --cuda-arch=${oldest})
+    endif()
+    file(STRINGS /proc/cpuinfo features REGEX "^flags" LIMIT_COUNT 1)
+    if(NOT GW_CPU_ISAS AND features MATCHES " avx512vl ")
+        list(APPEND options --isa=x86-64-v4)
+    elseif(NOT GW_CPU_ISAS AND features MATCHES " avx2 ")
+        list(APPEND options --isa=x86-64-v3)
+    endif()
+    set(${result} ${options} PARENT_SCOPE)
+endfunction()
 
 add_subdirectory(core)
 add_subdirectory(backends)

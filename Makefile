@@ -12,12 +12,18 @@ export GW_INSTALL_PACKAGES
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_BUILD = cmake --build "$(BUILD)" --parallel $(JOBS)
 
-# $(call prepare,PACKAGE_SET). An existing build folder keeps its generator.
+# $(call configure,CMAKE_FLAG). An existing build folder keeps its generator.
+configure = command -v ninja >/dev/null && export CMAKE_GENERATOR="$${CMAKE_GENERATOR:-Ninja}"; \
+    cmake -S . -B "$(BUILD)" $(1) $(CMAKE_FLAGS)
+
+# $(call prepare,PACKAGE_SET[,CMAKE_FLAG])
 define prepare
 @scripts/install-packages $(1)
-@command -v ninja >/dev/null && export CMAKE_GENERATOR="$${CMAKE_GENERATOR:-Ninja}"; \
-    cmake -S . -B "$(BUILD)" $(CMAKE_FLAGS)
+@$(call configure,$(2))
 endef
+
+# $(call timed,NAME,COMMAND)
+timed = @start=$$(date +%s); { $(2); } && echo "-- $(1) took $$(($$(date +%s) - start)) s"
 
 .PHONY: help demo test bench install package
 .NOTPARALLEL:
@@ -38,13 +44,14 @@ demo:
 	@"$(BUILD)/bin/edges" -o "$${GW_MAKE_OUTPUT:-$(BUILD)/edges.png}" -- $${GW_MAKE_IMAGE:+"$$GW_MAKE_IMAGE"}
 
 test:
-	$(call prepare,test)
-	@$(CMAKE_BUILD)
-	@$(if $(filter 1,$(FULL)),GW_TEST_FULL=1) ctest --test-dir "$(BUILD)" --parallel $(JOBS) \
-	    --output-on-failure --no-tests=error $(CTEST_FLAGS)
+	$(call timed,Installing packages,scripts/install-packages test)
+	$(call timed,Configuring,$(call configure,-DGW_TESTED_CODE_ONLY=ON))
+	$(call timed,Building,$(CMAKE_BUILD))
+	$(call timed,Testing,$(if $(filter 1,$(FULL)),GW_TEST_FULL=1) ctest --test-dir "$(BUILD)" --parallel $(JOBS) \
+	    --output-on-failure --no-tests=error $(CTEST_FLAGS))
 
 bench:
-	$(call prepare,bench)
+	$(call prepare,bench,-DGW_TESTED_CODE_ONLY=OFF)
 	@$(CMAKE_BUILD) --target gridwork-bench
 	@"$(BUILD)/bin/gridwork-bench" --benchmark_filter="$${GW_MAKE_FILTER:-.}" $(BENCH_FLAGS)
 

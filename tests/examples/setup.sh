@@ -10,7 +10,7 @@ cp "$source/Makefile" "$work"
 cp "$source/scripts/install-packages" "$work/scripts"
 printf '%s\n' '# comment' '' 'demo present' 'demo wanted' 'demo rare' 'demo needless grep' 'test for-tests' \
     'ci for-ci' 'install for-install' >"$work/scripts/packages.txt"
-for tool in dirname env getconf grep make; do ln -s "$(command -v $tool)" "$work/bin"; done
+for tool in date dirname env getconf grep make; do ln -s "$(command -v $tool)" "$work/bin"; done
 cd "$work"
 
 stand_in() { printf '#!/bin/sh\n%s\n' "$2" >"$1" && chmod +x "$1"; }

@@ -7,9 +7,15 @@ list(FILTER sources EXCLUDE REGEX "command\\.c$")
 gw_add_test(port SOURCES ../conformance/suite.c ${sources})
 target_include_directories(port_test PRIVATE ../conformance)
 target_compile_definitions(port_test PRIVATE HAS_CLANG=$<BOOL:${GW_HAVE_LLVM}>)
-gridwork_add_kernels(port_test ${files} ${hip_files}
-                     OPTIONS $<$<BOOL:${GW_HAVE_LLVM}>:--require-vector> ${for_doubles} -- -UNDEBUG
-                     -fno-sanitize=float-cast-overflow)
+foreach(file IN LISTS files hip_files)
+    gw_tested_code(on_doubles cuda hip)
+    # These two, and the toolkit's headers that they use, have code for newer NVIDIA GPUs only.
+    if(file MATCHES "/(exact|rules)\\.cu$")
+        list(FILTER on_doubles EXCLUDE REGEX ^--cuda-arch)
+    endif()
+    gridwork_add_kernels(port_test ${file} OPTIONS $<$<BOOL:${GW_HAVE_LLVM}>:--require-vector> ${on_doubles}
+                         ${for_doubles} -- -UNDEBUG -fno-sanitize=float-cast-overflow)
+endforeach()
 set_tests_properties(port PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 if("cpu" IN_LIST GW_BACKENDS)
@@ -46,4 +52,5 @@ endif()
 # The files are plain CUDA, with nothing of Gridwork's.
 if("cuda" IN_LIST GW_BACKENDS AND (NOT GW_KERNEL_BACKENDS OR "cuda" IN_LIST GW_KERNEL_BACKENDS))
     add_test(NAME port_plain_nvcc COMMAND ${GW_NVCC} -std=c++17 -arch=sm_80 -w -ptx ${files})
+    set_tests_properties(port_plain_nvcc PROPERTIES COST 10)
 endif()
