@@ -12,6 +12,10 @@ function(gw_add_test name)
     endif()
     add_test(NAME ${name} COMMAND ${name}_test)
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+    # CTest starts the costliest tests first, and on a new build knows only these guesses, in seconds.
+    if(gwcc_test_runner IN_LIST arg_LIBRARIES)
+        set_tests_properties(${name} PROPERTIES COST 25)
+    endif()
 endfunction()
 
 # With the gwcc options in for_doubles, the running double of HIP can execute a kernel file.

@@ -60,6 +60,9 @@ function(gw_add_double_test name device)
 endfunction()
 
 gw_add_double_test(gpu_conformance_warp_32 cuda conformance_test)
+if(TEST gpu_conformance_warp_32)
+    set_tests_properties(gpu_conformance_warp_32 PROPERTIES COST 15)
+endif()
 if("gfx90a" IN_LIST GW_HIP_ARCHS)
     gw_add_double_test(gpu_conformance_wave_64 hip:0 conformance_test)
 endif()
@@ -111,6 +114,7 @@ set(hip_targets gfx90a gfx9999)
 foreach(backend IN LISTS gpu_backends)
     add_test(NAME gpu_refusals_${backend}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/refusals.sh $<TARGET_FILE:Gridwork::gwcc> ${backend} ${${backend}_targets})
+    set_tests_properties(gpu_refusals_${backend} PROPERTIES COST 10)
     if(backend STREQUAL cuda OR for_doubles)
         list(GET ${backend}_targets 0 target)
         add_test(NAME gpu_flags_${backend}

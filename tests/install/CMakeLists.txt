@@ -15,3 +15,4 @@ foreach(route find_package pkg_config meson tarball debian fetch_content backend
                                            ${PROJECT_BINARY_DIR} $<CONFIG>)
     set_tests_properties(install_${route} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${toolchain}")
 endforeach()
+set_tests_properties(install_backend install_debian install_fetch_content install_ci_recipe PROPERTIES COST 20)

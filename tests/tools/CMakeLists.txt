@@ -22,6 +22,7 @@ gw_add_test(compare SOURCES compare.c shell.c trace.c verify.c LIBRARIES gw_supp
 add_dependencies(compare_test gw_tool compare_subject)
 target_compile_definitions(compare_test PRIVATE TOOL="$<TARGET_FILE:gw_tool>" SUBJECT="$<TARGET_FILE:compare_subject>"
                                                 SCRATCH="${CMAKE_CURRENT_BINARY_DIR}")
+set_tests_properties(tool compare PROPERTIES COST 10)
 
 gw_add_test(tune SOURCES tune.c)
 gridwork_add_kernels(tune_test OPTIONS --backends cpu -UNDEBUG tune.gw.c)

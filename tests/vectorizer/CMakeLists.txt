@@ -6,6 +6,7 @@ add_executable(generate_kernels generate.c)
 add_executable(differential_test differential.c)
 target_link_libraries(differential_test PRIVATE gw_test_support ${CMAKE_DL_LIBS})
 add_test(NAME vectorizer_differential COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/sweep $<TARGET_FILE_DIR:differential_test>)
+set_tests_properties(vectorizer_differential PROPERTIES COST 20)
 
 gw_add_test(vectorizer_large SOURCES large.c)
 gridwork_add_kernels(vectorizer_large_test large.gw.c OPTIONS --backends cpu --no-check --require-vector

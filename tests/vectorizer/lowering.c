@@ -20,8 +20,9 @@ static void put_kernel(const char *attributes, const char *body)
 static const char *remarks_on(const char *attributes, const char *body)
 {
     put_kernel(attributes, body);
-    return SUCCEEDS(GWCC, "--backends", "cpu", "--isa", "x86-64-v3", "--require-vector", "--remarks",
-                    "--save-temps", "temps", "k.gw.c");
+    /* Checked code and the reading as C++ would take half of the time, and bear on no remark. */
+    return SUCCEEDS(GWCC, "--backends", "cpu", "--no-check", "--cxx", "true", "--isa", "x86-64-v3",
+                    "--require-vector", "--remarks", "--save-temps", "temps", "k.gw.c");
 }
 
 static const char *optimized_code(void)
