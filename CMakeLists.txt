@@ -40,6 +40,10 @@ include(cmake/Toolchains.cmake)
 include(cmake/GridworkCheck.cmake)
 include(cmake/GridworkKernels.cmake)
 
+if(GW_HAVE_LLVM)
+    set(require_vector --require-vector)
+endif()
+
 # gw_tested_code(RESULT [cuda] [hip]) gives gwcc's options for a kernel file that the tests run on the default device,
 # and on the doubles of those backends. They leave out the rest of its code, where GW_TESTED_CODE_ONLY allows. The
 # conformance suite and the demo never use them, and so prove that every target compiles.

@@ -25,9 +25,6 @@ set_source_files_properties(device_contender.c PROPERTIES COMPILE_DEFINITIONS
 # Sanitizers keep clang from vectorizing, and it warns about each `omp simd` loop.
 list(APPEND openmp_flags $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 
-if(GW_HAVE_LLVM)
-    set(require_vector --require-vector)
-endif()
 gw_tested_code(on_cpu)
 file(GLOB kernel_files CONFIGURE_DEPENDS cases/*.gw.c)
 foreach(file IN LISTS kernel_files)

@@ -1,7 +1,3 @@
-if(GW_HAVE_LLVM)
-    set(require_vector --require-vector)
-endif()
-
 gw_tested_code(on_cpu)
 gw_tested_code(on_cuda_double cuda)
 

@@ -1,3 +1,5 @@
+find_package(Threads REQUIRED)
+
 add_library(gw_test_support STATIC support/test.c)
 target_include_directories(gw_test_support PUBLIC support)
 target_link_libraries(gw_test_support PUBLIC Gridwork::gridwork)
@@ -30,6 +32,28 @@ if(GW_TEST_DOUBLES AND GW_HAVE_LLVM AND "hip" IN_LIST GW_BACKENDS)
     configure_file(gpu/doubles/running/hipcc-with-ir.in hipcc-with-ir @ONLY)
     set(for_doubles --hipcc ${CMAKE_CURRENT_BINARY_DIR}/hipcc-with-ir)
 endif()
+
+# Runs a command with a running double as its only GPU runtime. Kernels must have been built for that backend.
+function(gw_add_double_test name device)
+    string(REGEX MATCH "^[a-z]+" backend ${device})
+    if(NOT TARGET gw_double_${backend}_running OR (GW_KERNEL_BACKENDS AND NOT backend IN_LIST GW_KERNEL_BACKENDS))
+        return()
+    endif()
+    add_test(NAME ${name} COMMAND ${ARGN})
+    set(folder $<TARGET_FILE_DIR:gw_double_${backend}_running>)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION
+        "LD_LIBRARY_PATH=path_list_prepend:${folder};GW_DEVICE=set:${device};GW_CONFORMANCE_DEVICES=unset:")
+endfunction()
+
+function(gw_add_width_tests prefix program)
+    gw_add_double_test(${prefix}_warp_32 cuda ${program})
+    if("gfx90a" IN_LIST GW_HIP_ARCHS)
+        gw_add_double_test(${prefix}_wave_64 hip:0 ${program})
+    endif()
+    if("gfx1030" IN_LIST GW_HIP_ARCHS)
+        gw_add_double_test(${prefix}_wave_32 hip:1 ${program})
+    endif()
+endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)

@@ -1,7 +1,5 @@
 option(GW_CONFORMANCE_ALL_SETS "Build every collective on every set and type for the vector engine and GPUs too" OFF)
 
-find_package(Threads REQUIRED)
-
 # The test named conformance runs on every device present; suite.h says how to name others.
 gw_add_test(conformance
     SOURCES suite.c ids.c values.c
@@ -11,9 +9,8 @@ gw_add_test(conformance
 # It is installed, for the authors of backends.
 set_target_properties(conformance_test PROPERTIES OUTPUT_NAME gridwork-conformance INSTALL_RPATH ${program_rpath})
 install(TARGETS conformance_test RUNTIME)
-set(everywhere $<$<BOOL:${GW_HAVE_LLVM}>:--require-vector> ${for_doubles})
-gridwork_add_kernels(conformance_test launches.gw.c items.gw.c groups.gw.c sets.gw.c
-                     OPTIONS ${everywhere} -- -UNDEBUG)
+set(everywhere ${require_vector} ${for_doubles})
+gridwork_add_kernels(conformance_test launches.gw.c items.gw.c groups.gw.c sets.gw.c OPTIONS ${everywhere} -- -UNDEBUG)
 if(GW_CONFORMANCE_ALL_SETS)
     gridwork_add_kernels(conformance_test all_sets.gw.c OPTIONS ${everywhere})
 else()

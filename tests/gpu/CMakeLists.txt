@@ -5,7 +5,6 @@ if(NOT gpu_backends OR NOT GW_TEST_DOUBLES)
 endif()
 
 enable_language(CXX)
-find_package(Threads REQUIRED)
 add_subdirectory(doubles)
 
 string(REPLACE ";" "," backend_list "${gpu_backends}")
@@ -47,29 +46,10 @@ foreach(double cuda hip5 hip6 hip7)
     endif()
 endforeach()
 
-# Runs a command with a running double as its only GPU runtime. Kernels must have been built for that backend.
-function(gw_add_double_test name device)
-    string(REGEX MATCH "^[a-z]+" backend ${device})
-    if(NOT TARGET gw_double_${backend}_running OR (GW_KERNEL_BACKENDS AND NOT backend IN_LIST GW_KERNEL_BACKENDS))
-        return()
-    endif()
-    add_test(NAME ${name} COMMAND ${ARGN})
-    set(folder $<TARGET_FILE_DIR:gw_double_${backend}_running>)
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION
-        "LD_LIBRARY_PATH=path_list_prepend:${folder};GW_DEVICE=set:${device};GW_CONFORMANCE_DEVICES=unset:")
-endfunction()
-
-gw_add_double_test(gpu_conformance_warp_32 cuda conformance_test)
+gw_add_width_tests(gpu_conformance conformance_test)
 if(TEST gpu_conformance_warp_32)
     set_tests_properties(gpu_conformance_warp_32 PROPERTIES COST 15)
 endif()
-if("gfx90a" IN_LIST GW_HIP_ARCHS)
-    gw_add_double_test(gpu_conformance_wave_64 hip:0 conformance_test)
-endif()
-if("gfx1030" IN_LIST GW_HIP_ARCHS)
-    gw_add_double_test(gpu_conformance_wave_32 hip:1 conformance_test)
-endif()
-
 gw_add_double_test(gpu_faults_cuda cuda gpu_running_test)
 gw_add_double_test(gpu_faults_hip hip gpu_running_test)
 if(GW_BUILD_EXAMPLES)

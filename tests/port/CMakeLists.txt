@@ -13,8 +13,8 @@ foreach(file IN LISTS files hip_files)
     if(file MATCHES "/(exact|rules)\\.cu$")
         list(FILTER on_doubles EXCLUDE REGEX ^--cuda-arch)
     endif()
-    gridwork_add_kernels(port_test ${file} OPTIONS $<$<BOOL:${GW_HAVE_LLVM}>:--require-vector> ${on_doubles}
-                         ${for_doubles} -- -UNDEBUG -fno-sanitize=float-cast-overflow)
+    gridwork_add_kernels(port_test ${file} OPTIONS ${require_vector} ${on_doubles} ${for_doubles}
+                         -- -UNDEBUG -fno-sanitize=float-cast-overflow)
 endforeach()
 set_tests_properties(port PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
@@ -39,15 +39,7 @@ if("cpu" IN_LIST GW_BACKENDS)
     target_compile_definitions(port_command_test PRIVATE PORTING_PAGE="${PROJECT_SOURCE_DIR}/docs/porting.md")
 endif()
 
-if(COMMAND gw_add_double_test)
-    gw_add_double_test(port_warp_32 cuda port_test)
-    if("gfx90a" IN_LIST GW_HIP_ARCHS)
-        gw_add_double_test(port_wave_64 hip:0 port_test)
-    endif()
-    if("gfx1030" IN_LIST GW_HIP_ARCHS)
-        gw_add_double_test(port_wave_32 hip:1 port_test)
-    endif()
-endif()
+gw_add_width_tests(port port_test)
 
 # The files are plain CUDA, with nothing of Gridwork's.
 if("cuda" IN_LIST GW_BACKENDS AND (NOT GW_KERNEL_BACKENDS OR "cuda" IN_LIST GW_KERNEL_BACKENDS))

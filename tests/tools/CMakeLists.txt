@@ -7,7 +7,6 @@ add_dependencies(tool_test gw_tool)
 target_compile_definitions(tool_test PRIVATE TOOL="$<TARGET_FILE:gw_tool>" FOLDER="${CMAKE_CURRENT_SOURCE_DIR}"
                            "HAVE_CUDA=$<IN_LIST:cuda,${GW_BACKENDS}>" "HAVE_HIP=$<IN_LIST:hip,${GW_BACKENDS}>")
 
-find_package(Threads REQUIRED)
 add_executable(compare_subject subject.c)
 target_link_libraries(compare_subject PRIVATE Threads::Threads)
 gridwork_add_kernels(compare_subject OPTIONS --backends cpu subject.gw.c)
@@ -38,8 +37,6 @@ endif()
 # The paths that time by events and copy memory back for snapshots.
 if(TARGET radix_sort)
     set(verify gw_tool compare --runs 1 --verify -d cpu)
-    if(COMMAND gw_add_double_test)
-        gw_add_double_test(compare_on_cuda_double cuda ${verify} -d cuda -- $<TARGET_FILE:radix_sort> 5000)
-    endif()
+    gw_add_double_test(compare_on_cuda_double cuda ${verify} -d cuda -- $<TARGET_FILE:radix_sort> 5000)
     add_test(NAME compare_on_check COMMAND ${verify} -d check -- $<TARGET_FILE:radix_sort> 5000)
 endif()
