@@ -222,8 +222,8 @@ static inline size_t gw_impl_variant_stride(const struct gw_kernel *kernel)
 
 static inline const gw_variant *gw_variant_at(const struct gw_kernel *kernel, size_t index)
 {
-    return (const gw_variant *)(const void *)((const char *)kernel->variants +
-                                              index * gw_impl_variant_stride(kernel));
+    const void *const variant = (const char *)kernel->variants + index * gw_impl_variant_stride(kernel);
+    return (const gw_variant *)variant;
 }
 
 #endif

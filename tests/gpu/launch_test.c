@@ -79,6 +79,20 @@ DOUBLE_TEST(a_missing_image_names_the_target_to_add)
     CHECK_CONTAINS(gw_last_error(), "kernels.gw.c");
 }
 
+DOUBLE_TEST(images_of_every_version_up_to_the_librarys_run)
+{
+    static kernel_copy copies[GW_DESCRIPTOR_VERSION + 2];
+    for (uint32_t version = 0; version <= GW_DESCRIPTOR_VERSION + 1; version++) {
+        kernel_copy *const copy = &copies[version];
+        copy_kernel(copy, &plain_kernel);
+        for (uint32_t i = 0; i < copy->module.image_count; i++) copy->images[i].version = version;
+        if (version >= 1 && version <= GW_DESCRIPTOR_VERSION)
+            CHECK_OK(launch_copy(open_queue(tested->backend), copy));
+        else
+            CHECK_FAILS(launch_copy(open_queue(tested->backend), copy), GW_ERROR_IMAGE, "has version");
+    }
+}
+
 DOUBLE_TEST(a_corrupt_image_never_reaches_the_driver)
 {
     gw_queue *const queue = open_queue(tested->backend);

@@ -60,6 +60,14 @@ TEST(vendor_features_are_refused_by_name)
     REFUSED_BODY("#include <cooperative_groups.h>", "@sync(cooperative_groups::this_grid());", "grid sync");
 }
 
+TEST(the_dependencies_include_the_headers_that_spell_cuda)
+{
+    put("k.cu", "__global__ void k(int *p) { *p = 1; }\n");
+    SUCCEEDS(GWCC_SCALAR, "k.cu", "-MD");
+    CHECK_CONTAINS(read_file("k.gw.d", NULL), "gridwork/port/places.h");
+    CHECK_CONTAINS(read_file("k.gw.d", NULL), "gridwork/kernel/sets.h");
+}
+
 TEST(host_code_is_shown_the_calls_to_write)
 {
     const char *const output = REFUSED("template <class T, int N> __global__ void fill(T *p) { *p = N; }\n"

@@ -17,15 +17,18 @@ static const struct rule {
     [RACE] = {"data-race", "data race",
         "Put gw_barrier() between the two accesses, or make both atomic."},
     [OUT_OF_BOUNDS] = {"out-of-bounds", "out-of-bounds access",
-        "Check the index against the size. A launch by min_global_size or num_groups may have surplus items."},
+        "Check the index against the size. "
+        "A launch by min_global_size or num_groups may have surplus items."},
     [BAD_INDEX] = {"out-of-bounds", "out-of-bounds access",
         "Keep each index within its own dimension of the array."},
     [MISALIGNED] = {"misaligned-access", "misaligned access",
         "A GPU needs each access aligned to its type. Pad the offset, use GW_ALIGN, or use a narrower type."},
     [USE_AFTER_FREE] = {"use-after-free", "use after free",
-        "Free memory after the last work that uses it. With gw_free_after, order other queues first by an event."},
+        "Free memory after the last work that uses it. "
+        "With gw_free_after, order other queues first by an event."},
     [HOST_POINTER] = {"host-pointer", "plain host pointer",
-        "A GPU cannot reach this memory. Copy it into gw_alloc memory, or use gw_alloc_host or gw_alloc_managed."},
+        "A GPU cannot reach this memory. "
+        "Copy it into gw_alloc memory, or use gw_alloc_host or gw_alloc_managed."},
     [NULL_POINTER] = {"null-pointer", "null pointer",
         "Check that the allocation succeeded, and that the pointer was passed."},
     [BROKEN_RESTRICT] = {"broken-restrict", "broken GW_RESTRICT promise",
@@ -37,9 +40,11 @@ static const struct rule {
     [MISSED_MEETING] = {"missed-collective", "collective that a member never reaches",
         "Every member of the set has to call. Let idle items pass a neutral value, or use gw_ballot_group."},
     [ABSENT_SOURCE] = {"absent-source", "xor shuffle from an absent item",
-        "The last sub-group may be partial, and widths differ. Use gw_reduce, or take the mask from gw_size."},
+        "The last sub-group may be partial, and widths differ. "
+        "Use gw_reduce, or take the mask from gw_size."},
     [ENDLESS_WAIT] = {"endless-wait", "wait that can never end",
-        "Wait only for a group that has started (take tickets from an atomic), and never spin on the same group."},
+        "Wait only for a group that has started (take tickets from an atomic), "
+        "and never spin on the same group."},
     [STACK_OVERFLOW] = {"stack-overflow", "stack overflow",
         "Move large private arrays to global memory."},
     [FAILED_ASSERT] = {"failed-assert", "failed assertion",
@@ -49,7 +54,8 @@ static const struct rule {
     [HOST_ACCESS] = {"host-access", "host access to device memory",
         "On a GPU this crashes. Use gw_copy and wait, or allocate with gw_alloc_host or gw_alloc_managed."},
     [REFUSED] = {"refused", "refused call",
-        "The work did not run, so it was not checked. gw_plan_launch tries a launch without failing its queue."},
+        "The work did not run, so it was not checked. "
+        "gw_plan_launch tries a launch without failing its queue."},
     [NEVER_RAN] = {"missing-wait", "missing wait",
         "Call gw_queue_wait before reading results or exiting."},
     [LEAK] = {"leak", "leak",

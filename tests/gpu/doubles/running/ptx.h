@@ -8,9 +8,9 @@
 /* clang-format off */
 /* Those up to `cvt` only compute one value from others. */
 #define PTX_OPCODES(X) \
-    X(abs) X(add) X(and) X(bfe) X(bfi) X(bfind) X(brev) X(clz) X(copysign) X(cos) X(div) X(ex2) X(fma) X(lg2) \
-    X(mad) X(max) X(min) X(mul) X(mul24) X(neg) X(not) X(or) X(popc) X(prmt) X(rcp) X(rem) X(rsqrt) X(selp) \
-    X(setp) X(shf) X(shl) X(shr) X(sin) X(sqrt) X(sub) X(tanh) X(xor) \
+    X(abs) X(add) X(and) X(bfe) X(bfi) X(bfind) X(brev) X(clz) X(copysign) X(cos) X(div) X(ex2) X(fma) \
+    X(lg2) X(mad) X(max) X(min) X(mul) X(mul24) X(neg) X(not) X(or) X(popc) X(prmt) X(rcp) X(rem) X(rsqrt) \
+    X(selp) X(setp) X(shf) X(shl) X(shr) X(sin) X(sqrt) X(sub) X(tanh) X(xor) \
     X(dp4a) X(fns) X(lop3) X(sad) X(set) X(cvt) \
     X(addc) X(subc) X(madc) X(mov) X(cvta) X(ld) X(st) X(atom) X(red) X(membar) X(fence) \
     X(bar) X(barrier) X(shfl) X(vote) X(activemask) X(match) X(redux) \
