@@ -25,6 +25,8 @@ static process *start_cxx_check(const options *o, const module *source)
     string_list command = {0};
     LIST_ADD(&command, o->cxx, "-std=c++17", "-fsyntax-only", "-Werror=narrowing", "-Werror=pointer-arith",
              path);
+    /* Leaves out libstdc++'s special functions, which C cannot name and which take half of the time. */
+    list_add(&command, "-D_GLIBCXX_BITS_SPECFUN_H");
     list_extend(&command, &preprocessor);
     return process_start(&command, NULL);
 }
