@@ -27,6 +27,7 @@ enum { MAX_BACKENDS = 64 };
 #define NOT_BUILT(id) {.name = #id},
 static backend backends[MAX_BACKENDS + 1] = {GW_BACKEND_LIST(LINKED, MODULE, NOT_BUILT)};
 
+const fork_watcher *gw_core_fork_watchers;
 static char library_folder[PATH_MAX];
 static bool ignored_a_folder;
 
@@ -84,10 +85,17 @@ static void add_modules_on_search_path(void)
     free(folders);
 }
 
+static void discover(void)
+{
+    for (const fork_watcher *watcher = gw_core_fork_watchers; watcher; watcher = watcher->next)
+        pthread_atfork(watcher->before, watcher->in_parent, watcher->in_child);
+    add_modules_on_search_path();
+}
+
 backend *gw_core_backend_at(size_t index)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, add_modules_on_search_path);
+    pthread_once(&once, discover);
     return index < MAX_BACKENDS && backends[index].name ? &backends[index] : NULL;
 }
 

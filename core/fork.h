@@ -8,11 +8,22 @@
 
 #include <pthread.h>
 
+typedef struct fork_watcher {
+    void (*before)(void), (*in_parent)(void), (*in_child)(void);
+    const struct fork_watcher *next;
+} fork_watcher;
+
+/* backends.c hands them to pthread_atfork at the library's first use. By then an allocator has registered its
+ * own, so its locks are taken after ours, under which malloc is called. */
+extern const fork_watcher *gw_core_fork_watchers;
+
 /* Once in a file, at file scope. No two locks that are taken across a fork nest, so their order is free. */
-#define AROUND_FORKS(before, in_parent, in_child)                   \
-    __attribute__((constructor(101))) static void watch_forks(void) \
-    {                                                               \
-        pthread_atfork(before, in_parent, in_child);                \
+#define AROUND_FORKS(before, in_parent, in_child)                          \
+    __attribute__((constructor(101))) static void watch_forks(void)        \
+    {                                                                      \
+        static fork_watcher watcher = {before, in_parent, in_child, NULL}; \
+        watcher.next = gw_core_fork_watchers;                              \
+        gw_core_fork_watchers = &watcher;                                  \
     }
 
 #endif

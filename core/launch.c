@@ -21,7 +21,7 @@ static gw_status plan_anew(remembered_plan *last, const request *asked, const gw
     attempt chosen;
     const gw_status status = gw_core_plan(asked, &chosen);
     if (status != GW_OK) return status;
-    last->plan = gw_core_split(asked, &chosen);
+    gw_core_split(asked, &chosen, &last->plan);
     last->variant = gw_core_variant_index(asked->kernel, chosen.variant);
     last->launch_size = launch_size;
     gw_core_write_struct(&last->launch, sizeof last->launch, launch, launch_size);

@@ -28,8 +28,7 @@ gw_status gw_core_plan(const request *asked, attempt *chosen)
                                                                           : gw_core_refuse(asked, chosen);
 }
 
-/* The largest box of groups that one dispatch takes. Returns how many cover the grid. */
-static uint64_t largest_box(const gw_device_info *info, const attempt *chosen, uint64_t box[3])
+uint64_t gw_core_count_dispatches(const gw_device_info *info, const attempt *chosen, uint64_t box[3])
 {
     if (volume(chosen->total) == 0) return 0;
     const uint64_t items = volume(chosen->size);
@@ -48,23 +47,21 @@ static uint64_t largest_box(const gw_device_info *info, const attempt *chosen, u
     return dispatches;
 }
 
-launch_plan gw_core_split(const request *asked, const attempt *accepted)
+void gw_core_split(const request *asked, const attempt *accepted, launch_plan *plan)
 {
     const gw_device_info *const info = &asked->device->info;
     uint64_t box[3] = {0};
-    launch_plan plan;
-    plan.kernel = asked->kernel;
-    plan.variant = accepted->variant;
-    plan.loaded = accepted->loaded;
-    plan.dispatches = largest_box(info, accepted, box);
+    plan->kernel = asked->kernel;
+    plan->variant = accepted->variant;
+    plan->loaded = accepted->loaded;
+    plan->dispatches = gw_core_count_dispatches(info, accepted, box);
     for (int axis = 0; axis < 3; axis++) {
-        plan.geometry.global_size[axis] = accepted->total[axis];
-        plan.geometry.num_groups[axis] = (uint32_t)accepted->groups[axis];
-        plan.geometry.group_size[axis] = (uint32_t)accepted->size[axis];
-        plan.geometry.first_group[axis] = 0;
-        plan.geometry.dispatch_groups[axis] = (uint32_t)box[axis];
+        plan->geometry.global_size[axis] = accepted->total[axis];
+        plan->geometry.num_groups[axis] = (uint32_t)accepted->groups[axis];
+        plan->geometry.group_size[axis] = (uint32_t)accepted->size[axis];
+        plan->geometry.first_group[axis] = 0;
+        plan->geometry.dispatch_groups[axis] = (uint32_t)box[axis];
     }
-    plan.geometry.dynamic_shared_bytes = (uint32_t)accepted->shared_bytes;
-    plan.geometry.subgroup_size = info->subgroup_size;
-    return plan;
+    plan->geometry.dynamic_shared_bytes = (uint32_t)accepted->shared_bytes;
+    plan->geometry.subgroup_size = info->subgroup_size;
 }

@@ -65,7 +65,9 @@ gw_status gw_core_read_request(const char *call, const gw_kernel *kernel, gw_dev
 verdict gw_core_try_variant(const request *asked, const gw_variant *variant, attempt *tried);
 /* Gives the first variant that is accepted, or the refusal. */
 gw_status gw_core_plan(const request *asked, attempt *chosen);
-launch_plan gw_core_split(const request *asked, const attempt *accepted);
+/* Also gives the largest box of groups that one dispatch takes. */
+uint64_t gw_core_count_dispatches(const gw_device_info *info, const attempt *chosen, uint64_t box[3]);
+void gw_core_split(const request *asked, const attempt *accepted, launch_plan *plan);
 
 /* For a launch that leaves the group size open. */
 void gw_core_choose_group_size(const request *asked, const loaded_variant *loaded, uint64_t size[3]);

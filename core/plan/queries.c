@@ -11,11 +11,12 @@ static void describe(const request *asked, const attempt *chosen, gw_plan *plan)
     const occupancy resident = gw_core_occupancy(device, resources, (uint32_t)max64(volume(chosen->size), 1),
                                                  (uint32_t)chosen->shared_bytes);
     const bool compiled = chosen->loaded->compiled_for[0] != '\0';
+    uint64_t box[3];
     *plan = (gw_plan){
         .global_size = {chosen->total[0], chosen->total[1], chosen->total[2]},
         .num_groups = {(uint32_t)chosen->groups[0], (uint32_t)chosen->groups[1], (uint32_t)chosen->groups[2]},
         .group_size = {(uint32_t)chosen->size[0], (uint32_t)chosen->size[1], (uint32_t)chosen->size[2]},
-        .dispatches = gw_core_split(asked, chosen).dispatches,
+        .dispatches = gw_core_count_dispatches(&device->info, chosen, box),
         .params = chosen->variant->params,
         .engine = chosen->loaded->engine,
         .variant = gw_core_variant_index(asked->kernel, chosen->variant),
