@@ -5,7 +5,8 @@ if(NOT "cpu" IN_LIST GW_BACKENDS)
 endif()
 
 add_library(manual_kernels STATIC)
-gridwork_add_kernels(manual_kernels manual.gw.c OPTIONS --backends cpu)
+gw_tested_code(on_cpu)
+gridwork_add_kernels(manual_kernels manual.gw.c OPTIONS ${on_cpu})
 gw_add_test(docs_manual SOURCES manual.c LIBRARIES manual_kernels)
 set_tests_properties(docs_manual PROPERTIES ENVIRONMENT GW_DEVICE=check)
 

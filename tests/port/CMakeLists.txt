@@ -27,7 +27,7 @@ if("cpu" IN_LIST GW_BACKENDS)
         string(REPLACE "cpu,engine=" "" name ${kind})
         add_test(NAME port_${name} COMMAND port_test)
         set_tests_properties(port_${name} PROPERTIES ENVIRONMENT
-            "OMP_WAIT_POLICY=passive;GW_CONFORMANCE_DEVICES=${kind},like=sm_80 ${kind},like=gfx90a")
+            "OMP_WAIT_POLICY=passive;GW_CONFORMANCE_DEVICES=${kind},like=sm_75 ${kind},like=gfx90a")
     endforeach()
     # Other processors always have such instructions, and the tests above show it.
     if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
