@@ -45,17 +45,22 @@ typedef struct item_1 {
 } item_1;
 
 typedef struct scalar_code_1 {
-    void (*run)(const void *arguments, const item_1 *item);
+    void (*run)(const void *arguments, const gw_scalar_item *item);
 } scalar_code_1;
 
-static void store_rank(const void *arguments, const item_1 *item)
+static uint32_t rank_of(const void *item)
 {
-    (*(uint32_t *const *)arguments)[item->rank] = item->rank;
+    return ((const item_1 *)item)->rank;
 }
 
-static void store_square(const void *arguments, const item_1 *item)
+static void store_rank(const void *arguments, const gw_scalar_item *item)
 {
-    (*(uint32_t *const *)arguments)[item->rank] = item->rank * item->rank;
+    (*(uint32_t *const *)arguments)[rank_of(item)] = rank_of(item);
+}
+
+static void store_square(const void *arguments, const gw_scalar_item *item)
+{
+    (*(uint32_t *const *)arguments)[rank_of(item)] = rank_of(item) * rank_of(item);
 }
 
 static void *caches[3];
