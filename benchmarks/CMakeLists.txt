@@ -37,6 +37,15 @@ foreach(file IN LISTS kernel_files)
     gridwork_add_kernels(gw_bench_undeclared OPTIONS ${require_vector} ${on_cpu} --export-module ${name}_undeclared
                          --prefix undeclared_ --backends cpu --no-check --cxx true -DBENCH_UNDECLARED ${file})
 endforeach()
+set(GW_BENCH_UNSEEN ${CMAKE_CURRENT_SOURCE_DIR}/unseen CACHE PATH "The folder of the benchmark's unseen kernels")
+file(GLOB kernel_files CONFIGURE_DEPENDS ${GW_BENCH_UNSEEN}/*.gw.c)
+target_sources(gw_bench PRIVATE ${GW_BENCH_UNSEEN}/cases.c)
+foreach(file IN LISTS kernel_files)
+    get_filename_component(name ${file} NAME_WE)
+    string(APPEND unseen_list " X(${name})")
+    gridwork_add_kernels(gw_bench_declared OPTIONS ${require_vector} ${on_cpu} --export-module ${name}_declared
+                         --no-check --cxx true ${file} -- -w)
+endforeach()
 configure_file(bench_kernels.h.in bench_kernels.h @ONLY)
 add_subdirectory(spelling)
 
@@ -65,7 +74,6 @@ endif()
 add_executable(gridwork-bench-opencl opencl_worker.c workload.c)
 target_include_directories(gridwork-bench-opencl PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(gridwork-bench-opencl SYSTEM PRIVATE ${GW_OPENCL_INCLUDE_DIR})
-target_compile_definitions(gridwork-bench-opencl PRIVATE BENCH_CASES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/cases")
 target_link_libraries(gridwork-bench-opencl PRIVATE ${GW_OPENCL_LIBRARY} m)
 
 target_sources(gridwork-bench PRIVATE opencl_contender.c)

@@ -3,7 +3,10 @@
  *   NAME.c      defines NAME_case: the sizes, inputs, plain C reference and tolerance
  *   NAME.gw.c   the Gridwork kernel; it takes the inputs, the output, and whichever of `n` and `m` it needs
  *   NAME.cl     the same statements in OpenCL C; it takes the inputs, the output, `n` and `m`
- *   NAME.omp.c  defines NAME_openmp: the same result by whatever algorithm suits a CPU */
+ *   NAME.omp.c  defines NAME_openmp: the same result by whatever algorithm suits a CPU
+ *
+ * One of the unseen set is only unseen/NAME.gw.c, written with both_languages.h, and a NAME_case in
+ * unseen/cases.c. It has no reference: the scalar engine gives the result that the others must match. */
 #ifndef BENCH_CASE_H
 #define BENCH_CASE_H
 
@@ -46,7 +49,7 @@ typedef struct bench_tolerance {
 } bench_tolerance;
 
 /* The table gives a geometric mean for each set. */
-enum { SET_BASELINE = 1, SET_QUICK = 2, SET_FURTHER = 4 };
+enum { SET_BASELINE = 1, SET_QUICK = 2, SET_FURTHER = 4, SET_UNSEEN = 8 };
 
 typedef struct bench_case {
     const char *name;

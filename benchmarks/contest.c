@@ -41,6 +41,14 @@ static void record(contest_result *result, const contender *player, outcome stat
              state == OUTCOME_UNSUPPORTED ? "not supported" : player->message);
 }
 
+static void take_scalar_engines_result(contest *all)
+{
+    contender *const scalar = gridwork_contender("cpu,engine=scalar", ROLE_GRIDWORK);
+    if (!scalar || scalar->load(scalar, all->open, &all->work, all->work.job.output) != OUTCOME_OK)
+        error(EXIT_FAILURE, 0, "%s has no reference: %s", all->open->spec->name, gw_last_error());
+    scalar->destroy(scalar);
+}
+
 const contest_result *contest_prepare(contest *all, size_t entry, size_t player)
 {
     contest_result *result = &all->results[entry][player];
@@ -50,6 +58,7 @@ const contest_result *contest_prepare(contest *all, size_t entry, size_t player)
         all->open = &all->entries[entry];
         const bench_case *spec = all->open->spec;
         all->work = workload_create(spec, all->small ? spec->small : spec->timed);
+        if (all->open->sets & SET_UNSEEN) take_scalar_engines_result(all);
     }
     contender *self = all->contenders[player];
     record(result, self, contender_check(self, all->open, &all->work));

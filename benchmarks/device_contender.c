@@ -74,9 +74,10 @@ static outcome load(contender *base, const bench_entry *entry, const workload *w
 {
     device_contender *self = (device_contender *)base;
     const bench_shape *shape = &work->shape;
-    if (entry->spec->plan_only && base->role == ROLE_OPENMP) return OUTCOME_UNSUPPORTED;
     self->entry = *entry;
     self->kernel = base->role == ROLE_UNDECLARED ? entry->undeclared : entry->declared;
+    if (base->role == ROLE_OPENMP ? entry->spec->plan_only || !entry->openmp : !self->kernel)
+        return OUTCOME_UNSUPPORTED;
     self->launch = (gw_launch){.global_size = GW_DIM(shape->items[0], shape->items[1]),
                                .group_size = GW_DIM(shape->group_size[0], shape->group_size[1])};
     self->output_bytes = shape->output_words * sizeof(int32_t);

@@ -100,6 +100,7 @@ static outcome load(contender *base, const bench_entry *entry, const workload *w
                               .launches = spec->batch ? spec->batch : 1,
                               .accumulates = spec->accumulates};
     snprintf(request.kernel_name, sizeof request.kernel_name, "%s", entry->kernel_name);
+    snprintf(request.file, sizeof request.file, "%s", entry->opencl_file);
     if (!send_all(self->socket, &request, sizeof request)) return lost(self);
     for (size_t i = 0; i < work->shape.input_count; i++)
         if (!send_all(self->socket, work->job.input[i], work->shape.input_bytes[i])) return lost(self);

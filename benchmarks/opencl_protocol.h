@@ -7,6 +7,7 @@
 
 #include "contender.h"
 
+#include <limits.h>
 #include <sys/socket.h>
 
 enum { WORKER_SOCKET = 3 };
@@ -16,7 +17,7 @@ typedef enum worker_command { WORKER_LOAD, WORKER_TIME, WORKER_UNLOAD } worker_c
 /* WORKER_LOAD is followed by the inputs, and its reply, when OUTCOME_OK, by the output. */
 typedef struct worker_request {
     worker_command command;
-    char kernel_name[NAME_BYTES];
+    char kernel_name[NAME_BYTES], file[PATH_MAX];
     bench_shape shape;
     bench_size size;
     int launches;

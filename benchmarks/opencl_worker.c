@@ -5,9 +5,11 @@
 
 #include <CL/cl.h>
 #include <error.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_PLATFORMS = 8 };
 
@@ -65,8 +67,7 @@ static void print_build_log(void)
 
 static bool build_kernel(const char *options)
 {
-    char path[sizeof BENCH_CASES_FOLDER + NAME_BYTES + sizeof "/.cl"];
-    snprintf(path, sizeof path, "%s/%s.cl", BENCH_CASES_FOLDER, loaded.kernel_name);
+    const char *const path = loaded.file;
     FILE *file = fopen(path, "r");
     char *source = NULL;
     size_t capacity = 0;
@@ -77,7 +78,11 @@ static bool build_kernel(const char *options)
     program = clCreateProgramWithSource(context, 1, (const char **)&source, NULL, &status);
     free(source);
     if (!succeeded(status, "clCreateProgramWithSource")) return false;
-    if (!TRY(clBuildProgram, program, 1, &device, options, NULL, NULL)) {
+    /* Platforms disagree on how to quote a folder among the options. */
+    if (chdir(dirname(loaded.file)) != 0) error(EXIT_FAILURE, 0, "cannot enter %s", loaded.file);
+    char all_options[NAME_BYTES];
+    snprintf(all_options, sizeof all_options, "-w -I. %s", options);
+    if (!TRY(clBuildProgram, program, 1, &device, all_options, NULL, NULL)) {
         print_build_log();
         return false;
     }

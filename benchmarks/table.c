@@ -11,7 +11,8 @@ static const struct {
     unsigned set;
     const char *label;
 } means[] = {
-    {SET_BASELINE, "mean of baseline"}, {SET_QUICK, "mean of quick four"}, {SET_FURTHER, "mean of further"}};
+    {SET_BASELINE, "mean of baseline"}, {SET_QUICK, "mean of quick four"}, {SET_FURTHER, "mean of further"},
+    {SET_UNSEEN, "mean of unseen"}};
 
 typedef struct cell {
     outcome state;
@@ -133,7 +134,7 @@ static void print_mean(const table *self, unsigned set, const char *label)
     const contest *all = self->all;
     size_t timed = 0;
     for (size_t entry = 0; entry < all->entry_count; entry++)
-        timed += (all->entries[entry].spec->sets & set) && all->results[entry][0].best_seconds > 0;
+        timed += (all->entries[entry].sets & set) && all->results[entry][0].best_seconds > 0;
     if (timed == 0) return;
 
     fprintf(self->out, "| %-*s |", LABEL_WIDTH, label);
@@ -142,7 +143,7 @@ static void print_mean(const table *self, unsigned set, const char *label)
         int count = 0;
         for (size_t entry = 0; entry < all->entry_count; entry++) {
             const double ratio = ratio_at(all, entry, self->columns[i]);
-            if (!(all->entries[entry].spec->sets & set) || ratio == 0) continue;
+            if (!(all->entries[entry].sets & set) || ratio == 0) continue;
             sum += log(ratio);
             count++;
         }

@@ -13,7 +13,10 @@ enum { MESSAGE_BYTES = 400 };
 typedef struct bench_entry {
     const bench_case *spec;
     const char *kernel_name;
-    const gw_kernel *declared, *undeclared; /* with and without GW_GROUP_SIZE */
+    const char *opencl_file;
+    unsigned sets;
+    /* With and without GW_GROUP_SIZE. An unseen kernel has only the first, as it was written, and no OpenMP. */
+    const gw_kernel *declared, *undeclared;
     void (*openmp)(const bench_job *job);
 } bench_entry;
 

@@ -23,10 +23,9 @@ int main(int argc, char **argv)
     workspace_open(o.stem, o.temps_folder);
 
     const module source = o.spelling == SPELLING_GRIDWORK ? read_gridwork_file(&o) : read_ported_file(&o);
-    const cpu_code cpu = build_cpu_code(&o, &source);
-    gpu_images images = {0};
-    build_cuda_images(&o, &source, &images);
-    build_hip_images(&o, &source, &images);
+    cpu_code cpu = start_cpu_code(&o, &source);
+    const gpu_images images = build_gpu_images(&o, &source);
+    finish_cpu_code(&o, &source, &cpu);
     write_output(&o, &source, &cpu, &images, layout_checks(&o, &source));
     return EXIT_SUCCESS;
 }

@@ -31,8 +31,9 @@ static const char help[] =
     "  --skip-unknown-targets  leave out the GPU targets that no installed compiler knows\n"
     "  --skip-host-code        leave out a .cu or .hip file's host code, instead of refusing it\n"
     "  --isa LIST              the vector engine's code, of baseline, x86-64-v3 and x86-64-v4\n"
+    "  --lowering KIND         build that code as lanes, items or both, whatever the cost model says\n"
     "  --require-vector        fail where a kernel would fall back to the scalar engine\n"
-    "  --remarks               print, by line, the lanes chosen and what is done lane by lane\n"
+    "  --remarks               print, by line, the lowering chosen and what is done lane by lane\n"
     "  --no-vector             build for the scalar engine only\n"
     "  --no-check              leave out the instrumented code that the check device runs\n"
     "  --save-temps DIR        keep generated sources, the vectorizer's IR, and each .cubin and .hsaco\n"
@@ -59,6 +60,7 @@ enum {
     OPTION_SKIP_HOST_CODE,
     OPTION_ISA,
     OPTION_REQUIRE_VECTOR,
+    OPTION_LOWERING,
     OPTION_REMARKS,
     OPTION_NO_VECTOR,
     OPTION_NO_CHECK,
@@ -85,6 +87,7 @@ static const struct option long_options[] = {
     {"skip-host-code", no_argument, NULL, OPTION_SKIP_HOST_CODE},
     {"isa", required_argument, NULL, OPTION_ISA},
     {"require-vector", no_argument, NULL, OPTION_REQUIRE_VECTOR},
+    {"lowering", required_argument, NULL, OPTION_LOWERING},
     {"remarks", no_argument, NULL, OPTION_REMARKS},
     {"no-vector", no_argument, NULL, OPTION_NO_VECTOR},
     {"no-check", no_argument, NULL, OPTION_NO_CHECK},
@@ -128,6 +131,14 @@ static uint32_t parse_isa_mask(const char *text)
         mask |= UINT32_C(1) << isa;
     }
     return mask;
+}
+
+static lowering parse_lowering(const char *text)
+{
+    static const char *const names[] = {[LOWER_TO_LANES] = "lanes", [LOWER_TO_ITEMS] = "items", [LOWER_TO_BOTH] = "both"};
+    for (lowering kind = LOWER_TO_LANES; kind <= LOWER_TO_BOTH; kind++)
+        if (strcmp(text, names[kind]) == 0) return kind;
+    fail("--lowering names '%s'; the choices are lanes, items and both", text);
 }
 
 /* Reads the value of a flag that is written as -Ifolder or as -I folder. */
@@ -362,6 +373,7 @@ options parse_options(int argc, char **argv)
         case OPTION_SKIP_HOST_CODE: o.skips_host_code = true; break;
         case OPTION_ISA: o.isa_mask = parse_isa_mask(value); break;
         case OPTION_REQUIRE_VECTOR: o.requires_vector = true; break;
+        case OPTION_LOWERING: o.lowering = parse_lowering(value); break;
         case OPTION_REMARKS: o.prints_remarks = true; break;
         case OPTION_NO_VECTOR: o.builds_vector = false; break;
         case OPTION_NO_CHECK: o.builds_check = false; break;

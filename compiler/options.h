@@ -2,6 +2,7 @@
 #ifndef GWCC_OPTIONS_H
 #define GWCC_OPTIONS_H
 
+#include "cpu/vectorizer/vectorizer.h"
 #include "support/support.h"
 
 #include <stdint.h>
@@ -33,6 +34,7 @@ typedef struct options {
     string_list cuda_archs, hip_archs; /* empty where the backend is not a target */
     string_list nvcc_flags, hipcc_flags;
     uint32_t isa_mask;
+    lowering lowering;
     bool forbids_contraction; /* host_flags says so too */
     bool builds_scalar, builds_vector, requires_vector, builds_check;
     bool skips_unknown_targets, skips_host_code;

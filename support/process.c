@@ -1,9 +1,10 @@
 #include "process.h"
 
+#include "jobs.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -28,6 +29,7 @@ static process *volatile newest;
 /* The commands and all that they start form a process group. Its leader only waits for this process to close
  * a pipe, as it does however it ends, and then ends the group. */
 static volatile sig_atomic_t leader, leaders_parent;
+static int to_leader;
 
 static _Noreturn void lead_group(int from_parent)
 {
@@ -44,6 +46,7 @@ static _Noreturn void lead_group(int from_parent)
 
 static void start_group(void)
 {
+    jobs_open();
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) fail("cannot create a pipe: %s", strerror(errno));
     /* The leader takes no signal that can be blocked. */
@@ -57,21 +60,47 @@ static void start_group(void)
     }
     if (pid < 0 || setpgid(pid, pid) != 0) fail("cannot start a process: %s", strerror(errno));
     close(ends[0]);
+    to_leader = ends[1];
     leader = pid;
     leaders_parent = getpid();
     atexit(process_stop_all);
     sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
-static void wait_for_a_processor(void)
+static int count_running(void)
 {
-    cpu_set_t processors;
-    const int limit = sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
-    process *oldest = NULL;
     int running = 0;
+    for (const process *child = newest; child; child = child->older) running += child->pid != 0;
+    return running;
+}
+
+static void wait_for_any(void)
+{
+    siginfo_t ended = {0};
+    waitid(P_PGID, (id_t)leader, &ended, WEXITED | WNOWAIT);
+    process *chosen = NULL;
     for (process *child = newest; child; child = child->older)
-        if (child->pid) oldest = child, running++;
-    if (oldest && running >= limit) process_wait(oldest);
+        if (child->pid && (!chosen || child->pid == ended.si_pid)) chosen = child;
+    if (chosen) process_wait(chosen);
+}
+
+static process *make_room_for(const char *program)
+{
+    if (leaders_parent != getpid()) start_group();
+    while (!jobs_take(count_running())) wait_for_any();
+    process *const child = allocate(1, sizeof *child);
+    child->program = program;
+    child->output = memfd_create("output", MFD_CLOEXEC);
+    if (child->output < 0) fail("cannot run %s: %s", program, strerror(errno));
+    return child;
+}
+
+static process *enlist(process *child, pid_t pid)
+{
+    child->pid = pid;
+    child->older = newest;
+    newest = child;
+    return child;
 }
 
 string_list environment_with(const string_list *additions)
@@ -91,13 +120,8 @@ string_list environment_with(const string_list *additions)
 
 process *process_start(const string_list *command, const string_list *environment)
 {
-    if (leaders_parent != getpid()) start_group();
-    wait_for_a_processor();
+    process *const child = make_room_for(command->items[0]);
     if (process_verbose) fprintf(stderr, "%s\n", join_list(command, " "));
-    process *const child = allocate(1, sizeof *child);
-    child->program = command->items[0];
-    child->output = memfd_create("output", MFD_CLOEXEC);
-    if (child->output < 0) fail("cannot run %s: %s", child->program, strerror(errno));
 
     posix_spawn_file_actions_t actions;
     pid_t pid = 0;
@@ -114,10 +138,23 @@ process *process_start(const string_list *command, const string_list *environmen
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (error) fail("cannot run %s: %s", child->program, strerror(error));
-    child->pid = pid;
-    child->older = newest;
-    newest = child;
-    return child;
+    return enlist(child, pid);
+}
+
+process *process_fork(const char *name, bool (*work)(void *), void *context)
+{
+    process *const child = make_room_for(name);
+    fflush(NULL);
+    const pid_t pid = fork();
+    if (pid < 0) fail("cannot start %s: %s", name, strerror(errno));
+    setpgid(pid, leader); /* in both, whichever comes first */
+    if (pid > 0) return enlist(child, pid);
+    close(to_leader);
+    for (int number = 1; number < SIGSYS; number++)
+        if (signal(number, SIG_DFL) == SIG_IGN) signal(number, SIG_IGN);
+    dup2(child->output, STDOUT_FILENO);
+    dup2(child->output, STDERR_FILENO);
+    _exit(work(context) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 process_result process_wait(process *child)
@@ -127,6 +164,7 @@ process_result process_wait(process *child)
     while (waitpid(child->pid, &status, 0) < 0)
         if (errno != EINTR) fail("cannot wait for %s: %s", child->program, strerror(errno));
     child->pid = 0;
+    jobs_give_back(count_running());
 
     const off_t size = lseek(child->output, 0, SEEK_END);
     char *output = allocate(size < 0 ? 1 : (size_t)size + 1, 1);
@@ -162,6 +200,7 @@ void process_stop_all(void)
     leaders_parent = 0;
     while (waitpid(-leader, NULL, 0) > 0) continue;
     for (process *child = newest; child; child = child->older) child->pid = 0;
+    jobs_give_back(0);
 }
 
 bool program_exists(const char *program)

@@ -15,8 +15,10 @@ typedef struct process_result {
 extern bool process_verbose;
 
 /* Starts command->items[0], looking for it in PATH. `environment` holds NAME=VALUE additions, or is NULL.
- * Where every processor is already running one of these, first waits for the oldest to end. */
+ * Where jobs.h allows no more of these, first waits for one to end. */
 process *process_start(const string_list *command, const string_list *environment);
+/* Likewise runs `work` in a copy of this process, which must have no other threads. */
+process *process_fork(const char *name, bool (*work)(void *), void *context);
 process_result process_wait(process *child);
 /* Waits, and returns the output. Where the command failed, prints that instead and exits with status 1. */
 const char *process_finish(process *child);

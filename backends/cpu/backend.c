@@ -4,6 +4,7 @@
 #include "event.h"
 #include "processor.h"
 #include "queue.h"
+#include "team.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@ typedef enum engine_choice { ENGINE_BEST, ENGINE_VECTOR, ENGINE_SCALAR } engine_
 
 struct gw_backend_device {
     engine_choice engine;
+    bool forbids[2]; /* lanes, and a loop over items, where a kernel has both */
     gw_isa isa;
     uint32_t threads; /* 0 follows OpenMP */
     char product[GW_CPU_PRODUCT_BYTES];
@@ -36,6 +38,14 @@ static gw_status read_engine(const char *value, gw_backend_device *device)
                        "this Gridwork was built without LLVM 19 or newer, so it has only the scalar engine");
     device->engine = ENGINE_VECTOR;
     return GW_OK;
+}
+
+static gw_status read_lowering(const char *value, gw_backend_device *device)
+{
+    device->forbids[0] = strcmp(value, "items") == 0;
+    device->forbids[1] = strcmp(value, "lanes") == 0;
+    if (device->forbids[0] || device->forbids[1]) return GW_OK;
+    return gw_fail(GW_ERROR_INVALID, "lowering=%s is unknown; the lowerings are lanes and items", value);
 }
 
 static gw_status read_threads(const char *value, gw_backend_device *device)
@@ -64,9 +74,10 @@ static gw_status read_isa(const char *value, gw_backend_device *device)
 static gw_status read_option(const gw_device_option *option, gw_backend_device *device)
 {
     if (strcmp(option->name, "engine") == 0) return read_engine(option->value, device);
+    if (strcmp(option->name, "lowering") == 0) return read_lowering(option->value, device);
     if (strcmp(option->name, "threads") == 0) return read_threads(option->value, device);
     if (strcmp(option->name, "isa") == 0) return read_isa(option->value, device);
-    return gw_fail(GW_ERROR_INVALID, "the option '%s' is unknown; cpu takes engine, isa, like and threads",
+    return gw_fail(GW_ERROR_INVALID, "the option '%s' is unknown; cpu takes engine, isa, like, lowering and threads",
                    option->name);
 }
 
@@ -129,15 +140,26 @@ static gw_status create_queue(gw_backend_device *device, const gw_queue_options 
 
 /* ---- Kernels ---- */
 
-static const gw_vector_code *best_vector_code(const gw_variant *variant, gw_isa isa, uint32_t subgroup_size)
+static uint32_t isa_of(const gw_vector_code *code)
 {
-    const gw_vector_code *best = NULL;
+    return code->isa & ~(uint32_t)GW_VECTOR_BY_ITEMS;
+}
+
+/* Gives the code for the best instruction set, and then its rival in the other lowering, if any. */
+static void choose_vector_code(const gw_backend_device *device, const gw_variant *variant, uint32_t subgroup_size,
+                               const gw_vector_code *chosen[2])
+{
     for (const gw_vector_code *code = variant->vector; code && code->run; code++) {
-        const bool runs_here =
-            code->isa <= (uint32_t)isa && (code->subgroup_size == 0 || code->subgroup_size == subgroup_size);
-        if (runs_here && (!best || code->isa > best->isa)) best = code;
+        if (isa_of(code) > (uint32_t)device->isa || (code->subgroup_size && code->subgroup_size != subgroup_size))
+            continue;
+        const bool is_newer = !chosen[0] || isa_of(code) > isa_of(chosen[0]);
+        if (!is_newer && isa_of(code) < isa_of(chosen[0])) continue;
+        chosen[1] = NULL;
+        if (is_newer || device->forbids[chosen[0]->isa >= GW_VECTOR_BY_ITEMS])
+            chosen[0] = code;
+        else if (!device->forbids[code->isa >= GW_VECTOR_BY_ITEMS])
+            chosen[1] = code;
     }
-    return best;
 }
 
 static gw_status load_kernel(gw_backend_device *device, gw_backend_module *module, const gw_kernel *kernel,
@@ -151,11 +173,11 @@ static gw_status load_kernel(gw_backend_device *device, gw_backend_module *modul
 
     gw_backend_kernel chosen = {.kernel = kernel, .variant = variant};
     if (device->engine != ENGINE_SCALAR) {
-        chosen.vector[0] = best_vector_code(variant, device->isa, 32);
-        chosen.vector[1] = best_vector_code(variant, device->isa, 64);
+        choose_vector_code(device, variant, 32, chosen.vector[0]);
+        choose_vector_code(device, variant, 64, chosen.vector[1]);
     }
     /* Only a kernel that declares its width has code for just one, and the core refuses it the other. */
-    const bool vectorized = chosen.vector[0] || chosen.vector[1];
+    const bool vectorized = chosen.vector[0][0] || chosen.vector[1][0];
     if (device->engine == ENGINE_VECTOR && !vectorized)
         return gw_fail(GW_ERROR_IMAGE,
                        "%s has no vector code for %s, and the device's name asks for engine=vector; without "

@@ -4,8 +4,8 @@
 
 #include "float_state.h"
 #include "headroom.h"
-#include "ranks.h"
 #include "scalar.h"
+#include "team.h"
 #include "workspace.h"
 
 #include <omp.h>
@@ -17,15 +17,19 @@
 enum { STACK_BUDGET = 12 * 1024 };
 enum { MAX_SHARES = 128, CHUNKS_PER_THREAD = 64, CHUNK_GROWTH = 8, CACHE_LINE_BYTES = 64 };
 static const double brief_seconds = 1e-6;
+/* Less work than this is done sooner by the caller alone. */
+static const double least_team_seconds = 3e-6;
 
 typedef struct share {
     _Alignas(CACHE_LINE_BYTES) atomic_uint_fast64_t next;
     uint64_t end;
+    double seconds; /* that the thread which starts here worked, on any share */
 } share;
 
 typedef struct dispatch {
     _Alignas(CACHE_LINE_BYTES) const gw_scalar_code *scalar;
-    const gw_vector_code *vector;
+    const gw_vector_code *const *vector; /* and its rival */
+    gw_cpu_trial *trial;
     gw_geometry geometry;
     const void *arguments;
     uint32_t thread_items;
@@ -37,15 +41,7 @@ typedef struct dispatch {
 /* libgomp would wait for this thread's team, which did not survive the fork. Newer threads get new teams. */
 static _Thread_local bool team_is_lost;
 
-static int threads_for_rank, unset_threads;
-
-/* ---- The team ---- */
-
-void gw_cpu_team_start(void)
-{
-    threads_for_rank = gw_cpu_threads_for_rank();
-    unset_threads = omp_get_num_procs();
-}
+static _Thread_local gw_cpu_pace pace;
 
 void gw_cpu_team_after_fork(void)
 {
@@ -53,23 +49,14 @@ void gw_cpu_team_after_fork(void)
     gw_cpu_headroom_after_fork();
 }
 
-uint32_t gw_cpu_default_threads(void)
-{
-    const int limit = omp_get_thread_limit();
-    int wanted = omp_get_max_threads();
-    /* Any other number is from omp_set_num_threads. */
-    if (threads_for_rank && threads_for_rank < wanted && wanted == unset_threads) wanted = threads_for_rank;
-    return (uint32_t)(wanted < limit ? wanted : limit);
-}
-
 /* ---- One thread's part ---- */
 
-static gw_status run_vector(dispatch *self, void *dynamic_shared, uint64_t first, uint64_t end)
+static gw_status run_vector(dispatch *self, const gw_vector_code *code, void *dynamic_shared, uint64_t first,
+                            uint64_t end)
 {
-    void *scratch = gw_cpu_thread_scratch(self->vector->scratch_bytes);
+    void *scratch = gw_cpu_thread_scratch(code->scratch_bytes);
     if (!scratch) return GW_ERROR_MEMORY;
-    self->vector->run(self->arguments, &self->geometry, first, end, scratch, dynamic_shared, &self->fault,
-                      self->thread_items);
+    code->run(self->arguments, &self->geometry, first, end, scratch, dynamic_shared, &self->fault, self->thread_items);
     return GW_OK;
 }
 
@@ -85,14 +72,19 @@ static gw_status run_scalar(dispatch *self, void *dynamic_shared, uint64_t first
     return status;
 }
 
+static const gw_vector_code *favourite(const dispatch *self)
+{
+    return self->vector[self->vector[1] ? atomic_load_explicit(&self->trial->favourite, memory_order_relaxed) : 0];
+}
+
 /* False means that this thread takes no more. */
-static bool run_groups(dispatch *self, uint64_t first, uint64_t end)
+static bool run_groups(dispatch *self, const gw_vector_code *code, uint64_t first, uint64_t end)
 {
     if (atomic_load_explicit(&self->failure, memory_order_relaxed) != GW_OK) return false;
 
     void *dynamic_shared = gw_cpu_thread_dynamic_shared(self->geometry.dynamic_shared_bytes);
     const gw_status status = !dynamic_shared ? GW_ERROR_MEMORY
-                             : self->vector  ? run_vector(self, dynamic_shared, first, end)
+                             : code ? run_vector(self, code, dynamic_shared, first, end)
                                              : run_scalar(self, dynamic_shared, first, end);
     gw_status none = GW_OK;
     if (status != GW_OK && atomic_compare_exchange_strong(&self->failure, &none, status))
@@ -100,58 +92,97 @@ static bool run_groups(dispatch *self, uint64_t first, uint64_t end)
     return status == GW_OK;
 }
 
-/* Chunks grow for as long as they are too brief to be worth the taking. */
-static bool drain(dispatch *self, share *from, uint64_t chunk)
-{
-    bool grows = true;
-    while (atomic_load_explicit(&from->next, memory_order_relaxed) < from->end) {
-        const uint64_t first = atomic_fetch_add_explicit(&from->next, chunk, memory_order_relaxed);
-        if (first >= from->end) break;
-        const bool is_last = chunk >= from->end - first;
-        const double start = grows && !is_last ? omp_get_wtime() : 0;
-        if (!run_groups(self, first, is_last ? from->end : first + chunk)) return false;
-        if (is_last) break;
-        grows = grows && omp_get_wtime() - start < brief_seconds;
-        if (grows) chunk *= CHUNK_GROWTH;
-    }
-    return true;
-}
-
-/* ---- The whole ---- */
-
 static uint64_t least(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
 }
 
-/* Groups run in the default floating-point state. A single one runs on the caller, and wakes no thread.
- * OpenMP or the system may give fewer threads than are wanted. */
-static void share_out(dispatch *self, uint64_t groups, uint32_t group_items, uint32_t wanted)
+static bool has_more(const share *from)
 {
-    const uint64_t max_workers = least(groups, self->vector ? wanted : STACK_BUDGET / group_items);
-    const bool is_alone = least(wanted, max_workers) <= 1 || team_is_lost ||
-                          omp_get_active_level() >= omp_get_max_active_levels();
-    const uint32_t threads = is_alone ? 1 : gw_cpu_possible_threads(wanted);
-    if (threads == 1) {
-        const gw_cpu_float_state callers = gw_cpu_enter_default_float_state();
-        run_groups(self, 0, groups);
-        gw_cpu_restore_float_state(callers);
-        return;
-    }
+    return atomic_load_explicit(&from->next, memory_order_relaxed) < from->end;
+}
 
+/* Runs up to `chunk` groups of a share, and returns how many: none once this thread is to take no more. */
+static uint64_t take(dispatch *self, const gw_vector_code *code, share *from, uint64_t chunk)
+{
+    if (!has_more(from)) return 0;
+    const uint64_t first = atomic_fetch_add_explicit(&from->next, chunk, memory_order_relaxed);
+    const uint64_t count = first < from->end ? least(chunk, from->end - first) : 0;
+    return count && run_groups(self, code, first, first + count) ? count : 0;
+}
+
+/* Chunks grow for as long as they are too brief to be worth the taking. `since` is about now. */
+static void drain(dispatch *self, share *from, uint64_t chunk, double since)
+{
+    for (bool grows = true; take(self, favourite(self), from, chunk) == chunk && has_more(from);) {
+        const double now = grows ? omp_get_wtime() : 0;
+        grows = grows && now - since < brief_seconds;
+        if (grows) chunk *= CHUNK_GROWTH;
+        since = now;
+    }
+}
+
+static uint64_t batch_groups(const dispatch *self)
+{
+    const uint32_t *const size = self->geometry.group_size;
+    return self->vector[0] ? self->vector[0]->batch_items / ((uint64_t)size[0] * size[1] * size[2]) : 0;
+}
+
+/* The caller starts its share with any samples that a trial wants. */
+static void take_samples(dispatch *self, share *from, uint64_t groups)
+{
+    if (!self->vector[1] || !gw_cpu_trial_enter(self->trial, groups)) return;
+    if (self->trial->sample_groups < batch_groups(self)) self->trial->sample_groups = batch_groups(self);
+    for (bool goes_on = true; goes_on;) {
+        const double start = omp_get_wtime();
+        const uint64_t count = take(self, self->vector[gw_cpu_trial_next(self->trial)], from, self->trial->sample_groups);
+        goes_on = count && gw_cpu_trial_record(self->trial, count, omp_get_wtime() - start);
+    }
+    gw_cpu_trial_leave(self->trial);
+}
+
+/* ---- The whole. Groups run in the default floating-point state ---- */
+
+static void run_alone(dispatch *self, uint64_t groups)
+{
+    const gw_cpu_float_state callers = gw_cpu_enter_default_float_state();
+    share all = {.end = groups};
+    take_samples(self, &all, groups);
+    const uint64_t done = atomic_load_explicit(&all.next, memory_order_relaxed);
+    if (done < groups) run_groups(self, favourite(self), done, groups);
+    gw_cpu_restore_float_state(callers);
+}
+
+/* Runs groups on the caller until they turn out to be worth a team. Returns how many. */
+static uint64_t run_while_brief(dispatch *self, uint64_t groups)
+{
+    const gw_cpu_float_state callers = gw_cpu_enter_default_float_state();
+    const double start = omp_get_wtime();
+    uint64_t done = 0;
+    do {
+        const uint64_t end = least(groups, done * CHUNK_GROWTH + 1);
+        done = run_groups(self, favourite(self), done, end) ? end : groups;
+    } while (done < groups && omp_get_wtime() - start < 2 * least_team_seconds);
+    gw_cpu_restore_float_state(callers);
+    return done;
+}
+
+/* Runs the groups from `first` on. Returns the seconds that the threads worked, together. */
+static double run_in_team(dispatch *self, uint64_t first, uint64_t end, uint32_t threads, uint64_t workers, double start,
+                          bool fixed)
+{
     share shares[MAX_SHARES];
-    const uint64_t workers = least(threads, max_workers);
-    const uint64_t share_count = least(workers, MAX_SHARES);
+    const uint64_t groups = end - first, share_count = least(workers, MAX_SHARES);
     const uint64_t even_chunk = (groups - 1) / (workers * CHUNKS_PER_THREAD) + 1;
-    const uint64_t least_chunk = self->vector ? self->vector->batch_items / group_items : 0;
-    const uint64_t chunk = even_chunk > least_chunk ? even_chunk : least_chunk;
-    for (uint64_t i = 0, first = 0; i < share_count; i++) {
+    const uint64_t chunk = even_chunk > batch_groups(self) ? even_chunk : batch_groups(self);
+    for (uint64_t i = 0; i < share_count; i++) {
         atomic_init(&shares[i].next, first);
         first += groups / share_count + (i < groups % share_count);
         shares[i].end = first;
+        shares[i].seconds = 0;
     }
 
-    /* Always the whole team: libgomp ends the threads that a smaller one leaves out. */
+    /* The whole team, even for few groups: libgomp ends the threads that a smaller one leaves out. */
 #pragma omp parallel num_threads(threads)
     {
         const uint64_t thread = (uint64_t)omp_get_thread_num();
@@ -161,14 +192,54 @@ static void share_out(dispatch *self, uint64_t groups, uint32_t group_items, uin
             __builtin_prefetch(line);
         /* Not around the region: new threads inherit the state, and also run the program's own regions. */
         const gw_cpu_float_state own = gw_cpu_enter_default_float_state();
+        const double began = thread == 0 ? start : gw_cpu_work_begins();
+        if (thread == 0) take_samples(self, shares, end);
         for (uint64_t i = 0; thread < workers && i < share_count; i++)
-            if (!drain(self, &shares[(thread + i) % share_count], chunk)) break;
+            drain(self, &shares[(thread + i) % share_count], chunk, began);
+        /* A caller that loses its core would have lost it alone too. */
+        if (thread < share_count) shares[thread].seconds = thread == 0 ? omp_get_wtime() - began : gw_cpu_work_ends(began);
         gw_cpu_restore_float_state(own);
     }
+
+    double total = 0, longest = 0;
+    for (const share *s = shares; s < shares + share_count; s++) {
+        total += s->seconds * (double)workers / (double)share_count;
+        if (s->seconds > longest) longest = s->seconds;
+    }
+    const double now = omp_get_wtime();
+    if (!fixed) gw_cpu_pace_record(&pace, threads, now - start, total, longest, now);
+    return total;
 }
 
-gw_status gw_cpu_run_kernel(const gw_backend_kernel *kernel, const gw_geometry *geometry,
-                            const void *arguments, uint32_t threads)
+/* A single group wakes no thread, and nor do as few as were brief the last time. OpenMP or the system may give
+ * fewer threads than are wanted. */
+static void share_out(dispatch *self, atomic_uint_fast64_t *brief_groups, uint64_t groups, uint32_t wanted, bool fixed)
+{
+    const uint32_t *const size = self->geometry.group_size;
+    const uint64_t max_workers = least(groups, self->vector[0] ? wanted : STACK_BUDGET / (size[0] * size[1] * size[2]));
+    if (least(wanted, max_workers) <= 1 || team_is_lost || omp_get_active_level() >= omp_get_max_active_levels()) {
+        run_alone(self, groups);
+        return;
+    }
+    const bool looks_brief = !fixed && groups <= atomic_load_explicit(brief_groups, memory_order_relaxed);
+    const uint64_t done = looks_brief ? run_while_brief(self, groups) : 0;
+    if (done == groups) return;
+
+    gw_cpu_possible_threads(wanted); /* starting them is no sign of a busy machine */
+    const double start = omp_get_wtime();
+    const uint32_t threads = gw_cpu_possible_threads(fixed ? wanted : gw_cpu_paced_threads(&pace, wanted, start));
+    if (threads == 1 && done == 0) {
+        run_alone(self, groups);
+        return;
+    }
+    const double seconds =
+        run_in_team(self, done, groups, threads, least(threads, least(max_workers, groups - done)), start, fixed || threads == 1);
+    const bool is_brief = !looks_brief && seconds < least_team_seconds;
+    if (is_brief || looks_brief) atomic_store_explicit(brief_groups, is_brief ? groups : 0, memory_order_relaxed);
+}
+
+gw_status gw_cpu_run_kernel(gw_backend_kernel *kernel, const gw_geometry *geometry,
+                            const void *arguments, uint32_t threads, bool fixed)
 {
     const uint32_t *groups = geometry->dispatch_groups, *size = geometry->group_size;
     const uint64_t group_count = (uint64_t)groups[0] * groups[1] * groups[2];
@@ -178,12 +249,13 @@ gw_status gw_cpu_run_kernel(const gw_backend_kernel *kernel, const gw_geometry *
     dispatch self = {
         .scalar = kernel->variant->scalar,
         .vector = kernel->vector[geometry->subgroup_size == 64],
+        .trial = &kernel->trial,
         .geometry = *geometry,
         .arguments = arguments,
         .thread_items = thread_items < UINT32_MAX ? (uint32_t)thread_items : UINT32_MAX,
         .message = message,
     };
-    share_out(&self, group_count, group_items, threads);
+    share_out(&self, &kernel->brief_groups, group_count, threads, fixed);
     if (!self.fault.failed && self.failure == GW_OK) return GW_OK;
 
     /* An item that failed an assert is also missed at later collectives, so the assert is the cause. */

@@ -2,6 +2,8 @@
 #ifndef GW_CPU_DISPATCH_H
 #define GW_CPU_DISPATCH_H
 
+#include "trial.h"
+
 #include <gridwork/backend.h>
 
 enum { GW_CPU_MESSAGE_BYTES = 1024 };
@@ -9,18 +11,17 @@ enum { GW_CPU_MESSAGE_BYTES = 1024 };
 struct gw_backend_kernel {
     const gw_kernel *kernel;
     const gw_variant *variant;
-    const gw_vector_code *vector[2]; /* for sub-groups of 32 and 64; NULL means the scalar engine */
+    /* For sub-groups of 32 and 64: the code, or NULL for the scalar engine, and perhaps a rival to it. */
+    const gw_vector_code *vector[2][2];
+    gw_cpu_trial trial;
+    atomic_uint_fast64_t brief_groups; /* so many were last seen to be not worth a team */
 };
 
-/* Call once, before the rest. */
-void gw_cpu_team_start(void);
-/* The size of the team that the caller's next parallel region would ask for, or a rank's share of that. */
-uint32_t gw_cpu_default_threads(void);
 /* Call in a forked child, on its only thread. */
 void gw_cpu_team_after_fork(void);
 
-/* Returns when every group has ended. */
-gw_status gw_cpu_run_kernel(const gw_backend_kernel *kernel, const gw_geometry *geometry,
-                            const void *arguments, uint32_t threads);
+/* Returns when every group has ended. A team that is not `fixed` may have fewer threads. */
+gw_status gw_cpu_run_kernel(gw_backend_kernel *kernel, const gw_geometry *geometry,
+                            const void *arguments, uint32_t threads, bool fixed);
 
 #endif

@@ -1,6 +1,7 @@
 #include "queue.h"
 
 #include "dispatch.h"
+#include "team.h"
 #include "event.h"
 
 #include <pthread.h>
@@ -24,10 +25,11 @@ typedef struct task {
             unsigned char byte;
         } fill;
         struct {
-            const gw_backend_kernel *kernel;
+            gw_backend_kernel *kernel;
             const gw_geometry *geometry;
             const void *arguments;
             uint32_t threads;
+            bool is_fixed;
         } launch;
         gw_cpu_mark *mark;
     };
@@ -74,7 +76,7 @@ static gw_status run(const task *work)
     case FILL: memset(work->fill.to, work->fill.byte, work->fill.bytes); break;
     case LAUNCH:
         return gw_cpu_run_kernel(work->launch.kernel, work->launch.geometry, work->launch.arguments,
-                                 work->launch.threads);
+                                 work->launch.threads, work->launch.is_fixed);
     case REACH_MARK: gw_cpu_mark_reach(work->mark); break;
     case AWAIT_MARK: return gw_cpu_mark_await(work->mark);
     }
@@ -181,7 +183,7 @@ gw_status gw_cpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, co
                           const void *arguments)
 {
     const uint32_t threads = queue->threads ? queue->threads : gw_cpu_default_threads();
-    return submit(queue, &(task){.kind = LAUNCH, .launch = {kernel, geometry, arguments, threads}});
+    return submit(queue, &(task){.kind = LAUNCH, .launch = {kernel, geometry, arguments, threads, queue->threads != 0}});
 }
 
 gw_status gw_cpu_record_event(gw_backend_queue *queue, gw_backend_event *event)

@@ -60,7 +60,7 @@ static void keep_apart(const module *source, const string_list *statics, const c
     object_weaken(file, source->id);
 }
 
-cpu_code build_cpu_code(const options *o, const module *source)
+cpu_code start_cpu_code(const options *o, const module *source)
 {
     cpu_code code = {.variants = allocate(source->variant_count, sizeof *code.variants)};
     const char *const unit = write_unit(source, &scalar_unit);
@@ -88,10 +88,17 @@ cpu_code build_cpu_code(const options *o, const module *source)
     if (vector) add_vector_code(o, &compiler, source, bitcode, &code);
     finish_compiler(scalar, NULL);
     if (o->builds_scalar) add_scalar_code(o, &compiler, source, unit, object_path, &code);
-    const bool is_ported = o->spelling != SPELLING_GRIDWORK;
-    const string_list statics = is_ported && o->builds_scalar ? find_statics(object_path) : (string_list){0};
-    if (check.compiler) add_check_code(o, source, &statics, &check, &code);
-    for (size_t i = 0; is_ported && i < code.objects.count; i++)
-        keep_apart(source, &statics, code.objects.items[i], i);
+    if (o->spelling != SPELLING_GRIDWORK && o->builds_scalar) code.statics = find_statics(object_path);
+    if (check.compiler) add_check_code(o, source, &code.statics, &check, &code);
     return code;
+}
+
+void finish_cpu_code(const options *o, const module *source, cpu_code *code)
+{
+    for (const vectorizer_part *part = code->underway; part; part = part->next) {
+        fputs(process_finish(part->builder), stderr);
+        list_add(&code->objects, part->object_path);
+    }
+    for (size_t i = 0; o->spelling != SPELLING_GRIDWORK && i < code->objects.count; i++)
+        keep_apart(source, &code->statics, code->objects.items[i], i);
 }

@@ -12,10 +12,13 @@ typedef struct cpu_variant {
 
 typedef struct cpu_code {
     string_list objects;
+    string_list statics;             /* the symbols of a ported file's variables */
+    const vectorizer_part *underway; /* vector code that is still being built */
     cpu_variant *variants; /* for each variant of the module; see kernel.first_variant */
 } cpu_code;
 
 /* Call this first, even where the CPU is no target: it is what reports mistakes in the user's code. */
-cpu_code build_cpu_code(const options *o, const module *source);
+cpu_code start_cpu_code(const options *o, const module *source);
+void finish_cpu_code(const options *o, const module *source, cpu_code *code);
 
 #endif

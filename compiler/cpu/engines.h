@@ -1,4 +1,4 @@
-/* The steps of build_cpu_code(). */
+/* The steps of start_cpu_code(). */
 #ifndef GWCC_CPU_ENGINES_H
 #define GWCC_CPU_ENGINES_H
 

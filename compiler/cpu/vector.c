@@ -34,11 +34,12 @@ static bool report_refusal(const options *o, const kernel *k, const char *refusa
     return !o->requires_vector;
 }
 
-static bool run_vectorizer(const vectorizer_job *job)
+static bool run_vectorizer(const vectorizer_job *job, const vectorizer_part **parts)
 {
 #if GW_HAVE_LLVM
-    return vectorize(job);
+    return vectorize(job, parts);
 #else
+    (void)parts;
     fail("this gwcc cannot vectorize %s, as it was built without LLVM", job->bitcode_path);
 #endif
 }
@@ -48,9 +49,10 @@ void add_vector_code(const options *o, const cpu_compiler *compiler, const modul
 {
     amend_ir(compiler, ENGINE_VECTOR, bitcode);
     const vectorizer_job job = {.bitcode_path = bitcode,
-                                .object_path = workspace_path("vector.o"),
-                                .temps_stem = o->temps_folder ? workspace_path("vector") : NULL,
-                                .isa_mask = o->isa_mask,
+                                .stem = workspace_path("vector"),
+.saves_stages = o->temps_folder != NULL,
+.lowering = o->lowering,
+.isa_mask = o->isa_mask,
                                 .saturates = compiler->is_clang,
                                 .fixed_subgroup_size = source->fixed_warp_size,
                                 .remarks = o->prints_remarks,
@@ -65,8 +67,7 @@ void add_vector_code(const options *o, const cpu_compiler *compiler, const modul
                                     .name = profiler_name(k, &k->variants[i]),
                                     .limits = k->variants[i].limits,
                                     .place = format_text("%s:%u", k->where.file, k->where.line)};
-    if (!run_vectorizer(&job)) exit(EXIT_FAILURE);
-    list_add(&code->objects, job.object_path);
+    if (!run_vectorizer(&job, &code->underway)) exit(EXIT_FAILURE);
 
     string_list reported = {0};
     bool goes_on = true;

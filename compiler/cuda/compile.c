@@ -74,10 +74,9 @@ static void deliver(const char *result, const program_job *job)
 /* `host` makes host.o, which joins the result, or is NULL. */
 static const char *build_module(const options *o, const module *source, process *host)
 {
-    cpu_code cpu = build_cpu_code(o, source);
-    gpu_images images = {0};
-    build_cuda_images(o, source, &images);
-    build_hip_images(o, source, &images);
+    cpu_code cpu = start_cpu_code(o, source);
+    const gpu_images images = build_gpu_images(o, source);
+    finish_cpu_code(o, source, &cpu);
     if (host) {
         finish_compiler(host, NULL);
         list_add(&cpu.objects, workspace_path("host.o"));

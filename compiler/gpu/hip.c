@@ -261,9 +261,14 @@ static const char *start_program(const options *o, const module *source, hip_tar
                        o->clang, folder);
 }
 
-void build_hip_images(const options *o, const module *source, gpu_images *images)
+typedef struct hip_build {
+    hip_target *targets, *end;
+    const char *unit, *why_unknown;
+} hip_build;
+
+const hip_build *start_hip_images(const options *o, const module *source)
 {
-    if (!o->hip_archs.count || !source->kernel_count) return;
+    if (!o->hip_archs.count || !source->kernel_count) return NULL;
     hip_target *const targets = allocate(o->hip_archs.count, sizeof *targets);
     hip_target *end = targets;
     for (size_t i = 0; i < o->hip_archs.count; i++) {
@@ -278,15 +283,22 @@ void build_hip_images(const options *o, const module *source, gpu_images *images
     const char *const unit = workspace_path("hip.hip");
     const char *const why_unknown = source->device_code ? start_program(o, source, targets, end, unit)
                                                         : start_kernel_file(o, source, targets, end, unit);
-    for (hip_target *target = targets; target < end; target++) {
+    hip_build *const started = allocate(1, sizeof *started);
+    *started = (hip_build){targets, end, unit, why_unknown};
+    return started;
+}
+
+void finish_hip_images(const options *o, const module *source, const hip_build *started, gpu_images *images)
+{
+    for (hip_target *target = started->targets; target < started->end; target++) {
         if (!target->step || was_unknown(target)) {
-            refuse_unknown_target(o, target->name, why_unknown);
+            refuse_unknown_target(o, target->name, started->why_unknown);
             continue;
         }
         explain_overflow(source, target);
         process_finish(target->step);
         target->code.data = (const unsigned char *)read_file(target->path, &target->code.size);
-        check_calls(o, source, *target, unit);
+        check_calls(o, source, *target, started->unit);
         *APPEND(images->items, images->count) =
             (gpu_image){"hsaco", target->name, target->path, read_resources(source, read_entry, target)};
     }

@@ -19,9 +19,19 @@ typedef struct gpu_images {
 /* gwcc's exit status where no installed compiler knows a target. */
 enum { EXIT_UNKNOWN_TARGET = 3 };
 
-/* Each appends to `images`, or prints one message and exits. The host's C and C++ compilers have already
- * accepted the module. */
+/* These print one message and exit where they fail. The host's C and C++ compilers have already accepted the
+ * module. */
 void build_cuda_images(const options *o, const module *source, gpu_images *images);
-void build_hip_images(const options *o, const module *source, gpu_images *images);
+const struct hip_build *start_hip_images(const options *o, const module *source);
+void finish_hip_images(const options *o, const module *source, const struct hip_build *started, gpu_images *images);
+
+static inline gpu_images build_gpu_images(const options *o, const module *source)
+{
+    gpu_images images = {0};
+    const struct hip_build *const hip = start_hip_images(o, source);
+    build_cuda_images(o, source, &images);
+    if (hip) finish_hip_images(o, source, hip, &images);
+    return images;
+}
 
 #endif

@@ -53,11 +53,15 @@ typedef void gw_vector_function(const void *arguments, const gw_geometry *geomet
 /* In rising order of preference. */
 typedef enum gw_isa { GW_ISA_BASELINE = 0, GW_ISA_X86_64_V3 = 1, GW_ISA_X86_64_V4 = 2 } gw_isa;
 
+/* Added to the gw_isa of code that loops over items, rather than putting them in lanes. A table may have both
+ * for one instruction set, and they then give the same results. */
+enum { GW_VECTOR_BY_ITEMS = 0x100 };
+
 /* One build of a variant by the vectorizer. */
 typedef struct gw_vector_code {
     gw_vector_function *run;
     uint64_t scratch_bytes; /* enough for any group; most of it stays untouched, so map it lazily */
-    uint32_t isa;           /* a gw_isa */
+    uint32_t isa;           /* a gw_isa, perhaps with GW_VECTOR_BY_ITEMS */
     uint32_t subgroup_size; /* 0 where the kernel does not depend on it */
     uint64_t batch_items;   /* where not 0, it runs best on this many items a call, however long they take */
 } gw_vector_code;

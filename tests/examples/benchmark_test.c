@@ -16,8 +16,9 @@ static void check_every_case(contender *player)
     for (size_t i = 0; i < all->entry_count; i++) {
         const bench_case *spec = all->entries[i].spec;
         const contest_result *result = contest_prepare(all, i, 0);
-        const outcome expected =
-            spec->plan_only && player->role == ROLE_OPENMP ? OUTCOME_UNSUPPORTED : OUTCOME_OK;
+        const bool is_lacking = all->entries[i].sets & SET_UNSEEN ? player->role != ROLE_GRIDWORK
+                                                                  : spec->plan_only && player->role == ROLE_OPENMP;
+        const outcome expected = is_lacking ? OUTCOME_UNSUPPORTED : OUTCOME_OK;
         CHECK_MSG(result->state == expected, "%s on %s: %s", spec->name, player->name, result->message);
     }
     contest_destroy(all);
@@ -39,7 +40,7 @@ TEST(kernels_are_right_with_no_declared_group_size)
 {
     check_every_case(gridwork_contender("cpu", ROLE_UNDECLARED));
     bench_entry entry;
-    for (size_t i = 0; entry_at(i, &entry); i++) {
+    for (size_t i = 0; entry_at(i, &entry) && entry.sets != SET_UNSEEN; i++) {
         CHECK(entry.declared->variants[0].limits.group_size[0] != 0);
         CHECK_EQ(entry.undeclared->variants[0].limits.group_size[0], 0);
     }

@@ -2,6 +2,8 @@
  * lanes, tune, emit. docs/architecture.md explains the design. */
 #include "emit/emit.h"
 
+#include "process.h"
+
 #include <llvm-c/DebugInfo.h>
 
 enum { MAX_STEPS = 8 };
@@ -20,7 +22,7 @@ typedef struct pass {
     instruction_pass *each_vector_instruction[MAX_STEPS];
 } pass;
 
-static module_pass read_bitcode, drop_scalar_code, verify, write_object;
+static module_pass read_bitcode, drop_scalar_code, verify, keep_part, optimise_items, write_object;
 
 /* Left out on purpose: instcombine turns index arithmetic into shifts and masks, and jump threading and
  * unswitching reshape the control flow that says which items meet. */
@@ -35,7 +37,7 @@ static const pass passes[] = {
     {.llvm = "function(lower-expect,sroa,early-cse),always-inline,globaldce,function(" TIDY ")"},
     {.once = make_units},
     {.llvm = "always-inline,globaldce"},
-    {.each_scalar_instruction = {unpack_field}},
+    {.each_scalar_instruction = {unpack_field, read_in_place}},
     {.each_unit = {answer_known_queries}},
     {.llvm = "function(" TIDY ",loop-mssa(loop-rotate,licm)," UNROLL "," TIDY "," UNROLL "," TIDY ")"},
     {.each_scalar_instruction = {split_block_copy, split_pair_call, split_compound_value, take_member}},
@@ -43,7 +45,7 @@ static const pass passes[] = {
     {.each_unit = {answer_known_queries}}, /* unrolling may have made an axis constant */
     {.each_scalar_instruction = {drop_hint, narrow_sum, flatten_address}},
     {.each_unit = {place_shared_arrays, place_private_arrays}},
-    {.llvm = "function(early-cse,instsimplify,adce)"},
+    {.llvm = "function(early-cse,instsimplify,loop-mssa(licm),adce)"},
     {.llvm = ir_lower_switches},
     {.llvm = "function(mergereturn,fix-irreducible,loop-simplify,lcssa)"},
     {.each_scalar_instruction = {hide_power, restore_conversion}},
@@ -53,21 +55,25 @@ static const pass passes[] = {
 
     /* Analyse it, and emit vector code for each machine and layout. */
     {.each_unit = {read_flow}},
-    {.each_flow = {find_group_uniforms, find_waits, find_turns, find_strips, choose_machines}},
+    {.each_flow = {find_group_uniforms, find_waits, find_turns, find_strips, find_indices, choose_lowerings}},
     {.each_build = {.first = choose_layouts,
-                    .each_layout = {find_shapes, find_lifetimes, emit_group},
+                    .each_layout = {find_shapes, find_runs, find_walks, find_lifetimes, emit_group},
                     .last = emit_entry}},
     {.once = emit_tables},
     {.once = drop_scalar_code},
     {.save = "emitted"},
     {.once = verify},
+};
 
-    /* Optimise that. */
+/* Then each part has a process of its own. */
+static const pass part_passes[] = {
+    {.once = keep_part},
     {.llvm = "globaldce,function(simplifycfg,sroa,early-cse,sccp,adce,simplifycfg," COMBINE ")"},
     {.each_vector_instruction = {lower_shuffle, lower_constant_mask}},
     {.llvm = "globaldce,function(early-cse<memssa>,simplifycfg,loop-mssa(licm),gvn,dse," COMBINE
              ",simplifycfg,adce)"},
-    {.each_vector_instruction = {lower_mask, ir_avoid_crash}},
+    {.each_vector_instruction = {lower_mask}},
+    {.once = optimise_items},
     {.save = "optimized"},
     {.once = write_object},
 };
@@ -80,7 +86,6 @@ static bool read_bitcode(compilation *c)
 static bool drop_scalar_code(compilation *c)
 {
     for (size_t i = 0; i < c->unit_count; i++) LLVMDeleteFunction(c->units[i].function);
-    c->unit_count = 0;
     LLVMStripModuleDebugInfo(c->ir.module);
     return true;
 }
@@ -90,9 +95,34 @@ static bool verify(compilation *c)
     return ir_verify(&c->ir);
 }
 
+static bool share_part(const build *a, const build *b)
+{
+    return a->target == b->target && a->by_items == b->by_items;
+}
+
+/* The very first part also has the tables. */
+static bool keep_part(compilation *c)
+{
+    for (const unit *u = c->units; u < c->units + c->unit_count; u++) {
+        LLVMValueRef table = LLVMGetNamedGlobal(c->ir.module, u->kernel->code_symbol);
+        if (c->part != c->units->flow->builds) LLVMSetLinkage(table, LLVMInternalLinkage);
+        for (const build *code = u->flow->builds; code < u->flow->builds + u->flow->build_count; code++)
+            if (!share_part(code, c->part)) LLVMSetLinkage(code->entry, LLVMAvailableExternallyLinkage);
+    }
+    return ir_run_passes(&c->ir, "elim-avail-extern,globaldce");
+}
+
+static bool optimise_items(compilation *c)
+{
+    if (!c->part->by_items) return true;
+    return ir_run_passes(&c->ir, getenv("PIPE") ? getenv("PIPE") : "function(loop-mssa(licm,loop-rotate,simple-loop-unswitch),simplifycfg,"
+                         "loop(indvars,loop-idiom,loop-deletion)," COMBINE ",loop-vectorize," COMBINE
+                         ",simplifycfg,slp-vectorizer,vector-combine," COMBINE ",loop-mssa(licm),simplifycfg)");
+}
+
 static bool write_object(compilation *c)
 {
-    return ir_write_object(&c->ir, c->job->object_path);
+    return ir_write_object(&c->ir, format_text("%s.o", c->stem));
 }
 
 static void rewrite(const ir *m, LLVMValueRef function, instruction_pass *const *steps)
@@ -109,13 +139,12 @@ static void run_on_build(const pass *p, build *code)
     p->each_build.last(code);
 }
 
-static bool run(const pass *p, compilation *c)
+static bool run_pass(const pass *p, compilation *c)
 {
     const ir *m = &c->ir;
-    const char *const stem = c->job->temps_stem;
     if (p->once) return p->once(c);
     if (p->llvm) return ir_run_passes(m, p->llvm);
-    if (p->save) return !stem || ir_write_text(m, format_text("%s.%s.ll", stem, p->save));
+    if (p->save) return !c->job->saves_stages || ir_write_text(m, format_text("%s.%s.ll", c->stem, p->save));
     for (size_t index = 0; index < c->unit_count; index++) {
         unit *const u = &c->units[index];
         rewrite(m, u->function, p->each_scalar_instruction);
@@ -128,11 +157,35 @@ static bool run(const pass *p, compilation *c)
     return true;
 }
 
-bool vectorize(const vectorizer_job *job)
+static bool build_part(void *context)
 {
-    compilation c = {.job = job};
     bool done = true;
-    for (size_t i = 0; i < COUNT_OF(passes) && done; i++) done = run(&passes[i], &c);
+    for (size_t i = 0; i < COUNT_OF(part_passes) && done; i++) done = run_pass(&part_passes[i], context);
+    return done;
+}
+
+static const vectorizer_part *start_parts(compilation *c)
+{
+    const vectorizer_part *parts = NULL;
+    string_list names = {0};
+    for (const unit *u = c->units; u < c->units + c->unit_count; u++)
+        for (unsigned i = u->flow->build_count; i-- > 0;) {
+            c->part = &u->flow->builds[i];
+            if (!list_add_once(&names, part_name(c->part))) continue;
+            c->stem = format_text("%s.%s", c->job->stem, part_name(c->part));
+            vectorizer_part *const part = NEW(vectorizer_part, 1);
+            *part = (vectorizer_part){parts, process_fork("the vectorizer", build_part, c), format_text("%s.o", c->stem)};
+            parts = part;
+        }
+    return parts;
+}
+
+bool vectorize(const vectorizer_job *job, const vectorizer_part **parts)
+{
+    compilation c = {.job = job, .stem = job->stem};
+    bool done = true;
+    for (size_t i = 0; i < COUNT_OF(passes) && done; i++) done = run_pass(&passes[i], &c);
+    if (done) *parts = start_parts(&c);
     ir_close(&c.ir);
     return done;
 }

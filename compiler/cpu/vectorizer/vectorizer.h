@@ -24,24 +24,35 @@ typedef struct vectorizer_kernel {
     uint64_t private_bytes; /* set too: of the arrays that one item keeps in memory */
 } vectorizer_kernel;
 
+/* Lanes across items, a loop over items, or both. */
+typedef enum lowering { LOWER_BY_COST, LOWER_TO_LANES, LOWER_TO_ITEMS, LOWER_TO_BOTH } lowering;
+
 typedef struct vectorizer_job {
     const char *bitcode_path;
-    const char *object_path;
-    const char *temps_stem; /* where not NULL, the IR of each stage is kept as STEM.STAGE.ll */
+    const char *stem;  /* of the files that it writes */
+    bool saves_stages; /* keeps the IR of each stage as STEM.STAGE.ll */
     uint32_t isa_mask;      /* bit n asks for gw_isa n; 0 means the default set for this machine's kind */
     /* A float that is too large for an integer gives the nearest, and NaN gives 0. Otherwise it gives what
      * gcc's code for the processor does. */
     bool saturates;
     /* Where not 0, sub-groups have this size on every device, as the kernels cannot tell the device's. */
     uint32_t fixed_subgroup_size;
-    bool remarks; /* prints, by line, the lanes chosen and what is done lane by lane */
+    lowering lowering; /* for the kernels that can have either */
+    bool remarks;      /* prints, by line, the lowering chosen and what is done lane by lane */
     vectorizer_kernel *kernels;
     size_t kernel_count;
 } vectorizer_job;
 
-/* Writes a position-independent object whose only global symbols are the tables. On failure prints the cause
- * and returns false. */
-bool vectorize(const vectorizer_job *job);
+/* The code for one instruction set in one lowering: a position-independent object whose global symbols are
+ * hidden, and begin with a kernel's code_symbol. */
+typedef struct vectorizer_part {
+    const struct vectorizer_part *next;
+    struct process *builder;
+    const char *object_path;
+} vectorizer_part;
+
+/* Starts a process for each part, and lists them in `parts`. On failure prints the cause and returns false. */
+bool vectorize(const vectorizer_job *job, const vectorizer_part **parts);
 
 /* Rewrites a file of clang's IR, as text, to convert floats as GPUs do: to a char or a short by way of 32
  * bits, and in CUDA a NaN to the top bit of 64. It also keeps powers accurate. Fails as vectorize() does. */

@@ -3,8 +3,9 @@
 #define GW_VECTORIZER_ANALYSE_H
 
 #include "prepare/prepare.h"
+#include <stdlib.h>
 
-enum { MAX_ROWS = 4, MAX_LAYOUTS = 3, MAX_STRIP_COLUMNS = 4096, MAX_TURNS = 64 };
+enum { MAX_ROWS = 4, MAX_LAYOUTS = 3, MAX_STRIP_COLUMNS = 4096, MAX_TURNS = 64, MAX_BUILDS = 2 * MAX_MACHINES };
 
 typedef struct node node;
 typedef struct build build;
@@ -40,8 +41,48 @@ typedef struct value {
     unsigned lazy_steps;
     bool recomputed; /* after a barrier, from its operands */
     bool escapes;    /* is read outside its node */
-    bool remarked;
+    bool is_index;   /* is added or multiplied into an address */
+    const struct run *run;
+    const struct walk *walk;
 } value;
+
+enum {
+    MAX_RUN_BYTES = 16,
+    WINDOW_BYTES = 64, /* how far ahead a walk reads */
+    MAX_CLASHES = 6,
+    MAX_WIDE_STEP = 4 /* up to this many elements apart, moving whole vectors beats moving lanes one by one */
+};
+
+/* Loads, or stores, of an item's neighbouring bytes. */
+typedef struct run {
+    const value *members[MAX_RUN_BYTES]; /* by address */
+    unsigned offsets[MAX_RUN_BYTES];
+    unsigned count, bytes;
+    const value *leader; /* the one that makes them all */
+    int64_t start;       /* from the leader's address */
+    bool is_woven;       /* the lanes' runs lie back to back */
+} run;
+
+/* Accesses must keep their order where `pointer` is from `low` to `high` bytes above `other` in some lane. */
+typedef struct clash {
+    const value *pointer, *other;
+    int64_t low, high;
+} clash;
+
+/* Where `count` is not 0, the runs from `first` to `last` hold only without any of these clashes. */
+typedef struct trial {
+    const value *first, *last;
+    clash clashes[MAX_CLASHES];
+    unsigned count;
+} trial;
+
+/* A load that takes the next element in each trip, for at least as long as `counter` is below `bound`. */
+typedef struct walk {
+    const value *counter, *bound;
+    bool is_signed;
+    clash clashes[MAX_CLASHES];
+    unsigned count;
+} walk;
 
 /* Its nodes are those from `header` to `latch`. */
 typedef struct loop {
@@ -67,6 +108,8 @@ struct node {
     bool ends_at_barrier;
     loop *loop; /* the innermost */
     const node *dominator;
+    bool by_items; /* the region that starts here is a loop over items, in every build */
+    trial trial;
 
     bool divergent;       /* its branch may part lanes */
     bool joins;           /* lanes may arrive by different ways or at different times */
@@ -88,6 +131,7 @@ typedef struct flow {
     bool takes_locks;  /* several items of a vector may each spin for a lock, which they give up later */
     bool loses_items;  /* some items may return while others go on to a barrier */
     bool joins_groups; /* its groups can run side by side along x, as if they were one */
+    unsigned most_live; /* words that an item has in hand at once, of those that differ among lanes */
     build *builds;
     unsigned build_count;
 } flow;
@@ -102,10 +146,11 @@ typedef struct layout {
     unsigned strip_columns; /* where not 0, groups are joined along x, up to this width */
 } layout;
 
-/* A unit's code for one machine. */
+/* A unit's code for one machine, in one lowering. */
 struct build {
     flow *flow;
     const machine *target;
+    bool by_items; /* its vectors have one lane */
     bool remarks;
     /* In the order to try them. All but the last are always full, and take only groups that they cover
      * exactly. */
@@ -116,6 +161,7 @@ struct build {
     /* What is emitted. */
     LLVMValueRef group_functions[MAX_LAYOUTS];
     uint64_t context_bytes, private_bytes; /* the most that any of them needs */
+    LLVMValueRef entry;
     LLVMValueRef descriptor;               /* a gw_vector_code */
 };
 
@@ -129,15 +175,26 @@ unit_pass read_flow;
 flow_pass find_group_uniforms;
 /* Sets the flow's may_wait and takes_locks. */
 flow_pass find_waits;
-/* Sets the flow's builds. */
-flow_pass choose_machines;
+/* Sets each value's is_index. */
+flow_pass find_indices;
+/* Sets the flow's builds, and each node's by_items. */
+flow_pass choose_lowerings;
 build_pass choose_layouts;
 /* Sets each value's shape and lazy_steps, and what divergence says of each node and loop. */
 build_pass find_shapes;
 /* Sets each value's recomputed and escapes, and what is live after each barrier and at each turn. */
 build_pass find_lifetimes;
+/* Sets the flow's most_live, from the shapes. */
+flow_pass find_pressure;
+/* Set each value's run and each node's trial; and then each value's walk. */
+build_pass find_runs, find_walks;
 
 /* ---- Questions ---- */
+
+static inline const char *part_name(const build *code)
+{
+    return code->by_items ? format_text("%s.items", code->target->name) : code->target->name;
+}
 
 static inline unsigned lanes_of(const layout *l)
 {
@@ -164,6 +221,21 @@ static inline bool is_uniform(const value *v)
     return v->shape.kind == UNIFORM;
 }
 
+static inline const value *pointer_of(const value *load_or_store)
+{
+    return load_or_store->operands[load_or_store->opcode == LLVMStore];
+}
+
+static inline LLVMTypeRef accessed_type(const value *load_or_store)
+{
+    return load_or_store->opcode == LLVMStore ? load_or_store->operands[0]->type : load_or_store->type;
+}
+
+/* For --remarks, which say each thing once: at the line of `v`, or of the kernel where that is NULL. */
+void remark_at(const flow *f, const value *v, const char *text);
+/* By node: whether it is reached from `start` without passing a barrier. */
+const bool *region_from(const flow *f, const node *start);
+bool is_in_every_trip(const node *n, const loop *l);
 /* Whether the kernel asks for an item's place along `axis`. */
 bool reads_axis(const flow *f, unsigned axis);
 /* The value that `phi` takes on the edge from `from`. */
@@ -189,5 +261,32 @@ bool is_logic(const value *v);
 bool is_cheap(const value *v);
 /* Whether a VARYING value may turn out to have a stride. */
 bool may_follow_lanes(const value *v);
+/* Whether `v` is gw_rsqrt of a float that differs within the group, which may be refined from an estimate. */
+bool is_rsqrt(const value *v);
+
+/* ---- addresses.c ---- */
+
+enum { MAX_TERMS = 8 };
+
+typedef struct term {
+    const value *v;
+    LLVMOpcode widening; /* how it comes to 64 bits, or 0 */
+    int64_t scale;
+} term;
+
+typedef struct address_sum {
+    term terms[MAX_TERMS];
+    unsigned count;
+    int64_t offset;
+} address_sum;
+
+address_sum sum_of(const value *pointer);
+bool have_same_terms(const address_sum *a, const address_sum *b);
+/* Whether an access whose address is VARYING may turn out to be to neighbours. */
+bool may_be_contiguous(const ir *m, const value *access);
+/* Whether the two may touch the same kind of memory. */
+bool may_clash(const value *access, const value *store);
+/* Whether a few cheap steps give `v` from the values before `place`. */
+bool can_compute_at(const value *v, const value *place);
 
 #endif

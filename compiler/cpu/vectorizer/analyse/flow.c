@@ -220,6 +220,36 @@ void read_flow(const ir *m, unit *u)
     find_dominators(f);
 }
 
+void remark_at(const flow *f, const value *v, const char *text)
+{
+    static string_list said;
+    if (!f->unit->job->remarks) return;
+    const char *const line = v ? ir_describe(f->m, v->ir, format_text("remark: %s", text))
+                               : format_text("%s: remark: %s", f->unit->kernel->place, text);
+    if (list_add_once(&said, line)) fprintf(stderr, "%s\n", line);
+}
+
+static void mark_reached(bool *reaches, const node *n)
+{
+    if (reaches[n->index]) return;
+    reaches[n->index] = true;
+    for (unsigned i = 0; i < n->next_count && !n->ends_at_barrier; i++) mark_reached(reaches, n->next[i]);
+}
+
+const bool *region_from(const flow *f, const node *start)
+{
+    bool *const reaches = NEW(bool, f->node_count);
+    mark_reached(reaches, start);
+    return reaches;
+}
+
+bool is_in_every_trip(const node *n, const loop *l)
+{
+    const node *above = l->latch;
+    while (above->index > n->index) above = above->dominator;
+    return above == n;
+}
+
 const value *incoming_value(const value *phi, const node *from)
 {
     unsigned i = 0;
@@ -322,4 +352,12 @@ bool is_cheap(const value *v)
     case LLVMIntToPtr: return true;
     default: return false;
     }
+}
+
+bool is_rsqrt(const value *v)
+{
+    return v->opcode == LLVMFDiv && !v->group_uniform && ir_has_kind(v->type, LLVMFloatTypeKind) &&
+           LLVMGetFastMathFlags(v->ir) & LLVMFastMathAllowReciprocal &&
+           v->operands[0]->ir == LLVMConstReal(v->type, 1) && v->operands[1]->node == v->node &&
+           ir_calls(v->operands[1]->ir, "llvm.sqrt.");
 }

@@ -1,9 +1,14 @@
-/* Chooses the machines that a unit is built for, and how a group's items are dealt to their lanes. */
+/* Chooses how a group's items are dealt to a machine's lanes. */
 #include "analyse.h"
 
 enum {
     /* Four registers a value hide the latency of a chain of operations, and spread the scalar work. */
     REGISTERS_PER_VALUE = 4,
+    MAX_LIVE_WORDS = 10,
+    /* Longer kernels get less code for each value, to bound the build time. */
+    MAX_WIDE_VALUES = 400,
+    MAX_SHORT_VALUES = 1200,
+    MAX_SHORT_NODES = 120,
     TILE_COLUMNS = 16,
     MIN_COLUMNS = 4,
     LOOPING_STRIP_COLUMNS = 128,
@@ -11,17 +16,9 @@ enum {
     MAX_SPARSE_PRIVATE_BYTES = 1024
 };
 
-void choose_machines(flow *f)
+static bool is_long(const flow *f)
 {
-    const unit *u = f->unit;
-    uint32_t isa_mask = u->job->isa_mask;
-    /* A sub-group fills all of SSE2's registers with one value, and that code would double the build time. */
-    if (!isa_mask) isa_mask = u->subgroup_size ? ~(1U << GW_ISA_BASELINE) : ~0U;
-    const machine *machines[MAX_MACHINES];
-    f->build_count = list_machines(f->m, isa_mask, machines);
-    f->builds = NEW(build, f->build_count);
-    for (unsigned i = 0; i < f->build_count; i++)
-        f->builds[i] = (build){f, machines[i], .remarks = u->remarks && i + 1 == f->build_count};
+    return f->value_count > MAX_SHORT_VALUES || f->node_count > MAX_SHORT_NODES;
 }
 
 static unsigned divide_up(unsigned count, unsigned size)
@@ -87,12 +84,11 @@ static unsigned undeclared_layouts(const flow *f, unsigned lanes, const machine 
 {
     const unit *u = f->unit;
     const bool is_flat = !reads_axis(f, 1);
-    unsigned count = 0;
-    if (target->tuned) layouts[count++] = exact_layout(lanes, 1);
-    if (target->tuned && !u->subgroup_size && !is_flat && lanes > TILE_COLUMNS)
-        layouts[count++] = exact_layout(TILE_COLUMNS, lanes / TILE_COLUMNS);
-
     const unsigned room = is_flat ? 2 * TILE_COLUMNS : TILE_COLUMNS, narrow = lanes < room ? lanes : room;
+    const bool has_more = target->tuned && !is_long(f) && (lanes > narrow || u->subgroup_size);
+    unsigned count = 0;
+    if (has_more) layouts[count++] = exact_layout(lanes, 1);
+    if (has_more && !u->subgroup_size && !is_flat) layouts[count++] = exact_layout(TILE_COLUMNS, lanes / TILE_COLUMNS);
     if (u->subgroup_size || (f->has_barriers && u->private_bytes > MAX_SPARSE_PRIVATE_BYTES))
         layouts[count++] = linear_layout(u->subgroup_size ? lanes : narrow, GW_IMPL_MAX_GROUP_ITEMS, false);
     else
@@ -112,6 +108,15 @@ static unsigned choose_strip(const flow *f, unsigned lanes)
     return f->loop_count ? LOOPING_STRIP_COLUMNS : MAX_STRIP_COLUMNS;
 }
 
+static unsigned registers_per_value(const flow *f, const machine *target)
+{
+    if (getenv("REGS")) return (unsigned)atoi(getenv("REGS"));
+    if (is_long(f)) return 1;
+    /* Narrower vectors of AVX2 spill less, and lose as much again on their scalar work. */
+    const bool would_spill = target->register_lanes > 8 && f->most_live > MAX_LIVE_WORDS;
+    return !target->tuned || would_spill || f->value_count > MAX_WIDE_VALUES ? 2 : REGISTERS_PER_VALUE;
+}
+
 void choose_layouts(build *code)
 {
     const flow *f = code->flow;
@@ -119,12 +124,13 @@ void choose_layouts(build *code)
     layout *const layouts = code->layouts;
     const unit *u = f->unit;
     const uint32_t *size = u->kernel->limits.group_size;
-    const unsigned plain_lanes = target->register_lanes * (target->tuned ? REGISTERS_PER_VALUE : 2);
+    const unsigned plain_lanes = target->register_lanes * registers_per_value(f, target);
     const unsigned lanes = u->subgroup_size ? u->subgroup_size : plain_lanes;
     const unsigned strip = choose_strip(f, lanes);
     unsigned count = 1;
-    if (f->takes_locks && !u->subgroup_size)
-        layouts[0] = exact_layout(1, 1);
+    if (code->by_items)
+        layouts[0] = (layout){1, 1, .always_full = true, .strip_columns = f->has_turns ? 0 : strip,
+                              .max_vectors = size[0] ? size[0] * size[1] * size[2] : GW_IMPL_MAX_GROUP_ITEMS};
     else if (strip)
         layouts[0] = (layout){.columns = lanes, .rows = 1, .strip_columns = strip};
     else if (!size[0])
@@ -133,6 +139,6 @@ void choose_layouts(build *code)
         layouts[0] =
             u->subgroup_size ? declared_subgroup_layout(size, lanes) : declared_layout(size, lanes, target);
     for (unsigned i = 0; i < count; i++)
-        layouts[i].has_all_on = target->tuned && (size[0] || !layouts[i].linear);
+        layouts[i].has_all_on = target->tuned && !code->by_items && (size[0] || !layouts[i].linear);
     code->layout_count = count;
 }

@@ -4,20 +4,20 @@
 enum { MAX_PATTERN_DEPTH = 8 };
 
 /* Whether `v` depends only on the lane and on uniform values. It is often a constant vector, and shuffles
- * need to see that it is. */
-static bool is_lane_pattern(const value *v, unsigned depth)
+ * need to see that it is. A loop over items needs to see how its ids make an address. */
+static bool is_lane_pattern(const value *v, bool by_items, unsigned depth)
 {
-    if (is_uniform(v) || v->primitive == SUBGROUP_LANE) return true;
+    if (is_uniform(v) || v->primitive == SUBGROUP_LANE || (by_items && is_query(v->primitive))) return true;
     bool is_pattern = depth > 0 && is_cheap(v);
     for (unsigned i = 0; i < v->operand_count && is_pattern; i++)
-        is_pattern = is_lane_pattern(v->operands[i], depth - 1);
+        is_pattern = is_lane_pattern(v->operands[i], by_items, depth - 1);
     return is_pattern;
 }
 
-static bool can_recompute(const value *v)
+static bool can_recompute(const value *v, bool by_items)
 {
     if (v->lazy_steps || is_query(v->primitive)) return true;
-    return v->shape.kind == VARYING ? is_lane_pattern(v, MAX_PATTERN_DEPTH)
+    return v->shape.kind == VARYING ? is_lane_pattern(v, by_items, MAX_PATTERN_DEPTH)
                                     : is_cheap(v) || (is_uniform(v) && loads_argument(v));
 }
 
@@ -97,7 +97,7 @@ void find_lifetimes(build *code)
     const flow *f = code->flow;
     value *const end = f->values + f->value_count;
     for (value *v = f->values; v < end; v++) {
-        v->recomputed = can_recompute(v);
+        v->recomputed = can_recompute(v, code->by_items);
         v->escapes = false;
     }
     for (value *v = f->values; v < end; v++) {
@@ -108,4 +108,29 @@ void find_lifetimes(build *code)
     for (const node *n = f->nodes; n < f->nodes + f->node_count; n++)
         if (n->condition && n->condition->node != n) escape(n->condition);
     if (f->has_barriers || f->has_turns) find_live_at_pauses(f);
+}
+
+/* Takes each value to live from its place in the order to its last use, or the end of a loop that uses it. */
+void find_pressure(flow *f)
+{
+    unsigned *const ends = NEW(unsigned, f->value_count);
+    for (const value *v = f->values; v < f->values + f->value_count; v++)
+        for (unsigned i = 0; i < v->operand_count; i++) {
+            const value *const used = v->operands[i];
+            if (!used->node) continue;
+            unsigned end = v->index;
+            for (const loop *l = v->node->loop; l; l = l->parent)
+                if (v->opcode == LLVMPHI ? l->header == v->node && loop_contains(l, used->node) : !loop_contains(l, used->node))
+                    end = (unsigned)(l->latch->values - f->values) + l->latch->value_count - 1;
+            if (end > ends[used->index]) ends[used->index] = end;
+        }
+    unsigned *const freed = NEW(unsigned, f->value_count), live = 0;
+    for (const value *v = f->values; v < f->values + f->value_count; v++) {
+        live -= freed[v->index];
+        if (v->shape.kind != VARYING || ends[v->index] <= v->index || v->type == f->m->i1) continue;
+        const unsigned words = ir_bits(f->m, v->type) > 32 ? 2 : 1;
+        freed[ends[v->index]] += words;
+        live += words;
+        if (live > f->most_live) f->most_live = live;
+    }
 }

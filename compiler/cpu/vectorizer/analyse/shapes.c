@@ -207,16 +207,16 @@ static bool update(const ir *m, value *v, const layout *l)
 /* ---- Divergence. Each way out of a branch gets a label, labels flow down the order, and a node that gets
  * two is a join ---- */
 
-typedef struct walk {
+typedef struct parting {
     flow *f;
     const node *branch;
     unsigned *labels; /* by node; 0 where no lane goes */
     unsigned last_label;
     unsigned pending; /* labelled nodes still ahead */
     bool passes_barrier;
-} walk;
+} parting;
 
-static void send(walk *w, node *to, unsigned label)
+static void send(parting *w, node *to, unsigned label)
 {
     unsigned *held = &w->labels[to->index];
     if (*held == 0) {
@@ -229,7 +229,7 @@ static void send(walk *w, node *to, unsigned label)
 }
 
 /* Some lanes go round again while others have left, so any lane may yet leave by any exit. */
-static void diverge_loop(walk *w, loop *l)
+static void diverge_loop(parting *w, loop *l)
 {
     l->divergent = true;
     for (const node *n = l->header; n <= l->latch; n++) {
@@ -242,7 +242,7 @@ static void diverge_loop(walk *w, loop *l)
     }
 }
 
-static void leave(walk *w, const node *n)
+static void leave(parting *w, const node *n)
 {
     for (unsigned i = 0; i < n->next_count; i++)
         if (!is_back_edge(n, n->next[i]))
@@ -253,7 +253,7 @@ static void leave(walk *w, const node *n)
 /* Follows the lanes that part at `branch` until they meet. Returns whether some may reach a barrier first. */
 static bool spread_divergence(flow *f, node *branch)
 {
-    walk w = {.f = f, .branch = branch, .labels = NEW(unsigned, f->node_count)};
+    parting w = {.f = f, .branch = branch, .labels = NEW(unsigned, f->node_count)};
     branch->divergent = true;
     leave(&w, branch);
     const node *n = branch + 1, *const end = f->nodes + f->node_count;
@@ -313,7 +313,7 @@ void find_group_uniforms(flow *f)
 
 void find_shapes(build *code)
 {
-    settle(code->flow, code->layout);
+    settle(code->flow, code->by_items ? NULL : code->layout);
 }
 
 /* Whether `v` is worked out from an id without passing through memory or a float. */
@@ -321,6 +321,8 @@ static bool follows_lanes(const value *v, unsigned depth)
 {
     if (v->shape.kind != VARYING) return v->shape.stride != 0;
     if (v->primitive == LOCAL_ID) return true;
+    /* An unknown factor is seldom 1. */
+    if (v->opcode == LLVMMul && v->operands[0]->node && v->operands[1]->node) return false;
     const bool passes_on =
         is_cheap(v) || is_division(v) || v->opcode == LLVMPHI || (v->opcode == LLVMCall && !v->primitive);
     for (unsigned i = v->opcode == LLVMSelect; i < v->operand_count && passes_on && depth > 0; i++)

@@ -48,13 +48,6 @@ static bool retries(const node *n, const loop *l)
     return false;
 }
 
-static bool is_in_every_trip(const node *n, const loop *l)
-{
-    const node *above = l->latch;
-    while (above->index > n->index) above = above->dominator;
-    return above == n;
-}
-
 static bool may_wait_in(const loop *l)
 {
     bool has_poll = false, ends_by_itself = true;

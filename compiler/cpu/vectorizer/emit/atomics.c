@@ -44,7 +44,7 @@ static LLVMValueRef identity_of(const emitter *e, const value *atomic)
     }
 }
 
-static LLVMValueRef update(const emitter *e, const value *atomic, LLVMValueRef pointer, LLVMValueRef operand)
+LLVMValueRef update_atomically(const emitter *e, const value *atomic, LLVMValueRef pointer, LLVMValueRef operand)
 {
     const LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(atomic->ir);
     const bool is_known = identity_of(e, atomic) || operation == LLVMAtomicRMWBinOpXchg;
@@ -75,20 +75,21 @@ static LLVMValueRef update_once(emitter *e, const value *atomic, LLVMValueRef id
     if (!LLVMGetFirstUse(atomic->ir)) {
         for (unsigned half = e->lanes / 2; half > 0; half /= 2)
             sums = combine(e, gather, ir_slice(e->m, sums, 0, half), ir_slice(e->m, sums, half, half));
-        update(e, atomic, pointer, LLVMBuildExtractElement(e->b, sums, ir_int(e->m->i32, 0), ""));
+        update_atomically(e, atomic, pointer, LLVMBuildExtractElement(e->b, sums, ir_int(e->m->i32, 0), ""));
         return NULL;
     }
     for (unsigned distance = 1; distance < e->lanes; distance *= 2)
         sums = combine(e, gather, shift_up(e, sums, idle, distance), sums);
     LLVMValueRef total = LLVMBuildExtractElement(e->b, sums, ir_int(e->m->i32, e->lanes - 1), "");
-    LLVMValueRef old = ir_splat(e->m, update(e, atomic, pointer, total), e->lanes);
+    LLVMValueRef old = ir_splat(e->m, update_atomically(e, atomic, pointer, total), e->lanes);
     return combine(e, operation, old, shift_up(e, sums, idle, 1));
 }
 
-static LLVMValueRef update_in_lane(emitter *e, lane_loop *l, const value *atomic, LLVMValueRef lane)
+static LLVMValueRef update_in_lane(emitter *e, lane_loop *l, const void *subject, LLVMValueRef lane)
 {
+    const value *const atomic = subject;
     LLVMValueRef pointer = value_in_lane(e, l, atomic->operands[0], lane);
-    LLVMValueRef old = update(e, atomic, pointer, value_in_lane(e, l, atomic->operands[1], lane));
+    LLVMValueRef old = update_atomically(e, atomic, pointer, value_in_lane(e, l, atomic->operands[1], lane));
     return LLVMGetFirstUse(atomic->ir) ? old : NULL;
 }
 
@@ -101,12 +102,12 @@ static LLVMValueRef update_lanes(emitter *e, const value *atomic)
     if (is_uniform(atomic->operands[0]) && identity && is_exact && e->target->tuned)
         return update_once(e, atomic, identity);
 
-    remark(e, atomic, "remark: an atomic update for each lane");
+    remark(e, atomic, "an atomic update for each lane");
     /* Not unrolled: processors learn, for each instruction, whether its load must wait for a store. */
     return loop_over_lanes(e, atomic, update_in_lane);
 }
 
-static LLVMValueRef exchange_in_lane(emitter *e, lane_loop *l, const value *exchange, LLVMValueRef lane)
+static LLVMValueRef exchange_in_lane(emitter *e, lane_loop *l, const void *exchange, LLVMValueRef lane)
 {
     return LLVMBuildExtractValue(e->b, copy_for_lane(e, l, exchange, lane), 0, "");
 }

@@ -170,21 +170,24 @@ void emit_entry(build *code)
     const flow *f = code->flow;
     const ir *m = f->m;
     const machine *target = code->target;
-    char name[MAX_NAME];
-    snprintf(name, sizeof name, "%s.%s", f->unit->kernel->name, target->name);
+    const char *const name =
+        format_text("%s.%s.%u", f->unit->kernel->code_symbol, part_name(code), f->unit->subgroup_size);
     LLVMTypeRef parameters[ENTRY_COUNT];
     for (unsigned i = 0; i < ENTRY_COUNT; i++)
         parameters[i] = i == ENTRY_FIRST || i == ENTRY_END ? m->i64
                         : i == ENTRY_THREAD_ITEMS          ? m->i32
                                                            : m->pointer;
     LLVMValueRef entry = add_machine_function(m, target, name, m->none, parameters, ENTRY_COUNT);
+    code->entry = entry;
+    LLVMSetLinkage(entry, LLVMExternalLinkage);
+    LLVMSetVisibility(entry, LLVMHiddenVisibility);
     ir_add_attribute(m, entry, ENTRY_GEOMETRY + 1, "noalias");
     walk_groups(m, code, entry);
 
     const unsigned batch_items = f->has_turns ? code->layouts->strip_columns : 0;
     const unsigned device_width = f->unit->job->fixed_subgroup_size ? 0 : f->unit->subgroup_size;
     LLVMValueRef fields[] = {entry, ir_int(m->i64, (int64_t)plan_scratch(code).bytes),
-                             ir_int(m->i32, target->isa), ir_int(m->i32, device_width),
+                             ir_int(m->i32, target->isa + (code->by_items ? GW_VECTOR_BY_ITEMS : 0)), ir_int(m->i32, device_width),
                              ir_int(m->i64, batch_items)};
     code->descriptor = LLVMConstStructInContext(m->context, fields, COUNT_OF(fields), false);
 }
@@ -196,7 +199,7 @@ bool emit_tables(compilation *c)
     LLVMTypeRef row_type = LLVMStructTypeInContext(m->context, field_types, COUNT_OF(field_types), false);
     for (const unit *u = c->units, *const end = u + c->unit_count; u < end;) {
         const vectorizer_kernel *const kernel = u->kernel;
-        LLVMValueRef rows[MAX_UNITS_PER_KERNEL * MAX_MACHINES + 1];
+        LLVMValueRef rows[MAX_UNITS_PER_KERNEL * MAX_BUILDS + 1];
         unsigned count = 0;
         for (; u < end && u->kernel == kernel; u++)
             for (unsigned i = 0; i < u->flow->build_count; i++) rows[count++] = u->flow->builds[i].descriptor;

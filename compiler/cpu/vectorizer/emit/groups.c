@@ -1,35 +1,6 @@
 /* The function that runs one group: each region in turn loops over the group's vectors. */
 #include "emit.h"
 
-typedef struct counted_loop {
-    LLVMValueRef slot, count, index;
-    LLVMBasicBlockRef body;
-} counted_loop;
-
-/* Runs `count` times, which is at least once. */
-static counted_loop begin_counting(const emitter *e, LLVMValueRef count)
-{
-    counted_loop l = {.count = count, .index = ir_int(e->m->i32, 0)};
-    if (ir_is_true(count)) return l;
-    l.slot = ir_slot(e->m, e->m->i32);
-    l.body = ir_block(e->m, "vectors");
-    ir_write(e->m, l.slot, l.index);
-    LLVMBuildBr(e->b, l.body);
-    ir_move_to(e->m, l.body);
-    l.index = ir_read(e->m, l.slot);
-    return l;
-}
-
-static void end_counting(const emitter *e, const counted_loop *l)
-{
-    if (!l->body) return;
-    LLVMValueRef next = LLVMBuildNUWAdd(e->b, l->index, ir_int(e->m->i32, 1), "");
-    LLVMBasicBlockRef done = ir_block(e->m, "vectors.done");
-    ir_write(e->m, l->slot, next);
-    LLVMBuildCondBr(e->b, LLVMBuildICmp(e->b, LLVMIntULT, next, l->count, ""), l->body, done);
-    ir_move_to(e->m, done);
-}
-
 /* How many items the vectors cover along an axis. */
 static LLVMValueRef covered_extent(const emitter *e, unsigned axis)
 {
@@ -52,7 +23,7 @@ static void begin_vectors(emitter *e, counted_loop *loops)
         loops[depth] = begin_counting(e, LLVMBuildUDiv(e->b, rounded, step, ""));
         /* The mask changes nothing, but tells LLVM how small an id is. */
         LLVMValueRef first = LLVMBuildMul(e->b, loops[depth].index, step, "");
-        e->first_id[axis] = LLVMBuildAnd(e->b, first, ir_int(e->m->i32, MAX_STRIP_COLUMNS - 1), "");
+        e->first_id[axis] = e->lanes == 1 ? first : LLVMBuildAnd(e->b, first, ir_int(e->m->i32, MAX_STRIP_COLUMNS - 1), "");
         e->vector_index =
             advance(e, LLVMBuildMul(e->b, e->vector_index, loops[depth].count, ""), loops[depth].index);
     }
@@ -104,7 +75,12 @@ static void emit_vector(emitter *e, const node *start)
         LLVMBuildCondBr(b, LLVMBuildIsNotNull(b, running, ""), some, e->vector_done);
         ir_move_to(e->m, some);
     }
-    restore_vector(e, start);
+    const bool by_items = e->lanes == 1 || start->by_items;
+    restore_vector(e, start, by_items);
+    if (by_items) {
+        emit_items(e, start, running);
+        return;
+    }
     if (e->layout->has_all_on) {
         if (e->layout->always_full && !resumes) {
             emit_all_on(e, start);
@@ -136,15 +112,16 @@ static void loop_over_vectors(emitter *e, const node *start)
     end_rounds(e);
 }
 
-static LLVMValueRef add_group_function(const flow *f, const machine *target, const layout *l)
+static LLVMValueRef add_group_function(const build *code)
 {
-    const ir *m = f->m;
-    char name[MAX_NAME];
-    snprintf(name, sizeof name, "%s.%s.%ux%u", f->unit->kernel->name, target->name, l->columns, l->rows);
+    const ir *m = code->flow->m;
+    const layout *l = code->layout;
+    const char *const size = code->by_items ? "" : format_text(".%ux%u", l->columns, l->rows);
+    const char *const name = format_text("%s.%s%s", code->flow->unit->kernel->name, part_name(code), size);
     LLVMTypeRef parameters[PARAMETER_COUNT];
     for (unsigned i = 0; i < PARAMETER_COUNT; i++)
         parameters[i] = i < PARAMETER_THREAD_ITEMS ? m->pointer : m->i32;
-    LLVMValueRef function = add_machine_function(m, target, name, m->none, parameters, PARAMETER_COUNT);
+    LLVMValueRef function = add_machine_function(m, code->target, name, m->none, parameters, PARAMETER_COUNT);
     for (unsigned i = 0; i < PARAMETER_FAULT; i++) ir_add_attribute(m, function, i + 1, "noalias");
     for (unsigned i = 0; i < PARAMETER_COUNT; i++) ir_add_attribute(m, function, i + 1, "noundef");
     return function;
@@ -152,13 +129,8 @@ static LLVMValueRef add_group_function(const flow *f, const machine *target, con
 
 static void remark_on_layout(const flow *f, const machine *target, const layout *l)
 {
-    const char *const place = f->unit->kernel->place;
-    if (lanes_of(l) == 1)
-        fprintf(stderr, "%s: remark: one item at a time, since several may spin for locks\n", place);
-    else
-        fprintf(stderr, "%s: remark: %u lanes at a time on %s, in %u %s%s\n", place, lanes_of(l),
-                target->name, l->rows, l->rows == 1 ? "row" : "rows",
-                l->strip_columns ? " across groups" : "");
+    remark_at(f, NULL, format_text("%u lanes at a time on %s, in %u %s%s", lanes_of(l), target->name, l->rows,
+                                   l->rows == 1 ? "row" : "rows", l->strip_columns ? " across groups" : ""));
 }
 
 void emit_group(build *code)
@@ -173,7 +145,7 @@ void emit_group(build *code)
                  lanes_of(l),
                  .remarks = code->remarks && l == code->layouts,
                  .held = NEW(holding, f->value_count)};
-    e.function = code->group_functions[l - code->layouts] = add_group_function(f, e.target, l);
+    e.function = code->group_functions[l - code->layouts] = add_group_function(code);
     if (e.remarks) remark_on_layout(f, e.target, l);
 
     uint64_t context_bytes = plan_regions(&e);

@@ -1,26 +1,26 @@
 /* Loads and stores whose lanes differ. */
 #include "emit.h"
 
-typedef struct access {
-    const value *v, *pointer;
-    LLVMTypeRef element;
-    unsigned alignment;
-    int64_t stride; /* from lane to lane, in bytes */
-    int64_t step;   /* from lane to lane, in elements; INT64_MAX where that is no whole number */
-    record fields;  /* where not empty, `v` is its first store and stands for all */
-} access;
-
-static access describe(const emitter *e, const value *v)
+/* From lane to lane, in bytes. Of all the strides that irregular addresses may turn out to have, one element is
+ * worth a test. */
+static int64_t stride_of(const emitter *e, const access *a)
 {
-    const bool is_store = v->opcode == LLVMStore;
-    access a = {v, v->operands[is_store ? 1 : 0], is_store ? v->operands[0]->type : v->type,
-                LLVMGetAlignment(v->ir), .step = INT64_MAX};
-    const int64_t bytes = (int64_t)LLVMABISizeOfType(e->m->data, a.element);
-    if (a.alignment > bytes) a.alignment = (unsigned)bytes;
-    /* Of all the strides that irregular addresses may turn out to have, this one is worth a test. */
-    a.stride = a.pointer->shape.kind == VARYING || e->lanes == 1 ? bytes : a.pointer->shape.stride;
-    if (a.stride % bytes == 0 && ir_bits(e->m, a.element) == 8 * bytes) a.step = a.stride / bytes;
-    return a;
+    return a->pointer->shape.kind == VARYING ? (int64_t)LLVMABISizeOfType(e->m->data, a->element)
+                                             : a->pointer->shape.stride;
+}
+
+/* The same in elements; INT64_MAX where that is no whole number. */
+static int64_t step_of(const emitter *e, const access *a)
+{
+    const int64_t bytes = (int64_t)LLVMABISizeOfType(e->m->data, a->element), stride = stride_of(e, a);
+    return stride % bytes == 0 && ir_bits(e->m, a->element) == 8 * bytes ? stride / bytes : INT64_MAX;
+}
+
+access describe_access(emitter *e, const value *v)
+{
+    const unsigned bytes = (unsigned)LLVMABISizeOfType(e->m->data, accessed_type(v));
+    return (access){v, pointer_of(v), 0, accessed_type(v), v->opcode == LLVMStore ? vector_of(e, v->operands[0]) : NULL,
+                    LLVMGetAlignment(v->ir) < bytes ? LLVMGetAlignment(v->ir) : bytes};
 }
 
 /* Whether lanes that are off may be read, and written back unchanged: a single thread owns this memory, and a
@@ -31,25 +31,20 @@ static bool may_touch_all_lanes(const emitter *e, const access *a)
            e->layout->rows == 1 && e->lanes * LLVMABISizeOfType(e->m->data, a->element) <= SHARED_PADDING;
 }
 
-static bool is_contiguous(const access *a)
+static bool is_contiguous(const emitter *e, const access *a)
 {
-    return a->step == 1 || a->step == -1;
+    return step_of(e, a) == 1 || step_of(e, a) == -1;
 }
 
-static bool has_narrow_gaps(const access *a)
+static bool has_narrow_gaps(const emitter *e, const access *a)
 {
-    return a->v->opcode == LLVMLoad ? a->step > 1 && a->step <= MAX_WIDE_STEP : a->fields.count > 0;
-}
-
-static bool is_far_strided(const access *a)
-{
-    return a->stride != 0 && !is_contiguous(a) && !has_narrow_gaps(a);
+    return !a->data && step_of(e, a) > 1 && step_of(e, a) <= MAX_WIDE_STEP;
 }
 
 static bool can_mask(const emitter *e, const access *a)
 {
     const unsigned narrowest = e->target->min_masked_bytes, bytes = ir_bits(e->m, a->element) / 8;
-    return is_contiguous(a) && (may_touch_all_lanes(e, a) || (narrowest && bytes >= narrowest && bytes <= 8));
+    return is_contiguous(e, a) && (may_touch_all_lanes(e, a) || (narrowest && bytes >= narrowest && bytes <= 8));
 }
 
 static LLVMValueRef in_memory_order(const emitter *e, const access *a, LLVMValueRef row)
@@ -57,17 +52,17 @@ static LLVMValueRef in_memory_order(const emitter *e, const access *a, LLVMValue
     const unsigned columns = e->layout->columns;
     unsigned picks[MAX_LANES];
     for (unsigned i = 0; i < columns; i++) picks[i] = columns - 1 - i;
-    return a->step > 0 ? row : ir_shuffle(e->m, row, NULL, picks, columns);
+    return step_of(e, a) > 0 ? row : ir_shuffle(e->m, row, NULL, picks, columns);
 }
 
 static LLVMValueRef column_address(const emitter *e, const access *a, LLVMValueRef base, unsigned column)
 {
-    return ir_offset_by(e->m, base, a->stride * column);
+    return ir_offset_by(e->m, base, stride_of(e, a) * column);
 }
 
 static LLVMValueRef lowest_address(const emitter *e, const access *a, LLVMValueRef base)
 {
-    return column_address(e, a, base, a->step > 0 ? 0 : e->layout->columns - 1);
+    return column_address(e, a, base, step_of(e, a) > 0 ? 0 : e->layout->columns - 1);
 }
 
 static LLVMValueRef row_truths(const emitter *e, const access *a, unsigned row)
@@ -104,7 +99,7 @@ static void store_contiguous(emitter *e, const access *a, LLVMValueRef base, uns
 /* Two loads, of which the second ends at the last lane's element, so that nothing past it is read. */
 static LLVMValueRef load_with_gaps(const emitter *e, const access *a, LLVMValueRef base)
 {
-    const unsigned columns = e->layout->columns, step = (unsigned)a->step, half = columns * step / 2;
+    const unsigned columns = e->layout->columns, step = (unsigned)step_of(e, a), half = columns * step / 2;
     const int64_t second = (int64_t)(half - (step - 1)) * (int64_t)LLVMABISizeOfType(e->m->data, a->element);
     LLVMTypeRef type = LLVMVectorType(a->element, half);
     unsigned picks[MAX_LANES];
@@ -123,63 +118,43 @@ static LLVMValueRef load_for_row(const emitter *e, const access *a, LLVMValueRef
     return ir_load(e->m, a->element, base, a->alignment < sizeof(uint64_t) ? a->alignment : sizeof(uint64_t));
 }
 
-static LLVMValueRef load_row(const emitter *e, const access *a, LLVMValueRef base, unsigned row)
+static LLVMValueRef access_far_apart(const emitter *e, const access *a, LLVMValueRef base, unsigned row)
 {
-    const unsigned columns = e->layout->columns;
-    if (is_contiguous(a)) return load_contiguous(e, a, base, row);
-    if (a->stride == 0) return ir_splat(e->m, load_for_row(e, a, base, row), columns);
-    if (has_narrow_gaps(a)) return load_with_gaps(e, a, base);
-    LLVMValueRef loaded = LLVMGetPoison(LLVMVectorType(a->element, columns));
-    for (unsigned i = 0; i < columns; i++)
-        loaded = LLVMBuildInsertElement(
-            e->b, loaded, ir_load(e->m, a->element, column_address(e, a, base, i), a->alignment),
-            ir_int(e->m->i32, i), "");
-    return loaded;
-}
-
-static void store_row(emitter *e, const access *a, LLVMValueRef base, unsigned row, LLVMValueRef data)
-{
-    if (is_contiguous(a)) {
-        store_contiguous(e, a, base, row, data);
-        return;
+    LLVMValueRef data = a->data ? row_of(e, a->data, row) : LLVMGetPoison(LLVMVectorType(a->element, e->layout->columns));
+    for (unsigned i = 0; i < e->layout->columns; i++) {
+        LLVMValueRef address = column_address(e, a, base, i), column = ir_int(e->m->i32, i);
+        if (a->data)
+            ir_store(e->m, LLVMBuildExtractElement(e->b, data, column, ""), address, a->alignment);
+        else
+            data = LLVMBuildInsertElement(e->b, data, ir_load(e->m, a->element, address, a->alignment), column, "");
     }
-    for (unsigned i = a->stride ? 0 : e->layout->columns - 1; i < e->layout->columns; i++)
-        ir_store(e->m, LLVMBuildExtractElement(e->b, data, ir_int(e->m->i32, i), ""),
-                 column_address(e, a, base, i), a->alignment);
+    return data;
 }
 
 static LLVMValueRef access_rows(emitter *e, const access *a, const affine *addresses)
 {
     LLVMValueRef rows[MAX_ROWS];
-    if (a->v->opcode == LLVMLoad) {
-        for (unsigned row = 0; row < e->layout->rows; row++)
-            rows[row] = load_row(e, a, addresses->bases[row], row);
-        return ir_concatenate(e->m, rows, e->layout->rows);
+    for (unsigned row = 0; row < e->layout->rows; row++) {
+        LLVMValueRef base = ir_offset_by(e->m, addresses->bases[row], a->offset);
+        if (a->data && is_contiguous(e, a))
+            store_contiguous(e, a, base, row, row_of(e, a->data, row));
+        else if (is_contiguous(e, a))
+            rows[row] = load_contiguous(e, a, base, row);
+        else if (has_narrow_gaps(e, a))
+            rows[row] = load_with_gaps(e, a, base);
+        else if (a->data || stride_of(e, a))
+            rows[row] = access_far_apart(e, a, base, row);
+        else
+            rows[row] = ir_splat(e->m, load_for_row(e, a, base, row), e->layout->columns);
     }
-    if (a->fields.count) {
-        store_records(e, &a->fields, addresses);
-        return NULL;
-    }
-    LLVMValueRef data = vector_of(e, a->v->operands[0]);
-    for (unsigned row = 0; row < e->layout->rows; row++)
-        store_row(e, a, addresses->bases[row], row, row_of(e, data, row));
-    return NULL;
+    return a->data ? NULL : ir_concatenate(e->m, rows, e->layout->rows);
 }
 
-static LLVMValueRef access_irregular(emitter *e, const access *a)
-{
-    if (a->pointer->shape.kind == VARYING) return unroll_for_lanes(e, a->v, copy_for_lane);
-    for (unsigned i = 1; i < a->fields.count; i++) loop_over_lanes(e, a->fields.stores[i], copy_for_lane);
-    return loop_over_lanes(e, a->v, copy_for_lane);
-}
-
-/* Takes the lanes one by one where the addresses turn out irregular, or the machine cannot mask the access.
- */
+/* Takes the lanes apart where the addresses turn out irregular, or the machine cannot mask the access. */
 static LLVMValueRef access_regular(emitter *e, const access *a, affine addresses)
 {
-    const bool is_guess = a->pointer->shape.kind == VARYING;
-    const bool is_broadcast = a->v->opcode == LLVMLoad && a->stride == 0;
-    const bool needs_all_on = e->mask && !is_broadcast && !can_mask(e, a);
+    const bool is_guess = a->pointer->shape.kind == VARYING, was_rare = e->is_rare;
+    const bool needs_all_on = e->mask && stride_of(e, a) != 0 && !can_mask(e, a);
     if (!needs_all_on && ir_is_true(addresses.holds)) return access_rows(e, a, &addresses);
 
     if (e->mask) addresses.holds = ir_freeze(e->m, addresses.holds);
@@ -193,78 +168,57 @@ static LLVMValueRef access_regular(emitter *e, const access *a, affine addresses
     LLVMValueRef results[2];
     for (unsigned i = 0; i < 2; i++) {
         ir_move_to(e->m, ends[i]);
-        results[i] = i == 0 ? access_rows(e, a, &addresses) : access_irregular(e, a);
+        e->is_rare |= i == 1 && !is_guess;
+        results[i] = i == 0 ? access_rows(e, a, &addresses) : access_anywhere(e, a);
         ends[i] = LLVMGetInsertBlock(e->b);
         LLVMBuildBr(e->b, done);
     }
-    ir_move_to(e->m, done);
-    if (!results[0]) return NULL;
-    LLVMValueRef result = LLVMBuildPhi(e->b, LLVMTypeOf(results[0]), "");
-    LLVMAddIncoming(result, results, ends, 2);
-    return result;
+    e->is_rare = was_rare;
+    return ir_merge(e->m, done, results, ends);
 }
 
-/* Scalar accesses, since hardware gathers are no faster on AMD processors and far slower on patched Intel
- * ones. */
-static LLVMValueRef access_scattered(emitter *e, const access *a)
+LLVMValueRef access_lanes(emitter *e, const access *a)
 {
-    const bool is_load = a->v->opcode == LLVMLoad;
-    const affine guess =
-        e->target->tuned && is_contiguous(a) ? test_stride(e, a->pointer, a->stride) : (affine){0};
-    if (guess.holds) {
-        remark(e, a->v,
-               is_load ? "remark: a gather, where the lanes turn out not to be neighbours"
-                       : "remark: a scatter, where the lanes turn out not to be neighbours");
-        return access_regular(e, a, guess);
+    const bool is_known = a->pointer->shape.kind != VARYING, is_tuned = e->target->tuned;
+    if (is_known && (is_contiguous(e, a) || (is_tuned && !a->data && (has_narrow_gaps(e, a) || !stride_of(e, a))))) {
+        if (is_tuned && step_of(e, a) == 1) prefetch_ahead(e, a->v, a->pointer);
+        return access_regular(e, a, affine_address(e, a->pointer));
     }
-    remark(e, a->v, is_load ? "remark: a gather" : "remark: a scatter");
-    if (is_chained_gather(e, a->v)) return LLVMGetPoison(vector_type(e, a->element));
-    return unroll_for_lanes(e, a->v, copy_for_lane);
-}
-
-static LLVMValueRef access_lanes(emitter *e, const access *a)
-{
-    if (!ir_is_plain_access(a->v->ir)) return loop_over_lanes(e, a->v, copy_for_lane);
-    if (a->pointer->shape.kind == VARYING) return access_scattered(e, a);
-    if (!e->target->tuned && !is_contiguous(a)) return loop_over_lanes(e, a->v, copy_for_lane);
-    if (is_far_strided(a)) {
-        remark(e, a->v,
-               a->v->opcode == LLVMLoad ? "remark: a strided load, lane by lane"
-                                        : "remark: a strided store, lane by lane");
-        if (!may_unroll_lanes(e, a->v)) return loop_over_lanes(e, a->v, copy_for_lane);
+    if (is_known && may_unroll_lanes(e)) {
+        remark(e, a->v, a->data ? "a strided store, lane by lane" : "a strided load, lane by lane");
+        return access_regular(e, a, affine_address(e, a->pointer));
     }
-    if (e->target->tuned && a->step == 1) prefetch_ahead(e, a->v, a->pointer);
-    return access_regular(e, a, affine_address(e, a->pointer));
+    const char *const kind = a->data ? "a scatter" : "a gather";
+    const affine guess = !is_known && is_tuned && !e->is_rare && is_contiguous(e, a)
+                             ? test_stride(e, a->pointer, stride_of(e, a))
+                             : (affine){0};
+    remark(e, a->v, guess.holds ? format_text("%s, where the lanes turn out not to be neighbours", kind) : kind);
+    return guess.holds ? access_regular(e, a, guess) : access_anywhere(e, a);
 }
 
 void emit_load(emitter *e, const value *load)
 {
-    const access a = describe(e, load);
-    if (load->shape.kind == VARYING) {
-        define_one(e, load, access_lanes(e, &a));
-        return;
-    }
+    const access a = describe_access(e, load);
     form rows = {0};
-    for (unsigned row = 0; row < e->layout->rows; row++)
-        rows.parts[row] = load_for_row(e, &a, base_of(e, a.pointer, row), row);
+    if (!ir_is_plain_access(load->ir))
+        rows.parts[0] = loop_over_lanes(e, load, copy_for_lane);
+    else if (load->shape.kind == VARYING)
+        rows.parts[0] = load->walk ? load_through_window(e, &a) : access_lanes(e, &a);
+    else
+        for (unsigned row = 0; row < e->layout->rows; row++)
+            rows.parts[row] = load_for_row(e, &a, base_of(e, a.pointer, row), row);
     define(e, load, rows);
 }
 
 void emit_store(emitter *e, const value *store)
 {
-    access a = describe(e, store);
-    const record fields = e->target->tuned ? find_record(e, store, a.step) : (record){0};
-    if (fields.count) {
-        /* The last store does the work, as only then are all the values at hand. */
-        if (store != fields.stores[fields.count - 1]) return;
-        a = describe(e, fields.stores[0]);
-        a.fields = fields;
-    }
-    if (!is_uniform(a.pointer) || !ir_is_plain_access(store->ir)) {
+    if (!ir_is_plain_access(store->ir)) {
+        loop_over_lanes(e, store, copy_for_lane);
+    } else if (is_uniform(pointer_of(store))) {
+        /* Where several items store to one place, any one of them may win. */
+        copy_for_lane(e, NULL, store, ir_binary_intrinsic(e->m, "llvm.cttz", bits_of(e, e->mask), ir_int(e->m->i1, 1)));
+    } else {
+        const access a = describe_access(e, store);
         access_lanes(e, &a);
-        return;
     }
-    /* Where several items store to one place, any one of them may win. */
-    LLVMValueRef lane = ir_binary_intrinsic(e->m, "llvm.cttz", bits_of(e, e->mask), ir_int(e->m->i1, 1));
-    copy_for_lane(e, NULL, store, lane);
 }

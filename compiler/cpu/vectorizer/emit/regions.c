@@ -8,7 +8,7 @@ typedef struct locker {
     /* A value that is the same for the whole group is kept once. The vectors of a region all read `settled`,
      * and what they write to `coming` replaces it after the last of them. */
     LLVMValueRef settled, coming;
-    uint64_t offset; /* otherwise in each vector's context; 0 holds the lanes that are still running */
+    uint64_t offset; /* otherwise in each vector's context; 0 may hold the lanes that are still running */
 } locker;
 
 typedef struct regions {
@@ -35,7 +35,7 @@ static bool is_kept_once(const value *v)
 static void assign_lockers(emitter *e)
 {
     const flow *f = e->f;
-    uint64_t used = sizeof(uint64_t);
+    uint64_t used = f->loses_items ? sizeof(uint64_t) : 0, alignment = sizeof(uint32_t) << f->loses_items;
     for (const value *v = f->values; v < f->values + f->value_count; v++) {
         bool needs_locker = false;
         for (unsigned i = 0; i < f->node_count && !needs_locker; i++)
@@ -46,10 +46,11 @@ static void assign_lockers(emitter *e)
             *l = (locker){ir_slot(e->m, v->type), ir_slot(e->m, v->type), 0};
         } else {
             l->offset = align_up(used, part_alignment(e, v));
+            if (part_alignment(e, v) > alignment) alignment = part_alignment(e, v);
             used = l->offset + part_count(e, v) * part_bytes(e, v);
         }
     }
-    e->regions->context_bytes = align_up(used, CONTEXT_ALIGNMENT);
+    e->regions->context_bytes = align_up(used, alignment);
 }
 
 static LLVMValueRef context_at(const emitter *e, uint64_t offset)
@@ -70,9 +71,22 @@ static LLVMValueRef locker_address(const emitter *e, const value *v, unsigned pa
     return context_at(e, e->regions->lockers[v->index].offset + part * part_bytes(e, v));
 }
 
-static bool is_changed_here(const emitter *e, const node *after, const value *v)
+bool is_changed_here(const emitter *e, const node *after, const value *v)
 {
     return is_saved(after, v) && e->reaches[v->node->index];
+}
+
+void reach_barrier(const emitter *e, const node *before, LLVMValueRef lane)
+{
+    LLVMTypeRef i64 = e->m->i64;
+    if (e->f->loses_items)
+        LLVMBuildStore(e->b,
+                       lane ? LLVMBuildOr(e->b, LLVMBuildLoad2(e->b, i64, running_lanes(e), ""),
+                                          LLVMBuildShl(e->b, ir_int(i64, 1), lane, ""), "")
+                            : bits_of(e, e->mask),
+                       running_lanes(e));
+    ir_write(e->m, e->regions->next_slot, ir_int(e->m->i32, before->next[0]->index));
+    e->regions->leads_to[before->next[0]->index] = true;
 }
 
 void emit_barrier(emitter *e, const node *before)
@@ -88,18 +102,52 @@ void emit_barrier(emitter *e, const node *before)
             for (unsigned i = 0; i < part_count(e, v); i++)
                 ir_store(e->m, stored.parts[i], locker_address(e, v, i), part_alignment(e, v));
     }
-    if (f->loses_items) LLVMBuildStore(e->b, bits_of(e, e->mask), running_lanes(e));
-    ir_write(e->m, e->regions->next_slot, ir_int(e->m->i32, after->index));
-    e->regions->leads_to[after->index] = true;
+    reach_barrier(e, before, NULL);
 }
 
-void restore_vector(emitter *e, const node *start)
+/* A truth value that varies is kept as a mask. */
+static LLVMTypeRef element_type(const emitter *e, const value *v)
+{
+    return v->shape.kind == VARYING && v->type == e->m->i1 ? e->m->i32 : v->type;
+}
+
+static LLVMValueRef element_address(const emitter *e, const value *v, LLVMValueRef index)
+{
+    return LLVMBuildGEP2(e->b, element_type(e, v), locker_address(e, v, 0), &index, 1, "");
+}
+
+void save_for_item(const emitter *e, const value *v, LLVMValueRef lane, LLVMValueRef scalar)
+{
+    LLVMBuilderRef b = e->b;
+    if (is_kept_once(v)) {
+        ir_write(e->m, e->regions->lockers[v->index].coming, scalar);
+        return;
+    }
+    LLVMValueRef index = is_uniform(v) ? ir_int(e->m->i64, 0) : lane;
+    if (v->shape.kind == AFFINE) {
+        LLVMValueRef columns = ir_int(e->m->i64, e->layout->columns);
+        LLVMValueRef back = LLVMBuildMul(b, LLVMBuildURem(b, lane, columns, ""), ir_int(e->m->i64, -v->shape.stride), "");
+        if (v->shape.stride) scalar = advance(e, scalar, LLVMBuildTruncOrBitCast(b, back, step_type(e, v->type), ""));
+        index = LLVMBuildUDiv(b, lane, columns, "");
+    }
+    if (element_type(e, v) != v->type) scalar = LLVMBuildSExt(b, scalar, element_type(e, v), "");
+    ir_store(e->m, scalar, element_address(e, v, index), 1);
+}
+
+LLVMValueRef restore_for_item(emitter *e, const value *v, LLVMValueRef lane)
+{
+    if (v->shape.kind != VARYING) return value_in_lane(e, NULL, v, lane);
+    LLVMValueRef element = ir_load(e->m, element_type(e, v), element_address(e, v, lane), 1);
+    return element_type(e, v) == v->type ? element : LLVMBuildIsNotNull(e->b, element, "");
+}
+
+void restore_vector(emitter *e, const node *start, bool by_items)
 {
     const flow *f = e->f;
     e->visit++;
     e->mask = NULL;
     for (const value *v = f->values; v < f->values + f->value_count && start->live; v++) {
-        if (!start->live[v->index]) continue;
+        if (!start->live[v->index] || (by_items && (v->recomputed || v->shape.kind == VARYING))) continue;
         if (v->recomputed) {
             compute(e, v);
             continue;
@@ -111,13 +159,6 @@ void restore_vector(emitter *e, const node *start)
                                                         part_alignment(e, v));
         define_stored(e, v, stored);
     }
-}
-
-static void mark_reached(bool *reaches, const node *n)
-{
-    if (reaches[n->index]) return;
-    reaches[n->index] = true;
-    for (unsigned i = 0; i < n->next_count && !n->ends_at_barrier; i++) mark_reached(reaches, n->next[i]);
 }
 
 static LLVMBasicBlockRef entry_of(const emitter *e, const node *start)
@@ -152,9 +193,8 @@ const node *begin_region(emitter *e)
         if (tried == f->node_count) return NULL;
         r->first_node = (r->first_node + 1) % f->node_count;
     }
-    e->reaches = NEW(bool, f->node_count);
+    e->reaches = region_from(f, &f->nodes[r->first_node]);
     r->leads_to = NEW(bool, f->node_count);
-    mark_reached(e->reaches, &f->nodes[r->first_node]);
 
     ir_move_to(e->m, r->entries[r->first_node]);
     ir_write(e->m, r->next_slot, ir_int(e->m->i32, 0));

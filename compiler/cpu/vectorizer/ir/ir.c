@@ -58,6 +58,13 @@ bool ir_is_pure_call(LLVMValueRef call)
     return effects && LLVMGetEnumAttributeValue(effects) == 0;
 }
 
+unsigned ir_pointer_alignment(LLVMValueRef call, unsigned argument)
+{
+    LLVMAttributeRef alignment =
+        LLVMGetCallSiteEnumAttribute(call, argument + 1, attribute_kind("align"));
+    return alignment ? (unsigned)LLVMGetEnumAttributeValue(alignment) : 1;
+}
+
 bool ir_is_plain_access(LLVMValueRef load_or_store)
 {
     return !LLVMGetVolatile(load_or_store) && LLVMGetOrdering(load_or_store) == LLVMAtomicOrderingNotAtomic;
@@ -248,6 +255,12 @@ void ir_store(const ir *m, LLVMValueRef value, LLVMValueRef pointer, unsigned al
     LLVMSetAlignment(LLVMBuildStore(m->builder, value, pointer), alignment);
 }
 
+void ir_prefetch(const ir *m, LLVMValueRef pointer)
+{
+    LLVMValueRef arguments[] = {pointer, ir_int(m->i32, 0), ir_int(m->i32, 3), ir_int(m->i32, 1)};
+    ir_intrinsic(m, "llvm.prefetch", (LLVMTypeRef[]){m->pointer}, 1, arguments, COUNT_OF(arguments));
+}
+
 LLVMValueRef ir_slot(const ir *m, LLVMTypeRef type)
 {
     LLVMBasicBlockRef here = LLVMGetInsertBlock(m->builder);
@@ -298,8 +311,18 @@ void ir_branch_likely(const ir *m, LLVMValueRef condition, LLVMBasicBlockRef lik
         LLVMMetadataAsValue(m->context, LLVMMDNodeInContext2(m->context, weights, COUNT_OF(weights))));
 }
 
+LLVMValueRef ir_merge(const ir *m, LLVMBasicBlockRef block, LLVMValueRef *values, LLVMBasicBlockRef *ends)
+{
+    ir_move_to(m, block);
+    if (!values[0]) return NULL;
+    LLVMValueRef merged = LLVMBuildPhi(m->builder, LLVMTypeOf(values[0]), "");
+    LLVMAddIncoming(merged, values, ends, 2);
+    return merged;
+}
+
 LLVMValueRef ir_splat(const ir *m, LLVMValueRef scalar, unsigned lanes)
 {
+    if (lanes == 1) return scalar;
     LLVMValueRef empty = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(scalar), lanes));
     LLVMValueRef first = LLVMBuildInsertElement(m->builder, empty, scalar, ir_int(m->i32, 0), "");
     return LLVMBuildShuffleVector(m->builder, first, empty, LLVMConstNull(LLVMVectorType(m->i32, lanes)), "");

@@ -56,9 +56,8 @@ void ir_rewrite(const ir *m, LLVMValueRef function, instruction_pass *pass);
 
 /* A pipeline for ir_run_passes. */
 extern const char ir_lower_switches[];
-/* Ways round faults in LLVM's code generator. */
+/* A way round a fault in LLVM's code generator. */
 const char *ir_machine_features(const ir *m);
-instruction_pass ir_avoid_crash;
 
 /* ---- Machines ---- */
 
@@ -71,6 +70,7 @@ typedef struct machine {
     const char *cpu;
     unsigned register_lanes;   /* of 32 bits */
     unsigned min_masked_bytes; /* the narrowest element with masked loads and stores; 0 for none */
+    bool gathers;              /* whether its gathers and scatters are worth using */
     bool tuned;                /* false where small code matters more than speed */
 } machine;
 
@@ -90,6 +90,7 @@ const char *ir_callee_name(LLVMValueRef instruction);
 bool ir_calls(LLVMValueRef instruction, const char *prefix);
 /* Whether a call neither reads nor writes memory. */
 bool ir_is_pure_call(LLVMValueRef call);
+unsigned ir_pointer_alignment(LLVMValueRef call, unsigned argument);
 bool ir_is_plain_access(LLVMValueRef load_or_store);
 bool ir_is_true(LLVMValueRef value);
 bool ir_has_kind(LLVMTypeRef type, LLVMTypeKind kind);
@@ -131,9 +132,11 @@ LLVMValueRef ir_offset(const ir *m, LLVMValueRef pointer, LLVMValueRef bytes);
 LLVMValueRef ir_offset_by(const ir *m, LLVMValueRef pointer, int64_t bytes);
 LLVMValueRef ir_load(const ir *m, LLVMTypeRef type, LLVMValueRef pointer, unsigned alignment);
 void ir_store(const ir *m, LLVMValueRef value, LLVMValueRef pointer, unsigned alignment);
-/* Stores `data` in the lanes whose truth holds; or loads those lanes, and gives `data` in the others. */
+/* Stores `data` in the lanes whose truth holds; or loads those lanes, and gives `data` in the others. A vector
+ * of pointers makes that a scatter or a gather. */
 LLVMValueRef ir_masked_access(const ir *m, LLVMValueRef data, LLVMValueRef pointer, unsigned alignment,
                               LLVMValueRef truths, bool is_store);
+void ir_prefetch(const ir *m, LLVMValueRef pointer);
 
 /* A variable of the current function. */
 LLVMValueRef ir_slot(const ir *m, LLVMTypeRef type);
@@ -145,7 +148,10 @@ void ir_move_to(const ir *m, LLVMBasicBlockRef block);
 /* Moves to just before a finished block's branch. Returns the block to come back to. */
 LLVMBasicBlockRef ir_revisit(const ir *m, LLVMBasicBlockRef block);
 void ir_branch_likely(const ir *m, LLVMValueRef condition, LLVMBasicBlockRef likely, LLVMBasicBlockRef rare);
+/* Moves to `block`, and gives whichever of two values came from its two `ends`; NULL where they are. */
+LLVMValueRef ir_merge(const ir *m, LLVMBasicBlockRef block, LLVMValueRef *values, LLVMBasicBlockRef *ends);
 
+/* One lane is a scalar. */
 LLVMValueRef ir_splat(const ir *m, LLVMValueRef scalar, unsigned lanes);
 /* Lane k of the result is lane picks[k] of `first` followed by `second`, which may be NULL. */
 LLVMValueRef ir_shuffle(const ir *m, LLVMValueRef first, LLVMValueRef second, const unsigned *picks,

@@ -15,20 +15,6 @@ const char *ir_machine_features(const ir *m)
     return m->is_x86 && LLVM_VERSION_MAJOR < 19 ? "-avx512bw" : "";
 }
 
-/* LLVM 18 cannot compile the high half of a product in a vector of one lane, so such shifts become scalar. */
-void ir_avoid_crash(const ir *m, LLVMValueRef shift)
-{
-    if (LLVM_VERSION_MAJOR >= 19) return;
-    LLVMBuilderRef b = m->builder;
-    const LLVMOpcode opcode = LLVMGetInstructionOpcode(shift);
-    LLVMTypeRef type = LLVMTypeOf(shift);
-    if ((opcode != LLVMLShr && opcode != LLVMAShr) || !ir_is_vector(shift) || LLVMGetVectorSize(type) != 1)
-        return;
-    LLVMValueRef bits = LLVMBuildBitCast(b, LLVMGetOperand(shift, 0), LLVMGetElementType(type), "");
-    LLVMValueRef count = LLVMBuildBitCast(b, LLVMGetOperand(shift, 1), LLVMGetElementType(type), "");
-    ir_replace(shift, LLVMBuildBitCast(b, LLVMBuildBinOp(b, opcode, bits, count, ""), type, ""));
-}
-
 LLVMValueRef ir_masked_access(const ir *m, LLVMValueRef data, LLVMValueRef pointer, unsigned alignment,
                               LLVMValueRef truths, bool is_store)
 {
@@ -40,8 +26,10 @@ LLVMValueRef ir_masked_access(const ir *m, LLVMValueRef data, LLVMValueRef point
     if (LLVM_VERSION_MAJOR < 22) arguments[count++] = ir_int(m->i32, alignment);
     arguments[count++] = truths;
     if (!is_store) arguments[count++] = data;
-    LLVMValueRef call = ir_intrinsic(m, is_store ? "llvm.masked.store" : "llvm.masked.load",
-                                     (LLVMTypeRef[]){LLVMTypeOf(data), m->pointer}, 2, arguments, count);
+    static const char *const names[][2] = {{"llvm.masked.load", "llvm.masked.store"},
+                                           {"llvm.masked.gather", "llvm.masked.scatter"}};
+    LLVMValueRef call = ir_intrinsic(m, names[ir_is_vector(pointer)][is_store],
+                                     (LLVMTypeRef[]){LLVMTypeOf(data), LLVMTypeOf(pointer)}, 2, arguments, count);
     if (LLVM_VERSION_MAJOR >= 22)
         LLVMAddCallSiteAttribute(
             call, is_store ? 2 : 1,

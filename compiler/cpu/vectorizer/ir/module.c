@@ -74,6 +74,8 @@ void ir_close(ir *m)
 bool ir_run_passes(const ir *m, const char *pipeline)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMPassBuilderOptionsSetLoopVectorization(options, true);
+    LLVMPassBuilderOptionsSetSLPVectorization(options, true);
     LLVMErrorRef error = LLVMRunPasses(m->module, pipeline, m->machine, options);
     LLVMDisposePassBuilderOptions(options);
     if (!error) return true;

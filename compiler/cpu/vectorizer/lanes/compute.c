@@ -34,8 +34,8 @@ static LLVMValueRef linear_local_id(const emitter *e, unsigned axis)
     for (unsigned lane = 0; lane < e->lanes; lane++) lanes[lane] = ir_int(e->m->i32, lane);
     LLVMValueRef id = advance(e, ir_splat(e->m, e->first_id[0], e->lanes), LLVMConstVector(lanes, e->lanes));
     for (unsigned below = 0; below < axis; below++)
-        id = divide(e, LLVMSDiv, id, ir_splat(e->m, group_extent(e, below), e->lanes));
-    return axis == 2 ? id : divide(e, LLVMSRem, id, ir_splat(e->m, group_extent(e, axis), e->lanes));
+        id = divide(e, LLVMSDiv, id, group_extent(e, below));
+    return axis == 2 ? id : divide(e, LLVMSRem, id, group_extent(e, axis));
 }
 
 static LLVMValueRef private_base(const emitter *e)
@@ -85,4 +85,19 @@ void compute(emitter *e, const value *v)
     form result = {0};
     for (unsigned row = 0; row < part_count(e, v); row++) result.parts[row] = compute_part(e, v, row);
     if (v->type != e->m->none) define(e, v, result);
+}
+
+LLVMValueRef vector_ahead(emitter *e, const value *v, const value *place)
+{
+    if (!v->node || v->index < place->index) return vector_of(e, v);
+    if (is_query(v->primitive)) {
+        form answers = {0};
+        for (unsigned row = 0; row < part_count(e, v); row++) answers.parts[row] = answer_query(e, v, row);
+        return vector_from(e, v, answers);
+    }
+    LLVMValueRef operands[3];
+    for (unsigned i = 0; i < v->operand_count; i++) operands[i] = vector_ahead(e, v->operands[i], place);
+    if (v->opcode != LLVMLoad) return rebuild(e, v, operands);
+    operands[0] = LLVMBuildExtractElement(e->b, operands[0], ir_int(e->m->i32, 0), "");
+    return ir_splat(e->m, copy_instruction(e, v, operands), e->lanes);
 }

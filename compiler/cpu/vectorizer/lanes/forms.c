@@ -26,7 +26,8 @@ uint64_t part_bytes(const emitter *e, const value *v)
 
 unsigned part_alignment(const emitter *e, const value *v)
 {
-    return part_bytes(e, v) < CONTEXT_ALIGNMENT ? (unsigned)part_bytes(e, v) : CONTEXT_ALIGNMENT;
+    const uint64_t grain = part_bytes(e, v) & -part_bytes(e, v);
+    return grain && grain < CONTEXT_ALIGNMENT ? (unsigned)grain : CONTEXT_ALIGNMENT;
 }
 
 static LLVMValueRef slot_of(emitter *e, const value *v, unsigned part)
@@ -103,21 +104,24 @@ static LLVMValueRef spread(const emitter *e, const value *v, form bases)
     return advance(e, level, LLVMConstVector(steps, e->lanes));
 }
 
-LLVMValueRef vector_of(emitter *e, const value *v)
+LLVMValueRef vector_from(const emitter *e, const value *v, form parts)
 {
-    if (v->lazy_steps) return widen(e, v);
-    const form parts = form_of(e, v);
     if (is_uniform(v)) return ir_splat(e->m, parts.parts[0], e->lanes);
     return v->shape.kind == AFFINE ? spread(e, v, parts) : parts.parts[0];
+}
+
+LLVMValueRef vector_of(emitter *e, const value *v)
+{
+    return v->lazy_steps ? widen(e, v) : vector_from(e, v, form_of(e, v));
 }
 
 LLVMValueRef widen(emitter *e, const value *v)
 {
     LLVMValueRef operands[MAX_PLAIN_OPERANDS] = {0};
     for (unsigned i = 0; i < v->operand_count; i++) {
-        const bool stays_scalar = i == 0 && is_uniform(v->operands[0]) &&
-                                  (v->opcode == LLVMSelect || v->opcode == LLVMGetElementPtr);
-        operands[i] = stays_scalar ? base_of(e, v->operands[0], 0) : vector_of(e, v->operands[i]);
+        const bool may_be_scalar = i == 0 ? v->opcode == LLVMSelect || v->opcode == LLVMGetElementPtr : is_division(v);
+        const value *const operand = v->operands[i];
+        operands[i] = may_be_scalar && is_uniform(operand) ? base_of(e, operand, 0) : vector_of(e, operand);
     }
     return rebuild(e, v, operands);
 }

@@ -47,6 +47,7 @@ typedef struct holding {
     form slots;
     form latest; /* valid while `visit` is the emitter's */
     unsigned visit;
+    struct window *window;
 } holding;
 
 /* Writes the function that runs one group, for one layout and machine. */
@@ -56,14 +57,16 @@ typedef struct emitter {
     const flow *f;
     const layout *layout;
     const machine *target;
-    unsigned lanes;
+    unsigned lanes; /* with one, a vector is a scalar */
     bool remarks;
     LLVMValueRef function;
     holding *held;  /* by value */
     unsigned visit; /* counts emitted nodes */
-    LLVMValueRef buffers[8];
+    const node *node; /* the latest of them */
+    bool is_rare;     /* the code in hand should be short rather than fast */
+    LLVMValueRef buffers[8], address_table, spare_bytes;
     struct regions *regions;
-    bool *reaches;     /* by node: whether it is in the region in hand */
+    const bool *reaches;     /* by node: whether it is in the region in hand */
     struct rota *rota; /* NULL where no loop takes turns */
     bool streams;
     unsigned unrolled_lanes[2]; /* outside loops, and inside */
@@ -77,7 +80,16 @@ typedef struct emitter {
 
 /* ---- operations.c: arithmetic ---- */
 
+/* One that builds on scalars, in the same function. */
+emitter scalar_emitter(const emitter *e);
 LLVMTypeRef vector_type(const emitter *e, LLVMTypeRef element);
+/* An integer in the type of `like`, which is a scalar or a vector. */
+LLVMValueRef whole(const emitter *e, LLVMValueRef like, int64_t number);
+/* The low bits of each word, as an `element`. */
+LLVMValueRef narrow_to(const emitter *e, LLVMValueRef words, LLVMTypeRef element);
+/* A vector cut into registers of `width` lanes, and joined again. Fewer lanes are repeated to fill one. */
+LLVMValueRef register_of(const emitter *e, LLVMValueRef vector, unsigned index, unsigned width);
+LLVMValueRef from_registers(const emitter *e, const LLVMValueRef *registers);
 /* `base` moved by `steps`, a number or a vector of them. */
 LLVMValueRef advance(const emitter *e, LLVMValueRef base, LLVMValueRef steps);
 LLVMTypeRef step_type(const emitter *e, LLVMTypeRef type);
@@ -115,6 +127,7 @@ bool is_at_hand(const emitter *e, const value *v);
 unsigned part_count(const emitter *e, const value *v);
 /* Of a UNIFORM value, or an AFFINE one's first column. */
 LLVMValueRef base_of(emitter *e, const value *v, unsigned row);
+LLVMValueRef vector_from(const emitter *e, const value *v, form parts);
 LLVMValueRef vector_of(emitter *e, const value *v);
 LLVMValueRef mask_of(emitter *e, const value *condition);
 /* The operation of `v`, on vectors of its operands. */
@@ -136,6 +149,8 @@ void write_phis(emitter *e, const node *to, const form *incoming);
 
 /* Defines a query, a value that is not VARYING, or arithmetic. That covers all that is `recomputed`. */
 void compute(emitter *e, const value *v);
+/* The vector of a value that can_compute_at() `place`, whether or not it has been emitted. */
+LLVMValueRef vector_ahead(emitter *e, const value *v, const value *place);
 LLVMValueRef answer_query(const emitter *e, const value *query, unsigned row);
 LLVMValueRef group_extent(const emitter *e, unsigned axis);
 LLVMValueRef load_geometry(const ir *m, LLVMValueRef geometry, LLVMTypeRef type, size_t field, unsigned axis);
@@ -161,24 +176,51 @@ verdict judge_branch(emitter *e, const value *condition);
 
 /* ---- one_by_one.c: work done one lane at a time ---- */
 
-typedef struct lane_loop lane_loop;
-/* Emits the work of `v` in one lane and gives its result, if any. `l` is NULL where there is no loop. */
-typedef LLVMValueRef lane_work(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane);
+typedef struct counted_loop {
+    LLVMValueRef slot, count, index;
+    LLVMBasicBlockRef body;
+} counted_loop;
 
-/* Whether to spend code on each lane of `v`. An allowance bounds the build time. */
-bool may_unroll_lanes(emitter *e, const value *v);
+/* Runs `count` times, which is at least once. */
+counted_loop begin_counting(const emitter *e, LLVMValueRef count);
+void end_counting(const emitter *e, const counted_loop *l);
+
+typedef struct lane_loop lane_loop;
+/* Emits one lane's work on `subject` and gives its result, if any. `l` is NULL where there is no loop. */
+typedef LLVMValueRef lane_work(emitter *e, lane_loop *l, const void *subject, LLVMValueRef lane);
+
+/* Whether to spend code on each lane. An allowance bounds the build time. */
+bool may_unroll_lanes(emitter *e);
 /* These do the work in each lane that is on, and give the vector of its results, if any. The second is faster
  * and longer. */
-LLVMValueRef loop_over_lanes(emitter *e, const value *v, lane_work *work);
-LLVMValueRef unroll_for_lanes(emitter *e, const value *v, lane_work *work);
+LLVMValueRef loop_over_lanes(emitter *e, const void *subject, lane_work *work);
+LLVMValueRef unroll_for_lanes(emitter *e, const void *subject, lane_work *work);
 
-/* Whether `v` is the inner load of a[b[i]] under a mask. The outer one's loop over lanes does both. */
-bool is_chained_gather(const emitter *e, const value *v);
+/* `vector` is from before the loop. */
+LLVMValueRef lane_of(emitter *e, lane_loop *l, LLVMValueRef vector, LLVMValueRef lane);
+LLVMValueRef value_in_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane);
+/* Runs the instruction of a value. */
+lane_work copy_for_lane;
 
-/* Fetches a value; and runs its instruction. */
-lane_work value_in_lane, copy_for_lane;
-
-/* For --remarks, once for each value. */
 void remark(const emitter *e, const value *v, const char *text);
+
+/* ---- scattered.c ---- */
+
+/* A plain load or store in each lane that is on, `offset` bytes past `pointer`. */
+typedef struct access {
+    const value *v, *pointer;
+    int64_t offset;
+    LLVMTypeRef element;
+    LLVMValueRef data; /* NULL for a load */
+    unsigned alignment;
+} access;
+
+/* Each lane's address, kept in memory until the next is made. A lane that is off has one that it may use,
+ * with zeros there. */
+LLVMValueRef tabulate(emitter *e, const value *pointer, int64_t offset);
+LLVMValueRef address_in(const emitter *e, LLVMValueRef table, LLVMValueRef lane);
+LLVMValueRef access_anywhere(emitter *e, const access *a);
+/* Whether no lane that is on has any of the clashes, as seen from `place`. */
+LLVMValueRef keep_apart(emitter *e, const clash *clashes, unsigned count, const value *place);
 
 #endif

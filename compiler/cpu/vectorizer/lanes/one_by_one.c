@@ -3,6 +3,29 @@
 
 enum { MAX_LANE_BYTES = 16, BUFFER_ALIGNMENT = 32, MAX_ADDRESS_DEPTH = 6, MAX_UNROLLED_LANES = 256 };
 
+counted_loop begin_counting(const emitter *e, LLVMValueRef count)
+{
+    counted_loop l = {.count = count, .index = LLVMConstNull(LLVMTypeOf(count))};
+    if (ir_is_true(count)) return l;
+    l.slot = ir_slot(e->m, LLVMTypeOf(count));
+    l.body = ir_block(e->m, "counting");
+    ir_write(e->m, l.slot, l.index);
+    LLVMBuildBr(e->b, l.body);
+    ir_move_to(e->m, l.body);
+    l.index = ir_read(e->m, l.slot);
+    return l;
+}
+
+void end_counting(const emitter *e, const counted_loop *l)
+{
+    if (!l->body) return;
+    LLVMValueRef next = LLVMBuildNUWAdd(e->b, l->index, whole(e, l->index, 1), "");
+    LLVMBasicBlockRef done = ir_block(e->m, "counting.done");
+    ir_write(e->m, l->slot, next);
+    LLVMBuildCondBr(e->b, LLVMBuildICmp(e->b, LLVMIntULT, next, l->count, ""), l->body, done);
+    ir_move_to(e->m, done);
+}
+
 struct lane_loop {
     LLVMBasicBlockRef before, body;
     LLVMValueRef progress; /* a phi: under a mask, of the lanes left as bits; else of the lane */
@@ -64,6 +87,8 @@ static LLVMValueRef end_lanes(emitter *e, lane_loop *l, LLVMValueRef result)
     ir_move_to(e->m, done);
     if (!has_result) return NULL;
     LLVMValueRef results = ir_load(e->m, vector_type(e, type), buffer, BUFFER_ALIGNMENT);
+    /* Leftovers may be subnormal as floats, and some processors then take a hundred cycles an operation. */
+    results = where_on(e, results, LLVMConstNull(LLVMTypeOf(results)));
     return LLVMBuildTruncOrBitCast(b, results, vector_type(e, LLVMTypeOf(result)), "");
 }
 
@@ -86,17 +111,26 @@ static LLVMValueRef affine_in_lane(emitter *e, const value *v, LLVMValueRef lane
     return advance(e, base, LLVMBuildTruncOrBitCast(b, steps, step_type(e, v->type), ""));
 }
 
-static LLVMValueRef varying_in_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane)
+LLVMValueRef lane_of(emitter *e, lane_loop *l, LLVMValueRef vector, LLVMValueRef lane)
 {
-    if (!l) return LLVMBuildExtractElement(e->b, vector_of(e, v), lane, "");
-    LLVMTypeRef type = addressable_type(e, v->type);
+    if (e->lanes == 1) return vector;
+    if (!l) return LLVMBuildExtractElement(e->b, vector, lane, "");
+    LLVMTypeRef own = LLVMGetElementType(LLVMTypeOf(vector)), type = addressable_type(e, own);
     LLVMValueRef buffer = next_buffer(e, l);
     LLVMBasicBlockRef here = ir_revisit(e->m, l->before);
-    ir_store(e->m, LLVMBuildZExtOrBitCast(e->b, vector_of(e, v), vector_type(e, type), ""), buffer,
+    ir_store(e->m, LLVMBuildZExtOrBitCast(e->b, vector, vector_type(e, type), ""), buffer,
              BUFFER_ALIGNMENT);
     ir_move_to(e->m, here);
     LLVMValueRef element = LLVMBuildLoad2(e->b, type, element_of(e, buffer, type, lane), "");
-    return LLVMBuildTruncOrBitCast(e->b, element, v->type, "");
+    return LLVMBuildTruncOrBitCast(e->b, element, own, "");
+}
+
+static LLVMValueRef varying_in_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane)
+{
+    LLVMBasicBlockRef here = l ? ir_revisit(e->m, l->before) : NULL;
+    LLVMValueRef vector = vector_of(e, v);
+    if (l) ir_move_to(e->m, here);
+    return lane_of(e, l, vector, lane);
 }
 
 /* The last steps to an address cost nothing as scalars, and twice the usual as vectors of 64-bit lanes. */
@@ -108,37 +142,10 @@ static bool is_address_step(const emitter *e, const value *v)
     return is_step && (v->operands[0]->shape.kind != VARYING || v->operands[1]->shape.kind != VARYING);
 }
 
-static bool is_gather(const value *v)
-{
-    return v->opcode == LLVMLoad && v->operands[0]->shape.kind == VARYING && ir_is_plain_access(v->ir);
-}
-
-/* The one value that uses `v`, if it comes later in the same node, with memory unchanged in between. */
-static const value *sole_user(const value *v)
-{
-    LLVMUseRef use = LLVMGetFirstUse(v->ir);
-    if (!use || LLVMGetNextUse(use)) return NULL;
-    for (const value *later = v + 1; later < v->node->values + v->node->value_count; later++) {
-        if (later->ir == LLVMGetUser(use)) return later;
-        if (touches_memory(later) && !(later->opcode == LLVMLoad && ir_is_plain_access(later->ir))) break;
-    }
-    return NULL;
-}
-
-bool is_chained_gather(const emitter *e, const value *v)
-{
-    if (!e->mask || !is_gather(v) || may_follow_lanes(v->operands[0])) return false;
-    const value *user = sole_user(v);
-    for (unsigned steps = 0; user && steps < MAX_ADDRESS_DEPTH && is_address_step(e, user); steps++)
-        user = sole_user(user);
-    return user && is_gather(user) && !may_follow_lanes(user->operands[0]);
-}
-
 static LLVMValueRef in_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane, unsigned depth)
 {
     if (is_uniform(v)) return base_of(e, v, 0);
     if (v->shape.kind == AFFINE) return affine_in_lane(e, v, lane);
-    if (is_chained_gather(e, v)) return copy_for_lane(e, l, v, lane);
     if (!v->lazy_steps && (depth == 0 || !is_at_hand(e, v) || !is_address_step(e, v)))
         return varying_in_lane(e, l, v, lane);
     LLVMValueRef operands[3];
@@ -152,33 +159,34 @@ LLVMValueRef value_in_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRe
     return in_lane(e, l, v, lane, v->type == e->m->pointer ? MAX_ADDRESS_DEPTH : 0);
 }
 
-LLVMValueRef copy_for_lane(emitter *e, lane_loop *l, const value *v, LLVMValueRef lane)
+LLVMValueRef copy_for_lane(emitter *e, lane_loop *l, const void *subject, LLVMValueRef lane)
 {
+    const value *const v = subject;
     LLVMValueRef *operands = NEW(LLVMValueRef, v->operand_count);
     for (unsigned i = 0; i < v->operand_count; i++) operands[i] = value_in_lane(e, l, v->operands[i], lane);
     return copy_instruction(e, v, operands);
 }
 
-LLVMValueRef loop_over_lanes(emitter *e, const value *v, lane_work *work)
+LLVMValueRef loop_over_lanes(emitter *e, const void *subject, lane_work *work)
 {
     lane_loop l = begin_lanes(e);
-    return end_lanes(e, &l, work(e, &l, v, l.lane));
+    return end_lanes(e, &l, work(e, &l, subject, l.lane));
 }
 
-bool may_unroll_lanes(emitter *e, const value *v)
+bool may_unroll_lanes(emitter *e)
 {
-    unsigned *const spent = &e->unrolled_lanes[v->node->loop != NULL];
-    if (e->mask || !e->target->tuned || *spent >= MAX_UNROLLED_LANES) return false;
+    unsigned *const spent = &e->unrolled_lanes[e->node->loop != NULL];
+    if (e->mask || e->is_rare || !e->target->tuned || *spent >= MAX_UNROLLED_LANES) return false;
     *spent += e->lanes;
     return true;
 }
 
-LLVMValueRef unroll_for_lanes(emitter *e, const value *v, lane_work *work)
+LLVMValueRef unroll_for_lanes(emitter *e, const void *subject, lane_work *work)
 {
-    if (!may_unroll_lanes(e, v)) return loop_over_lanes(e, v, work);
+    if (!may_unroll_lanes(e)) return loop_over_lanes(e, subject, work);
     LLVMValueRef results = NULL;
     for (unsigned i = 0; i < e->lanes; i++) {
-        LLVMValueRef lane = ir_int(e->m->i64, i), result = work(e, NULL, v, lane);
+        LLVMValueRef lane = ir_int(e->m->i64, i), result = work(e, NULL, subject, lane);
         if (!result || LLVMTypeOf(result) == e->m->none) continue;
         if (!results) results = LLVMGetPoison(vector_type(e, LLVMTypeOf(result)));
         results = LLVMBuildInsertElement(e->b, results, result, lane, "");
@@ -188,7 +196,5 @@ LLVMValueRef unroll_for_lanes(emitter *e, const value *v, lane_work *work)
 
 void remark(const emitter *e, const value *v, const char *text)
 {
-    if (!e->remarks || v->remarked) return;
-    e->f->values[v->index].remarked = true;
-    fprintf(stderr, "%s\n", ir_describe(e->m, v->ir, text));
+    if (e->remarks && !e->is_rare) remark_at(e->f, v, text);
 }

@@ -3,9 +3,39 @@
 
 #include <math.h>
 
+emitter scalar_emitter(const emitter *e)
+{
+    emitter scalar = *e;
+    scalar.lanes = 1;
+    scalar.mask = NULL;
+    return scalar;
+}
+
 LLVMTypeRef vector_type(const emitter *e, LLVMTypeRef element)
 {
-    return LLVMVectorType(element, e->lanes);
+    return e->lanes == 1 ? element : LLVMVectorType(element, e->lanes);
+}
+
+LLVMValueRef narrow_to(const emitter *e, LLVMValueRef words, LLVMTypeRef element)
+{
+    LLVMTypeRef bits = vector_type(e, LLVMIntTypeInContext(e->m->context, ir_bits(e->m, element)));
+    return LLVMBuildBitCast(e->b, LLVMBuildTrunc(e->b, words, bits, ""), vector_type(e, element), "");
+}
+
+LLVMValueRef register_of(const emitter *e, LLVMValueRef vector, unsigned index, unsigned width)
+{
+    if (e->lanes == 1) return ir_splat(e->m, vector, width);
+    unsigned picks[MAX_LANES];
+    for (unsigned lane = 0; lane < width; lane++) picks[lane] = (index * width + lane) % e->lanes;
+    return ir_shuffle(e->m, vector, NULL, picks, width);
+}
+
+LLVMValueRef from_registers(const emitter *e, const LLVMValueRef *registers)
+{
+    const unsigned width = ir_lane_count(registers[0]);
+    if (e->lanes == 1) return LLVMBuildExtractElement(e->b, registers[0], ir_int(e->m->i32, 0), "");
+    return e->lanes < width ? ir_slice(e->m, registers[0], 0, e->lanes)
+                            : ir_concatenate(e->m, registers, e->lanes / width);
 }
 
 LLVMTypeRef step_type(const emitter *e, LLVMTypeRef type)
@@ -31,7 +61,7 @@ static LLVMValueRef cast(const emitter *e, LLVMOpcode opcode, LLVMValueRef x, LL
     return LLVMBuildCast(e->b, opcode, x, ir_is_vector(x) ? vector_type(e, element) : element, "");
 }
 
-static LLVMValueRef whole(const emitter *e, LLVMValueRef like, int64_t number)
+LLVMValueRef whole(const emitter *e, LLVMValueRef like, int64_t number)
 {
     LLVMValueRef scalar = ir_int(element_type(like), number);
     return ir_is_vector(like) ? ir_splat(e->m, scalar, e->lanes) : scalar;
@@ -50,20 +80,53 @@ LLVMValueRef advance(const emitter *e, LLVMValueRef base, LLVMValueRef steps)
                                                : LLVMBuildAdd(e->b, base, steps, "");
 }
 
-/* ---- Division ---- */
+/* ---- Division. A divisor that the lanes share may be a scalar ---- */
 
-/* No vector unit divides integers. A double holds any 32-bit quotient exactly enough to truncate. */
-static LLVMValueRef divide_safely(const emitter *e, LLVMOpcode opcode, LLVMValueRef left, LLVMValueRef right)
+static LLVMValueRef in_form_of(const emitter *e, LLVMValueRef like, LLVMValueRef x)
+{
+    return ir_is_vector(like) && !ir_is_vector(x) ? ir_splat(e->m, x, e->lanes) : x;
+}
+
+static LLVMValueRef divide_safely(const emitter *e, LLVMOpcode opcode, LLVMValueRef left, LLVMValueRef divisor);
+
+/* Most 64-bit numbers that are divided are small indices. */
+static LLVMValueRef divide_wide(const emitter *e, LLVMOpcode opcode, LLVMValueRef left, LLVMValueRef divisor)
 {
     LLVMBuilderRef b = e->b;
-    if (!ir_is_vector(left) || LLVMIsConstant(right) || ir_bits(e->m, element_type(left)) > 32)
-        return LLVMBuildBinOp(b, opcode, left, right, "");
+    LLVMBasicBlockRef ends[] = {ir_block(e->m, "narrow"), ir_block(e->m, "wide")}, done = ir_block(e->m, "divided");
+    LLVMValueRef right = in_form_of(e, left, divisor), results[2];
+    left = ir_freeze(e->m, left);
+    LLVMTypeRef type = LLVMTypeOf(left);
+    LLVMValueRef all = ir_intrinsic(e->m, "llvm.vector.reduce.or", &type, 1, (LLVMValueRef[]){LLVMBuildOr(b, left, right, "")}, 1);
+    ir_branch_likely(e->m, LLVMBuildICmp(b, LLVMIntULE, all, whole(e, all, INT32_MAX), ""), ends[0], ends[1]);
+    ir_move_to(e->m, ends[0]);
+    LLVMValueRef narrow = divide_safely(e, opcode == LLVMUDiv || opcode == LLVMSDiv ? LLVMSDiv : LLVMSRem,
+                                        cast(e, LLVMTrunc, left, e->m->i32), cast(e, LLVMTrunc, divisor, e->m->i32));
+    results[0] = cast(e, LLVMZExt, narrow, element_type(left));
+    LLVMBuildBr(b, done);
+    ir_move_to(e->m, ends[1]);
+    results[1] = LLVMBuildBinOp(b, opcode, left, right, "");
+    LLVMBuildBr(b, done);
+    return ir_merge(e->m, done, results, ends);
+}
+
+/* No vector unit divides integers. A double holds any 32-bit quotient exactly enough to truncate, and so does
+ * the product with a reciprocal that is a little too large. */
+static LLVMValueRef divide_safely(const emitter *e, LLVMOpcode opcode, LLVMValueRef left, LLVMValueRef divisor)
+{
+    LLVMBuilderRef b = e->b;
+    LLVMValueRef right = in_form_of(e, left, divisor);
+    if (!ir_is_vector(left) || LLVMIsConstant(right)) return LLVMBuildBinOp(b, opcode, left, right, "");
+    if (ir_bits(e->m, element_type(left)) > 32) return divide_wide(e, opcode, left, divisor);
 
     const bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
     LLVMTypeRef wide = LLVMDoubleTypeInContext(e->m->context);
     const LLVMOpcode to_double = is_signed ? LLVMSIToFP : LLVMUIToFP;
     LLVMValueRef dividend = cast(e, to_double, left, wide);
-    LLVMValueRef ratio = LLVMBuildFDiv(b, dividend, cast(e, to_double, right, wide), "");
+    LLVMValueRef by = cast(e, to_double, divisor, wide);
+    LLVMValueRef ratio =
+        ir_is_vector(by) ? LLVMBuildFDiv(b, dividend, by, "")
+                         : LLVMBuildFMul(b, dividend, in_form_of(e, left, LLVMBuildFDiv(b, real(e, by, 1 + 0x1p-50), by, "")), "");
     LLVMValueRef quotient = cast(e, is_signed ? LLVMFPToSI : LLVMFPToUI, ratio, element_type(left));
     if (opcode == LLVMSDiv || opcode == LLVMUDiv) return quotient;
     return LLVMBuildSub(b, left, LLVMBuildMul(b, quotient, right, ""), "");
@@ -166,8 +229,7 @@ static bool is_shift(const value *v)
 
 bool may_copy(const value *v)
 {
-    /* LLVM would take gw_rsqrt's mark on a division as leave to use a rough estimate. */
-    return !is_division(v) && v->opcode != LLVMFDiv && v->opcode != LLVMFPToSI && v->opcode != LLVMFPToUI &&
+    return !is_division(v) && v->opcode != LLVMFPToSI && v->opcode != LLVMFPToUI &&
            !(is_shift(v) && v->operands[1]->node);
 }
 
@@ -196,6 +258,8 @@ LLVMValueRef copy_instruction(const emitter *e, const value *v, const LLVMValueR
 {
     LLVMValueRef copy = LLVMInstructionClone(v->ir);
     for (unsigned i = 0; i < v->operand_count; i++) LLVMSetOperand(copy, i, operands[i]);
+    /* Leave to fuse or estimate would be taken in one lowering and not in another. */
+    if (LLVMCanValueUseFastMathFlags(copy)) LLVMSetFastMathFlags(copy, LLVMFastMathNone);
     LLVMInsertIntoBuilder(e->b, copy);
     return copy;
 }

@@ -17,7 +17,7 @@ typedef struct unit {
     vectorizer_kernel *kernel;
     LLVMValueRef function;
     unsigned subgroup_size; /* 0 where it does not matter */
-    bool remarks;           /* at most one unit of a kernel makes them */
+    const char *needs_items; /* where not NULL, the construct that lanes cannot run */
     uint64_t shared_bytes;
     uint64_t private_bytes; /* of one item */
     uint64_t alignment;     /* the most that any of those arrays asks for */
@@ -29,6 +29,8 @@ typedef struct compilation {
     ir ir;
     unit *units; /* in the kernels' order */
     size_t unit_count;
+    const char *stem;
+    const struct build *part; /* in the process that builds one: the first of its builds */
 } compilation;
 
 /* One that fails prints the cause. */
@@ -45,8 +47,11 @@ instruction_pass split_pair_call, hide_power, restore_conversion;
 /* What amend_conversions() does to its file. */
 void amend_module_conversions(const ir *m, bool is_cuda);
 /* primitives.c, arrays.c and refuse.c */
+instruction_pass read_in_place;
 unit_pass answer_known_queries, place_shared_arrays, place_private_arrays, refuse_unsupported;
 module_pass drop_refused;
+/* Whether a vector can hold values of this type. */
+bool is_lane_type(LLVMTypeRef type);
 
 /* The calls that the vectorizer replaces: those of kernel/cpu_vector.h, and a few that preparation adds. */
 typedef enum primitive {

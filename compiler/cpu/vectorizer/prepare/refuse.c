@@ -1,9 +1,10 @@
-/* Finds what the vectorizer leaves to the scalar engine. docs/architecture.md lists the same constructs. */
+/* Finds what only a loop over items can run, and what is left to the scalar engine. docs/architecture.md lists
+ * the same constructs. */
 #include "prepare.h"
 
 #include <string.h>
 
-static bool is_lane_type(LLVMTypeRef type)
+bool is_lane_type(LLVMTypeRef type)
 {
     switch (LLVMGetTypeKind(type)) {
     case LLVMIntegerTypeKind: return LLVMGetIntTypeWidth(type) <= 128;
@@ -36,7 +37,7 @@ static bool has_lane_types(LLVMValueRef instruction)
 static const char *unsupported_call(LLVMValueRef call)
 {
     LLVMValueRef callee = LLVMGetCalledValue(call);
-    if (LLVMIsAInlineAsm(callee)) return "inline assembly";
+    if (LLVMIsAInlineAsm(callee)) return NULL;
     if (!LLVMIsAFunction(callee)) return "a call through a function pointer";
     if (!LLVMIsDeclaration(callee)) return "a recursive or variadic helper";
     if (ir_calls(call, "llvm.stacksave")) return "an array of variable length";
@@ -54,15 +55,21 @@ static const char *unsupported(LLVMValueRef instruction)
     if (LLVMIsATerminatorInst(instruction) && !LLVMIsABranchInst(instruction) &&
         !LLVMIsAReturnInst(instruction) && !LLVMIsAUnreachableInst(instruction))
         return "a computed goto";
-    if (!has_lane_types(instruction))
-        return "a long double, or a builtin that takes or gives a vector or a pair";
     return NULL;
+}
+
+static const char *unfit_for_lanes(LLVMValueRef instruction)
+{
+    if (LLVMIsACallInst(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction))) return "inline assembly";
+    return has_lane_types(instruction) ? NULL : "a long double, or a builtin that takes or gives a vector or a pair";
 }
 
 void refuse_unsupported(const ir *m, unit *u)
 {
     FOR_EACH_INSTRUCTION (instruction, u->function) {
         const char *construct = unsupported(instruction);
+        if (!u->needs_items) u->needs_items = unfit_for_lanes(instruction);
+        if (!construct && u->subgroup_size) construct = u->needs_items;
         if (!construct || u->kernel->refusal) continue;
         const char *const callee = ir_readable(ir_callee_name(instruction));
         char text[256];

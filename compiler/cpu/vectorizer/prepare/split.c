@@ -6,13 +6,6 @@
 /* A longer copy stays one call for each item. */
 enum { MAX_COPY_PIECES = 64 };
 
-static unsigned pointer_alignment(LLVMValueRef call, unsigned argument)
-{
-    LLVMAttributeRef alignment =
-        LLVMGetCallSiteEnumAttribute(call, argument + 1, LLVMGetEnumAttributeKindForName("align", 5));
-    return alignment ? (unsigned)LLVMGetEnumAttributeValue(alignment) : 1;
-}
-
 void split_block_copy(const ir *m, LLVMValueRef call)
 {
     const bool is_fill = ir_calls(call, "llvm.memset.");
@@ -21,8 +14,8 @@ void split_block_copy(const ir *m, LLVMValueRef call)
     if (!LLVMIsAConstantInt(size)) return;
     const uint64_t bytes = LLVMConstIntGetZExtValue(size);
     unsigned piece = 4;
-    while (piece > 1 && (bytes % piece || pointer_alignment(call, 0) < piece ||
-                         (!is_fill && pointer_alignment(call, 1) < piece)))
+    while (piece > 1 && (bytes % piece || ir_pointer_alignment(call, 0) < piece ||
+                         (!is_fill && ir_pointer_alignment(call, 1) < piece)))
         piece /= 2;
     if (bytes / piece > MAX_COPY_PIECES) return;
 

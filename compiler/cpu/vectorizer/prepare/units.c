@@ -66,9 +66,7 @@ static bool uses_subgroups(LLVMValueRef function)
 
 static void add_unit(compilation *c, vectorizer_kernel *kernel, LLVMValueRef item, unsigned subgroup_size)
 {
-    unit *const u = &c->units[c->unit_count++];
-    const bool is_first = u == c->units || u[-1].kernel != kernel;
-    *u = (unit){c->job, kernel, wrap(&c->ir, item), subgroup_size, .remarks = c->job->remarks && is_first};
+    c->units[c->unit_count++] = (unit){c->job, kernel, wrap(&c->ir, item), .subgroup_size = subgroup_size};
 }
 
 bool make_units(compilation *c)

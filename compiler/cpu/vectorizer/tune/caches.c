@@ -48,23 +48,18 @@ static LLVMValueRef foresee(emitter *e, const value *v, const loop *within, unsi
     return v->opcode == LLVMLoad ? copy_instruction(e, v, operands) : rebuild(e, v, operands);
 }
 
-void prefetch_ahead(emitter *e, const value *access, const value *pointer)
+void prefetch_ahead(emitter *e, const value *load_or_store, const value *pointer)
 {
-    const loop *const within = access->node->loop;
+    const loop *const within = load_or_store->node->loop;
     const bool is_wanted = within || e->layout->rows > 1 || e->f->has_barriers;
     bool moves = false;
     if (!is_wanted || is_shared(pointer) || e->mask || !can_foresee(pointer, within, MAX_DEPTH, &moves) ||
         !moves)
         return;
-    LLVMTypeRef i32 = e->m->i32;
     for (unsigned row = 0; row < e->layout->rows; row++)
         for (int64_t offset = 0; offset < pointer->shape.stride * e->layout->columns;
-             offset += CACHE_LINE_BYTES) {
-            LLVMValueRef arguments[] = {ir_offset_by(e->m, foresee(e, pointer, within, row), offset),
-                                        ir_int(i32, 0), ir_int(i32, 3), ir_int(i32, 1)};
-            ir_intrinsic(e->m, "llvm.prefetch", (LLVMTypeRef[]){e->m->pointer}, 1, arguments,
-                         COUNT_OF(arguments));
-        }
+             offset += CACHE_LINE_BYTES)
+            ir_prefetch(e->m, ir_offset_by(e->m, foresee(e, pointer, within, row), offset));
 }
 
 /* ---- Streaming. An output too large for the caches goes past them, which saves reading it first ---- */

@@ -20,7 +20,7 @@ static LLVMValueRef real(const emitter *e, float number)
     return ir_splat(e->m, LLVMConstReal(LLVMFloatTypeInContext(e->m->context), number), e->lanes);
 }
 
-static LLVMValueRef whole(const emitter *e, int64_t number)
+static LLVMValueRef word(const emitter *e, int64_t number)
 {
     return ir_splat(e->m, ir_int(e->m->i32, number), e->lanes);
 }
@@ -64,8 +64,8 @@ static LLVMValueRef polynomial(const emitter *e, LLVMValueRef x, const float *te
 static LLVMValueRef scale(const emitter *e, LLVMValueRef x, LLVMValueRef rounded)
 {
     LLVMBuilderRef b = e->b;
-    LLVMValueRef bits = as_bits(e, rounded), shift = whole(e, FRACTION_BITS);
-    LLVMValueRef half = LLVMBuildShl(b, LLVMBuildLShr(b, bits, whole(e, 1), ""), shift, "");
+    LLVMValueRef bits = as_bits(e, rounded), shift = word(e, FRACTION_BITS);
+    LLVMValueRef half = LLVMBuildShl(b, LLVMBuildLShr(b, bits, word(e, 1), ""), shift, "");
     LLVMValueRef rest = LLVMBuildSub(b, LLVMBuildShl(b, bits, shift, ""), half, "");
     x = times(e, x, as_real(e, LLVMBuildAdd(b, half, as_bits(e, real(e, 1)), "")));
     return times(e, x, as_real(e, LLVMBuildAdd(b, rest, as_bits(e, real(e, 1)), "")));
@@ -98,7 +98,7 @@ static LLVMValueRef logarithm(const emitter *e, LLVMValueRef x, float of_two, fl
     LLVMBuilderRef b = e->b;
     LLVMValueRef normal = where(e, x, LLVMRealOLT, FLT_MIN, times(e, x, real(e, 0x1p23f)), x);
     LLVMValueRef above = LLVMBuildSub(b, as_bits(e, normal), as_bits(e, real(e, (float)M_SQRT1_2)), "");
-    LLVMValueRef exponent = LLVMBuildAnd(b, above, whole(e, -(INT64_C(1) << FRACTION_BITS)), "");
+    LLVMValueRef exponent = LLVMBuildAnd(b, above, word(e, -(INT64_C(1) << FRACTION_BITS)), "");
     LLVMValueRef f =
         LLVMBuildFSub(b, as_real(e, LLVMBuildSub(b, as_bits(e, normal), exponent, "")), real(e, 1), "");
     LLVMValueRef n = fused(e, LLVMBuildSIToFP(b, exponent, LLVMTypeOf(x), ""), real(e, 0x1p-23f),
@@ -113,25 +113,23 @@ static LLVMValueRef logarithm(const emitter *e, LLVMValueRef x, float of_two, fl
 }
 
 /* The C library takes the rare lanes that are `unusual`. */
-static LLVMValueRef unless_unusual(emitter *e, const value *call, LLVMValueRef unusual, LLVMValueRef usual)
+static LLVMValueRef unless_unusual(emitter *e, const value *call, LLVMValueRef x, LLVMValueRef unusual,
+                                   LLVMValueRef usual)
 {
-    LLVMValueRef outer_mask = e->mask, mask = ir_freeze(e->m, mask_from(e, unusual));
+    LLVMValueRef outer_mask = e->mask, mask = e->lanes > 1 ? ir_freeze(e->m, mask_from(e, unusual)) : NULL;
     if (outer_mask) mask = LLVMBuildAnd(e->b, mask, outer_mask, "");
     LLVMBasicBlockRef ends[] = {LLVMGetInsertBlock(e->b), ir_block(e->m, "unusual")},
                       done = ir_block(e->m, "computed");
-    ir_branch_likely(e->m, LLVMBuildNot(e->b, any_on(e, mask), ""), done, ends[1]);
+    ir_branch_likely(e->m, LLVMBuildNot(e->b, mask ? any_on(e, mask) : ir_freeze(e->m, unusual), ""), done, ends[1]);
 
     ir_move_to(e->m, ends[1]);
     e->mask = mask;
-    LLVMValueRef results[] = {usual, where_on(e, loop_over_lanes(e, call, copy_for_lane), usual)};
+    LLVMValueRef results[] = {usual, mask ? where_on(e, loop_over_lanes(e, call, copy_for_lane), usual)
+                                          : copy_instruction(e, call, &x)};
     e->mask = outer_mask;
     ends[1] = LLVMGetInsertBlock(e->b);
     LLVMBuildBr(e->b, done);
-
-    ir_move_to(e->m, done);
-    LLVMValueRef result = LLVMBuildPhi(e->b, LLVMTypeOf(usual), "");
-    LLVMAddIncoming(result, results, ends, 2);
-    return result;
+    return ir_merge(e->m, done, results, ends);
 }
 
 /* sin(x + turns * pi / 2). A sine and a cosine of one angle share all but the last steps. */
@@ -140,7 +138,7 @@ static LLVMValueRef sine(emitter *e, const value *call, LLVMValueRef x, int turn
     static const float quarter_turn[] = {0x1.921fb6p0f, -0x1.777a5cp-25f, -0x1.ee59dap-50f},
                        largest = 0x1p17f;
     LLVMBuilderRef b = e->b;
-    LLVMValueRef size = as_real(e, LLVMBuildAnd(b, as_bits(e, x), whole(e, INT32_MAX), "")), r = size;
+    LLVMValueRef size = as_real(e, LLVMBuildAnd(b, as_bits(e, x), word(e, INT32_MAX), "")), r = size;
     LLVMValueRef rounded = fused(e, size, real(e, (float)M_2_PI), real(e, rounder));
     LLVMValueRef n = LLVMBuildFSub(b, rounded, real(e, rounder), "");
     for (size_t i = 0; i < COUNT_OF(quarter_turn); i++) r = fused(e, n, real(e, -quarter_turn[i]), r);
@@ -149,43 +147,37 @@ static LLVMValueRef sine(emitter *e, const value *call, LLVMValueRef x, int turn
                              POLYNOMIAL(e, square, -0.166666538f, 0.00833209325f, -0.000195051471f), r);
     LLVMValueRef even = POLYNOMIAL(e, square, 1, -0.5f, 0.0416666418f, -0.00138871302f, 2.44120802e-05f);
 
-    LLVMValueRef quadrant = LLVMBuildAdd(b, as_bits(e, rounded), whole(e, turns), "");
+    LLVMValueRef quadrant = LLVMBuildAdd(b, as_bits(e, rounded), word(e, turns), "");
     LLVMValueRef chosen =
-        LLVMBuildSelect(b, truths_of(e, LLVMBuildShl(b, quadrant, whole(e, 31), "")), even, odd, "");
-    LLVMValueRef sign = LLVMBuildShl(b, quadrant, whole(e, 30), "");
+        LLVMBuildSelect(b, truths_of(e, LLVMBuildShl(b, quadrant, word(e, 31), "")), even, odd, "");
+    LLVMValueRef sign = LLVMBuildShl(b, quadrant, word(e, 30), "");
     if (turns == 0) sign = LLVMBuildXor(b, sign, as_bits(e, x), "");
     LLVMValueRef result =
-        LLVMBuildXor(b, as_bits(e, chosen), LLVMBuildAnd(b, sign, whole(e, INT32_MIN), ""), "");
-    return unless_unusual(e, call, LLVMBuildFCmp(b, LLVMRealOGT, size, real(e, largest), ""),
+        LLVMBuildXor(b, as_bits(e, chosen), LLVMBuildAnd(b, sign, word(e, INT32_MIN), ""), "");
+    return unless_unusual(e, call, x, LLVMBuildFCmp(b, LLVMRealOGT, size, real(e, largest), ""),
                           as_real(e, result));
 }
 
-LLVMValueRef divide_floats(emitter *e, const value *division)
+LLVMValueRef reciprocal_root(const emitter *e, LLVMValueRef x)
 {
-    LLVMValueRef dividend = vector_of(e, division->operands[0]),
-                 divisor = vector_of(e, division->operands[1]);
+    if (e->target->isa != GW_ISA_X86_64_V4)
+        return LLVMBuildFDiv(e->b, real(e, 1), ir_unary_intrinsic(e->m, "llvm.sqrt", x), "");
     const unsigned width = e->target->register_lanes;
-    if (e->target->isa != GW_ISA_X86_64_V4 || e->lanes < width || !ir_calls(divisor, "llvm.sqrt.") ||
-        division->operands[0]->ir != LLVMConstReal(LLVMFloatTypeInContext(e->m->context), 1) ||
-        !(LLVMGetFastMathFlags(division->ir) & LLVMFastMathAllowReciprocal))
-        return LLVMBuildFDiv(e->b, dividend, divisor, "");
-    LLVMValueRef x = LLVMGetOperand(divisor, 0), pieces[MAX_LANES];
-    LLVMValueRef all_lanes = ir_int(LLVMInt16TypeInContext(e->m->context), -1);
-    for (unsigned i = 0; i < e->lanes / width; i++) {
-        LLVMValueRef piece = ir_slice(e->m, x, i * width, width);
+    LLVMValueRef all_lanes = ir_int(LLVMInt16TypeInContext(e->m->context), -1), pieces[MAX_LANES];
+    for (unsigned i = 0; i * width < e->lanes; i++) {
+        LLVMValueRef piece = register_of(e, x, i, width);
         pieces[i] = ir_intrinsic(e->m, "llvm.x86.avx512.rsqrt14.ps.512", NULL, 0,
                                  (LLVMValueRef[]){piece, piece, all_lanes}, 3);
     }
     /* One Newton step takes 14 bits to 24. It gives NaN at zero and infinity, where the estimate is exact. */
-    LLVMValueRef y = ir_concatenate(e->m, pieces, e->lanes / width);
+    LLVMValueRef y = from_registers(e, pieces);
     LLVMValueRef error = fused(e, LLVMBuildFNeg(e->b, times(e, x, y), ""), y, real(e, 1));
     return where(e, error, LLVMRealUNO, 0, y, fused(e, times(e, y, real(e, 0.5f)), error, y));
 }
 
-LLVMValueRef apply_formula(emitter *e, const value *call, const char *name)
+LLVMValueRef apply_formula(emitter *e, const value *call, const char *name, LLVMValueRef x)
 {
     if (!is_one_of(name, "expf exp2f logf log2f sinf cosf")) return NULL;
-    LLVMValueRef x = vector_of(e, call->operands[0]);
     if (strcmp(name, "expf") == 0) return exp_formula(e, x);
     if (strcmp(name, "exp2f") == 0) return exp2_formula(e, x);
     if (strcmp(name, "logf") == 0) return logarithm(e, x, ln2, 1);

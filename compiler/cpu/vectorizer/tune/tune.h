@@ -31,25 +31,19 @@ void go_round(emitter *e, const loop *l, LLVMBasicBlockRef header);
  * where it never can. */
 affine test_stride(emitter *e, const value *pointer, int64_t stride);
 
-/* ---- records.c ---- */
+/* ---- blocks.c ---- */
 
-/* Up to this many elements apart, moving whole vectors beats moving lanes one by one. */
-enum { MAX_WIDE_STEP = 4 };
-
-typedef struct record {
-    const value *stores[MAX_WIDE_STEP]; /* of each field, in order */
-    unsigned count;
-} record;
-
-/* The record of so many fields that `store` is part of; an empty one where there is none. */
-record find_record(const emitter *e, const value *store, int64_t field_count);
-/* With all lanes on. `addresses` are the first field's. */
-void store_records(emitter *e, const record *r, const affine *addresses);
+/* A block is `count` units, 2 or 4, at an address for each lane. */
+void load_blocks(const emitter *e, const LLVMValueRef *addresses, LLVMValueRef *units, unsigned count);
+void store_blocks(const emitter *e, const LLVMValueRef *addresses, const LLVMValueRef *units, unsigned count);
+/* Before a loop; and for a load in it that has a walk. */
+void close_windows(const emitter *e, const loop *l);
+LLVMValueRef load_through_window(emitter *e, const access *a);
 
 /* ---- caches.c ---- */
 
-/* `access` is contiguous. */
-void prefetch_ahead(emitter *e, const value *access, const value *pointer);
+/* The access is contiguous. */
+void prefetch_ahead(emitter *e, const value *load_or_store, const value *pointer);
 /* Stores a whole contiguous row. */
 void store_row_or_stream(emitter *e, const value *store, LLVMValueRef data, LLVMValueRef address,
                          unsigned alignment);
@@ -59,8 +53,8 @@ void finish_streams(const emitter *e);
 /* ---- formulas.c ---- */
 
 /* NULL where the function that math.h calls `name` has no formula. */
-LLVMValueRef apply_formula(emitter *e, const value *call, const char *name);
-/* Refines the machine's estimate where the division is gw_rsqrt's, and there is a close one. */
-LLVMValueRef divide_floats(emitter *e, const value *division);
+LLVMValueRef apply_formula(emitter *e, const value *call, const char *name, LLVMValueRef x);
+/* Refines the machine's estimate, where there is a close one. */
+LLVMValueRef reciprocal_root(const emitter *e, LLVMValueRef x);
 
 #endif

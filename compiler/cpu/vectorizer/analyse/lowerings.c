@@ -1,0 +1,174 @@
+/* Chooses what a unit is built as: for which machines, and whether with lanes across items, as a loop over
+ * items, or both, which leaves the choice to the run time. */
+#include "analyse.h"
+
+enum {
+    GUESSED_TRIPS = 8,
+    MAX_COUNTED_DEPTH = 4,
+    /* With more values than this going round a loop, lanes keep them on the stack. */
+    MAX_CARRIED = 24,
+    /* LLVM's time grows faster than the code, so past these sizes only the cheaper lowering is built. */
+    MAX_LANE_VALUES = 20000,
+    MAX_LANE_NODES = 600
+};
+
+/* Rough cycles for one item. */
+typedef struct cost {
+    double lanes, items;
+    double irregular; /* the part of `lanes` that goes on lanes apart or idle */
+} cost;
+
+static const double sure_of_lanes = 4, sure_of_items = 0.7, idle_lanes = 2.5;
+
+static cost cost_of_access(const ir *m, const value *v, double whole_vector)
+{
+    const shape s = pointer_of(v)->shape;
+    const int64_t bytes = (int64_t)LLVMABISizeOfType(m->data, accessed_type(v));
+    if (s.kind == VARYING ? may_be_contiguous(m, v) : -bytes <= s.stride && s.stride <= bytes)
+        return (cost){2 * whole_vector, 0.5, s.kind == VARYING ? 2 * whole_vector : 0};
+    const double apart = v->run ? 1.0 / v->run->count : v->walk ? 0.4 : v->opcode == LLVMLoad ? 0.8 : 1.5;
+    return (cost){apart, 0.5, apart};
+}
+
+static cost cost_of_value(const ir *m, const machine *target, const value *v)
+{
+    const double operation = 0.5 / target->register_lanes;
+    if (v->opcode == LLVMGetElementPtr || v->opcode == LLVMSExt || is_uniform(v))
+        return (cost){0, v->group_uniform ? 0 : 0.1, 0};
+    if (v->opcode == LLVMLoad || v->opcode == LLVMStore) return cost_of_access(m, v, operation);
+    if (v->opcode == LLVMAtomicRMW || v->opcode == LLVMAtomicCmpXchg) {
+        const double update = is_shared(v->operands[0]) ? 2 : 20;
+        return is_uniform(v->operands[0]) ? (cost){1, update, 0} : (cost){update + 2, update, update + 2};
+    }
+    if (v->opcode == LLVMFDiv || is_division(v)) return (cost){1, 3, 0};
+    return (cost){v->shape.kind == VARYING ? operation : 0, 0.3, 0};
+}
+
+static bool spills(const loop *l)
+{
+    unsigned carried = 0;
+    for (unsigned i = 0; i < l->header->phi_count; i++) carried += !is_uniform(&l->header->values[i]);
+    return carried > MAX_CARRIED;
+}
+
+/* Of the nodes that `within` marks, or of all. */
+static cost cost_of(const build *code, const bool *within)
+{
+    const flow *const f = code->flow;
+    cost total = {0};
+    for (const node *n = f->nodes; n < f->nodes + f->node_count; n++) {
+        if (within && !within[n->index]) continue;
+        double trips = 1, waste = 1;
+        bool is_cramped = false;
+        for (const loop *l = n->loop; l; l = l->parent) {
+            if (l->depth <= MAX_COUNTED_DEPTH) trips *= GUESSED_TRIPS;
+            /* A counter that runs to a bound they share parts the lanes in the last trip alone. */
+            const value *const test = l->latch->condition;
+            if (l->divergent && !(test && test->lazy_steps)) waste *= idle_lanes;
+            is_cramped |= spills(l);
+        }
+        for (const value *v = n->values; v < n->values + n->value_count; v++) {
+            const cost c = cost_of_value(f->m, code->target, v);
+            total.lanes += trips * waste * c.lanes;
+            total.items += trips * c.items;
+            total.irregular += trips * (is_cramped ? waste * c.lanes : waste * c.irregular);
+        }
+    }
+    return total;
+}
+
+/* Whether the order in which items take their steps can show in the results of a kernel without races. */
+static bool shows_order(const flow *f)
+{
+    for (const value *v = f->values; v < f->values + f->value_count; v++) {
+        if (v->opcode == LLVMAtomicCmpXchg) return true;
+        if (v->opcode == LLVMAtomicRMW && (LLVMGetFirstUse(v->ir) || ir_is_real(v->type) ||
+                                           LLVMGetAtomicRMWBinOp(v->ir) == LLVMAtomicRMWBinOpXchg))
+            return true;
+    }
+    return false;
+}
+
+/* Old CUDA code passes values along a warp through volatile memory, with no sync. */
+static bool may_need_lockstep(const flow *f)
+{
+    for (const value *v = f->values; v < f->values + f->value_count; v++)
+        if ((v->opcode == LLVMLoad || v->opcode == LLVMStore) && !ir_is_plain_access(v->ir)) return true;
+    return f->may_wait;
+}
+
+/* Marks the regions in which a loop over items is clearly the faster, in a kernel that has lanes. */
+static void choose_regions(const build *code)
+{
+    const flow *const f = code->flow;
+    for (node *start = f->nodes; start < f->nodes + f->node_count; start++) {
+        if (start != f->nodes && !start[-1].ends_at_barrier) continue;
+        const bool *const region = region_from(f, start);
+        const cost c = cost_of(code, region);
+        start->by_items = c.items < sure_of_items * c.lanes;
+        for (const node *n = f->nodes; n < f->nodes + f->node_count; n++)
+            for (unsigned i = 0; i < n->value_count && region[n->index]; i++)
+                start->by_items &= !needs_subgroups(n->values[i].primitive) || is_query(n->values[i].primitive);
+        if (start->by_items && start->value_count)
+            remark_at(f, start->values, "a loop over items up to the next barrier, as lanes would be apart or idle");
+    }
+}
+
+typedef struct choice {
+    lowering built;
+    const char *why;
+} choice;
+
+static choice choose(flow *f, const machine *target)
+{
+    const unit *const u = f->unit;
+    if (u->needs_items) return (choice){LOWER_TO_ITEMS, format_text("it has %s", u->needs_items)};
+    if (f->takes_locks && !u->subgroup_size) return (choice){LOWER_TO_ITEMS, "several may spin for locks"};
+    if (may_need_lockstep(f)) return (choice){LOWER_TO_LANES, "its items may wait for one another"};
+    const lowering asked = u->job->lowering;
+    if (!asked && !u->subgroup_size && (f->value_count > MAX_LANE_VALUES || f->node_count > MAX_LANE_NODES))
+        return (choice){LOWER_TO_ITEMS, "lanes would take too long to build"};
+
+    build sketch = {.flow = f, .target = target};
+    choose_layouts(&sketch);
+    sketch.layout = sketch.layouts;
+    find_shapes(&sketch);
+    find_pressure(f);
+    if (getenv("SAY")) fprintf(stderr, "%s live %u values %u nodes %u\n", u->kernel->name, f->most_live, f->value_count, f->node_count);
+    find_runs(&sketch);
+    find_walks(&sketch);
+    if (f->has_barriers && (!asked || asked == LOWER_TO_BOTH)) choose_regions(&sketch);
+    if (u->subgroup_size) return (choice){LOWER_TO_LANES, "it uses sub-groups"};
+    if (asked) return (choice){asked, "--lowering asks for that"};
+    const cost c = cost_of(&sketch, NULL);
+    if (getenv("SAY")) fprintf(stderr, "   lanes %.1f items %.1f irregular %.1f\n", c.lanes, c.items, c.irregular);
+    if (c.items >= sure_of_lanes * c.lanes && 2 * c.irregular <= c.lanes)
+        return (choice){LOWER_TO_LANES, "its items mostly keep together"};
+    if (!shows_order(f)) return (choice){LOWER_TO_BOTH, "either may be faster"};
+    return (choice){c.items < c.lanes ? LOWER_TO_ITEMS : LOWER_TO_LANES,
+                    "that looks faster, and timing both could change the order of its atomics"};
+}
+
+void choose_lowerings(flow *f)
+{
+    static const char *const names[] = {[LOWER_TO_LANES] = "lanes across items",
+                                        [LOWER_TO_ITEMS] = "a loop over items",
+                                        [LOWER_TO_BOTH] = "both lanes and a loop over items, timed when it runs"};
+    const unit *u = f->unit;
+    uint32_t isa_mask = u->job->isa_mask;
+    /* A sub-group fills all of SSE2's registers with one value, and that code would double the build time. */
+    if (!isa_mask) isa_mask = u->subgroup_size ? ~(1U << GW_ISA_BASELINE) : ~0U;
+    const machine *machines[MAX_MACHINES];
+    const unsigned count = list_machines(f->m, isa_mask, machines);
+    const choice chosen = choose(f, machines[count - 1]);
+    remark_at(f, NULL, format_text("%s, since %s", names[chosen.built], chosen.why));
+
+    f->builds = NEW(build, MAX_BUILDS);
+    for (unsigned i = 0; i < count; i++) {
+        const bool is_spared = !machines[i]->tuned && !u->job->lowering && chosen.built == LOWER_TO_BOTH;
+        if (chosen.built & LOWER_TO_LANES)
+            f->builds[f->build_count++] = (build){f, machines[i], .remarks = i + 1 == count};
+        if (chosen.built & LOWER_TO_ITEMS && !is_spared)
+            f->builds[f->build_count++] = (build){f, machines[i], .by_items = true};
+    }
+}
