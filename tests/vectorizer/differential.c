@@ -1,4 +1,4 @@
-/* Runs every kernel of the library that GW_TEST_KERNELS names on both engines, and compares all that they
+/* Runs every kernel of the library that GW_TEST_KERNELS names on the scalar engine and in each lowering, and compares all that they
  * write, bit for bit. Each buffer lies between guard pages, and each kernel has its own process, so that a
  * crash or a hang fails only that one. */
 #include "generated.h"
@@ -23,6 +23,8 @@ enum {
 };
 
 static const char *const widths[] = {"", ",like=gfx90a"};
+/* With neither named, groups take turns at them. */
+static const char *const lowerings[] = {",lowering=lanes", ",lowering=items", ""};
 static const uint32_t free_shapes[][3] = {{1, 1, 1},   {31, 1, 1},   {64, 1, 1},  {100, 1, 1},
                                           {256, 1, 1}, {1024, 1, 1}, {16, 16, 1}, {32, 4, 1},
                                           {5, 13, 1},  {48, 3, 1},   {8, 2, 3},   {1, 70, 1}};
@@ -93,14 +95,16 @@ static bool engines_agree(const gw_kernel *kernel, const gw_launch *launch, gene
     char name[96];
     snprintf(name, sizeof name, "cpu,engine=scalar,threads=1%s", width);
     const fenced want = run(kernel, name, launch, arguments, items);
-    snprintf(name, sizeof name, "cpu,engine=vector,threads=1%s", width);
-    const fenced got = run(kernel, name, launch, arguments, items);
     size_t wrong = 0;
-    for (size_t w = 0; w < want.bytes / sizeof(uint32_t); w++)
-        if (got.words[w] != want.words[w] && wrong++ == 0)
-            printf("%sword %zu of item %zu is %#x, not %#x\n", running, w / items, w % items, got.words[w],
-                   want.words[w]);
-    munmap(got.mapping, got.mapped_bytes);
+    for (size_t i = 0; i < sizeof lowerings / sizeof *lowerings; i++) {
+        snprintf(name, sizeof name, "cpu,engine=vector,threads=1%s%s", lowerings[i], width);
+        const fenced got = run(kernel, name, launch, arguments, items);
+        for (size_t w = 0; w < want.bytes / sizeof(uint32_t); w++)
+            if (got.words[w] != want.words[w] && wrong++ == 0)
+                printf("%sword %zu of item %zu is %#x, not %#x\n", running, w / items, w % items, got.words[w],
+                       want.words[w]);
+        munmap(got.mapping, got.mapped_bytes);
+    }
     munmap(want.mapping, want.mapped_bytes);
     return wrong == 0;
 }

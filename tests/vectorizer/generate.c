@@ -137,6 +137,9 @@ static void grow_symbol(char symbol, scope s)
     case 'X': grow_exchange(s); break;
     case 'Q': grow_block(s, GROUP, 0, unsealed); break;
     case 'O': grow_block(s, ALONE, 0, unsealed); break;
+    case 'r': grow(ANY_OF(rows), s); break;
+    case 's': grow(ANY_OF(sources), s); break;
+    case 'c': grow(ANY_OF(counts), s); break;
     case 'a': grow(ANY_OF(acquisitions), s); break;
     case 'p': grow(ANY_OF(polls), s); break;
     case 'T': fputs(s.type->name, file); break;
@@ -205,7 +208,7 @@ static void grow(const char *text, scope s)
 static void write_kernel(uint64_t seed, unsigned spelling)
 {
     static const unsigned kinds[] = {0, 0, MAY_RETURN, MAY_RETURN, HAS_COLLECTIVES};
-    static const unsigned themes[] = {0, 0, 0, RISKS, RISKS, RISKS, RISKS, AGGREGATES, AGGREGATES, MAY_WAIT};
+    static const unsigned themes[] = {0, 0, 0, RISKS, RISKS, RISKS, RISKS, AGGREGATES, AGGREGATES, MAY_WAIT, STRIDES, STRIDES, STRIDES};
     static const company companies[] = {GROUP, GROUP, GROUP, SUBGROUP, SUBGROUP, ALONE};
     random_state = seed;
     label_count = 0;

@@ -13,6 +13,7 @@
  *   $Q $O     as $B and $D, but with no early way out and no waiting
  *   $L $G     the body of an item's loop, and of a group's; $K is its counter, and $k any loop's
  *   $J $g $l  a block to jump out of, the label after it, and a new label
+ *   $r $s $c  the item's own row, and a pointer to at least ROW_WORDS to read, which may overlap it; a count
  *   $X $a $p  an exchange through shared memory, taking the lock, and polling for a turn
  */
 #ifndef GW_TEST_GENERATE_TEMPLATES_H
@@ -37,7 +38,8 @@ enum {
     /* Themes. Their statements are heavy, and so make up most of a kernel that allows them. */
     RISKS = 1 << 9,
     AGGREGATES = 1 << 10,
-    MAY_WAIT = 1 << 11
+    MAY_WAIT = 1 << 11,
+    STRIDES = 1 << 12
 };
 
 typedef struct statement {
@@ -252,6 +254,21 @@ static const char *const hazard_conditions[] = {"($? && $! > $~)",    "($? && $!
                                                 "(!($?) || $! < $~)", "($? && $~ < $!)",
                                                 "($? && ($! & 1))",   "($? ? $! % 3 == 0 : $C)"};
 
+/* ---- Records and rows. Some end just before a guard page ---- */
+
+static const char *const rows[] = {"(out + 12u * items + item * ROW_WORDS)",
+                                   "(out + 12u * items + (size_t)item * (ROW_WORDS + job.zero))",
+                                   "(out + 12u * items + (int)item * (int)ROW_WORDS)"};
+static const char *const sources[] = {"(in + (int)(item & 127u) * ROW_WORDS)",
+                                      "(in + (size_t)(item & 63u) * ($U % 20u * 2u))",
+                                      "(in + $E % 2000u * 2u)",
+                                      "(in + INPUT_WORDS - ROW_WORDS - (item & 127u) * $n % 32u * 2u)",
+                                      "(in + local_x * 2u)",
+                                      "(in + (local_x & 511u) * 6u)",
+                                      "(job.out + job.zero + ($r - out))",
+                                      "$r"};
+static const char *const counts[] = {"2", "3", "4", "6", "8", "11", "(int)($U % 12u)", "(int)($U % 12u)"};
+
 /* ---- Waiting ---- */
 
 static const char *const acquisitions[] = {
@@ -302,6 +319,25 @@ static const statement statements[] = {
     {ALONE, 0, 1, "gw_atomic_max(&job.counters[32], $E);"},
     {ALONE, 0, 1, "$v += gw_atomic_cas(&out[item], $v, $E);"},
     {ALONE, 0, 1, "gw_atomic_xor(&job.counters[33], gw_atomic_add(&job.counters[34], 3u) * 0x9e3779b9u);"},
+    {ALONE, STRIDES, 25, "{ const $T *const p = (const $T *)$s; for (int n = 0; n < $c; n++) $v = $v * 3u + fold(p[n]); }"},
+    {ALONE, STRIDES, 25, "{ $T *const p = ($T *)$r; const uint32_t v = $E; for (int n = 0; n < $c; n++) p[n] = ($T)(v + n * $v); }"},
+    {ALONE, STRIDES, 40,
+     "{ const $T *const from = (const $T *)$s + $U % 2u; $T *const to = ($T *)$r + $U % 2u; "
+     "for (int n = 0; n < $c; n++) to[n] = ($T)(fold(from[n]) * 5u + $v); }"},
+    {ALONE, STRIDES, 20,
+     "{ const uint32_t *const from = $s; uint32_t *const to = $r + $U % 20u; "
+     "for (int n = 0, end = (int)($U % 25u); n < end; n++) { if ($C) $v ^= n; *to += from[n]; } }"},
+    {ALONE, STRIDES, 20,
+     "{ const $T *const p = (const $T *)(in + INPUT_WORDS - (item & 15u) * 2u * (job.knob % 50u)) - 90; "
+     "for (size_t n = $U % 91u; n < 90u; n++) a = a * 7u + fold(p[n]); }"},
+    {ALONE, STRIDES, 15,
+     "{ const uint32_t *const p = $s; uint32_t *const q = $r; $v += p[3]; q[1] = a; b ^= p[0]; q[0] = b; "
+     "c += p[1] + ((const uint8_t *)p)[9]; ((uint16_t *)q)[5] = (uint16_t)c; q[3] = p[2]; ((uint16_t *)q)[4] = narrow; }"},
+    {ALONE, STRIDES, 10,
+     "{ const record r = stir(*(const record *)$s, $E); ((record *)$r)->inner.first = digest(r); }"},
+    {ALONE, STRIDES, 10, "{ $T *const p = ($T *)(out + 2u * items) + item * 3u; if (sizeof *p == 4u) p[2] = ($T)$E, p[0] = ($T)a, p[1] = ($T)b; }"},
+    {ALONE, STRIDES | READS_SHARED, 30, "for (int n = 0; n < $c; n++) $v += tile[(rank * $n + $v % 2u) % size] * n;"},
+    {ALONE, STRIDES, 15, "for (uint32_t n = $E % 40u; n % 8u; n++) $v += in[in[n + $v % 9u] % INPUT_WORDS];"},
     {ALONE, WRITES_SHARED, 12, "tile[rank] = $E;"},
     {ALONE, WRITES_SHARED, 3, "tile[gw_min(rank, size - 1u)] ^= $E;"},
     {ALONE, WRITES_SHARED, 6, "extra[size - 1u - rank] += $E;"},

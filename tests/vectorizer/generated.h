@@ -11,7 +11,8 @@
 
 enum {
     INPUT_WORDS = 4096,
-    OUTPUT_WORDS_PER_ITEM = 12,
+    ROW_WORDS = 24, /* the last of the output is a row for each item */
+    OUTPUT_WORDS_PER_ITEM = 12 + ROW_WORDS,
     COUNTER_WORDS = 64,
     SHARED_WORDS = 1024, /* of dynamic shared memory */
     MAX_GAP = 40

@@ -5,6 +5,7 @@
 #include "process.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
 enum { MAX_STEPS = 8 };
 
@@ -95,11 +96,6 @@ static bool verify(compilation *c)
     return ir_verify(&c->ir);
 }
 
-static bool share_part(const build *a, const build *b)
-{
-    return a->target == b->target && a->by_items == b->by_items;
-}
-
 /* The very first part also has the tables. */
 static bool keep_part(compilation *c)
 {
@@ -107,14 +103,14 @@ static bool keep_part(compilation *c)
         LLVMValueRef table = LLVMGetNamedGlobal(c->ir.module, u->kernel->code_symbol);
         if (c->part != c->units->flow->builds) LLVMSetLinkage(table, LLVMInternalLinkage);
         for (const build *code = u->flow->builds; code < u->flow->builds + u->flow->build_count; code++)
-            if (!share_part(code, c->part)) LLVMSetLinkage(code->entry, LLVMAvailableExternallyLinkage);
+            if (strcmp(part_name(code), part_name(c->part)) != 0) LLVMSetLinkage(code->entry, LLVMAvailableExternallyLinkage);
     }
     return ir_run_passes(&c->ir, "elim-avail-extern,globaldce");
 }
 
 static bool optimise_items(compilation *c)
 {
-    if (!c->part->by_items) return true;
+    if (!c->part->by_items || is_huge(c->part->flow)) return true;
     return ir_run_passes(&c->ir, getenv("PIPE") ? getenv("PIPE") : "function(loop-mssa(licm,loop-rotate,simple-loop-unswitch),simplifycfg,"
                          "loop(indvars,loop-idiom,loop-deletion)," COMBINE ",loop-vectorize," COMBINE
                          ",simplifycfg,slp-vectorizer,vector-combine," COMBINE ",loop-mssa(licm),simplifycfg)");
@@ -122,6 +118,7 @@ static bool optimise_items(compilation *c)
 
 static bool write_object(compilation *c)
 {
+    if (is_huge(c->part->flow)) ir_hurry();
     return ir_write_object(&c->ir, format_text("%s.o", c->stem));
 }
 

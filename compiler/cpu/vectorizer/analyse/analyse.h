@@ -191,9 +191,16 @@ build_pass find_runs, find_walks;
 
 /* ---- Questions ---- */
 
+/* Whether LLVM must leave out the passes whose time grows with the square of the code. */
+static inline bool is_huge(const flow *f)
+{
+    return f->value_count > 5000 || f->node_count > 160;
+}
+
+/* Builds of the same name are compiled together. */
 static inline const char *part_name(const build *code)
 {
-    return code->by_items ? format_text("%s.items", code->target->name) : code->target->name;
+    return format_text("%s%s%s", code->target->name, code->by_items ? ".items" : "", is_huge(code->flow) ? ".huge" : "");
 }
 
 static inline unsigned lanes_of(const layout *l)

@@ -4,10 +4,11 @@
 enum {
     /* Four registers a value hide the latency of a chain of operations, and spread the scalar work. */
     REGISTERS_PER_VALUE = 4,
-    MAX_LIVE_WORDS = 10,
+    MAX_LIVE_WORDS = 9,
     /* Longer kernels get less code for each value, to bound the build time. */
-    MAX_WIDE_VALUES = 400,
+    MAX_WIDE_VALUES = 800,
     MAX_SHORT_VALUES = 1200,
+    MAX_SHORT_SUBGROUP_VALUES = 6000,
     MAX_SHORT_NODES = 120,
     TILE_COLUMNS = 16,
     MIN_COLUMNS = 4,
@@ -18,6 +19,7 @@ enum {
 
 static bool is_long(const flow *f)
 {
+    if (f->unit->subgroup_size) return f->value_count > MAX_SHORT_SUBGROUP_VALUES;
     return f->value_count > MAX_SHORT_VALUES || f->node_count > MAX_SHORT_NODES;
 }
 

@@ -47,6 +47,8 @@ bool ir_create_machine(ir *m);
 bool ir_run_passes(const ir *m, const char *pipeline);
 bool ir_verify(const ir *m);
 bool ir_write_text(const ir *m, const char *path);
+/* For the rest of this process, leaves out the slowest passes of the code generator. */
+void ir_hurry(void);
 bool ir_write_object(const ir *m, const char *path);
 void ir_close(ir *m);
 

@@ -99,6 +99,13 @@ bool ir_write_text(const ir *m, const char *path)
     return succeeded(failed, "save its IR", message);
 }
 
+void ir_hurry(void)
+{
+    static const char *const options[] = {"gwcc", "-disable-lsr", "-cgpp-huge-func=100", "-enable-misched=false",
+                                          "-disable-machine-licm", "-disable-x86-domain-reassignment"};
+    LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
+}
+
 bool ir_write_object(const ir *m, const char *path)
 {
     char *message = NULL;
