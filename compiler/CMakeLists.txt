@@ -17,7 +17,7 @@ target_link_libraries(gwcc_reader PUBLIC gwcc_common)
 
 add_executable(gwcc main.c
     cpu/checked.c cpu/compiler_choice.c cpu/cpu.c cpu/scalar.c cpu/unit.c cpu/vector.c
-    gpu/cuda.c gpu/hip.c gpu/linked.c gpu/ptx.c gpu/unit.c
+    gpu/cuda.c gpu/hip.c gpu/linked.c gpu/masks.c gpu/ptx.c gpu/unit.c
     output/descriptors.c output/header.c output/output.c)
 add_executable(Gridwork::gwcc ALIAS gwcc)
 target_link_libraries(gwcc PRIVATE gwcc_reader)

@@ -124,8 +124,8 @@ static void drain(dispatch *self, share *from, uint64_t chunk, double since)
 
 static uint64_t batch_groups(const dispatch *self)
 {
-    const uint32_t *const size = self->geometry.group_size;
-    return self->vector[0] ? self->vector[0]->batch_items / ((uint64_t)size[0] * size[1] * size[2]) : 0;
+    const uint64_t groups = self->vector[0] ? self->vector[0]->batch_items / self->geometry.group_size[0] : 0;
+    return groups ? groups : 1;
 }
 
 /* The caller starts its share with any samples that a trial wants. */
@@ -174,7 +174,7 @@ static double run_in_team(dispatch *self, uint64_t first, uint64_t end, uint32_t
     share shares[MAX_SHARES];
     const uint64_t groups = end - first, share_count = least(workers, MAX_SHARES);
     const uint64_t even_chunk = (groups - 1) / (workers * CHUNKS_PER_THREAD) + 1;
-    const uint64_t chunk = even_chunk > batch_groups(self) ? even_chunk : batch_groups(self);
+    const uint64_t chunk = ((even_chunk - 1) / batch_groups(self) + 1) * batch_groups(self);
     for (uint64_t i = 0; i < share_count; i++) {
         atomic_init(&shares[i].next, first);
         first += groups / share_count + (i < groups % share_count);

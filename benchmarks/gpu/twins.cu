@@ -101,15 +101,19 @@ KERNEL __launch_bounds__(GROUP) subgroup_sum(unsigned side, const float *in, flo
     if (threadIdx.x % WARP == 0) atomicAdd(&out[(blockIdx.x + side) % SUMS], sum);
 }
 
-KERNEL __launch_bounds__(GROUP) subgroup_scan(unsigned side, const float *in, float *out)
+static __device__ float scan_of_lanes(float value)
 {
-    const unsigned i = blockIdx.x * GROUP + threadIdx.x;
-    float value = in[i];
     for (unsigned distance = 1; distance < WARP; distance *= 2) {
         const float below = SHUFFLE_UP(value, distance);
         if (threadIdx.x % WARP >= distance) value += below;
     }
-    out[i] = value + (float)side;
+    return value;
+}
+
+KERNEL __launch_bounds__(GROUP) subgroup_scan(unsigned side, const float *in, float *out)
+{
+    const unsigned i = blockIdx.x * GROUP + threadIdx.x;
+    out[i] = scan_of_lanes(in[i]) + (float)side;
 }
 
 KERNEL __launch_bounds__(GROUP) compact(unsigned side, const float *in, unsigned *out)
@@ -140,4 +144,22 @@ KERNEL __launch_bounds__(GROUP) group_sum(unsigned side, const float *in, float 
     }
     __syncthreads();
     out[i] = value - slots[run] / GROUP;
+}
+
+KERNEL __launch_bounds__(GROUP) team_sum(unsigned side, const float *in, float *out)
+{
+    const unsigned i = blockIdx.x * GROUP + threadIdx.x;
+    out[i] = sum_of_lanes(in[i], 16) + (float)side;
+}
+
+KERNEL any_team_sum(unsigned side, const float *in, float *out)
+{
+    const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = sum_of_lanes(in[i], 16) + (float)side;
+}
+
+KERNEL any_scan(unsigned side, const float *in, float *out)
+{
+    const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = scan_of_lanes(in[i]) + (float)side;
 }

@@ -1,4 +1,4 @@
-/* Ten kernels, each with a twin in twins.cu. All work on a square of `side` x `side` small whole numbers. */
+/* Thirteen kernels, each with a twin in twins.cu. All work on a square of `side` x `side` small whole numbers. */
 #include <gridwork/kernel.h>
 
 enum { TILE = 16, GROUP = 256, BINS = 64, SUMS = 1024 };
@@ -98,4 +98,23 @@ GW_KERNEL GW_GROUP_SIZE(GROUP) void group_sum(unsigned side, const float *in, fl
     const unsigned i = gw_group_id(0) * GROUP + gw_local_id(0);
     const float value = in[i] + (float)side;
     out[i] = value - gw_reduce(gw_this_group(), value, GW_ADD) / GROUP;
+}
+
+GW_KERNEL GW_GROUP_SIZE(GROUP) void team_sum(unsigned side, const float *in, float *out)
+{
+    const unsigned i = gw_group_id(0) * GROUP + gw_local_id(0);
+    out[i] = gw_reduce(gw_fixed_size_group(16), in[i], GW_ADD) + (float)side;
+}
+
+/* These two leave the group's size to the launch, so their sets may be partial. */
+GW_KERNEL void any_team_sum(unsigned side, const float *in, float *out)
+{
+    const unsigned i = (unsigned)gw_global_id(0);
+    out[i] = gw_reduce(gw_fixed_size_group(16), in[i], GW_ADD) + (float)side;
+}
+
+GW_KERNEL void any_scan(unsigned side, const float *in, float *out)
+{
+    const unsigned i = (unsigned)gw_global_id(0);
+    out[i] = gw_scan_inclusive(gw_this_subgroup(), in[i], GW_ADD) + (float)side;
 }

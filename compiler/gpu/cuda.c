@@ -229,6 +229,7 @@ void build_cuda_images(const options *o, const module *source, gpu_images *image
         if (target->step) process_finish(target->step);
         align_shared_arrays(target->ptx_path);
         target->ptx = read_file(target->ptx_path, NULL);
+        if (o->spelling == SPELLING_GRIDWORK) target->ptx = widen_masks(target->ptx);
         respell_formats(target->ptx, &warnings);
         write_file(target->ptx_path, target->ptx, strlen(target->ptx));
         target->step = start_assembler(o, target);

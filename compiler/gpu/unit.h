@@ -39,6 +39,8 @@ const gw_resources *read_resources(const module *source, entry_reader *read_entr
  * unasked. An attribute cannot, as it would also pad single numbers and lower the alignment of a type that
  * has more. */
 void align_shared_arrays(const char *ptx_path);
+/* The same PTX, with the full mask wherever a whole warp reaches a collective together. */
+char *widen_masks(const char *ptx);
 /* Respells the sizes z, j and t as l, in place, in the strings that reach printf as formats. Adds a sentence
  * to `warnings` for each format that has no such remedy, unless it is there. */
 void respell_formats(char *ptx, string_list *warnings);

@@ -63,7 +63,7 @@ typedef struct gw_vector_code {
     uint64_t scratch_bytes; /* enough for any group; most of it stays untouched, so map it lazily */
     uint32_t isa;           /* a gw_isa, perhaps with GW_VECTOR_BY_ITEMS */
     uint32_t subgroup_size; /* 0 where the kernel does not depend on it */
-    uint64_t batch_items;   /* where not 0, it runs best on this many items a call, however long they take */
+    uint64_t batch_items;   /* where not 0, it runs best on multiples of this many items along x */
 } gw_vector_code;
 
 /* The scalar engine's build of a variant; see scalar_abi.h. */

@@ -82,7 +82,6 @@ GW_FUNC gw_group gw_impl_run_of(unsigned width)
     const unsigned first_lane = gw_impl_first_lane_of_run(width);
     const unsigned left = items - subgroup_start - first_lane;
     const bool divides = (items & (width - 1)) == 0; /* constant where the kernel declares its group size */
-    const bool subgroup_is_full = items - subgroup_start >= gw_impl_subgroup_size();
 
     gw_group set;
     set.index = (subgroup_start + first_lane) / width;
@@ -91,7 +90,10 @@ GW_FUNC gw_group gw_impl_run_of(unsigned width)
     set.width = width;
     set.rank = gw_impl_lane() & (width - 1);
     set.size = divides || left > width ? width : left;
-    set.whole = divides || subgroup_is_full;
+    set.whole = divides;
+#ifndef GW_IMPL_TARGET_CUDA /* there, a test that the whole group agrees on earns shuffles the full mask */
+    set.whole |= items - subgroup_start >= gw_impl_subgroup_size();
+#endif
     set.members = gw_impl_low_lanes(set.size) << first_lane;
     return set;
 }

@@ -84,13 +84,12 @@ bool have_same_terms(const address_sum *a, const address_sum *b)
     return same;
 }
 
-bool may_be_contiguous(const ir *m, const value *access)
+bool may_be_contiguous(const value *pointer, int64_t bytes)
 {
-    const address_sum sum = sum_of(pointer_of(access));
-    const int64_t bytes = (int64_t)LLVMABISizeOfType(m->data, accessed_type(access));
+    const address_sum sum = sum_of(pointer);
     bool follows = false;
     for (const term *t = sum.terms; t < sum.terms + sum.count; t++)
-        follows |= t->scale == bytes && may_follow_lanes(t->v);
+        follows |= (t->scale == bytes || t->v->opcode == LLVMPHI) && t->scale <= bytes && may_follow_lanes(t->v);
     return follows;
 }
 

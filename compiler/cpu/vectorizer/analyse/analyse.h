@@ -255,6 +255,8 @@ bool touches_memory(const value *v);
 /* Whether `v` loads one of the kernel's arguments, which never change. */
 bool loads_argument(const value *v);
 bool is_shared(const value *pointer);
+/* Whether it is shared or private, and so small and owned by one thread. */
+bool is_local(const value *pointer);
 /* What a loop adds to `phi` in each trip, or NULL where it is no counter. */
 const value *counter_step_of(const value *phi);
 /* Whether `v` divides integers, and so can trap. */
@@ -266,8 +268,9 @@ bool is_remainder(const value *v);
 bool is_logic(const value *v);
 /* Whether a value is an operation on integers or pointers that costs about a cycle and cannot trap. */
 bool is_cheap(const value *v);
-/* Whether a VARYING value may turn out to have a stride. */
+/* Whether a VARYING value may turn out to have a stride; and to be the same along a row. */
 bool may_follow_lanes(const value *v);
+bool may_be_level(const value *v);
 /* Whether `v` is gw_rsqrt of a float that differs within the group, which may be refined from an estimate. */
 bool is_rsqrt(const value *v);
 
@@ -289,8 +292,8 @@ typedef struct address_sum {
 
 address_sum sum_of(const value *pointer);
 bool have_same_terms(const address_sum *a, const address_sum *b);
-/* Whether an access whose address is VARYING may turn out to be to neighbours. */
-bool may_be_contiguous(const ir *m, const value *access);
+/* Whether a VARYING pointer may turn out to have a stride of so many bytes. */
+bool may_be_contiguous(const value *pointer, int64_t bytes);
 /* Whether the two may touch the same kind of memory. */
 bool may_clash(const value *access, const value *store);
 /* Whether a few cheap steps give `v` from the values before `place`. */

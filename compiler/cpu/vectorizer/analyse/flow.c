@@ -295,6 +295,11 @@ bool is_shared(const value *pointer)
     return root == STATIC_SHARED || root == DYNAMIC_SHARED;
 }
 
+bool is_local(const value *pointer)
+{
+    return is_shared(pointer) || root_of(pointer)->primitive == PRIVATE_BASE;
+}
+
 const value *counter_step_of(const value *phi)
 {
     if (phi->opcode != LLVMPHI || !is_header(phi->node)) return NULL;

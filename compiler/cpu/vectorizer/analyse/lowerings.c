@@ -24,7 +24,7 @@ static cost cost_of_access(const ir *m, const value *v, double whole_vector)
 {
     const shape s = pointer_of(v)->shape;
     const int64_t bytes = (int64_t)LLVMABISizeOfType(m->data, accessed_type(v));
-    if (s.kind == VARYING ? may_be_contiguous(m, v) : -bytes <= s.stride && s.stride <= bytes)
+    if (s.kind == VARYING ? may_be_contiguous(pointer_of(v), bytes) || may_be_level(pointer_of(v)) : -bytes <= s.stride && s.stride <= bytes)
         return (cost){2 * whole_vector, 0.5, s.kind == VARYING ? 2 * whole_vector : 0};
     const double apart = v->run ? 1.0 / v->run->count : v->walk ? 0.4 : v->opcode == LLVMLoad ? 0.8 : 1.5;
     return (cost){apart, 0.5, apart};

@@ -42,7 +42,7 @@ static bool is_apart(const ir *m, const site *s)
     if (!s->bytes || s->bytes > 8 || type == m->pointer || ir_bits(m, type) != 8 * s->bytes) return false;
     if (pointer->shape.kind != VARYING)
         return pointer->shape.stride > s->bytes || pointer->shape.stride < -s->bytes;
-    return !may_be_contiguous(m, s->v);
+    return !may_be_contiguous(pointer, s->bytes) && !may_be_level(pointer);
 }
 
 /* The accesses that may join `first`, by address. */

@@ -316,21 +316,29 @@ void find_shapes(build *code)
     settle(code->flow, code->by_items ? NULL : code->layout);
 }
 
-/* Whether `v` is worked out from an id without passing through memory or a float. */
-static bool follows_lanes(const value *v, unsigned depth)
+/* How a value that is worked out from an id, through neither memory nor a float, may run along the lanes. */
+enum { RISES = 1, STAYS = 2 };
+
+static unsigned course_of(const value *v, unsigned depth)
 {
-    if (v->shape.kind != VARYING) return v->shape.stride != 0;
-    if (v->primitive == LOCAL_ID) return true;
-    /* An unknown factor is seldom 1. */
-    if (v->opcode == LLVMMul && v->operands[0]->node && v->operands[1]->node) return false;
+    if (v->shape.kind != VARYING) return v->shape.stride ? RISES : v->shape.kind == LIKELY ? STAYS : 0;
+    if (v->primitive == LOCAL_ID) return v->axis ? STAYS : RISES;
     const bool passes_on =
         is_cheap(v) || is_division(v) || v->opcode == LLVMPHI || (v->opcode == LLVMCall && !v->primitive);
+    unsigned course = 0;
     for (unsigned i = v->opcode == LLVMSelect; i < v->operand_count && passes_on && depth > 0; i++)
-        if (follows_lanes(v->operands[i], depth - 1)) return true;
-    return false;
+        course |= course_of(v->operands[i], depth - 1);
+    if (is_quotient(v)) return course & STAYS || (course && v->operands[1]->node) ? STAYS : 0;
+    /* A factor is seldom 1. */
+    return v->opcode == LLVMMul && v->operands[0]->node && v->operands[1]->node ? course & STAYS : course;
 }
 
 bool may_follow_lanes(const value *v)
 {
-    return follows_lanes(v, MAX_SOURCE_DEPTH);
+    return course_of(v, MAX_SOURCE_DEPTH) & RISES;
+}
+
+bool may_be_level(const value *v)
+{
+    return course_of(v, MAX_SOURCE_DEPTH + 2) == STAYS;
 }

@@ -88,7 +88,7 @@ static const walk *walk_of(const ir *m, const value *v)
     const shape s = pointer_of(v)->shape;
     const int64_t size = (int64_t)LLVMABISizeOfType(m->data, v->type);
     if (size > 8 || ir_bits(m, v->type) != 8 * size ||
-        (s.kind == VARYING ? may_be_contiguous(m, v) : -size <= s.stride && s.stride <= MAX_WIDE_STEP * size))
+        (s.kind == VARYING ? may_be_contiguous(pointer_of(v), size) || may_be_level(pointer_of(v)) : -size <= s.stride && s.stride <= MAX_WIDE_STEP * size))
         return NULL;
     walk found;
     int64_t step = 0;

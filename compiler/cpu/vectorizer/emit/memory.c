@@ -1,12 +1,11 @@
 /* Loads and stores whose lanes differ. */
 #include "emit.h"
 
-/* From lane to lane, in bytes. Of all the strides that irregular addresses may turn out to have, one element is
- * worth a test. */
+/* From lane to lane, in bytes. Irregular addresses are worth a test for one element, or else for none. */
 static int64_t stride_of(const emitter *e, const access *a)
 {
-    return a->pointer->shape.kind == VARYING ? (int64_t)LLVMABISizeOfType(e->m->data, a->element)
-                                             : a->pointer->shape.stride;
+    if (a->pointer->shape.kind != VARYING) return a->pointer->shape.stride;
+    return may_be_level(a->pointer) ? 0 : (int64_t)LLVMABISizeOfType(e->m->data, a->element);
 }
 
 /* The same in elements; INT64_MAX where that is no whole number. */
@@ -27,7 +26,7 @@ access describe_access(emitter *e, const value *v)
  * row with a lane on cannot overhang its padding. */
 static bool may_touch_all_lanes(const emitter *e, const access *a)
 {
-    return (is_shared(a->pointer) || root_of(a->pointer)->primitive == PRIVATE_BASE) &&
+    return is_local(a->pointer) &&
            e->layout->rows == 1 && e->lanes * LLVMABISizeOfType(e->m->data, a->element) <= SHARED_PADDING;
 }
 
@@ -189,7 +188,7 @@ LLVMValueRef access_lanes(emitter *e, const access *a)
         return access_regular(e, a, affine_address(e, a->pointer));
     }
     const char *const kind = a->data ? "a scatter" : "a gather";
-    const affine guess = !is_known && is_tuned && !e->is_rare && is_contiguous(e, a)
+    const affine guess = !is_known && is_tuned && !e->is_rare && (stride_of(e, a) ? is_contiguous(e, a) && may_be_contiguous(a->pointer, stride_of(e, a)) : !a->data)
                              ? test_stride(e, a->pointer, stride_of(e, a))
                              : (affine){0};
     remark(e, a->v, guess.holds ? format_text("%s, where the lanes turn out not to be neighbours", kind) : kind);

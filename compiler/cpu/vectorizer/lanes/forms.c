@@ -42,6 +42,11 @@ bool is_at_hand(const emitter *e, const value *v)
     return e->held[v->index].visit == e->visit;
 }
 
+bool shows_operands(const emitter *e, const value *v)
+{
+    return v->node && (v->recomputed || is_at_hand(e, v));
+}
+
 void define_stored(emitter *e, const value *v, form stored)
 {
     for (unsigned i = 0; i < part_count(e, v); i++) ir_write(e->m, slot_of(e, v, i), stored.parts[i]);

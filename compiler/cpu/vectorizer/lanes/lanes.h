@@ -122,8 +122,9 @@ instruction_pass lower_mask, lower_constant_mask;
 
 void define(emitter *e, const value *v, form defined);
 void define_one(emitter *e, const value *v, LLVMValueRef only_part);
-/* Whether `v` was defined in the node being emitted, so that its operands can be had too. */
+/* Whether `v` was defined in the node being emitted; and whether its operands can be had. */
 bool is_at_hand(const emitter *e, const value *v);
+bool shows_operands(const emitter *e, const value *v);
 unsigned part_count(const emitter *e, const value *v);
 /* Of a UNIFORM value, or an AFFINE one's first column. */
 LLVMValueRef base_of(emitter *e, const value *v, unsigned row);
@@ -215,6 +216,8 @@ typedef struct access {
     unsigned alignment;
 } access;
 
+/* For a pointer that is_local(): each lane's bytes from its root, in 32 bits. */
+LLVMValueRef local_offset(emitter *e, const value *pointer);
 /* Each lane's address, kept in memory until the next is made. A lane that is off has one that it may use,
  * with zeros there. */
 LLVMValueRef tabulate(emitter *e, const value *pointer, int64_t offset);

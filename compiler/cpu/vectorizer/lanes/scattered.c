@@ -11,11 +11,6 @@ typedef struct spread {
     unsigned varying_parts;
 } spread;
 
-static bool shows_operands(const emitter *e, const value *v)
-{
-    return v->node && (v->recomputed || is_at_hand(e, v));
-}
-
 static void add_part(emitter *e, spread *s, const value *v, int64_t scale, unsigned depth)
 {
     int64_t factor = 0;
@@ -35,15 +30,15 @@ static void add_part(emitter *e, spread *s, const value *v, int64_t scale, unsig
 }
 
 /* The low 32 bits of how far `v` is from `root`. */
-static LLVMValueRef narrow_offset(emitter *e, const value *v, const value *root, unsigned depth)
+static LLVMValueRef offset_from(emitter *e, const value *v, const value *root, unsigned depth)
 {
     LLVMTypeRef words = vector_type(e, e->m->i32);
     if (v == root) return LLVMConstNull(words);
     if (depth > 0 && shows_operands(e, v) && !is_uniform(v) &&
         (v->opcode == LLVMGetElementPtr || v->opcode == LLVMAdd || v->opcode == LLVMMul))
         return LLVMBuildBinOp(e->b, v->opcode == LLVMMul ? LLVMMul : LLVMAdd,
-                              narrow_offset(e, v->operands[0], root, depth - 1),
-                              narrow_offset(e, v->operands[1], root, depth - 1), "");
+                              offset_from(e, v->operands[0], root, depth - 1),
+                              offset_from(e, v->operands[1], root, depth - 1), "");
     if (v->type != e->m->pointer) return LLVMBuildTrunc(e->b, vector_of(e, v), words, "");
     LLVMValueRef start = LLVMBuildPtrToInt(e->b, answer_query(e, root, 0), e->m->i32, "");
     if (is_uniform(v))
@@ -51,6 +46,11 @@ static LLVMValueRef narrow_offset(emitter *e, const value *v, const value *root,
                         e->lanes);
     return LLVMBuildSub(e->b, LLVMBuildPtrToInt(e->b, vector_of(e, v), words, ""), ir_splat(e->m, start, e->lanes),
                         "");
+}
+
+LLVMValueRef local_offset(emitter *e, const value *pointer)
+{
+    return offset_from(e, pointer, root_of(pointer), MAX_DEPTH);
 }
 
 /* base + index * scale, with signed indices of 32 bits, which halve the work. `base` is NULL where there is
@@ -63,9 +63,9 @@ typedef struct indexed {
 static indexed find_index(emitter *e, const value *pointer, int64_t offset)
 {
     const value *const root = root_of(pointer);
-    if (is_shared(root) || root->primitive == PRIVATE_BASE)
+    if (is_local(root))
         return (indexed){ir_offset_by(e->m, answer_query(e, root, 0), offset),
-                         narrow_offset(e, pointer, root, MAX_DEPTH), 1};
+                         local_offset(e, pointer), 1};
     spread s = {0};
     add_part(e, &s, pointer, 1, MAX_DEPTH);
     if (!s.base || s.varying_parts != 1 || s.scale > 8 || s.scale & (s.scale - 1) || !shows_operands(e, s.index) ||

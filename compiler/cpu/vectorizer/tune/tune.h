@@ -27,8 +27,7 @@ void go_round(emitter *e, const loop *l, LLVMBasicBlockRef header);
 
 /* ---- gathers.c ---- */
 
-/* Tests at run time whether a VARYING pointer has the given stride in the lanes that are on. `holds` is NULL
- * where it never can. */
+/* Tests at run time whether a VARYING pointer has the given stride in the lanes that are on. */
 affine test_stride(emitter *e, const value *pointer, int64_t stride);
 
 /* ---- blocks.c ---- */
