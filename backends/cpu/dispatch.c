@@ -192,7 +192,7 @@ static double run_in_team(dispatch *self, uint64_t first, uint64_t end, uint32_t
             __builtin_prefetch(line);
         /* Not around the region: new threads inherit the state, and also run the program's own regions. */
         const gw_cpu_float_state own = gw_cpu_enter_default_float_state();
-        const double began = thread == 0 ? start : gw_cpu_work_begins();
+        const double began = thread == 0 ? omp_get_wtime() : gw_cpu_work_begins();
         if (thread == 0) take_samples(self, shares, end);
         for (uint64_t i = 0; thread < workers && i < share_count; i++)
             drain(self, &shares[(thread + i) % share_count], chunk, began);

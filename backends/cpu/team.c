@@ -30,7 +30,7 @@ uint32_t gw_cpu_default_threads(void)
  * A team that loses more that way than it has gained is halved, for long enough that trying the larger one
  * again costs little ---- */
 
-static const double max_credit = 10e-3, tolerated_debt = 0.5e-3, rest_per_debt = 16, max_rest = 1;
+static const double max_credit = 10e-3, tolerated_debt = 0.5e-3, rest_per_debt = 32, max_rest = 1;
 
 uint32_t gw_cpu_paced_threads(gw_cpu_pace *pace, uint32_t wanted, double now)
 {

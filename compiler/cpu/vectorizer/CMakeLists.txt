@@ -6,7 +6,7 @@ add_library(gw_vectorizer STATIC
     analyse/shapes.c analyse/waits.c analyse/walks.c
     lanes/affine.c lanes/compute.c lanes/forms.c lanes/masks.c lanes/one_by_one.c lanes/operations.c
     lanes/scattered.c
-    tune/blocks.c tune/caches.c tune/formulas.c tune/gathers.c tune/strips.c tune/turns.c
+    tune/blocks.c tune/caches.c tune/formulas.c tune/gathers.c tune/strips.c tune/tables.c tune/turns.c
     emit/atomics.c emit/calls.c emit/control.c emit/entry.c emit/groups.c emit/instructions.c emit/items.c
     emit/memory.c emit/regions.c emit/runs.c emit/subgroups.c)
 target_include_directories(gw_vectorizer PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)

@@ -40,9 +40,7 @@ static const pass passes[] = {
     {.llvm = "always-inline,globaldce"},
     {.each_scalar_instruction = {unpack_field, read_in_place}},
     {.each_unit = {answer_known_queries}},
-    {.llvm = "function(" TIDY ",loop-mssa(loop-rotate,licm)," UNROLL "," TIDY ")"},
-    {.once = unroll_further},
-    {.llvm = "function(" UNROLL "," TIDY ")"},
+    {.llvm = "function(" TIDY ",loop-mssa(loop-rotate,licm)," UNROLL "," TIDY "," UNROLL "," TIDY ")"},
     {.each_scalar_instruction = {split_block_copy, split_pair_call, split_compound_value, take_member}},
     {.llvm = "function(sroa,scalarizer,early-cse<memssa>,instsimplify,adce)"},
     {.each_unit = {answer_known_queries}}, /* unrolling may have made an axis constant */
@@ -113,9 +111,9 @@ static bool keep_part(compilation *c)
 static bool optimise_items(compilation *c)
 {
     if (!c->part->by_items || is_huge(c->part->flow)) return true;
-    return ir_run_passes(&c->ir, getenv("PIPE") ? getenv("PIPE") : "function(loop-mssa(licm,loop-rotate,simple-loop-unswitch),simplifycfg,"
-                         "loop(indvars,loop-idiom,loop-deletion)," COMBINE ",loop-vectorize," COMBINE
-                         ",simplifycfg,slp-vectorizer,vector-combine," COMBINE ",loop-mssa(licm),simplifycfg)");
+    return ir_run_passes(&c->ir, "function(loop-mssa(licm,loop-rotate,simple-loop-unswitch),simplifycfg,"
+                                 "loop(indvars,loop-idiom,loop-deletion)," COMBINE ",loop-vectorize," COMBINE
+                                 ",simplifycfg,slp-vectorizer,vector-combine," COMBINE ",loop-mssa(licm),simplifycfg)");
 }
 
 static bool write_object(compilation *c)

@@ -88,6 +88,7 @@ bool may_be_contiguous(const value *pointer, int64_t bytes)
 {
     const address_sum sum = sum_of(pointer);
     bool follows = false;
+    if (may_jump(pointer)) return false;
     for (const term *t = sum.terms; t < sum.terms + sum.count; t++)
         follows |= (t->scale == bytes || t->v->opcode == LLVMPHI) && t->scale <= bytes && may_follow_lanes(t->v);
     return follows;

@@ -3,7 +3,6 @@
 #define GW_VECTORIZER_ANALYSE_H
 
 #include "prepare/prepare.h"
-#include <stdlib.h>
 
 enum { MAX_ROWS = 4, MAX_LAYOUTS = 3, MAX_STRIP_COLUMNS = 4096, MAX_TURNS = 64, MAX_BUILDS = 2 * MAX_MACHINES };
 
@@ -128,6 +127,7 @@ typedef struct flow {
     unsigned node_count, value_count, loop_count;
     bool has_barriers, has_turns;
     bool may_wait;     /* an item may spin until another has done something */
+    bool watches_flag; /* it may do so with loads alone */
     bool takes_locks;  /* several items of a vector may each spin for a lock, which they give up later */
     bool loses_items;  /* some items may return while others go on to a barrier */
     bool joins_groups; /* its groups can run side by side along x, as if they were one */
@@ -173,7 +173,7 @@ typedef void build_pass(build *code);
 unit_pass read_flow;
 /* Sets each value's group_uniform, each loop's parts_group, and the flow's loses_items. */
 flow_pass find_group_uniforms;
-/* Sets the flow's may_wait and takes_locks. */
+/* Sets the flow's may_wait, watches_flag and takes_locks. */
 flow_pass find_waits;
 /* Sets each value's is_index. */
 flow_pass find_indices;
@@ -268,9 +268,11 @@ bool is_remainder(const value *v);
 bool is_logic(const value *v);
 /* Whether a value is an operation on integers or pointers that costs about a cycle and cannot trap. */
 bool is_cheap(const value *v);
-/* Whether a VARYING value may turn out to have a stride; and to be the same along a row. */
+/* Whether a VARYING value may turn out to have a stride; to be the same along a row; and to depend on each
+ * lane's own data. */
 bool may_follow_lanes(const value *v);
 bool may_be_level(const value *v);
+bool may_jump(const value *v);
 /* Whether `v` is gw_rsqrt of a float that differs within the group, which may be refined from an estimate. */
 bool is_rsqrt(const value *v);
 

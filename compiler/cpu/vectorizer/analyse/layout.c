@@ -7,9 +7,9 @@ enum {
     MAX_LIVE_WORDS = 9,
     /* Longer kernels get less code for each value, to bound the build time. */
     MAX_WIDE_VALUES = 800,
-    MAX_SHORT_VALUES = 1200,
+    MAX_SHORT_VALUES = 1500,
     MAX_SHORT_SUBGROUP_VALUES = 6000,
-    MAX_SHORT_NODES = 120,
+    MAX_SHORT_NODES = 240,
     TILE_COLUMNS = 16,
     MIN_COLUMNS = 4,
     LOOPING_STRIP_COLUMNS = 128,
@@ -112,7 +112,6 @@ static unsigned choose_strip(const flow *f, unsigned lanes)
 
 static unsigned registers_per_value(const flow *f, const machine *target)
 {
-    if (getenv("REGS")) return (unsigned)atoi(getenv("REGS"));
     if (is_long(f)) return 1;
     /* Narrower vectors of AVX2 spill less, and lose as much again on their scalar work. */
     const bool would_spill = target->register_lanes > 8 && f->most_live > MAX_LIVE_WORDS;

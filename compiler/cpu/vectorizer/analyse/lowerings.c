@@ -7,6 +7,7 @@ enum {
     MAX_COUNTED_DEPTH = 4,
     /* With more values than this going round a loop, lanes keep them on the stack. */
     MAX_CARRIED = 24,
+    MIN_TILE_BYTES = 256, /* of private arrays, which one item may keep in registers */
     /* LLVM's time grows faster than the code, so past these sizes only the cheaper lowering is built. */
     MAX_LANE_VALUES = 20000,
     MAX_LANE_NODES = 600
@@ -18,7 +19,7 @@ typedef struct cost {
     double irregular; /* the part of `lanes` that goes on lanes apart or idle */
 } cost;
 
-static const double sure_of_lanes = 4, sure_of_items = 0.7, idle_lanes = 2.5;
+static const double sure_of_lanes = 4, each_item = 1, idle_lanes = 2.5, unprefetched = 1.3, mispredicted = 3;
 
 static cost cost_of_access(const ir *m, const value *v, double whole_vector)
 {
@@ -26,11 +27,20 @@ static cost cost_of_access(const ir *m, const value *v, double whole_vector)
     const int64_t bytes = (int64_t)LLVMABISizeOfType(m->data, accessed_type(v));
     if (s.kind == VARYING ? may_be_contiguous(pointer_of(v), bytes) || may_be_level(pointer_of(v)) : -bytes <= s.stride && s.stride <= bytes)
         return (cost){2 * whole_vector, 0.5, s.kind == VARYING ? 2 * whole_vector : 0};
-    const double apart = v->run ? 1.0 / v->run->count : v->walk ? 0.4 : v->opcode == LLVMLoad ? 0.8 : 1.5;
+    const double apart = v->run ? 1.0 / v->run->count : v->walk ? 0.4 : v->opcode == LLVMLoad ? 1.2 : 1.5;
     return (cost){apart, 0.5, apart};
 }
 
-static cost cost_of_value(const ir *m, const machine *target, const value *v)
+static bool is_long_call(const value *v)
+{
+    static const char brief[] = "abs copysign ctlz ctpop cttz fabs floor fma fmuladd maxnum minnum smax smin umax umin";
+    if (v->opcode != LLVMCall || v->primitive) return false;
+    const string_list parts = split_text(ir_callee_name(v->ir), ".");
+    return parts.count < 2 || !is_one_of(parts.items[1], brief);
+}
+
+/* The lanes' part is yet to be multiplied by `waste`, which a loop over the lanes that are on does not suffer. */
+static cost cost_of_value(const ir *m, const machine *target, const value *v, double waste)
 {
     const double operation = 0.5 / target->register_lanes;
     if (v->opcode == LLVMGetElementPtr || v->opcode == LLVMSExt || is_uniform(v))
@@ -38,8 +48,11 @@ static cost cost_of_value(const ir *m, const machine *target, const value *v)
     if (v->opcode == LLVMLoad || v->opcode == LLVMStore) return cost_of_access(m, v, operation);
     if (v->opcode == LLVMAtomicRMW || v->opcode == LLVMAtomicCmpXchg) {
         const double update = is_shared(v->operands[0]) ? 2 : 20;
-        return is_uniform(v->operands[0]) ? (cost){1, update, 0} : (cost){update + 2, update, update + 2};
+        /* Lanes that retry spoil one another's tries. */
+        if (v->opcode == LLVMAtomicCmpXchg && v->node->loop) return (cost){4 * update, update, 4 * update};
+        return v->opcode == LLVMAtomicRMW && is_uniform(v->operands[0]) ? (cost){1, update, 0} : (cost){(update + 1) / waste, update * (is_shared(v->operands[0]) ? 1 : unprefetched), (update + 1) / waste};
     }
+    if (is_long_call(v)) return (cost){1, 10, 0};
     if (v->opcode == LLVMFDiv || is_division(v)) return (cost){1, 3, 0};
     return (cost){v->shape.kind == VARYING ? operation : 0, 0.3, 0};
 }
@@ -65,10 +78,11 @@ static cost cost_of(const build *code, const bool *within)
             /* A counter that runs to a bound they share parts the lanes in the last trip alone. */
             const value *const test = l->latch->condition;
             if (l->divergent && !(test && test->lazy_steps)) waste *= idle_lanes;
-            is_cramped |= spills(l);
+            is_cramped |= spills(l) || f->unit->private_bytes >= MIN_TILE_BYTES;
         }
+        if (n->divergent && !n->condition->lazy_steps && !(n->loop && n == n->loop->latch)) total.items += trips * mispredicted;
         for (const value *v = n->values; v < n->values + n->value_count; v++) {
-            const cost c = cost_of_value(f->m, code->target, v);
+            const cost c = cost_of_value(f->m, code->target, v, waste);
             total.lanes += trips * waste * c.lanes;
             total.items += trips * c.items;
             total.irregular += trips * (is_cramped ? waste * c.lanes : waste * c.irregular);
@@ -77,11 +91,14 @@ static cost cost_of(const build *code, const bool *within)
     return total;
 }
 
-/* Whether the order in which items take their steps can show in the results of a kernel without races. */
+/* Whether the order in which items take their steps can show in the results of a kernel without races, or in
+ * what it prints. */
 static bool shows_order(const flow *f)
 {
     for (const value *v = f->values; v < f->values + f->value_count; v++) {
         if (v->opcode == LLVMAtomicCmpXchg) return true;
+        if ((v->opcode == LLVMLoad || v->opcode == LLVMStore) && !ir_is_plain_access(v->ir)) return true;
+        if (v->opcode == LLVMCall && !v->primitive && !ir_is_pure_call(v->ir) && !ir_calls(v->ir, "llvm.")) return true;
         if (v->opcode == LLVMAtomicRMW && (LLVMGetFirstUse(v->ir) || ir_is_real(v->type) ||
                                            LLVMGetAtomicRMWBinOp(v->ir) == LLVMAtomicRMWBinOpXchg))
             return true;
@@ -89,15 +106,15 @@ static bool shows_order(const flow *f)
     return false;
 }
 
-/* Old CUDA code passes values along a warp through volatile memory, with no sync. */
+/* Old CUDA code passes values along a warp through volatile memory or flags, with no sync. */
 static bool may_need_lockstep(const flow *f)
 {
     for (const value *v = f->values; v < f->values + f->value_count; v++)
-        if ((v->opcode == LLVMLoad || v->opcode == LLVMStore) && !ir_is_plain_access(v->ir)) return true;
-    return f->may_wait;
+        if ((v->opcode == LLVMLoad || v->opcode == LLVMStore) && LLVMGetVolatile(v->ir)) return true;
+    return f->watches_flag;
 }
 
-/* Marks the regions in which a loop over items is clearly the faster, in a kernel that has lanes. */
+/* Marks the regions in which a loop over items looks faster, in a kernel that has lanes. */
 static void choose_regions(const build *code)
 {
     const flow *const f = code->flow;
@@ -105,12 +122,15 @@ static void choose_regions(const build *code)
         if (start != f->nodes && !start[-1].ends_at_barrier) continue;
         const bool *const region = region_from(f, start);
         const cost c = cost_of(code, region);
-        start->by_items = c.items < sure_of_items * c.lanes;
-        for (const node *n = f->nodes; n < f->nodes + f->node_count; n++)
-            for (unsigned i = 0; i < n->value_count && region[n->index]; i++)
-                start->by_items &= !needs_subgroups(n->values[i].primitive) || is_query(n->values[i].primitive);
-        if (start->by_items && start->value_count)
-            remark_at(f, start->values, "a loop over items up to the next barrier, as lanes would be apart or idle");
+        const value *first_access = NULL;
+        start->by_items = c.items + each_item < c.lanes;
+        for (const value *v = f->values; v < f->values + f->value_count && start->by_items; v++) {
+            if (!region[v->node->index]) continue;
+            start->by_items = !needs_subgroups(v->primitive) || is_query(v->primitive);
+            if (!first_access && touches_memory(v) && !loads_argument(v)) first_access = v;
+        }
+        if (start->by_items)
+            remark_at(f, first_access, "a loop over items up to the next barrier, since lanes would be apart or idle");
     }
 }
 
@@ -134,19 +154,17 @@ static choice choose(flow *f, const machine *target)
     sketch.layout = sketch.layouts;
     find_shapes(&sketch);
     find_pressure(f);
-    if (getenv("SAY")) fprintf(stderr, "%s live %u values %u nodes %u\n", u->kernel->name, f->most_live, f->value_count, f->node_count);
     find_runs(&sketch);
     find_walks(&sketch);
     if (f->has_barriers && (!asked || asked == LOWER_TO_BOTH)) choose_regions(&sketch);
     if (u->subgroup_size) return (choice){LOWER_TO_LANES, "it uses sub-groups"};
     if (asked) return (choice){asked, "--lowering asks for that"};
     const cost c = cost_of(&sketch, NULL);
-    if (getenv("SAY")) fprintf(stderr, "   lanes %.1f items %.1f irregular %.1f\n", c.lanes, c.items, c.irregular);
     if (c.items >= sure_of_lanes * c.lanes && 2 * c.irregular <= c.lanes)
         return (choice){LOWER_TO_LANES, "its items mostly keep together"};
     if (!shows_order(f)) return (choice){LOWER_TO_BOTH, "either may be faster"};
     return (choice){c.items < c.lanes ? LOWER_TO_ITEMS : LOWER_TO_LANES,
-                    "that looks faster, and timing both could change the order of its atomics"};
+                    "that looks faster, and timing both could change the order of its atomics or output"};
 }
 
 void choose_lowerings(flow *f)

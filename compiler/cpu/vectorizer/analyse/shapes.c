@@ -102,7 +102,7 @@ static shape affine_shape(const ir *m, const value *v, shape_kind kind, const la
 {
     bool level = true;
     for (unsigned i = 0; i < v->operand_count; i++) level &= v->operands[i]->shape.stride == 0;
-    if (v->type == m->i1 || v->opcode == LLVMCall) return varying;
+    if (v->type == m->i1 || v->opcode == LLVMCall || v->opcode == LLVMFRem) return varying;
     if (level) return is_division(v) || (kind == LIKELY && !is_cheap(v)) ? varying : (shape){kind, 0};
 
     const int64_t first = v->operands[0]->shape.stride;
@@ -316,21 +316,22 @@ void find_shapes(build *code)
     settle(code->flow, code->by_items ? NULL : code->layout);
 }
 
-/* How a value that is worked out from an id, through neither memory nor a float, may run along the lanes. */
-enum { RISES = 1, STAYS = 2 };
+/* How the ids and the data that a value is worked out from may make it run along the lanes. */
+enum { RISES = 1, STAYS = 2, JUMPS = 4 };
 
 static unsigned course_of(const value *v, unsigned depth)
 {
     if (v->shape.kind != VARYING) return v->shape.stride ? RISES : v->shape.kind == LIKELY ? STAYS : 0;
     if (v->primitive == LOCAL_ID) return v->axis ? STAYS : RISES;
+    if (v->opcode == LLVMLoad) return depth > 0 && course_of(v->operands[0], depth - 1) & RISES ? JUMPS : 0;
     const bool passes_on =
         is_cheap(v) || is_division(v) || v->opcode == LLVMPHI || (v->opcode == LLVMCall && !v->primitive);
     unsigned course = 0;
     for (unsigned i = v->opcode == LLVMSelect; i < v->operand_count && passes_on && depth > 0; i++)
         course |= course_of(v->operands[i], depth - 1);
-    if (is_quotient(v)) return course & STAYS || (course && v->operands[1]->node) ? STAYS : 0;
+    if (is_quotient(v)) return course & JUMPS ? JUMPS : course & STAYS || (course && v->operands[1]->node) ? STAYS : 0;
     /* A factor is seldom 1. */
-    return v->opcode == LLVMMul && v->operands[0]->node && v->operands[1]->node ? course & STAYS : course;
+    return v->opcode == LLVMMul && v->operands[0]->node && v->operands[1]->node ? course & ~(unsigned)RISES : course;
 }
 
 bool may_follow_lanes(const value *v)
@@ -341,4 +342,9 @@ bool may_follow_lanes(const value *v)
 bool may_be_level(const value *v)
 {
     return course_of(v, MAX_SOURCE_DEPTH + 2) == STAYS;
+}
+
+bool may_jump(const value *v)
+{
+    return course_of(v, MAX_SOURCE_DEPTH + 2) & JUMPS;
 }

@@ -168,7 +168,11 @@ void find_waits(flow *f)
 {
     for (const loop *l = f->loops; l < f->loops + f->loop_count; l++) {
         if (!may_wait_in(l)) continue;
+        bool updates = false;
+        for (const value *v = l->header->values; v < l->latch->values + l->latch->value_count; v++)
+            updates |= v->opcode == LLVMAtomicRMW || v->opcode == LLVMAtomicCmpXchg;
         f->may_wait = true;
+        f->watches_flag |= !updates;
         f->takes_locks |= spins_for_lock(f, l) && !is_for_one_lane(f, l->header);
     }
 }

@@ -93,6 +93,19 @@ static LLVMValueRef update_in_lane(emitter *e, lane_loop *l, const void *subject
     return LLVMGetFirstUse(atomic->ir) ? old : NULL;
 }
 
+static LLVMValueRef prefetch_in_lane(emitter *e, lane_loop *l, const void *pointer, LLVMValueRef lane)
+{
+    ir_prefetch(e->m, value_in_lane(e, l, pointer, lane), true);
+    return NULL;
+}
+
+/* A locked instruction waits for its cache miss alone, so the lanes' lines are first asked for together. */
+static void prefetch_targets(emitter *e, const value *atomic)
+{
+    const value *const pointer = atomic->operands[0];
+    if (e->target->tuned && pointer->shape.kind == VARYING && !is_shared(pointer)) loop_over_lanes(e, pointer, prefetch_in_lane);
+}
+
 static LLVMValueRef update_lanes(emitter *e, const value *atomic)
 {
     const bool is_used = LLVMGetFirstUse(atomic->ir) != NULL;
@@ -114,6 +127,7 @@ static LLVMValueRef exchange_in_lane(emitter *e, lane_loop *l, const void *excha
 
 void emit_atomic(emitter *e, const value *atomic)
 {
+    prefetch_targets(e, atomic->opcode == LLVMExtractValue ? atomic->operands[0] : atomic);
     if (atomic->opcode == LLVMAtomicRMW)
         define_one(e, atomic, update_lanes(e, atomic));
     else if (atomic->opcode == LLVMExtractValue)

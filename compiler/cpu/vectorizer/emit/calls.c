@@ -114,6 +114,7 @@ static LLVMValueRef call_libm(const emitter *e, const value *call, const char *n
 
 LLVMValueRef call_maths(emitter *e, const value *call, LLVMValueRef *operands)
 {
+    if (call->opcode == LLVMFRem) return e->target->tuned && ir_is_real(call->type) ? find_remainder(e, call, operands) : NULL;
     if (!*ir_callee_name(call->ir) || !call->operand_count || !is_lane_type(call->operands[0]->type)) return NULL;
     LLVMValueRef result = call_intrinsic(e, call, operands);
     if (result || !ir_is_real(call->type)) return result;

@@ -32,7 +32,7 @@ static void emit_value(emitter *e, const value *v, bool uses_runs)
         if (v == v->run->leader) emit_run(e, v->run);
     } else if (v->primitive && !is_query(v->primitive)) {
         emit_collective(e, v);
-    } else if (v->opcode == LLVMCall && !v->primitive) {
+    } else if ((v->opcode == LLVMCall && !v->primitive) || v->opcode == LLVMFRem) {
         emit_call(e, v);
     } else if (v->opcode == LLVMLoad && !is_uniform(v)) {
         emit_load(e, v);

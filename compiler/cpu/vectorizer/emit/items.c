@@ -54,7 +54,7 @@ static LLVMValueRef evaluate(item *it, const value *v)
     for (unsigned i = 0; i < v->operand_count; i++) operands[i] = get(it, v->operands[i]);
     if (v->opcode == LLVMAtomicRMW) return update_atomically(e, v, operands[0], operands[1]);
     if (is_rsqrt(v)) return reciprocal_root(e, get(it, v->operands[1]->operands[0]));
-    LLVMValueRef result = v->opcode == LLVMCall ? call_maths(e, v, operands) : NULL;
+    LLVMValueRef result = call_maths(e, v, operands);
     if (result) return result;
     /* LLVM needs an index's promise not to overflow to see its stride. All else wraps, as it does in lanes. */
     return is_arithmetic(v) && !(v->is_index && may_copy(v)) ? rebuild(e, v, operands)

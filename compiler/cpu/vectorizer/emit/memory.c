@@ -183,6 +183,8 @@ LLVMValueRef access_lanes(emitter *e, const access *a)
         if (is_tuned && step_of(e, a) == 1) prefetch_ahead(e, a->v, a->pointer);
         return access_regular(e, a, affine_address(e, a->pointer));
     }
+    LLVMValueRef found = look_up_table(e, a);
+    if (found) return found;
     if (is_known && may_unroll_lanes(e)) {
         remark(e, a->v, a->data ? "a strided store, lane by lane" : "a strided load, lane by lane");
         return access_regular(e, a, affine_address(e, a->pointer));

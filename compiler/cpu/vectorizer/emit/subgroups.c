@@ -17,30 +17,6 @@ static LLVMValueRef pick_lanes(const emitter *e, LLVMValueRef values, LLVMValueR
     return ir_read(e->m, buffers[1]);
 }
 
-/* Each register of the result takes from every register of the source, and keeps the lanes that it asked for.
- */
-static LLVMValueRef permute_registers(const emitter *e, LLVMValueRef values, LLVMValueRef sources)
-{
-    const unsigned width = e->target->register_lanes, count = e->lanes / width;
-    const char *permute = width == 8 ? "llvm.x86.avx2.permd" : "llvm.x86.avx512.permvar.si.512";
-    LLVMValueRef results[MAX_LANES];
-    for (unsigned to = 0; to < count; to++) {
-        LLVMValueRef wanted = ir_slice(e->m, sources, to * width, width), choices[MAX_LANES] = {0};
-        for (unsigned from = 0; from < count; from++)
-            choices[from] =
-                ir_intrinsic(e->m, permute, NULL, 0,
-                             (LLVMValueRef[]){ir_slice(e->m, values, from * width, width), wanted}, 2);
-        for (unsigned apart = 1; apart < count; apart *= 2) {
-            LLVMValueRef to_sign = ir_splat(e->m, ir_int(e->m->i32, __builtin_clz(apart * width)), width);
-            LLVMValueRef upper = truths_of(e, LLVMBuildShl(e->b, wanted, to_sign, ""));
-            for (unsigned i = 0; i < count; i += 2 * apart)
-                choices[i] = LLVMBuildSelect(e->b, upper, choices[i + apart], choices[i], "");
-        }
-        results[to] = choices[0];
-    }
-    return ir_concatenate(e->m, results, count);
-}
-
 /* Shuffles by any pattern. Calls that turn out to have a constant one are replaced by lower_shuffle(). */
 static LLVMValueRef shuffle_function(const emitter *e)
 {

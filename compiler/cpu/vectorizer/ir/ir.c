@@ -255,9 +255,9 @@ void ir_store(const ir *m, LLVMValueRef value, LLVMValueRef pointer, unsigned al
     LLVMSetAlignment(LLVMBuildStore(m->builder, value, pointer), alignment);
 }
 
-void ir_prefetch(const ir *m, LLVMValueRef pointer)
+void ir_prefetch(const ir *m, LLVMValueRef pointer, bool to_write)
 {
-    LLVMValueRef arguments[] = {pointer, ir_int(m->i32, 0), ir_int(m->i32, 3), ir_int(m->i32, 1)};
+    LLVMValueRef arguments[] = {pointer, ir_int(m->i32, to_write), ir_int(m->i32, 3), ir_int(m->i32, 1)};
     ir_intrinsic(m, "llvm.prefetch", (LLVMTypeRef[]){m->pointer}, 1, arguments, COUNT_OF(arguments));
 }
 

@@ -138,7 +138,7 @@ void ir_store(const ir *m, LLVMValueRef value, LLVMValueRef pointer, unsigned al
  * of pointers makes that a scatter or a gather. */
 LLVMValueRef ir_masked_access(const ir *m, LLVMValueRef data, LLVMValueRef pointer, unsigned alignment,
                               LLVMValueRef truths, bool is_store);
-void ir_prefetch(const ir *m, LLVMValueRef pointer);
+void ir_prefetch(const ir *m, LLVMValueRef pointer, bool to_write);
 
 /* A variable of the current function. */
 LLVMValueRef ir_slot(const ir *m, LLVMTypeRef type);

@@ -11,8 +11,9 @@ const char ir_lower_switches[] = "function(lower-switch)";
 
 const char *ir_machine_features(const ir *m)
 {
-    /* With AVX-512BW, LLVM 18 joins two blends of 16-bit words into one that leaves half of them out. */
-    return m->is_x86 && LLVM_VERSION_MAJOR < 19 ? "-avx512bw" : "";
+    /* An x86-64 processor that cannot prefetch for writing ignores the instruction.
+     * With AVX-512BW, LLVM 18 joins two blends of 16-bit words into one that leaves half of them out. */
+    return !m->is_x86 ? "" : LLVM_VERSION_MAJOR < 19 ? "+prfchw,-avx512bw" : "+prfchw";
 }
 
 LLVMValueRef ir_masked_access(const ir *m, LLVMValueRef data, LLVMValueRef pointer, unsigned alignment,

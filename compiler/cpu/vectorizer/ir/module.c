@@ -17,8 +17,8 @@ static bool succeeded(LLVMBool failed, const char *action, char *message)
 
 bool ir_create_machine(ir *m)
 {
-    /* As on GPUs, a short loop over a private array should turn it into registers. See unroll_further. */
-    static const char *const options[] = {"gwcc", "-unroll-threshold-default=300", "-unroll-threshold-aggressive=1000"};
+    /* As on GPUs, a short loop over a private array should turn it into registers. */
+    static const char *const options[] = {"gwcc", "-unroll-threshold=300"};
     LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
     LLVMInitializeAllTargetInfos();
     LLVMInitializeAllTargets();

@@ -216,7 +216,7 @@ typedef struct access {
     unsigned alignment;
 } access;
 
-/* For a pointer that is_local(): each lane's bytes from its root, in 32 bits. */
+/* For a pointer that is_local() or into a table: each lane's bytes from its root, in 32 bits. */
 LLVMValueRef local_offset(emitter *e, const value *pointer);
 /* Each lane's address, kept in memory until the next is made. A lane that is off has one that it may use,
  * with zeros there. */

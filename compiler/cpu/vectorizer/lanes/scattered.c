@@ -33,14 +33,14 @@ static void add_part(emitter *e, spread *s, const value *v, int64_t scale, unsig
 static LLVMValueRef offset_from(emitter *e, const value *v, const value *root, unsigned depth)
 {
     LLVMTypeRef words = vector_type(e, e->m->i32);
-    if (v == root) return LLVMConstNull(words);
+    if (v->ir == root->ir) return LLVMConstNull(words);
     if (depth > 0 && shows_operands(e, v) && !is_uniform(v) &&
         (v->opcode == LLVMGetElementPtr || v->opcode == LLVMAdd || v->opcode == LLVMMul))
         return LLVMBuildBinOp(e->b, v->opcode == LLVMMul ? LLVMMul : LLVMAdd,
                               offset_from(e, v->operands[0], root, depth - 1),
                               offset_from(e, v->operands[1], root, depth - 1), "");
     if (v->type != e->m->pointer) return LLVMBuildTrunc(e->b, vector_of(e, v), words, "");
-    LLVMValueRef start = LLVMBuildPtrToInt(e->b, answer_query(e, root, 0), e->m->i32, "");
+    LLVMValueRef start = LLVMBuildPtrToInt(e->b, root->node ? answer_query(e, root, 0) : root->ir, e->m->i32, "");
     if (is_uniform(v))
         return ir_splat(e->m, LLVMBuildSub(e->b, LLVMBuildPtrToInt(e->b, base_of(e, v, 0), e->m->i32, ""), start, ""),
                         e->lanes);
@@ -126,21 +126,43 @@ static LLVMValueRef access_in_lane(emitter *e, lane_loop *l, const void *subject
     return NULL;
 }
 
-/* Some processors take as long over a gather of eight lanes as over sixteen, and longer than over eight loads. */
+static LLVMValueRef access_by_machine(emitter *e, const access *a, indexed x)
+{
+    if (!a->data) return ir_bits(e->m, a->element) == 32 ? gather(e, a->element, x) : gather_narrow(e, a->element, x);
+    ir_masked_access(e->m, a->data, pointers_of(e, a->pointer, a->offset, x), 1, lanes_on(e), true);
+    return NULL;
+}
+
+/* Whether few lanes may be left on. */
+static bool may_thin_out(const emitter *e)
+{
+    for (const loop *l = e->node->loop; l && e->mask; l = l->parent)
+        if (l->divergent) return true;
+    return false;
+}
+
+/* Some processors take as long over a gather of few lanes as over sixteen, and longer than over eight loads. */
 LLVMValueRef access_anywhere(emitter *e, const access *a)
 {
     const unsigned bits = ir_bits(e->m, a->element);
     const bool is_narrow = (bits == 8 || bits == 16) && 8 * a->alignment >= bits;
-    if (e->target->gathers && e->lanes >= e->target->register_lanes && (bits == 32 || (a->data ? bits == 64 : is_narrow))) {
-        const indexed x = find_index(e, a->pointer, a->offset);
-        if (a->data) {
-            ir_masked_access(e->m, a->data, pointers_of(e, a->pointer, a->offset, x), 1, lanes_on(e), true);
-            return NULL;
-        }
-        if (x.base && bits == 32) return gather(e, a->element, x);
-        if (x.base && x.scale < WORD_BYTES) return gather_narrow(e, a->element, x);
+    const bool has_instruction = e->target->gathers && e->lanes >= e->target->register_lanes &&
+                                 (bits == 32 || (a->data ? bits == 64 : is_narrow));
+    const indexed x = has_instruction ? find_index(e, a->pointer, a->offset) : (indexed){0};
+    if (!has_instruction || (!a->data && (!x.base || (bits < 32 && x.scale >= WORD_BYTES))))
+        return unroll_for_lanes(e, a, access_in_lane);
+    if (!may_thin_out(e) || e->is_rare) return access_by_machine(e, a, x);
+
+    LLVMBasicBlockRef ends[] = {ir_block(e->m, "many"), ir_block(e->m, "few")}, done = ir_block(e->m, "gathered");
+    LLVMValueRef count = ir_unary_intrinsic(e->m, "llvm.ctpop", bits_of(e, e->mask)), results[2];
+    LLVMBuildCondBr(e->b, LLVMBuildICmp(e->b, LLVMIntUGT, count, whole(e, count, e->lanes / 3), ""), ends[0], ends[1]);
+    for (unsigned i = 0; i < 2; i++) {
+        ir_move_to(e->m, ends[i]);
+        results[i] = i == 0 ? access_by_machine(e, a, x) : loop_over_lanes(e, a, access_in_lane);
+        ends[i] = LLVMGetInsertBlock(e->b);
+        LLVMBuildBr(e->b, done);
     }
-    return unroll_for_lanes(e, a, access_in_lane);
+    return ir_merge(e->m, done, results, ends);
 }
 
 LLVMValueRef tabulate(emitter *e, const value *pointer, int64_t offset)

@@ -99,20 +99,6 @@ void read_in_place(const ir *m, LLVMValueRef copy)
 
 /* ---- Private arrays ---- */
 
-/* As on GPUs, longer loops are unrolled where that may yet turn an array into registers. */
-bool unroll_further(compilation *c)
-{
-    const unit *const end = c->units + c->unit_count;
-    for (const unit *u = c->units; u < end; u++) {
-        bool has_array = false;
-        FOR_EACH_INSTRUCTION (variable, u->function) has_array |= LLVMIsAAllocaInst(variable) != NULL;
-        if (!has_array || getenv("NOUN")) ir_add_attribute(&c->ir, u->function, WHOLE_FUNCTION, "optnone");
-    }
-    const bool done = ir_run_passes(&c->ir, "function(loop-unroll<O3;no-partial;no-peeling;no-runtime;no-upperbound>,sroa)");
-    for (const unit *u = c->units; u < end; u++) ir_remove_attribute(u->function, WHOLE_FUNCTION, "optnone");
-    return done;
-}
-
 /* Whether `pointer` is only offset, loaded and stored, in aligned elements of one size. */
 static bool has_one_element_size(const ir *m, LLVMValueRef pointer, uint64_t *size)
 {

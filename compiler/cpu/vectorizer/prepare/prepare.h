@@ -6,7 +6,6 @@
 
 #include "ir/ir.h"
 #include "vectorizer.h"
-#include <stdlib.h>
 
 enum { MAX_UNITS_PER_KERNEL = 2 };
 /* Unmasked accesses may reach this far past either end of shared memory. */
@@ -50,7 +49,7 @@ void amend_module_conversions(const ir *m, bool is_cuda);
 /* primitives.c, arrays.c and refuse.c */
 instruction_pass read_in_place;
 unit_pass answer_known_queries, place_shared_arrays, place_private_arrays, refuse_unsupported;
-module_pass unroll_further, drop_refused;
+module_pass drop_refused;
 /* Whether a vector can hold values of this type. */
 bool is_lane_type(LLVMTypeRef type);
 

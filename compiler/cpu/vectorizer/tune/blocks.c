@@ -122,7 +122,7 @@ static void refill(emitter *e, const value *load, LLVMValueRef word_count, unsig
     for (unsigned i = 0; i < 4; i++) {
         LLVMValueRef lane = advance(e, LLVMBuildMul(e->b, lanes.index, ir_int(m->i32, 4), ""), ir_int(m->i32, i));
         LLVMValueRef row = address_in(e, table, lane);
-        ir_prefetch(m, ir_offset_by(m, row, PREFETCH_BYTES));
+        ir_prefetch(m, ir_offset_by(m, row, PREFETCH_BYTES), false);
         ir_store(m, ir_masked_access(m, LLVMConstNull(LLVMVectorType(m->i32, row_words)), row, 1, wanted, false),
                  scaled(e, rows, lane, WINDOW_BYTES), CONTEXT_ALIGNMENT);
     }

@@ -59,7 +59,7 @@ void prefetch_ahead(emitter *e, const value *load_or_store, const value *pointer
     for (unsigned row = 0; row < e->layout->rows; row++)
         for (int64_t offset = 0; offset < pointer->shape.stride * e->layout->columns;
              offset += CACHE_LINE_BYTES)
-            ir_prefetch(e->m, ir_offset_by(e->m, foresee(e, pointer, within, row), offset));
+            ir_prefetch(e->m, ir_offset_by(e->m, foresee(e, pointer, within, row), offset), false);
 }
 
 /* ---- Streaming. An output too large for the caches goes past them, which saves reading it first ---- */

@@ -113,7 +113,7 @@ static LLVMValueRef logarithm(const emitter *e, LLVMValueRef x, float of_two, fl
 }
 
 /* The C library takes the rare lanes that are `unusual`. */
-static LLVMValueRef unless_unusual(emitter *e, const value *call, LLVMValueRef x, LLVMValueRef unusual,
+static LLVMValueRef unless_unusual(emitter *e, const value *call, const LLVMValueRef *operands, LLVMValueRef unusual,
                                    LLVMValueRef usual)
 {
     LLVMValueRef outer_mask = e->mask, mask = e->lanes > 1 ? ir_freeze(e->m, mask_from(e, unusual)) : NULL;
@@ -125,7 +125,7 @@ static LLVMValueRef unless_unusual(emitter *e, const value *call, LLVMValueRef x
     ir_move_to(e->m, ends[1]);
     e->mask = mask;
     LLVMValueRef results[] = {usual, mask ? where_on(e, loop_over_lanes(e, call, copy_for_lane), usual)
-                                          : copy_instruction(e, call, &x)};
+                                          : copy_instruction(e, call, operands)};
     e->mask = outer_mask;
     ends[1] = LLVMGetInsertBlock(e->b);
     LLVMBuildBr(e->b, done);
@@ -154,7 +154,7 @@ static LLVMValueRef sine(emitter *e, const value *call, LLVMValueRef x, int turn
     if (turns == 0) sign = LLVMBuildXor(b, sign, as_bits(e, x), "");
     LLVMValueRef result =
         LLVMBuildXor(b, as_bits(e, chosen), LLVMBuildAnd(b, sign, word(e, INT32_MIN), ""), "");
-    return unless_unusual(e, call, x, LLVMBuildFCmp(b, LLVMRealOGT, size, real(e, largest), ""),
+    return unless_unusual(e, call, &x, LLVMBuildFCmp(b, LLVMRealOGT, size, real(e, largest), ""),
                           as_real(e, result));
 }
 
@@ -173,6 +173,21 @@ LLVMValueRef reciprocal_root(const emitter *e, LLVMValueRef x)
     LLVMValueRef y = from_registers(e, pieces);
     LLVMValueRef error = fused(e, LLVMBuildFNeg(e->b, times(e, x, y), ""), y, real(e, 1));
     return where(e, error, LLVMRealUNO, 0, y, fused(e, times(e, y, real(e, 0.5f)), error, y));
+}
+
+/* The rounded quotient is right or one too large, and either way what it leaves is exact. */
+LLVMValueRef find_remainder(emitter *e, const value *fmod, const LLVMValueRef *operands)
+{
+    LLVMBuilderRef b = e->b;
+    LLVMValueRef x = ir_unary_intrinsic(e->m, "llvm.fabs", operands[0]), y = ir_unary_intrinsic(e->m, "llvm.fabs", operands[1]);
+    LLVMValueRef quotient = ir_unary_intrinsic(e->m, "llvm.trunc", LLVMBuildFDiv(b, x, y, ""));
+    LLVMValueRef left = fused(e, LLVMBuildFNeg(b, quotient, ""), y, x);
+    LLVMValueRef is_over = LLVMBuildFCmp(b, LLVMRealOLT, left, LLVMConstNull(LLVMTypeOf(x)), "");
+    left = LLVMBuildSelect(b, is_over, LLVMBuildFAdd(b, left, y, ""), left, "");
+    LLVMValueRef limit = LLVMConstReal(fmod->type, ir_bits(e->m, fmod->type) == 32 ? 0x1p23 : 0x1p52);
+    LLVMValueRef unusual = LLVMBuildOr(b, LLVMBuildFCmp(b, LLVMRealUGE, quotient, ir_splat(e->m, limit, e->lanes), ""),
+                                       LLVMBuildFCmp(b, LLVMRealUNO, left, left, ""), "");
+    return unless_unusual(e, fmod, operands, unusual, ir_binary_intrinsic(e->m, "llvm.copysign", left, operands[0]));
 }
 
 LLVMValueRef apply_formula(emitter *e, const value *call, const char *name, LLVMValueRef x)

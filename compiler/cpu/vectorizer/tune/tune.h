@@ -30,6 +30,13 @@ void go_round(emitter *e, const loop *l, LLVMBasicBlockRef header);
 /* Tests at run time whether a VARYING pointer has the given stride in the lanes that are on. */
 affine test_stride(emitter *e, const value *pointer, int64_t stride);
 
+/* ---- tables.c ---- */
+
+/* Lane k is the word sources[k] of `values`, which fills a power of two of x86-64's registers. */
+LLVMValueRef permute_registers(const emitter *e, LLVMValueRef values, LLVMValueRef sources);
+/* NULL unless it loads from a small constant table. */
+LLVMValueRef look_up_table(emitter *e, const access *a);
+
 /* ---- blocks.c ---- */
 
 /* A block is `count` units, 2 or 4, at an address for each lane. */
@@ -53,6 +60,7 @@ void finish_streams(const emitter *e);
 
 /* NULL where the function that math.h calls `name` has no formula. */
 LLVMValueRef apply_formula(emitter *e, const value *call, const char *name, LLVMValueRef x);
+LLVMValueRef find_remainder(emitter *e, const value *fmod, const LLVMValueRef *operands);
 /* Refines the machine's estimate, where there is a close one. */
 LLVMValueRef reciprocal_root(const emitter *e, LLVMValueRef x);
 
