@@ -9,11 +9,17 @@
 BENCH_KERNELS(DECLARE)
 UNSEEN_KERNELS(DECLARE)
 
-#define ENTRY(name)                                                               \
-    {&name##_case, #name, BENCH_FOLDER "/cases/" #name ".cl", name##_case.sets, \
-     name##_declared->kernels[0], name##_undeclared->kernels[0], name##_openmp},
-#define UNSEEN_ENTRY(name) \
-    {&name##_case, #name, UNSEEN_FOLDER "/" #name ".gw.c", SET_UNSEEN, .declared = name##_declared->kernels[0]},
+#define ENTRY(name)                      \
+    {&name##_case,                       \
+     #name,                              \
+     BENCH_FOLDER "/cases/" #name ".cl", \
+     name##_case.sets,                   \
+     name##_declared->kernels[0],        \
+     name##_undeclared->kernels[0],      \
+     name##_openmp},
+#define UNSEEN_ENTRY(name)                                             \
+    {&name##_case, #name, UNSEEN_FOLDER "/" #name ".gw.c", SET_UNSEEN, \
+     .declared = name##_declared->kernels[0]},
 
 bool entry_at(size_t index, bench_entry *entry)
 {

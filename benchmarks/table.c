@@ -10,9 +10,10 @@ static const char best_peer[] = "best peer";
 static const struct {
     unsigned set;
     const char *label;
-} means[] = {
-    {SET_BASELINE, "mean of baseline"}, {SET_QUICK, "mean of quick four"}, {SET_FURTHER, "mean of further"},
-    {SET_UNSEEN, "mean of unseen"}};
+} means[] = {{SET_BASELINE, "mean of baseline"},
+             {SET_QUICK, "mean of quick four"},
+             {SET_FURTHER, "mean of further"},
+             {SET_UNSEEN, "mean of unseen"}};
 
 typedef struct cell {
     outcome state;

@@ -15,7 +15,8 @@ typedef struct bench_entry {
     const char *kernel_name;
     const char *opencl_file;
     unsigned sets;
-    /* With and without GW_GROUP_SIZE. An unseen kernel has only the first, as it was written, and no OpenMP. */
+    /* With and without GW_GROUP_SIZE. An unseen kernel has only the first, as it was written, and no OpenMP.
+     */
     const gw_kernel *declared, *undeclared;
     void (*openmp)(const bench_job *job);
 } bench_entry;

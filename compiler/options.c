@@ -135,7 +135,8 @@ static uint32_t parse_isa_mask(const char *text)
 
 static lowering parse_lowering(const char *text)
 {
-    static const char *const names[] = {[LOWER_TO_LANES] = "lanes", [LOWER_TO_ITEMS] = "items", [LOWER_TO_BOTH] = "both"};
+    static const char *const names[] = {
+        [LOWER_TO_LANES] = "lanes", [LOWER_TO_ITEMS] = "items", [LOWER_TO_BOTH] = "both"};
     for (lowering kind = LOWER_TO_LANES; kind <= LOWER_TO_BOTH; kind++)
         if (strcmp(text, names[kind]) == 0) return kind;
     fail("--lowering names '%s'; the choices are lanes, items and both", text);

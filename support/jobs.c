@@ -27,7 +27,8 @@ static int open_server(const char *name)
     const string_list ends = split_text(name, ",");
     const bool is_named = starts_with(name, "fifo:");
     if (!is_named && ends.count != 2) return -1;
-    const char *const path = is_named ? name + strlen("fifo:") : format_text("/proc/self/fd/%s", ends.items[0]);
+    const char *const path =
+        is_named ? name + strlen("fifo:") : format_text("/proc/self/fd/%s", ends.items[0]);
     struct stat reading, writing;
     if (!is_pipe(path, &reading) ||
         !is_pipe(is_named ? path : format_text("/proc/self/fd/%s", ends.items[1]), &writing) ||

@@ -77,7 +77,8 @@ static gw_status read_option(const gw_device_option *option, gw_backend_device *
     if (strcmp(option->name, "lowering") == 0) return read_lowering(option->value, device);
     if (strcmp(option->name, "threads") == 0) return read_threads(option->value, device);
     if (strcmp(option->name, "isa") == 0) return read_isa(option->value, device);
-    return gw_fail(GW_ERROR_INVALID, "the option '%s' is unknown; cpu takes engine, isa, like, lowering and threads",
+    return gw_fail(GW_ERROR_INVALID,
+                   "the option '%s' is unknown; cpu takes engine, isa, like, lowering and threads",
                    option->name);
 }
 
@@ -146,11 +147,12 @@ static uint32_t isa_of(const gw_vector_code *code)
 }
 
 /* Gives the code for the best instruction set, and then its rival in the other lowering, if any. */
-static void choose_vector_code(const gw_backend_device *device, const gw_variant *variant, uint32_t subgroup_size,
-                               const gw_vector_code *chosen[2])
+static void choose_vector_code(const gw_backend_device *device, const gw_variant *variant,
+                               uint32_t subgroup_size, const gw_vector_code *chosen[2])
 {
     for (const gw_vector_code *code = variant->vector; code && code->run; code++) {
-        if (isa_of(code) > (uint32_t)device->isa || (code->subgroup_size && code->subgroup_size != subgroup_size))
+        if (isa_of(code) > (uint32_t)device->isa ||
+            (code->subgroup_size && code->subgroup_size != subgroup_size))
             continue;
         const bool is_newer = !chosen[0] || isa_of(code) > isa_of(chosen[0]);
         if (!is_newer && isa_of(code) < isa_of(chosen[0])) continue;

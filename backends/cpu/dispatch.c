@@ -56,7 +56,8 @@ static gw_status run_vector(dispatch *self, const gw_vector_code *code, void *dy
 {
     void *scratch = gw_cpu_thread_scratch(code->scratch_bytes);
     if (!scratch) return GW_ERROR_MEMORY;
-    code->run(self->arguments, &self->geometry, first, end, scratch, dynamic_shared, &self->fault, self->thread_items);
+    code->run(self->arguments, &self->geometry, first, end, scratch, dynamic_shared, &self->fault,
+              self->thread_items);
     return GW_OK;
 }
 
@@ -74,7 +75,8 @@ static gw_status run_scalar(dispatch *self, void *dynamic_shared, uint64_t first
 
 static const gw_vector_code *favourite(const dispatch *self)
 {
-    return self->vector[self->vector[1] ? atomic_load_explicit(&self->trial->favourite, memory_order_relaxed) : 0];
+    return self
+        ->vector[self->vector[1] ? atomic_load_explicit(&self->trial->favourite, memory_order_relaxed) : 0];
 }
 
 /* False means that this thread takes no more. */
@@ -84,7 +86,7 @@ static bool run_groups(dispatch *self, const gw_vector_code *code, uint64_t firs
 
     void *dynamic_shared = gw_cpu_thread_dynamic_shared(self->geometry.dynamic_shared_bytes);
     const gw_status status = !dynamic_shared ? GW_ERROR_MEMORY
-                             : code ? run_vector(self, code, dynamic_shared, first, end)
+                             : code          ? run_vector(self, code, dynamic_shared, first, end)
                                              : run_scalar(self, dynamic_shared, first, end);
     gw_status none = GW_OK;
     if (status != GW_OK && atomic_compare_exchange_strong(&self->failure, &none, status))
@@ -135,7 +137,8 @@ static void take_samples(dispatch *self, share *from, uint64_t groups)
     if (self->trial->sample_groups < batch_groups(self)) self->trial->sample_groups = batch_groups(self);
     for (bool goes_on = true; goes_on;) {
         const double start = omp_get_wtime();
-        const uint64_t count = take(self, self->vector[gw_cpu_trial_next(self->trial)], from, self->trial->sample_groups);
+        const uint64_t count =
+            take(self, self->vector[gw_cpu_trial_next(self->trial)], from, self->trial->sample_groups);
         goes_on = count && gw_cpu_trial_record(self->trial, count, omp_get_wtime() - start);
     }
     gw_cpu_trial_leave(self->trial);
@@ -168,8 +171,8 @@ static uint64_t run_while_brief(dispatch *self, uint64_t groups)
 }
 
 /* Runs the groups from `first` on. Returns the seconds that the threads worked, together. */
-static double run_in_team(dispatch *self, uint64_t first, uint64_t end, uint32_t threads, uint64_t workers, double start,
-                          bool fixed)
+static double run_in_team(dispatch *self, uint64_t first, uint64_t end, uint32_t threads, uint64_t workers,
+                          double start, bool fixed)
 {
     share shares[MAX_SHARES];
     const uint64_t groups = end - first, share_count = least(workers, MAX_SHARES);
@@ -197,7 +200,8 @@ static double run_in_team(dispatch *self, uint64_t first, uint64_t end, uint32_t
         for (uint64_t i = 0; thread < workers && i < share_count; i++)
             drain(self, &shares[(thread + i) % share_count], chunk, began);
         /* A caller that loses its core would have lost it alone too. */
-        if (thread < share_count) shares[thread].seconds = thread == 0 ? omp_get_wtime() - began : gw_cpu_work_ends(began);
+        if (thread < share_count)
+            shares[thread].seconds = thread == 0 ? omp_get_wtime() - began : gw_cpu_work_ends(began);
         gw_cpu_restore_float_state(own);
     }
 
@@ -211,13 +215,16 @@ static double run_in_team(dispatch *self, uint64_t first, uint64_t end, uint32_t
     return total;
 }
 
-/* A single group wakes no thread, and nor do as few as were brief the last time. OpenMP or the system may give
- * fewer threads than are wanted. */
-static void share_out(dispatch *self, atomic_uint_fast64_t *brief_groups, uint64_t groups, uint32_t wanted, bool fixed)
+/* A single group wakes no thread, and nor do as few as were brief the last time. OpenMP or the system may
+ * give fewer threads than are wanted. */
+static void share_out(dispatch *self, atomic_uint_fast64_t *brief_groups, uint64_t groups, uint32_t wanted,
+                      bool fixed)
 {
     const uint32_t *const size = self->geometry.group_size;
-    const uint64_t max_workers = least(groups, self->vector[0] ? wanted : STACK_BUDGET / (size[0] * size[1] * size[2]));
-    if (least(wanted, max_workers) <= 1 || team_is_lost || omp_get_active_level() >= omp_get_max_active_levels()) {
+    const uint64_t max_workers =
+        least(groups, self->vector[0] ? wanted : STACK_BUDGET / (size[0] * size[1] * size[2]));
+    if (least(wanted, max_workers) <= 1 || team_is_lost ||
+        omp_get_active_level() >= omp_get_max_active_levels()) {
         run_alone(self, groups);
         return;
     }
@@ -227,19 +234,22 @@ static void share_out(dispatch *self, atomic_uint_fast64_t *brief_groups, uint64
 
     gw_cpu_possible_threads(wanted); /* starting them is no sign of a busy machine */
     const double start = omp_get_wtime();
-    const uint32_t threads = gw_cpu_possible_threads(fixed ? wanted : gw_cpu_paced_threads(&pace, wanted, start));
+    const uint32_t threads =
+        gw_cpu_possible_threads(fixed ? wanted : gw_cpu_paced_threads(&pace, wanted, start));
     if (threads == 1 && done == 0) {
         run_alone(self, groups);
         return;
     }
     const double seconds =
-        run_in_team(self, done, groups, threads, least(threads, least(max_workers, groups - done)), start, fixed || threads == 1);
+        run_in_team(self, done, groups, threads, least(threads, least(max_workers, groups - done)), start,
+                    fixed || threads == 1);
     const bool is_brief = !looks_brief && seconds < least_team_seconds;
-    if (is_brief || looks_brief) atomic_store_explicit(brief_groups, is_brief ? groups : 0, memory_order_relaxed);
+    if (is_brief || looks_brief)
+        atomic_store_explicit(brief_groups, is_brief ? groups : 0, memory_order_relaxed);
 }
 
-gw_status gw_cpu_run_kernel(gw_backend_kernel *kernel, const gw_geometry *geometry,
-                            const void *arguments, uint32_t threads, bool fixed)
+gw_status gw_cpu_run_kernel(gw_backend_kernel *kernel, const gw_geometry *geometry, const void *arguments,
+                            uint32_t threads, bool fixed)
 {
     const uint32_t *groups = geometry->dispatch_groups, *size = geometry->group_size;
     const uint64_t group_count = (uint64_t)groups[0] * groups[1] * groups[2];

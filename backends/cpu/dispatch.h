@@ -21,7 +21,7 @@ struct gw_backend_kernel {
 void gw_cpu_team_after_fork(void);
 
 /* Returns when every group has ended. A team that is not `fixed` may have fewer threads. */
-gw_status gw_cpu_run_kernel(gw_backend_kernel *kernel, const gw_geometry *geometry,
-                            const void *arguments, uint32_t threads, bool fixed);
+gw_status gw_cpu_run_kernel(gw_backend_kernel *kernel, const gw_geometry *geometry, const void *arguments,
+                            uint32_t threads, bool fixed);
 
 #endif

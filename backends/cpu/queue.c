@@ -1,8 +1,8 @@
 #include "queue.h"
 
 #include "dispatch.h"
-#include "team.h"
 #include "event.h"
+#include "team.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -183,7 +183,9 @@ gw_status gw_cpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, co
                           const void *arguments)
 {
     const uint32_t threads = queue->threads ? queue->threads : gw_cpu_default_threads();
-    return submit(queue, &(task){.kind = LAUNCH, .launch = {kernel, geometry, arguments, threads, queue->threads != 0}});
+    return submit(queue, &(task){.kind = LAUNCH,
+                                 .launch = {kernel, geometry, arguments, threads,
+                                            queue->threads || gw_cpu_team_is_set()}});
 }
 
 gw_status gw_cpu_record_event(gw_backend_queue *queue, gw_backend_event *event)

@@ -23,7 +23,8 @@ static long least_quota(const char *mount, const char *group, int version, long 
 {
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s%s", mount, group);
-    for (char *end = folder + strlen(folder); end && end >= folder + strlen(mount); end = strrchr(folder, '/')) {
+    for (char *end = folder + strlen(folder); end && end >= folder + strlen(mount);
+         end = strrchr(folder, '/')) {
         *end = '\0';
         const long time = number_in(folder, version == 2 ? "cpu.max" : "cpu.cfs_quota_us", 0);
         const long period = number_in(folder, version == 2 ? "cpu.max" : "cpu.cfs_period_us", version == 2);

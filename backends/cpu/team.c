@@ -8,27 +8,34 @@
 #include <time.h>
 
 static int share, unset_threads;
+static bool has_variable;
 
 void gw_cpu_team_start(void)
 {
-    const int quota = getenv("OMP_NUM_THREADS") ? 0 : gw_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup");
+    has_variable = getenv("OMP_NUM_THREADS") != NULL;
+    const int quota = has_variable ? 0 : gw_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup");
     share = gw_cpu_threads_for_rank();
     if (quota && (!share || quota < share)) share = quota;
     unset_threads = omp_get_num_procs();
+}
+
+bool gw_cpu_team_is_set(void)
+{
+    /* Any other number is from omp_set_num_threads. */
+    return has_variable || omp_get_max_threads() != unset_threads;
 }
 
 uint32_t gw_cpu_default_threads(void)
 {
     const int limit = omp_get_thread_limit();
     int wanted = omp_get_max_threads();
-    /* Any other number is from omp_set_num_threads. */
-    if (share && share < wanted && wanted == unset_threads) wanted = share;
+    if (share && share < wanted && !gw_cpu_team_is_set()) wanted = share;
     return (uint32_t)(wanted < limit ? wanted : limit);
 }
 
-/* ---- A region ends only once each of its threads has had a core, which on a busy machine takes a time slice.
- * A team that loses more that way than it has gained is halved, for long enough that trying the larger one
- * again costs little ---- */
+/* ---- A region ends only once each of its threads has had a core, which on a busy machine takes a time
+ * slice. A team that loses more that way than it has gained is halved, for long enough that trying the larger
+ * one again costs little ---- */
 
 static const double max_credit = 10e-3, tolerated_debt = 0.5e-3, rest_per_debt = 32, max_rest = 1;
 
@@ -39,7 +46,8 @@ uint32_t gw_cpu_paced_threads(gw_cpu_pace *pace, uint32_t wanted, double now)
     return threads ? threads : 1;
 }
 
-void gw_cpu_pace_record(gw_cpu_pace *pace, uint32_t threads, double seconds, double total, double longest, double now)
+void gw_cpu_pace_record(gw_cpu_pace *pace, uint32_t threads, double seconds, double total, double longest,
+                        double now)
 {
     const uint32_t fewer = threads / 2;
     pace->credit += (total / fewer > longest ? total / fewer : longest) - seconds;

@@ -1,6 +1,6 @@
-/* Groups differ, caches start cold and threads get interrupted, so no one sample decides. Neighbouring samples
- * are compared in pairs, in alternating order, until one lowering leads. The trial is repeated ever more
- * rarely, since a first launch also pays for touching its memory, and later ones may have other data. */
+/* Groups differ, caches start cold and threads get interrupted, so no one sample decides. Neighbouring
+ * samples are compared in pairs, in alternating order, until one lowering leads. The trial is repeated ever
+ * more rarely, since a first launch also pays for touching its memory, and later ones may have other data. */
 #include "trial.h"
 
 enum { WINNING_LEAD = 3, MAX_SAMPLES = 16, SAMPLE_GROWTH = 4, PATIENCE_GROWTH = 4, MAX_PATIENCE = 1024 };
@@ -60,7 +60,8 @@ bool gw_cpu_trial_record(gw_cpu_trial *trial, uint64_t groups, double seconds)
 
     const int votes = each > clear_ratio * other || other > clear_ratio * each ? 2 : 1;
     trial->lead += (each > other) == was_rival ? votes : -votes;
-    if (-WINNING_LEAD < trial->lead && trial->lead < WINNING_LEAD && trial->samples < MAX_SAMPLES) return true;
+    if (-WINNING_LEAD < trial->lead && trial->lead < WINNING_LEAD && trial->samples < MAX_SAMPLES)
+        return true;
     decide(trial);
     return false;
 }

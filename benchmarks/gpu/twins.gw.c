@@ -1,4 +1,5 @@
-/* Thirteen kernels, each with a twin in twins.cu. All work on a square of `side` x `side` small whole numbers. */
+/* Thirteen kernels, each with a twin in twins.cu. All work on a square of `side` x `side` small whole
+ * numbers. */
 #include <gridwork/kernel.h>
 
 enum { TILE = 16, GROUP = 256, BINS = 64, SUMS = 1024 };

@@ -1,10 +1,12 @@
-# What tracing costs, and how well the tuner picks.
+# What tracing costs, how programs share a machine, and how well the tuner picks.
 add_library(gw_bench_tool_kernels STATIC)
 gridwork_add_kernels(gw_bench_tool_kernels kernels.gw.c OPTIONS ${on_cpu})
 
-add_executable(gridwork-bench-tracing tracing.c)
-target_include_directories(gridwork-bench-tracing PRIVATE ..)
-target_link_libraries(gridwork-bench-tracing PRIVATE gw_bench_tool_kernels)
+foreach(name sharing tracing)
+    add_executable(gridwork-bench-${name} ${name}.c)
+    target_include_directories(gridwork-bench-${name} PRIVATE ..)
+    target_link_libraries(gridwork-bench-${name} PRIVATE gw_bench_tool_kernels)
+endforeach()
 
 add_executable(gridwork-bench-tuning tuning.cpp)
 target_link_libraries(gridwork-bench-tuning PRIVATE gw_bench_tool_kernels benchmark::benchmark)

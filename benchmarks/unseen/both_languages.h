@@ -1,5 +1,6 @@
 /* Lets one file be both a Gridwork kernel and OpenCL C, so that Gridwork and its peers run the same
- * statements. Such a file marks its pointers GLOBAL or LOCAL, and uses only the names that are mapped here. */
+ * statements. Such a file marks its pointers GLOBAL or LOCAL, and uses only the names that are mapped here.
+ */
 #ifndef BENCH_BOTH_LANGUAGES_H
 #define BENCH_BOTH_LANGUAGES_H
 
@@ -51,7 +52,8 @@ typedef uchar4 gw_uchar4;
 #define AS_SUM(a, b) ((__typeof__((a) + (b)))(a))
 #define gw_min(a, b) min(AS_SUM(a, b), AS_SUM(b, a))
 #define gw_max(a, b) max(AS_SUM(a, b), AS_SUM(b, a))
-#define gw_abs(x) _Generic((x) + 0, float: fabs((float)(x)), double: fabs((double)(x)), default: (x) < 0 ? -(x) : (x))
+#define gw_abs(x) \
+    _Generic((x) + 0, float: fabs((float)(x)), double: fabs((double)(x)), default: (x) < 0 ? -(x) : (x))
 #define gw_rsqrt rsqrt
 #define gw_popcount(x) ((uint)popcount((x) + 0))
 #define gw_leading_zeros(x) ((uint)clz((x) + 0))
@@ -63,23 +65,23 @@ typedef uchar4 gw_uchar4;
 #define gw_atomic_or atomic_or
 #define gw_atomic_and atomic_and
 #define gw_atomic_cas atomic_cmpxchg
-#define ATOMIC_ADDS(space)                                                                      \
-    __attribute__((overloadable)) static int gw_atomic_add(space int *p, int v)                 \
-    {                                                                                           \
-        return atomic_add(p, v);                                                                \
-    }                                                                                           \
-    __attribute__((overloadable)) static uint gw_atomic_add(space uint *p, uint v)              \
-    {                                                                                           \
-        return atomic_add(p, v);                                                                \
-    }                                                                                           \
-    __attribute__((overloadable)) static float gw_atomic_add(space float *p, float v)           \
-    {                                                                                           \
-        uint seen = as_uint(*p), guess;                                                         \
-        do {                                                                                    \
-            guess = seen;                                                                       \
-            seen = atomic_cmpxchg((space uint *)p, guess, as_uint(as_float(guess) + v));        \
-        } while (seen != guess);                                                                \
-        return as_float(seen);                                                                  \
+#define ATOMIC_ADDS(space)                                                               \
+    __attribute__((overloadable)) static int gw_atomic_add(space int *p, int v)          \
+    {                                                                                    \
+        return atomic_add(p, v);                                                         \
+    }                                                                                    \
+    __attribute__((overloadable)) static uint gw_atomic_add(space uint *p, uint v)       \
+    {                                                                                    \
+        return atomic_add(p, v);                                                         \
+    }                                                                                    \
+    __attribute__((overloadable)) static float gw_atomic_add(space float *p, float v)    \
+    {                                                                                    \
+        uint seen = as_uint(*p), guess;                                                  \
+        do {                                                                             \
+            guess = seen;                                                                \
+            seen = atomic_cmpxchg((space uint *)p, guess, as_uint(as_float(guess) + v)); \
+        } while (seen != guess);                                                         \
+        return as_float(seen);                                                           \
     }
 ATOMIC_ADDS(global)
 ATOMIC_ADDS(local)

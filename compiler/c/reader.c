@@ -16,9 +16,10 @@ static uint64_t hash_text(uint64_t hash, const char *text)
  * made. */
 static const char *module_id(const options *o, const scan *scanned, const source_set *sources)
 {
-    uint64_t hash = hash_text(GW_IMPL_FNV64_BASIS,
-                              format_text("%s %s %s %d %d %d %d %" PRIu32, GWCC_VERSION, o->source, o->prefix,
-                                          o->builds_scalar, o->builds_vector, o->builds_check, o->lowering, o->isa_mask));
+    uint64_t hash =
+        hash_text(GW_IMPL_FNV64_BASIS,
+                  format_text("%s %s %s %d %d %d %d %" PRIu32, GWCC_VERSION, o->source, o->prefix,
+                              o->builds_scalar, o->builds_vector, o->builds_check, o->lowering, o->isa_mask));
     const string_list *const settings[] = {&o->definitions, &o->host_flags, &o->machine_flags, &o->cuda_archs,
                                            &o->hip_archs,   &o->nvcc_flags, &o->hipcc_flags};
     for (size_t i = 0; i < COUNT_OF(settings); i++) hash = hash_text(hash, join_list(settings[i], " "));

@@ -14,7 +14,7 @@ typedef struct cpu_code {
     string_list objects;
     string_list statics;             /* the symbols of a ported file's variables */
     const vectorizer_part *underway; /* vector code that is still being built */
-    cpu_variant *variants; /* for each variant of the module; see kernel.first_variant */
+    cpu_variant *variants;           /* for each variant of the module; see kernel.first_variant */
 } cpu_code;
 
 /* Call this first, even where the CPU is no target: it is what reports mistakes in the user's code. */

@@ -9,7 +9,8 @@
 
 const unit_style scalar_unit = {"scalar", "static", "GW_IMPL_SCALAR_CODE", .takes_name = true};
 
-/* gcc's optimiser takes time in the square of a function's length. Such a kernel has vector code for speed. */
+/* gcc's optimiser takes time in the square of a function's length. Such a kernel has vector code for speed.
+ */
 static bool is_too_long_to_optimise(const options *o, const module *source)
 {
     enum { MAX_STATEMENTS = 4000 };
@@ -21,7 +22,8 @@ static bool is_too_long_to_optimise(const options *o, const module *source)
 static string_list scalar_command(const options *o, const cpu_compiler *compiler, const string_list *flags)
 {
     string_list command = unit_command(o, compiler->program);
-    LIST_ADD(&command, !compiler->is_clang && is_too_long_to_optimise(o, compiler->source) ? "-O0" : "-O2", "-g");
+    LIST_ADD(&command, !compiler->is_clang && is_too_long_to_optimise(o, compiler->source) ? "-O0" : "-O2",
+             "-g");
     list_extend(&command, &compiler->flags);
     list_extend(&command, flags);
     /* Stack probes keep a large frame from stepping over a fiber's guard page. */

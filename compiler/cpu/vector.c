@@ -50,9 +50,9 @@ void add_vector_code(const options *o, const cpu_compiler *compiler, const modul
     amend_ir(compiler, ENGINE_VECTOR, bitcode);
     const vectorizer_job job = {.bitcode_path = bitcode,
                                 .stem = workspace_path("vector"),
-.saves_stages = o->temps_folder != NULL,
-.lowering = o->lowering,
-.isa_mask = o->isa_mask,
+                                .saves_stages = o->temps_folder != NULL,
+                                .lowering = o->lowering,
+                                .isa_mask = o->isa_mask,
                                 .saturates = compiler->is_clang,
                                 .fixed_subgroup_size = source->fixed_warp_size,
                                 .remarks = o->prints_remarks,

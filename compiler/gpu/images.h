@@ -23,7 +23,8 @@ enum { EXIT_UNKNOWN_TARGET = 3 };
  * module. */
 void build_cuda_images(const options *o, const module *source, gpu_images *images);
 const struct hip_build *start_hip_images(const options *o, const module *source);
-void finish_hip_images(const options *o, const module *source, const struct hip_build *started, gpu_images *images);
+void finish_hip_images(const options *o, const module *source, const struct hip_build *started,
+                       gpu_images *images);
 
 static inline gpu_images build_gpu_images(const options *o, const module *source)
 {

@@ -17,9 +17,9 @@ typedef struct name {
 } name;
 
 typedef struct instruction {
-    const char *opcode;  /* with its modifiers; "" for any other line */
-    const name *guard;   /* or NULL */
-    name **operands;     /* results first */
+    const char *opcode; /* with its modifiers; "" for any other line */
+    const name *guard;  /* or NULL */
+    name **operands;    /* results first */
     size_t operand_count, result_count;
     bool is_parted;
 } instruction;
@@ -59,19 +59,23 @@ static instruction read_line(void **names, const char *line, size_t index)
     const char *rest = strstr(line, read.opcode) + strlen(read.opcode);
     rest += strspn(rest, " \t");
     if (*rest != '[' && !starts_with(read.opcode, "bra") && !starts_with(read.opcode, "bar"))
-        read.result_count = split_text(copy_text(rest, strcspn(rest, *rest == '{' ? "}" : ",")), separators).count;
-    for (; next < words.count; next++) *APPEND(read.operands, read.operand_count) = name_for(names, words.items[next]);
+        read.result_count =
+            split_text(copy_text(rest, strcspn(rest, *rest == '{' ? "}" : ",")), separators).count;
+    for (; next < words.count; next++)
+        *APPEND(read.operands, read.operand_count) = name_for(names, words.items[next]);
     return read;
 }
 
 static bool varies(const instruction *at)
 {
     const char *const stem = copy_text(at->opcode, strcspn(at->opcode, "."));
-    const bool is_fixed_load = starts_with(at->opcode, "ld.global.nc") || starts_with(at->opcode, "ld.const") ||
-                               (starts_with(at->opcode, "ld.param") && strstr(at->operands[at->result_count]->text, "_param_"));
+    const bool is_fixed_load =
+        starts_with(at->opcode, "ld.global.nc") || starts_with(at->opcode, "ld.const") ||
+        (starts_with(at->opcode, "ld.param") && strstr(at->operands[at->result_count]->text, "_param_"));
     bool differs = at->is_parted || (at->guard && at->guard->varies) ||
-                   !(is_fixed_load || is_one_of(stem, "abs add and bfe bfi bra clz cvt cvta div fma mad max min mov mul neg "
-                                                      "not or popc rem selp setp shl shr sub xor"));
+                   !(is_fixed_load ||
+                     is_one_of(stem, "abs add and bfe bfi bra clz cvt cvta div fma mad max min mov mul neg "
+                                     "not or popc rem selp setp shl shr sub xor"));
     for (size_t i = at->result_count; i < at->operand_count; i++) differs |= at->operands[i]->varies;
     return differs;
 }
@@ -104,12 +108,13 @@ static bool spread(instruction *code, size_t count, size_t line)
 static const char *with_full_mask(const instruction *at, const char *line)
 {
     const bool is_ballot = starts_with(at->opcode, "vote.sync.ballot");
-    if (at->is_parted || at->guard || (!is_ballot && !starts_with(at->opcode, "shfl.sync")))
-        return line;
+    if (at->is_parted || at->guard || (!is_ballot && !starts_with(at->opcode, "shfl.sync"))) return line;
     const name *const mask = at->operands[at->operand_count - 1], *const result = at->operands[0];
-    if (!mask->varies || !ends_with(line, format_text("%s;", mask->text)) || (is_ballot && result == mask)) return line;
+    if (!mask->varies || !ends_with(line, format_text("%s;", mask->text)) || (is_ballot && result == mask))
+        return line;
     const char *const full = format_text("%.*s-1;", (int)(strlen(line) - strlen(mask->text) - 1), line);
-    return is_ballot ? format_text("%s and.b32 %s, %s, %s;", full, result->text, result->text, mask->text) : full;
+    return is_ballot ? format_text("%s and.b32 %s, %s, %s;", full, result->text, result->text, mask->text)
+                     : full;
 }
 
 static void keep_name(void *unused)
@@ -125,8 +130,9 @@ static void widen_in_entry(const char **lines, size_t count)
     for (size_t i = 0; i < count; i++) {
         code[i] = read_line(&names, lines[i], i);
         /* A user's assembly may have several instructions to a line, or labels of the same name. */
-        can_follow &= !starts_with(code[i].opcode, "brx") && strchr(lines[i], ';') == strrchr(lines[i], ';') &&
-                      (!starts_with(code[i].opcode, "bra") || starts_with(code[i].operands[0]->text, "$L__BB"));
+        can_follow &=
+            !starts_with(code[i].opcode, "brx") && strchr(lines[i], ';') == strrchr(lines[i], ';') &&
+            (!starts_with(code[i].opcode, "bra") || starts_with(code[i].operands[0]->text, "$L__BB"));
         has_mask |= starts_with(code[i].opcode, "shfl") || starts_with(code[i].opcode, "vote");
     }
     for (bool is_new = can_follow && has_mask; is_new;) {

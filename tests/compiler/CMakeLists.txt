@@ -27,3 +27,6 @@ target_compile_definitions(gwcc_test_runner PUBLIC GWCC="$<TARGET_FILE:gwcc>" C_
 foreach(name errors command header)
     gw_add_test(gwcc_${name} SOURCES ${name}.c LIBRARIES gwcc_test_runner)
 endforeach()
+
+gw_add_test(gwcc_jobs SOURCES jobs.c LIBRARIES gw_support)
+gw_add_test(gwcc_masks SOURCES masks.c ${PROJECT_SOURCE_DIR}/compiler/gpu/masks.c LIBRARIES gwcc_common)

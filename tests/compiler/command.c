@@ -220,8 +220,8 @@ TEST(host_flags_reach_the_scalar_code)
 TEST(a_kernel_that_cannot_be_vectorized_falls_back_at_its_line)
 {
     if (!HAVE_LLVM) test_skip("built without LLVM");
-    put("k.gw.c", KERNEL_H
-        "GW_KERNEL GW_PARAM(N, 1, 2) void k(int *p)\n{\n    __asm__ volatile(\"\");\n    *p = N;\n}\n");
+    put("k.gw.c", KERNEL_H "GW_KERNEL GW_PARAM(N, 1, 2) void k(int *p)\n{\n    __asm__ volatile(\"\");\n    "
+                           "*p = N + gw_subgroup_id();\n}\n");
     const char *const output = SUCCEEDS(GWCC, "--backends", "cpu", "k.gw.c");
     CHECK_CONTAINS(output, "k.gw.c:4: warning: kernel 'k' will run on the slower scalar engine: ");
     CHECK_EQ(count_in(output, "\n"), 1);

@@ -30,6 +30,10 @@ gw_add_test(cpu_ranks SOURCES ranks.c ${backends}/cpu/ranks.c)
 target_include_directories(cpu_ranks_test PRIVATE ${backends}/cpu)
 target_include_directories(cpu_ranks_test SYSTEM PRIVATE ${OpenMP_C_INCLUDE_DIRS})
 
+gw_add_test(cpu_sharing LIBRARIES OpenMP::OpenMP_C
+            SOURCES sharing.c ${backends}/cpu/quota.c ${backends}/cpu/ranks.c ${backends}/cpu/team.c ${backends}/cpu/trial.c)
+target_include_directories(cpu_sharing_test PRIVATE ${backends}/cpu)
+
 # The switch that other architectures use, then this one's own.
 foreach(name cpu_portable_fibers cpu_fibers)
     gw_add_test(${name} SOURCES fibers.c ${backends}/scalar/fiber.c)

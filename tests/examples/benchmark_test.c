@@ -16,8 +16,9 @@ static void check_every_case(contender *player)
     for (size_t i = 0; i < all->entry_count; i++) {
         const bench_case *spec = all->entries[i].spec;
         const contest_result *result = contest_prepare(all, i, 0);
-        const bool is_lacking = all->entries[i].sets & SET_UNSEEN ? player->role != ROLE_GRIDWORK
-                                                                  : spec->plan_only && player->role == ROLE_OPENMP;
+        const bool is_lacking = all->entries[i].sets & SET_UNSEEN
+                                    ? player->role != ROLE_GRIDWORK
+                                    : spec->plan_only && player->role == ROLE_OPENMP;
         const outcome expected = is_lacking ? OUTCOME_UNSUPPORTED : OUTCOME_OK;
         CHECK_MSG(result->state == expected, "%s on %s: %s", spec->name, player->name, result->message);
     }
@@ -117,7 +118,7 @@ TEST(the_table_gives_ratios_and_never_times_a_wrong_peer)
     all->small = true;
     for (size_t i = 0; i < 3; i++) all->contenders[all->contender_count++] = &players[i].base;
     for (size_t entry = 0; entry < all->entry_count; entry++)
-        for (size_t i = 0; i < 3 && (all->entries[entry].spec->sets & SET_QUICK); i++) {
+        for (size_t i = 0; i < 3 && (all->entries[entry].sets & SET_QUICK); i++) {
             double seconds = 0;
             contest_prepare(all, entry, i);
             CHECK_EQ(contest_time(all, entry, i, &seconds), !players[i].is_wrong);

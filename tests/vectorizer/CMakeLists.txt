@@ -20,6 +20,10 @@ gridwork_add_kernels(vectorizer_corners_test corners.gw.c OPTIONS --backends cpu
                      --fp-contract off --isa baseline,x86-64-v3,x86-64-v4 -- -fno-sanitize=float-cast-overflow)
 set_tests_properties(vectorizer_corners PROPERTIES TIMEOUT 120) # a fault in waiting is a hang
 
+gw_add_test(vectorizer_either_way SOURCES either_way.c)
+gridwork_add_kernels(vectorizer_either_way_test either_way.gw.c OPTIONS --backends cpu --no-check --require-vector
+                     --lowering both --isa baseline,x86-64-v3,x86-64-v4)
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     gw_add_test(vectorizer_lowering SOURCES lowering.c LIBRARIES gwcc_test_runner)
     target_include_directories(vectorizer_lowering_test PRIVATE ../compiler)

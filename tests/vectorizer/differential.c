@@ -1,6 +1,6 @@
-/* Runs every kernel of the library that GW_TEST_KERNELS names on the scalar engine and in each lowering, and compares all that they
- * write, bit for bit. Each buffer lies between guard pages, and each kernel has its own process, so that a
- * crash or a hang fails only that one. */
+/* Runs every kernel of the library that GW_TEST_KERNELS names on the scalar engine and in each lowering, and
+ * compares all that they write, bit for bit. Each buffer lies between guard pages, and each kernel has its
+ * own process, so that a crash or a hang fails only that one. */
 #include "generated.h"
 #include "test.h"
 
@@ -101,8 +101,8 @@ static bool engines_agree(const gw_kernel *kernel, const gw_launch *launch, gene
         const fenced got = run(kernel, name, launch, arguments, items);
         for (size_t w = 0; w < want.bytes / sizeof(uint32_t); w++)
             if (got.words[w] != want.words[w] && wrong++ == 0)
-                printf("%sword %zu of item %zu is %#x, not %#x\n", running, w / items, w % items, got.words[w],
-                       want.words[w]);
+                printf("%sword %zu of item %zu is %#x, not %#x\n", running, w / items, w % items,
+                       got.words[w], want.words[w]);
         munmap(got.mapping, got.mapped_bytes);
     }
     munmap(want.mapping, want.mapped_bytes);

@@ -208,7 +208,8 @@ static void grow(const char *text, scope s)
 static void write_kernel(uint64_t seed, unsigned spelling)
 {
     static const unsigned kinds[] = {0, 0, MAY_RETURN, MAY_RETURN, HAS_COLLECTIVES};
-    static const unsigned themes[] = {0, 0, 0, RISKS, RISKS, RISKS, RISKS, AGGREGATES, AGGREGATES, MAY_WAIT, STRIDES, STRIDES, STRIDES};
+    static const unsigned themes[] = {0,          0,          0,        RISKS,   RISKS,   RISKS,  RISKS,
+                                      AGGREGATES, AGGREGATES, MAY_WAIT, STRIDES, STRIDES, STRIDES};
     static const company companies[] = {GROUP, GROUP, GROUP, SUBGROUP, SUBGROUP, ALONE};
     random_state = seed;
     label_count = 0;

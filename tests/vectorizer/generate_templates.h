@@ -319,8 +319,11 @@ static const statement statements[] = {
     {ALONE, 0, 1, "gw_atomic_max(&job.counters[32], $E);"},
     {ALONE, 0, 1, "$v += gw_atomic_cas(&out[item], $v, $E);"},
     {ALONE, 0, 1, "gw_atomic_xor(&job.counters[33], gw_atomic_add(&job.counters[34], 3u) * 0x9e3779b9u);"},
-    {ALONE, STRIDES, 25, "{ const $T *const p = (const $T *)$s; for (int n = 0; n < $c; n++) $v = $v * 3u + fold(p[n]); }"},
-    {ALONE, STRIDES, 25, "{ $T *const p = ($T *)$r; const uint32_t v = $E; for (int n = 0; n < $c; n++) p[n] = ($T)(v + n * $v); }"},
+    {ALONE, STRIDES, 25,
+     "{ const $T *const p = (const $T *)$s; for (int n = 0; n < $c; n++) $v = $v * 3u + fold(p[n]); }"},
+    {ALONE, STRIDES, 25,
+     "{ $T *const p = ($T *)$r; const uint32_t v = $E; for (int n = 0; n < $c; n++) p[n] = ($T)(v + n * $v); "
+     "}"},
     {ALONE, STRIDES, 40,
      "{ const $T *const from = (const $T *)$s + $U % 2u; $T *const to = ($T *)$r + $U % 2u; "
      "for (int n = 0; n < $c; n++) to[n] = ($T)(fold(from[n]) * 5u + $v); }"},
@@ -332,11 +335,15 @@ static const statement statements[] = {
      "for (size_t n = $U % 91u; n < 90u; n++) a = a * 7u + fold(p[n]); }"},
     {ALONE, STRIDES, 15,
      "{ const uint32_t *const p = $s; uint32_t *const q = $r; $v += p[3]; q[1] = a; b ^= p[0]; q[0] = b; "
-     "c += p[1] + ((const uint8_t *)p)[9]; ((uint16_t *)q)[5] = (uint16_t)c; q[3] = p[2]; ((uint16_t *)q)[4] = narrow; }"},
+     "c += p[1] + ((const uint8_t *)p)[9]; ((uint16_t *)q)[5] = (uint16_t)c; q[3] = p[2]; ((uint16_t *)q)[4] "
+     "= narrow; }"},
     {ALONE, STRIDES, 10,
      "{ const record r = stir(*(const record *)$s, $E); ((record *)$r)->inner.first = digest(r); }"},
-    {ALONE, STRIDES, 10, "{ $T *const p = ($T *)(out + 2u * items) + item * 3u; if (sizeof *p == 4u) p[2] = ($T)$E, p[0] = ($T)a, p[1] = ($T)b; }"},
-    {ALONE, STRIDES | READS_SHARED, 30, "for (int n = 0; n < $c; n++) $v += tile[(rank * $n + $v % 2u) % size] * n;"},
+    {ALONE, STRIDES, 10,
+     "{ $T *const p = ($T *)(out + 2u * items) + item * 3u; if (sizeof *p == 4u) p[2] = ($T)$E, p[0] = "
+     "($T)a, p[1] = ($T)b; }"},
+    {ALONE, STRIDES | READS_SHARED, 30,
+     "for (int n = 0; n < $c; n++) $v += tile[(rank * $n + $v % 2u) % size] * n;"},
     {ALONE, STRIDES, 15, "for (uint32_t n = $E % 40u; n % 8u; n++) $v += in[in[n + $v % 9u] % INPUT_WORDS];"},
     {ALONE, WRITES_SHARED, 12, "tile[rank] = $E;"},
     {ALONE, WRITES_SHARED, 3, "tile[gw_min(rank, size - 1u)] ^= $E;"},

@@ -27,7 +27,7 @@ static const char *remarks_on(const char *attributes, const char *body)
 
 static const char *optimized_code(void)
 {
-    return SUCCEEDS("cat", "temps/k.vector.optimized.ll");
+    return SUCCEEDS("cat", "temps/k.vector.avx2.optimized.ll");
 }
 
 TEST(regular_accesses_move_whole_vectors)
@@ -46,7 +46,7 @@ TEST(regular_accesses_move_whole_vectors)
     for (size_t i = 0; i < sizeof bodies / sizeof *bodies; i++) {
         const char *remarks = remarks_on(i % 2 ? "GW_GROUP_SIZE(16, 16)" : "", bodies[i]);
         CHECK_CONTAINS(remarks, "k.gw.c:2: remark: 32 lanes at a time");
-        CHECK_MSG(count_in(remarks, "\n") == 1, "%s\n%s", bodies[i], remarks);
+        CHECK_MSG(count_in(remarks, "\n") == 2, "%s\n%s", bodies[i], remarks);
         CHECK_CONTAINS(optimized_code(), " x float>, ptr");
     }
 }
@@ -58,7 +58,7 @@ TEST(a_struct_of_indices_keeps_their_shapes_through_a_helper)
                            "const gw_int2 p = both((int)gw_global_id(0), n);\nout[p.x] = in[p.y];\n}\n");
     const char *remarks =
         SUCCEEDS(GWCC, "--backends", "cpu", "--no-check", "--isa", "x86-64-v3", "--remarks", "k.gw.c");
-    CHECK_MSG(count_in(remarks, "\n") == 1, "%s", remarks);
+    CHECK_MSG(count_in(remarks, "\n") == 2, "%s", remarks);
 }
 
 #define LOCKED(index)                                                                                        \
@@ -88,9 +88,9 @@ TEST(only_locks_that_several_lanes_take_cost_the_vectors)
         "out[1] = 0;",
     };
     for (size_t i = 0; i < sizeof narrow / sizeof *narrow; i++)
-        CHECK_MSG(strstr(remarks_on("", narrow[i]), "one item at a time"), "%s", narrow[i]);
+        CHECK_MSG(strstr(remarks_on("", narrow[i]), "since several may spin for locks"), "%s", narrow[i]);
     for (size_t i = 0; i < sizeof wide / sizeof *wide; i++)
-        CHECK_MSG(strstr(remarks_on("", wide[i]), "32 lanes at a time"), "%s", wide[i]);
+        CHECK_MSG(!strstr(remarks_on("", wide[i]), "spin for locks"), "%s", wide[i]);
 }
 
 TEST(irregular_work_is_remarked_at_its_line)
@@ -142,7 +142,7 @@ TEST(vectors_take_turns_only_in_a_grid_stride_loop)
 TEST(common_maths_is_computed_in_vectors)
 {
     const char *const remarks = remarks_on("", "out[x] = exp(in[x]) + log(in[x]) * sin(in[x]);");
-    CHECK_MSG(count_in(remarks, "\n") == 1, "%s", remarks);
+    CHECK_MSG(count_in(remarks, "\n") == 2, "%s", remarks);
     CHECK_EQ(count_in(optimized_code(), "@expf"), 0);
 }
 
@@ -150,18 +150,67 @@ TEST(only_gw_rsqrt_is_estimated)
 {
     put_kernel("GW_GROUP_SIZE(64)", "out[x] = gw_rsqrt(in[x]) + 1 / sqrt(in[x + n]);");
     SUCCEEDS(GWCC, "--backends", "cpu", "--isa", "x86-64-v4", "--save-temps", "temps", "k.gw.c");
-    CHECK_CONTAINS(optimized_code(), "rsqrt14");
-    CHECK_CONTAINS(optimized_code(), "fdiv <64 x float>");
-    CHECK_EQ(count_in(optimized_code(), "fdiv arcp <64 x float>"), 0);
+    const char *const code = SUCCEEDS("cat", "temps/k.vector.avx512.optimized.ll");
+    CHECK_CONTAINS(code, "rsqrt14");
+    CHECK_CONTAINS(code, "fdiv <64 x float>");
+    CHECK_EQ(count_in(code, "fdiv arcp <64 x float>"), 0);
 }
 
-TEST(a_masked_gather_of_a_gather_is_one_loop_over_lanes)
+TEST(each_lowering_is_chosen_for_a_reason_that_is_given_once)
 {
-    remarks_on("GW_GROUP_SIZE(64)", "for (int i = index[x]; i < n; i++) out[x] += in[index[i]];");
-    const size_t chained = count_in(optimized_code(), "@llvm.cttz");
-    remarks_on("GW_GROUP_SIZE(64)", "for (int i = index[x]; i < n; i++) out[x] += in[i];");
-    CHECK(chained > 0);
-    CHECK_EQ(chained, count_in(optimized_code(), "@llvm.cttz"));
+    static const char *const cases[][2] = {
+        {"out[x] = in[x] * N;", "lanes across items, since its items mostly keep together"},
+        {"for (int i = index[x]; i < n; i++) out[x] += in[index[i]] * N;",
+         "both lanes and a loop over items"},
+        {"int *p = (int *)out, old; do old = *p; while (gw_atomic_cas(p, old, old * x + N) != old);",
+         "a loop over items, since that looks faster"},
+        {"((volatile float *)out)[x] = in[index[x]] * N;", "lanes across items, since its items may wait"},
+        {"for (int i = index[x]; i < n; i++) out[x] += in[index[i]] * N; gw_barrier(); out[y] = in[x];",
+         BODY_LINE "remark: a loop over items up to the next barrier"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const char *const remarks = remarks_on("GW_PARAM(N, 2, 3)", cases[i][0]);
+        CHECK_MSG(count_in(remarks, cases[i][1]) == 1, "%s\n%s", cases[i][0], remarks);
+    }
+}
+
+TEST(records_rows_and_small_tables_need_no_gather)
+{
+    static const char *const bodies[] = {
+        "((gw_float4 *)out)[x] = ((const gw_float4 *)in)[index[x]];",
+        "for (int i = 0; i < 8; i++) out[8 * x + i] = in[8 * x + i] * 2;",
+        "for (int i = 0; i < 8; i++) ((uint8_t *)out)[8 * x + i] = ((const uint8_t *)in)[8 * x + i] >> 1;",
+        "for (int i = 0; i < n; i++) out[x] += in[x * n + i];",
+        "static const int table[] = {3, 1, 4, 1, 5}; out[x] = (float)table[index[x]];",
+    };
+    for (size_t i = 0; i < sizeof bodies / sizeof *bodies; i++) {
+        const char *const remarks = remarks_on("GW_GROUP_SIZE(64)", bodies[i]);
+        CHECK_MSG(!strstr(remarks, BODY_LINE), "%s\n%s", bodies[i], remarks);
+    }
+}
+
+TEST(a_struct_argument_is_read_in_place)
+{
+    put("t.h", "typedef struct { float values[900]; } table;\n");
+    put("k.gw.c",
+        KERNEL_H "#include \"t.h\"\n"
+                 "GW_KERNEL void k(float *out, table t, int n) { out[gw_global_id(0)] = t.values[n]; }\n");
+    SUCCEEDS(GWCC, "--backends", "cpu", "--no-check", "--isa", "x86-64-v3", "--save-temps", "temps",
+             "k.gw.c");
+    CHECK_EQ(count_in(optimized_code(), "memcpy"), 0);
+}
+
+TEST(a_shared_divisor_is_divided_once)
+{
+    remarks_on("GW_GROUP_SIZE(64)", "((int *)out)[x] = index[x] / n;");
+    CHECK_CONTAINS(optimized_code(), "fmul <32 x double>");
+    CHECK_EQ(count_in(optimized_code(), "div <32 x"), 0);
+}
+
+TEST(llvm_vectorizes_the_loop_within_an_item)
+{
+    remarks_on("", "for (int i = 0; i < n; i++) out[x * n + i] = exp(in[x * n + i]);");
+    CHECK_CONTAINS(SUCCEEDS("cat", "temps/k.vector.avx2.items.optimized.ll"), "load <8 x float>");
 }
 
 TEST(a_divergent_loop_computes_in_vectors)
@@ -188,7 +237,7 @@ TEST(fixed_shuffles_stay_in_registers_at_both_widths)
     CHECK_EQ(count_in(optimized_code(), "alloca"), 0);
 }
 
-TEST(each_listed_construct_falls_back_at_its_line)
+TEST(each_listed_construct_takes_a_loop_over_items_and_with_sub_groups_falls_back)
 {
     static const char *const cases[][2] = {
         {"__asm__ volatile(\"\");", "inline assembly"},
@@ -197,7 +246,8 @@ TEST(each_listed_construct_falls_back_at_its_line)
          "a builtin that takes or gives a vector or a pair"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        put_kernel("", cases[i][0]);
+        CHECK_CONTAINS(remarks_on("", cases[i][0]), "a loop over items, since it has ");
+        put_kernel("", format_text("%s out[y] = (float)gw_subgroup_id();", cases[i][0]));
         const char *warning = SUCCEEDS(GWCC, "--backends", "cpu", "k.gw.c");
         CHECK_CONTAINS(warning, BODY_LINE "warning");
         CHECK_CONTAINS(warning, cases[i][1]);

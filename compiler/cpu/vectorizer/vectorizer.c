@@ -103,7 +103,8 @@ static bool keep_part(compilation *c)
         LLVMValueRef table = LLVMGetNamedGlobal(c->ir.module, u->kernel->code_symbol);
         if (c->part != c->units->flow->builds) LLVMSetLinkage(table, LLVMInternalLinkage);
         for (const build *code = u->flow->builds; code < u->flow->builds + u->flow->build_count; code++)
-            if (strcmp(part_name(code), part_name(c->part)) != 0) LLVMSetLinkage(code->entry, LLVMAvailableExternallyLinkage);
+            if (strcmp(part_name(code), part_name(c->part)) != 0)
+                LLVMSetLinkage(code->entry, LLVMAvailableExternallyLinkage);
     }
     return ir_run_passes(&c->ir, "elim-avail-extern,globaldce");
 }
@@ -113,7 +114,8 @@ static bool optimise_items(compilation *c)
     if (!c->part->by_items || is_huge(c->part->flow)) return true;
     return ir_run_passes(&c->ir, "function(loop-mssa(licm,loop-rotate,simple-loop-unswitch),simplifycfg,"
                                  "loop(indvars,loop-idiom,loop-deletion)," COMBINE ",loop-vectorize," COMBINE
-                                 ",simplifycfg,slp-vectorizer,vector-combine," COMBINE ",loop-mssa(licm),simplifycfg)");
+                                 ",simplifycfg,slp-vectorizer,vector-combine," COMBINE
+                                 ",loop-mssa(licm),simplifycfg)");
 }
 
 static bool write_object(compilation *c)
@@ -171,7 +173,8 @@ static const vectorizer_part *start_parts(compilation *c)
             if (!list_add_once(&names, part_name(c->part))) continue;
             c->stem = format_text("%s.%s", c->job->stem, part_name(c->part));
             vectorizer_part *const part = NEW(vectorizer_part, 1);
-            *part = (vectorizer_part){parts, process_fork("the vectorizer", build_part, c), format_text("%s.o", c->stem)};
+            *part = (vectorizer_part){parts, process_fork("the vectorizer", build_part, c),
+                                      format_text("%s.o", c->stem)};
             parts = part;
         }
     return parts;

@@ -31,7 +31,7 @@ typedef struct vectorizer_job {
     const char *bitcode_path;
     const char *stem;  /* of the files that it writes */
     bool saves_stages; /* keeps the IR of each stage as STEM.STAGE.ll */
-    uint32_t isa_mask;      /* bit n asks for gw_isa n; 0 means the default set for this machine's kind */
+    uint32_t isa_mask; /* bit n asks for gw_isa n; 0 means the default set for this machine's kind */
     /* A float that is too large for an integer gives the nearest, and NaN gives 0. Otherwise it gives what
      * gcc's code for the processor does. */
     bool saturates;
@@ -51,7 +51,8 @@ typedef struct vectorizer_part {
     const char *object_path;
 } vectorizer_part;
 
-/* Starts a process for each part, and lists them in `parts`. On failure prints the cause and returns false. */
+/* Starts a process for each part, and lists them in `parts`. On failure prints the cause and returns false.
+ */
 bool vectorize(const vectorizer_job *job, const vectorizer_part **parts);
 
 /* Rewrites a file of clang's IR, as text, to convert floats as GPUs do: to a char or a short by way of 32

@@ -65,7 +65,8 @@ static bool add_value(address_sum *sum, term t, unsigned depth)
     }
     if (factor) return add_value(sum, (term){other, t.widening, t.scale * factor}, depth);
     return add_value(sum, (term){v->operands[0], t.widening, t.scale}, depth) &&
-           add_value(sum, (term){v->operands[1], t.widening, v->opcode == LLVMSub ? -t.scale : t.scale}, depth);
+           add_value(sum, (term){v->operands[1], t.widening, v->opcode == LLVMSub ? -t.scale : t.scale},
+                     depth);
 }
 
 address_sum sum_of(const value *pointer)
@@ -90,11 +91,18 @@ bool may_be_contiguous(const value *pointer, int64_t bytes)
     bool follows = false;
     if (may_jump(pointer)) return false;
     for (const term *t = sum.terms; t < sum.terms + sum.count; t++)
-        follows |= (t->scale == bytes || t->v->opcode == LLVMPHI) && t->scale <= bytes && may_follow_lanes(t->v);
+        follows |=
+            (t->scale == bytes || t->v->opcode == LLVMPHI) && t->scale <= bytes && may_follow_lanes(t->v);
     return follows;
 }
 
-typedef enum memory_kind { ANY_MEMORY, GLOBAL_MEMORY, SHARED_MEMORY, PRIVATE_MEMORY, FIXED_MEMORY } memory_kind;
+typedef enum memory_kind {
+    ANY_MEMORY,
+    GLOBAL_MEMORY,
+    SHARED_MEMORY,
+    PRIVATE_MEMORY,
+    FIXED_MEMORY
+} memory_kind;
 
 static memory_kind kind_of(const value *pointer)
 {
@@ -119,7 +127,9 @@ bool can_compute_at(const value *v, const value *place)
     for (unsigned done = 0, count = 1; done < count; done++) {
         const value *const next = ahead[done];
         if (!next->node || next->index < place->index || is_query(next->primitive)) continue;
-        if ((!is_cheap(next) && !(loads_argument(next) && next->group_uniform)) || count + next->operand_count > MAX_STEPS) return false;
+        if ((!is_cheap(next) && !(loads_argument(next) && next->group_uniform)) ||
+            count + next->operand_count > MAX_STEPS)
+            return false;
         for (unsigned i = 0; i < next->operand_count; i++) ahead[count++] = next->operands[i];
     }
     return true;

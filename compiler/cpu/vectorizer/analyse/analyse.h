@@ -4,7 +4,13 @@
 
 #include "prepare/prepare.h"
 
-enum { MAX_ROWS = 4, MAX_LAYOUTS = 3, MAX_STRIP_COLUMNS = 4096, MAX_TURNS = 64, MAX_BUILDS = 2 * MAX_MACHINES };
+enum {
+    MAX_ROWS = 4,
+    MAX_LAYOUTS = 3,
+    MAX_STRIP_COLUMNS = 4096,
+    MAX_TURNS = 64,
+    MAX_BUILDS = 2 * MAX_MACHINES
+};
 
 typedef struct node node;
 typedef struct build build;
@@ -126,11 +132,11 @@ typedef struct flow {
     loop *loops;
     unsigned node_count, value_count, loop_count;
     bool has_barriers, has_turns;
-    bool may_wait;     /* an item may spin until another has done something */
-    bool watches_flag; /* it may do so with loads alone */
-    bool takes_locks;  /* several items of a vector may each spin for a lock, which they give up later */
-    bool loses_items;  /* some items may return while others go on to a barrier */
-    bool joins_groups; /* its groups can run side by side along x, as if they were one */
+    bool may_wait;      /* an item may spin until another has done something */
+    bool watches_flag;  /* it may do so with loads alone */
+    bool takes_locks;   /* several items of a vector may each spin for a lock, which they give up later */
+    bool loses_items;   /* some items may return while others go on to a barrier */
+    bool joins_groups;  /* its groups can run side by side along x, as if they were one */
     unsigned most_live; /* words that an item has in hand at once, of those that differ among lanes */
     build *builds;
     unsigned build_count;
@@ -162,7 +168,7 @@ struct build {
     LLVMValueRef group_functions[MAX_LAYOUTS];
     uint64_t context_bytes, private_bytes; /* the most that any of them needs */
     LLVMValueRef entry;
-    LLVMValueRef descriptor;               /* a gw_vector_code */
+    LLVMValueRef descriptor; /* a gw_vector_code */
 };
 
 /* ---- Passes ---- */
@@ -200,7 +206,8 @@ static inline bool is_huge(const flow *f)
 /* Builds of the same name are compiled together. */
 static inline const char *part_name(const build *code)
 {
-    return format_text("%s%s%s", code->target->name, code->by_items ? ".items" : "", is_huge(code->flow) ? ".huge" : "");
+    return format_text("%s%s%s", code->target->name, code->by_items ? ".items" : "",
+                       is_huge(code->flow) ? ".huge" : "");
 }
 
 static inline unsigned lanes_of(const layout *l)

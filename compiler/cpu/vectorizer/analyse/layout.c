@@ -90,7 +90,8 @@ static unsigned undeclared_layouts(const flow *f, unsigned lanes, const machine 
     const bool has_more = target->tuned && !is_long(f) && (lanes > narrow || u->subgroup_size);
     unsigned count = 0;
     if (has_more) layouts[count++] = exact_layout(lanes, 1);
-    if (has_more && !u->subgroup_size && !is_flat) layouts[count++] = exact_layout(TILE_COLUMNS, lanes / TILE_COLUMNS);
+    if (has_more && !u->subgroup_size && !is_flat)
+        layouts[count++] = exact_layout(TILE_COLUMNS, lanes / TILE_COLUMNS);
     if (u->subgroup_size || (f->has_barriers && u->private_bytes > MAX_SPARSE_PRIVATE_BYTES))
         layouts[count++] = linear_layout(u->subgroup_size ? lanes : narrow, GW_IMPL_MAX_GROUP_ITEMS, false);
     else

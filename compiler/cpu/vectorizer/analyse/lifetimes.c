@@ -120,7 +120,8 @@ void find_pressure(flow *f)
             if (!used->node) continue;
             unsigned end = v->index;
             for (const loop *l = v->node->loop; l; l = l->parent)
-                if (v->opcode == LLVMPHI ? l->header == v->node && loop_contains(l, used->node) : !loop_contains(l, used->node))
+                if (v->opcode == LLVMPHI ? l->header == v->node && loop_contains(l, used->node)
+                                         : !loop_contains(l, used->node))
                     end = (unsigned)(l->latch->values - f->values) + l->latch->value_count - 1;
             if (end > ends[used->index]) ends[used->index] = end;
         }

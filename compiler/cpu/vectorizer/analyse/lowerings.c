@@ -25,7 +25,8 @@ static cost cost_of_access(const ir *m, const value *v, double whole_vector)
 {
     const shape s = pointer_of(v)->shape;
     const int64_t bytes = (int64_t)LLVMABISizeOfType(m->data, accessed_type(v));
-    if (s.kind == VARYING ? may_be_contiguous(pointer_of(v), bytes) || may_be_level(pointer_of(v)) : -bytes <= s.stride && s.stride <= bytes)
+    if (s.kind == VARYING ? may_be_contiguous(pointer_of(v), bytes) || may_be_level(pointer_of(v))
+                          : -bytes <= s.stride && s.stride <= bytes)
         return (cost){2 * whole_vector, 0.5, s.kind == VARYING ? 2 * whole_vector : 0};
     const double apart = v->run ? 1.0 / v->run->count : v->walk ? 0.4 : v->opcode == LLVMLoad ? 1.2 : 1.5;
     return (cost){apart, 0.5, apart};
@@ -33,13 +34,15 @@ static cost cost_of_access(const ir *m, const value *v, double whole_vector)
 
 static bool is_long_call(const value *v)
 {
-    static const char brief[] = "abs copysign ctlz ctpop cttz fabs floor fma fmuladd maxnum minnum smax smin umax umin";
+    static const char brief[] =
+        "abs copysign ctlz ctpop cttz fabs floor fma fmuladd maxnum minnum smax smin umax umin";
     if (v->opcode != LLVMCall || v->primitive) return false;
     const string_list parts = split_text(ir_callee_name(v->ir), ".");
     return parts.count < 2 || !is_one_of(parts.items[1], brief);
 }
 
-/* The lanes' part is yet to be multiplied by `waste`, which a loop over the lanes that are on does not suffer. */
+/* The lanes' part is yet to be multiplied by `waste`, which a loop over the lanes that are on does not
+ * suffer. */
 static cost cost_of_value(const ir *m, const machine *target, const value *v, double waste)
 {
     const double operation = 0.5 / target->register_lanes;
@@ -50,7 +53,10 @@ static cost cost_of_value(const ir *m, const machine *target, const value *v, do
         const double update = is_shared(v->operands[0]) ? 2 : 20;
         /* Lanes that retry spoil one another's tries. */
         if (v->opcode == LLVMAtomicCmpXchg && v->node->loop) return (cost){4 * update, update, 4 * update};
-        return v->opcode == LLVMAtomicRMW && is_uniform(v->operands[0]) ? (cost){1, update, 0} : (cost){(update + 1) / waste, update * (is_shared(v->operands[0]) ? 1 : unprefetched), (update + 1) / waste};
+        return v->opcode == LLVMAtomicRMW && is_uniform(v->operands[0])
+                   ? (cost){1, update, 0}
+                   : (cost){(update + 1) / waste, update * (is_shared(v->operands[0]) ? 1 : unprefetched),
+                            (update + 1) / waste};
     }
     if (is_long_call(v)) return (cost){1, 10, 0};
     if (v->opcode == LLVMFDiv || is_division(v)) return (cost){1, 3, 0};
@@ -80,7 +86,8 @@ static cost cost_of(const build *code, const bool *within)
             if (l->divergent && !(test && test->lazy_steps)) waste *= idle_lanes;
             is_cramped |= spills(l) || f->unit->private_bytes >= MIN_TILE_BYTES;
         }
-        if (n->divergent && !n->condition->lazy_steps && !(n->loop && n == n->loop->latch)) total.items += trips * mispredicted;
+        if (n->divergent && !n->condition->lazy_steps && !(n->loop && n == n->loop->latch))
+            total.items += trips * mispredicted;
         for (const value *v = n->values; v < n->values + n->value_count; v++) {
             const cost c = cost_of_value(f->m, code->target, v, waste);
             total.lanes += trips * waste * c.lanes;
@@ -98,7 +105,8 @@ static bool shows_order(const flow *f)
     for (const value *v = f->values; v < f->values + f->value_count; v++) {
         if (v->opcode == LLVMAtomicCmpXchg) return true;
         if ((v->opcode == LLVMLoad || v->opcode == LLVMStore) && !ir_is_plain_access(v->ir)) return true;
-        if (v->opcode == LLVMCall && !v->primitive && !ir_is_pure_call(v->ir) && !ir_calls(v->ir, "llvm.")) return true;
+        if (v->opcode == LLVMCall && !v->primitive && !ir_is_pure_call(v->ir) && !ir_calls(v->ir, "llvm."))
+            return true;
         if (v->opcode == LLVMAtomicRMW && (LLVMGetFirstUse(v->ir) || ir_is_real(v->type) ||
                                            LLVMGetAtomicRMWBinOp(v->ir) == LLVMAtomicRMWBinOpXchg))
             return true;
@@ -130,7 +138,8 @@ static void choose_regions(const build *code)
             if (!first_access && touches_memory(v) && !loads_argument(v)) first_access = v;
         }
         if (start->by_items)
-            remark_at(f, first_access, "a loop over items up to the next barrier, since lanes would be apart or idle");
+            remark_at(f, first_access,
+                      "a loop over items up to the next barrier, since lanes would be apart or idle");
     }
 }
 
@@ -171,7 +180,8 @@ void choose_lowerings(flow *f)
 {
     static const char *const names[] = {[LOWER_TO_LANES] = "lanes across items",
                                         [LOWER_TO_ITEMS] = "a loop over items",
-                                        [LOWER_TO_BOTH] = "both lanes and a loop over items, timed when it runs"};
+                                        [LOWER_TO_BOTH] =
+                                            "both lanes and a loop over items, timed when it runs"};
     const unit *u = f->unit;
     uint32_t isa_mask = u->job->isa_mask;
     /* A sub-group fills all of SSE2's registers with one value, and that code would double the build time. */

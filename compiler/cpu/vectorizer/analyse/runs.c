@@ -53,7 +53,8 @@ static unsigned find_mates(const ir *m, const sites *s, site *first, site **mate
     for (site *next = first; next < s->all + s->count && next < first + MAX_SCANNED; next++) {
         if (!next->bytes || count == MAX_MATES) break;
         bool is_free = true;
-        for (const site *passed = first; passed < next && loads; passed++) is_free &= may_pass(s, next, passed);
+        for (const site *passed = first; passed < next && loads; passed++)
+            is_free &= may_pass(s, next, passed);
         for (unsigned i = 0; i < count && !loads; i++)
             if (!may_pass(s, mates[i], next)) return count;
         if (!is_free || next->v->run || next->v->opcode != first->v->opcode ||
@@ -75,7 +76,8 @@ static unsigned count_filling(site *const *mates, unsigned count, int64_t bytes)
     for (; taken < count && taken < MAX_RUN_BYTES && covered < bytes; taken++) {
         const site *const s = mates[taken];
         const int64_t offset = s->sum.offset - mates[0]->sum.offset;
-        if (offset % (s->bytes < 4 ? s->bytes : 4) || (s->v->opcode == LLVMStore && offset != covered)) return 0;
+        if (offset % (s->bytes < 4 ? s->bytes : 4) || (s->v->opcode == LLVMStore && offset != covered))
+            return 0;
         if (offset + s->bytes > covered) covered = offset + s->bytes;
     }
     return covered == bytes && taken > 1 && mates[0]->bytes < bytes ? taken : 0;
@@ -136,8 +138,8 @@ static void make_runs(const ir *m, const sites *s)
 static bool add_clash(trial *t, const site **tested, const site *a, const site *b)
 {
     size_t i = 0;
-    while (i < t->count &&
-           !(have_same_terms(&tested[2 * i]->sum, &a->sum) && have_same_terms(&tested[2 * i + 1]->sum, &b->sum)))
+    while (i < t->count && !(have_same_terms(&tested[2 * i]->sum, &a->sum) &&
+                             have_same_terms(&tested[2 * i + 1]->sum, &b->sum)))
         i++;
     if (i == MAX_CLASHES || have_same_terms(&a->sum, &b->sum)) return false;
     if (i == t->count) {

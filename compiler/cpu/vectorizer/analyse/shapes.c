@@ -329,9 +329,11 @@ static unsigned course_of(const value *v, unsigned depth)
     unsigned course = 0;
     for (unsigned i = v->opcode == LLVMSelect; i < v->operand_count && passes_on && depth > 0; i++)
         course |= course_of(v->operands[i], depth - 1);
-    if (is_quotient(v)) return course & JUMPS ? JUMPS : course & STAYS || (course && v->operands[1]->node) ? STAYS : 0;
+    if (is_quotient(v))
+        return course & JUMPS ? JUMPS : course & STAYS || (course && v->operands[1]->node) ? STAYS : 0;
     /* A factor is seldom 1. */
-    return v->opcode == LLVMMul && v->operands[0]->node && v->operands[1]->node ? course & ~(unsigned)RISES : course;
+    return v->opcode == LLVMMul && v->operands[0]->node && v->operands[1]->node ? course & ~(unsigned)RISES
+                                                                                : course;
 }
 
 bool may_follow_lanes(const value *v)

@@ -7,7 +7,8 @@ static bool is_fixed_in(const value *v, const loop *l, unsigned depth)
 {
     if (!v->node || !loop_contains(l, v->node) || is_query(v->primitive)) return true;
     bool fixed = depth > 0 && (is_cheap(v) || loads_argument(v));
-    for (unsigned i = 0; i < v->operand_count && fixed; i++) fixed = is_fixed_in(v->operands[i], l, depth - 1);
+    for (unsigned i = 0; i < v->operand_count && fixed; i++)
+        fixed = is_fixed_in(v->operands[i], l, depth - 1);
     return fixed;
 }
 
@@ -45,7 +46,8 @@ static bool count_trips(const loop *l, walk *w)
     if (l->latch->next[0] != l->header || next->opcode != LLVMAdd ||
         (goes_on != LLVMIntSLT && goes_on != LLVMIntULT && goes_on != LLVMIntSLE && goes_on != LLVMIntULE))
         return false;
-    *w = (walk){next->operands[0], test->operands[1], .is_signed = goes_on == LLVMIntSLT || goes_on == LLVMIntSLE};
+    *w = (walk){next->operands[0], test->operands[1],
+                .is_signed = goes_on == LLVMIntSLT || goes_on == LLVMIntSLE};
     return step_of(w->counter, l) == 1 && incoming_value(w->counter, l->latch) == next &&
            (!w->bound->node || !loop_contains(l, w->bound->node));
 }
@@ -84,11 +86,13 @@ static bool leaves_only_at_latch(const loop *l)
 static const walk *walk_of(const ir *m, const value *v)
 {
     const loop *const l = v->node->loop;
-    if (!l || v->opcode != LLVMLoad || v->run || !ir_is_plain_access(v->ir) || v->type == m->pointer) return NULL;
+    if (!l || v->opcode != LLVMLoad || v->run || !ir_is_plain_access(v->ir) || v->type == m->pointer)
+        return NULL;
     const shape s = pointer_of(v)->shape;
     const int64_t size = (int64_t)LLVMABISizeOfType(m->data, v->type);
     if (size > 8 || ir_bits(m, v->type) != 8 * size ||
-        (s.kind == VARYING ? may_be_contiguous(pointer_of(v), size) || may_be_level(pointer_of(v)) : -size <= s.stride && s.stride <= MAX_WIDE_STEP * size))
+        (s.kind == VARYING ? may_be_contiguous(pointer_of(v), size) || may_be_level(pointer_of(v))
+                           : -size <= s.stride && s.stride <= MAX_WIDE_STEP * size))
         return NULL;
     walk found;
     int64_t step = 0;
@@ -104,5 +108,6 @@ void find_walks(build *code)
 {
     const flow *const f = code->flow;
     const bool can_mask = code->target->min_masked_bytes && !code->by_items;
-    for (value *v = f->values; v < f->values + f->value_count; v++) v->walk = can_mask ? walk_of(f->m, v) : NULL;
+    for (value *v = f->values; v < f->values + f->value_count; v++)
+        v->walk = can_mask ? walk_of(f->m, v) : NULL;
 }

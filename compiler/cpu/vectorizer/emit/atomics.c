@@ -44,7 +44,8 @@ static LLVMValueRef identity_of(const emitter *e, const value *atomic)
     }
 }
 
-LLVMValueRef update_atomically(const emitter *e, const value *atomic, LLVMValueRef pointer, LLVMValueRef operand)
+LLVMValueRef update_atomically(const emitter *e, const value *atomic, LLVMValueRef pointer,
+                               LLVMValueRef operand)
 {
     const LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(atomic->ir);
     const bool is_known = identity_of(e, atomic) || operation == LLVMAtomicRMWBinOpXchg;
@@ -103,7 +104,8 @@ static LLVMValueRef prefetch_in_lane(emitter *e, lane_loop *l, const void *point
 static void prefetch_targets(emitter *e, const value *atomic)
 {
     const value *const pointer = atomic->operands[0];
-    if (e->target->tuned && pointer->shape.kind == VARYING && !is_shared(pointer)) loop_over_lanes(e, pointer, prefetch_in_lane);
+    if (e->target->tuned && pointer->shape.kind == VARYING && !is_shared(pointer))
+        loop_over_lanes(e, pointer, prefetch_in_lane);
 }
 
 static LLVMValueRef update_lanes(emitter *e, const value *atomic)

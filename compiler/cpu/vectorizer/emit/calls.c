@@ -11,13 +11,13 @@ static const struct {
     const char *name;
     unsigned vector_operands; /* any others are flags */
 } lanewise[] = {
-    {"llvm.sqrt", 1},      {"llvm.fabs", 1},   {"llvm.floor", 1},      {"llvm.ceil", 1},
-    {"llvm.trunc", 1},     {"llvm.rint", 1},   {"llvm.nearbyint", 1},  {"llvm.round", 1},
-    {"llvm.roundeven", 1}, {"llvm.fma", 3},    {"llvm.fmuladd", 3},    {"llvm.copysign", 2},
-    {"llvm.minnum", 2},    {"llvm.maxnum", 2}, {"llvm.smin", 2},       {"llvm.smax", 2},
-    {"llvm.umin", 2},      {"llvm.umax", 2},   {"llvm.abs", 1},        {"llvm.ctpop", 1},
-    {"llvm.ctlz", 1},      {"llvm.cttz", 1},   {"llvm.bswap", 1},      {"llvm.bitreverse", 1},
-    {"llvm.fshl", 3},      {"llvm.fshr", 3},   {"llvm.is.fpclass", 1}, {"llvm.sadd.sat", 2},
+    {"llvm.sqrt", 1},      {"llvm.fabs", 1},     {"llvm.floor", 1},      {"llvm.ceil", 1},
+    {"llvm.trunc", 1},     {"llvm.rint", 1},     {"llvm.nearbyint", 1},  {"llvm.round", 1},
+    {"llvm.roundeven", 1}, {"llvm.fma", 3},      {"llvm.fmuladd", 3},    {"llvm.copysign", 2},
+    {"llvm.minnum", 2},    {"llvm.maxnum", 2},   {"llvm.smin", 2},       {"llvm.smax", 2},
+    {"llvm.umin", 2},      {"llvm.umax", 2},     {"llvm.abs", 1},        {"llvm.ctpop", 1},
+    {"llvm.ctlz", 1},      {"llvm.cttz", 1},     {"llvm.bswap", 1},      {"llvm.bitreverse", 1},
+    {"llvm.fshl", 3},      {"llvm.fshr", 3},     {"llvm.is.fpclass", 1}, {"llvm.sadd.sat", 2},
     {"llvm.uadd.sat", 2},  {"llvm.ssub.sat", 2}, {"llvm.usub.sat", 2},
 };
 
@@ -86,9 +86,10 @@ static bool is_in_libmvec(const value *call, const char *name)
 static LLVMValueRef call_libmvec(const emitter *e, const value *call, const char *name,
                                  const LLVMValueRef *operands)
 {
-    const unsigned width = e->target->register_lanes * 32 / ir_bits(e->m, call->type), count = call->operand_count;
-    const char *const symbol = format_text("_ZGV%cN%u%s_%s", e->target->isa == GW_ISA_X86_64_V4 ? 'e' : 'd', width,
-                                           count == 1 ? "v" : "vv", name);
+    const unsigned width = e->target->register_lanes * 32 / ir_bits(e->m, call->type),
+                   count = call->operand_count;
+    const char *const symbol = format_text("_ZGV%cN%u%s_%s", e->target->isa == GW_ISA_X86_64_V4 ? 'e' : 'd',
+                                           width, count == 1 ? "v" : "vv", name);
     LLVMTypeRef type = LLVMVectorType(call->type, width);
     LLVMValueRef function = ir_pure_function(e->m, symbol, type, (LLVMTypeRef[]){type, type}, count);
 
@@ -103,19 +104,22 @@ static LLVMValueRef call_libmvec(const emitter *e, const value *call, const char
     return from_registers(e, results);
 }
 
-/* LLVM's own idea of a function, which it uses on constants, may differ from the library's in the last bit. */
+/* LLVM's own idea of a function, which it uses on constants, may differ from the library's in the last bit.
+ */
 static LLVMValueRef call_libm(const emitter *e, const value *call, const char *name, LLVMValueRef *operands)
 {
-    LLVMValueRef function =
-        ir_pure_function(e->m, name, call->type, (LLVMTypeRef[]){call->type, call->type}, call->operand_count);
+    LLVMValueRef function = ir_pure_function(e->m, name, call->type, (LLVMTypeRef[]){call->type, call->type},
+                                             call->operand_count);
     ir_add_attribute(e->m, function, WHOLE_FUNCTION, "nobuiltin");
     return ir_call(e->m, function, operands, call->operand_count);
 }
 
 LLVMValueRef call_maths(emitter *e, const value *call, LLVMValueRef *operands)
 {
-    if (call->opcode == LLVMFRem) return e->target->tuned && ir_is_real(call->type) ? find_remainder(e, call, operands) : NULL;
-    if (!*ir_callee_name(call->ir) || !call->operand_count || !is_lane_type(call->operands[0]->type)) return NULL;
+    if (call->opcode == LLVMFRem)
+        return e->target->tuned && ir_is_real(call->type) ? find_remainder(e, call, operands) : NULL;
+    if (!*ir_callee_name(call->ir) || !call->operand_count || !is_lane_type(call->operands[0]->type))
+        return NULL;
     LLVMValueRef result = call_intrinsic(e, call, operands);
     if (result || !ir_is_real(call->type)) return result;
     const char *const name = name_in_c(call);

@@ -14,7 +14,8 @@ void emit_load(emitter *e, const value *load);
 void emit_store(emitter *e, const value *store);
 void emit_run(emitter *e, const run *r);
 /* For one item. */
-LLVMValueRef update_atomically(const emitter *e, const value *atomic, LLVMValueRef pointer, LLVMValueRef operand);
+LLVMValueRef update_atomically(const emitter *e, const value *atomic, LLVMValueRef pointer,
+                               LLVMValueRef operand);
 void emit_atomic(emitter *e, const value *atomic);
 /* On scalars or vectors, as the emitter has them. NULL where it takes the kernel's own call, lane by lane. */
 LLVMValueRef call_maths(emitter *e, const value *call, LLVMValueRef *operands);
@@ -38,7 +39,8 @@ void end_region(emitter *e);
 /* These save what a vector needs after a barrier, and bring it back. */
 void emit_barrier(emitter *e, const node *before);
 void restore_vector(emitter *e, const node *start, bool by_items);
-/* The same for one lane, after restore_vector(): of a value that is not recomputed, and that is_changed_here. */
+/* The same for one lane, after restore_vector(): of a value that is not recomputed, and that is_changed_here.
+ */
 LLVMValueRef restore_for_item(emitter *e, const value *v, LLVMValueRef lane);
 bool is_changed_here(const emitter *e, const node *after, const value *v);
 void save_for_item(const emitter *e, const value *v, LLVMValueRef lane, LLVMValueRef scalar);

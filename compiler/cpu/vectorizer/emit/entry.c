@@ -184,11 +184,12 @@ void emit_entry(build *code)
     ir_add_attribute(m, entry, ENTRY_GEOMETRY + 1, "noalias");
     walk_groups(m, code, entry);
 
-    const unsigned batch_items = f->has_turns || !code->layouts->strip_columns ? code->layouts->strip_columns : lanes_of(code->layouts);
+    const unsigned batch_items = f->has_turns || !code->layouts->strip_columns ? code->layouts->strip_columns
+                                                                               : lanes_of(code->layouts);
     const unsigned device_width = f->unit->job->fixed_subgroup_size ? 0 : f->unit->subgroup_size;
     LLVMValueRef fields[] = {entry, ir_int(m->i64, (int64_t)plan_scratch(code).bytes),
-                             ir_int(m->i32, target->isa + (code->by_items ? GW_VECTOR_BY_ITEMS : 0)), ir_int(m->i32, device_width),
-                             ir_int(m->i64, batch_items)};
+                             ir_int(m->i32, target->isa + (code->by_items ? GW_VECTOR_BY_ITEMS : 0)),
+                             ir_int(m->i32, device_width), ir_int(m->i64, batch_items)};
     code->descriptor = LLVMConstStructInContext(m->context, fields, COUNT_OF(fields), false);
 }
 

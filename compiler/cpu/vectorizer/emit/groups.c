@@ -23,7 +23,8 @@ static void begin_vectors(emitter *e, counted_loop *loops)
         loops[depth] = begin_counting(e, LLVMBuildUDiv(e->b, rounded, step, ""));
         /* The mask changes nothing, but tells LLVM how small an id is. */
         LLVMValueRef first = LLVMBuildMul(e->b, loops[depth].index, step, "");
-        e->first_id[axis] = e->lanes == 1 ? first : LLVMBuildAnd(e->b, first, ir_int(e->m->i32, MAX_STRIP_COLUMNS - 1), "");
+        e->first_id[axis] =
+            e->lanes == 1 ? first : LLVMBuildAnd(e->b, first, ir_int(e->m->i32, MAX_STRIP_COLUMNS - 1), "");
         e->vector_index =
             advance(e, LLVMBuildMul(e->b, e->vector_index, loops[depth].count, ""), loops[depth].index);
     }
@@ -129,8 +130,9 @@ static LLVMValueRef add_group_function(const build *code)
 
 static void remark_on_layout(const flow *f, const machine *target, const layout *l)
 {
-    remark_at(f, NULL, format_text("%u lanes at a time on %s, in %u %s%s", lanes_of(l), target->name, l->rows,
-                                   l->rows == 1 ? "row" : "rows", l->strip_columns ? " across groups" : ""));
+    remark_at(f, NULL,
+              format_text("%u lanes at a time on %s, in %u %s%s", lanes_of(l), target->name, l->rows,
+                          l->rows == 1 ? "row" : "rows", l->strip_columns ? " across groups" : ""));
 }
 
 void emit_group(build *code)

@@ -21,7 +21,8 @@ static void emit_rsqrt(emitter *e, const value *division)
     const value *const x = division->operands[1]->operands[0];
     const emitter scalar = scalar_emitter(e);
     define_one(e, division,
-               is_uniform(x) ? reciprocal_root(&scalar, base_of(e, x, 0)) : reciprocal_root(e, vector_of(e, x)));
+               is_uniform(x) ? reciprocal_root(&scalar, base_of(e, x, 0))
+                             : reciprocal_root(e, vector_of(e, x)));
 }
 
 static void emit_value(emitter *e, const value *v, bool uses_runs)
@@ -68,7 +69,8 @@ static void emit_trial(emitter *e, const trial *t)
         ir_move_to(e->m, ends[i]);
         e->is_rare = i == 1;
         emit_range(e, t->first, end, i == 0);
-        for (const value *v = t->first; v < end && i == 0; v++) firsts[v - t->first] = e->held[v->index].latest;
+        for (const value *v = t->first; v < end && i == 0; v++)
+            firsts[v - t->first] = e->held[v->index].latest;
         ends[i] = LLVMGetInsertBlock(e->b);
         LLVMBuildBr(e->b, done);
     }

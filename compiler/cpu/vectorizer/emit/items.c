@@ -1,6 +1,7 @@
-/* The second lowering: a region as scalar code with the kernel's own branches, run for one item after another.
- * It takes the lanes of the vector in hand in turn, so it can stand between regions that have lanes. Where all
- * of a kernel is lowered so, a vector has one lane, and LLVM's vectorizers get the loop over them. */
+/* The second lowering: a region as scalar code with the kernel's own branches, run for one item after
+ * another. It takes the lanes of the vector in hand in turn, so it can stand between regions that have lanes.
+ * Where all of a kernel is lowered so, a vector has one lane, and LLVM's vectorizers get the loop over them.
+ */
 #include "emit.h"
 
 typedef struct item {
@@ -56,7 +57,8 @@ static LLVMValueRef evaluate(item *it, const value *v)
     if (is_rsqrt(v)) return reciprocal_root(e, get(it, v->operands[1]->operands[0]));
     LLVMValueRef result = call_maths(e, v, operands);
     if (result) return result;
-    /* LLVM needs an index's promise not to overflow to see its stride. All else wraps, as it does in lanes. */
+    /* LLVM needs an index's promise not to overflow to see its stride. All else wraps, as it does in lanes.
+     */
     return is_arithmetic(v) && !(v->is_index && may_copy(v)) ? rebuild(e, v, operands)
                                                              : copy_instruction(e, v, operands);
 }
@@ -67,7 +69,8 @@ static LLVMBasicBlockRef edge_to(const item *it, const node *to)
     LLVMBasicBlockRef here = LLVMGetInsertBlock(m->builder), edge = ir_block(m, "edge");
     ir_move_to(m, edge);
     LLVMValueRef *const incoming = NEW(LLVMValueRef, to->phi_count);
-    for (unsigned i = 0; i < to->phi_count; i++) incoming[i] = get(it, incoming_value(&to->values[i], it->node));
+    for (unsigned i = 0; i < to->phi_count; i++)
+        incoming[i] = get(it, incoming_value(&to->values[i], it->node));
     for (unsigned i = 0; i < to->phi_count; i++) set(it, &to->values[i], incoming[i]);
     LLVMBuildBr(m->builder, it->blocks[to->index]);
     ir_move_to(m, here);
@@ -80,7 +83,8 @@ static void emit_node(item *it, const node *n)
     const flow *const f = e->f;
     it->node = n;
     ir_move_to(e->m, it->blocks[n->index]);
-    for (const value *v = n->values + n->phi_count; v < n->values + n->value_count; v++) set(it, v, evaluate(it, v));
+    for (const value *v = n->values + n->phi_count; v < n->values + n->value_count; v++)
+        set(it, v, evaluate(it, v));
     if (n->ends_at_barrier) {
         for (const value *v = f->values; v < f->values + f->value_count; v++)
             if (is_changed_here(e, n->next[0], v)) save_for_item(e, v, it->lane, get(it, v));
@@ -109,7 +113,8 @@ static LLVMValueRef run_item(emitter *e, lane_loop *l, const void *first_node, L
                NEW(LLVMBasicBlockRef, f->node_count),
                .done = ir_block(e->m, "item.done")};
     for (const value *v = f->values; v < f->values + f->value_count && start->live; v++)
-        if (start->live[v->index]) set(&it, v, v->recomputed ? evaluate(&it, v) : restore_for_item(e, v, lane));
+        if (start->live[v->index])
+            set(&it, v, v->recomputed ? evaluate(&it, v) : restore_for_item(e, v, lane));
     for (unsigned i = 0; i < f->node_count; i++)
         if (e->reaches[i]) it.blocks[i] = ir_block(e->m, "item");
     LLVMBuildBr(e->b, it.blocks[start->index]);

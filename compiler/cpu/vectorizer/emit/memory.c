@@ -18,7 +18,11 @@ static int64_t step_of(const emitter *e, const access *a)
 access describe_access(emitter *e, const value *v)
 {
     const unsigned bytes = (unsigned)LLVMABISizeOfType(e->m->data, accessed_type(v));
-    return (access){v, pointer_of(v), 0, accessed_type(v), v->opcode == LLVMStore ? vector_of(e, v->operands[0]) : NULL,
+    return (access){v,
+                    pointer_of(v),
+                    0,
+                    accessed_type(v),
+                    v->opcode == LLVMStore ? vector_of(e, v->operands[0]) : NULL,
                     LLVMGetAlignment(v->ir) < bytes ? LLVMGetAlignment(v->ir) : bytes};
 }
 
@@ -26,8 +30,8 @@ access describe_access(emitter *e, const value *v)
  * row with a lane on cannot overhang its padding. */
 static bool may_touch_all_lanes(const emitter *e, const access *a)
 {
-    return is_local(a->pointer) &&
-           e->layout->rows == 1 && e->lanes * LLVMABISizeOfType(e->m->data, a->element) <= SHARED_PADDING;
+    return is_local(a->pointer) && e->layout->rows == 1 &&
+           e->lanes * LLVMABISizeOfType(e->m->data, a->element) <= SHARED_PADDING;
 }
 
 static bool is_contiguous(const emitter *e, const access *a)
@@ -43,7 +47,8 @@ static bool has_narrow_gaps(const emitter *e, const access *a)
 static bool can_mask(const emitter *e, const access *a)
 {
     const unsigned narrowest = e->target->min_masked_bytes, bytes = ir_bits(e->m, a->element) / 8;
-    return is_contiguous(e, a) && (may_touch_all_lanes(e, a) || (narrowest && bytes >= narrowest && bytes <= 8));
+    return is_contiguous(e, a) &&
+           (may_touch_all_lanes(e, a) || (narrowest && bytes >= narrowest && bytes <= 8));
 }
 
 static LLVMValueRef in_memory_order(const emitter *e, const access *a, LLVMValueRef row)
@@ -119,13 +124,15 @@ static LLVMValueRef load_for_row(const emitter *e, const access *a, LLVMValueRef
 
 static LLVMValueRef access_far_apart(const emitter *e, const access *a, LLVMValueRef base, unsigned row)
 {
-    LLVMValueRef data = a->data ? row_of(e, a->data, row) : LLVMGetPoison(LLVMVectorType(a->element, e->layout->columns));
+    LLVMValueRef data =
+        a->data ? row_of(e, a->data, row) : LLVMGetPoison(LLVMVectorType(a->element, e->layout->columns));
     for (unsigned i = 0; i < e->layout->columns; i++) {
         LLVMValueRef address = column_address(e, a, base, i), column = ir_int(e->m->i32, i);
         if (a->data)
             ir_store(e->m, LLVMBuildExtractElement(e->b, data, column, ""), address, a->alignment);
         else
-            data = LLVMBuildInsertElement(e->b, data, ir_load(e->m, a->element, address, a->alignment), column, "");
+            data = LLVMBuildInsertElement(e->b, data, ir_load(e->m, a->element, address, a->alignment),
+                                          column, "");
     }
     return data;
 }
@@ -179,7 +186,8 @@ static LLVMValueRef access_regular(emitter *e, const access *a, affine addresses
 LLVMValueRef access_lanes(emitter *e, const access *a)
 {
     const bool is_known = a->pointer->shape.kind != VARYING, is_tuned = e->target->tuned;
-    if (is_known && (is_contiguous(e, a) || (is_tuned && !a->data && (has_narrow_gaps(e, a) || !stride_of(e, a))))) {
+    if (is_known &&
+        (is_contiguous(e, a) || (is_tuned && !a->data && (has_narrow_gaps(e, a) || !stride_of(e, a))))) {
         if (is_tuned && step_of(e, a) == 1) prefetch_ahead(e, a->v, a->pointer);
         return access_regular(e, a, affine_address(e, a->pointer));
     }
@@ -190,10 +198,14 @@ LLVMValueRef access_lanes(emitter *e, const access *a)
         return access_regular(e, a, affine_address(e, a->pointer));
     }
     const char *const kind = a->data ? "a scatter" : "a gather";
-    const affine guess = !is_known && is_tuned && !e->is_rare && (stride_of(e, a) ? is_contiguous(e, a) && may_be_contiguous(a->pointer, stride_of(e, a)) : !a->data)
-                             ? test_stride(e, a->pointer, stride_of(e, a))
-                             : (affine){0};
-    remark(e, a->v, guess.holds ? format_text("%s, where the lanes turn out not to be neighbours", kind) : kind);
+    const affine guess =
+        !is_known && is_tuned && !e->is_rare &&
+                (stride_of(e, a) ? is_contiguous(e, a) && may_be_contiguous(a->pointer, stride_of(e, a))
+                                 : !a->data)
+            ? test_stride(e, a->pointer, stride_of(e, a))
+            : (affine){0};
+    remark(e, a->v,
+           guess.holds ? format_text("%s, where the lanes turn out not to be neighbours", kind) : kind);
     return guess.holds ? access_regular(e, a, guess) : access_anywhere(e, a);
 }
 
@@ -217,7 +229,8 @@ void emit_store(emitter *e, const value *store)
         loop_over_lanes(e, store, copy_for_lane);
     } else if (is_uniform(pointer_of(store))) {
         /* Where several items store to one place, any one of them may win. */
-        copy_for_lane(e, NULL, store, ir_binary_intrinsic(e->m, "llvm.cttz", bits_of(e, e->mask), ir_int(e->m->i1, 1)));
+        copy_for_lane(e, NULL, store,
+                      ir_binary_intrinsic(e->m, "llvm.cttz", bits_of(e, e->mask), ir_int(e->m->i1, 1)));
     } else {
         const access a = describe_access(e, store);
         access_lanes(e, &a);

@@ -126,8 +126,10 @@ void save_for_item(const emitter *e, const value *v, LLVMValueRef lane, LLVMValu
     LLVMValueRef index = is_uniform(v) ? ir_int(e->m->i64, 0) : lane;
     if (v->shape.kind == AFFINE) {
         LLVMValueRef columns = ir_int(e->m->i64, e->layout->columns);
-        LLVMValueRef back = LLVMBuildMul(b, LLVMBuildURem(b, lane, columns, ""), ir_int(e->m->i64, -v->shape.stride), "");
-        if (v->shape.stride) scalar = advance(e, scalar, LLVMBuildTruncOrBitCast(b, back, step_type(e, v->type), ""));
+        LLVMValueRef back =
+            LLVMBuildMul(b, LLVMBuildURem(b, lane, columns, ""), ir_int(e->m->i64, -v->shape.stride), "");
+        if (v->shape.stride)
+            scalar = advance(e, scalar, LLVMBuildTruncOrBitCast(b, back, step_type(e, v->type), ""));
         index = LLVMBuildUDiv(b, lane, columns, "");
     }
     if (element_type(e, v) != v->type) scalar = LLVMBuildSExt(b, scalar, element_type(e, v), "");

@@ -36,7 +36,8 @@ static void define_members(emitter *e, const run *r, const LLVMValueRef *units)
         const unsigned bytes = bytes_of(e, r->members[i]), offset = r->offsets[i];
         LLVMValueRef bits = LLVMConstNull(integers(e, bytes));
         for (unsigned k = offset / each; k * each < offset + bytes; k++)
-            bits = LLVMBuildOr(e->b, place_bytes(e, units[k], bytes, (int)(k * each) - (int)offset), bits, "");
+            bits =
+                LLVMBuildOr(e->b, place_bytes(e, units[k], bytes, (int)(k * each) - (int)offset), bits, "");
         define_one(e, r->members[i], LLVMBuildBitCast(e->b, bits, vector_type(e, r->members[i]->type), ""));
     }
 }
@@ -49,13 +50,15 @@ static void pack_members(emitter *e, const run *r, LLVMValueRef *units)
         LLVMValueRef field = vector_of(e, r->members[i]->operands[0]);
         if (bytes_of(e, r->members[i]) < each) field = ir_freeze(e->m, field);
         for (unsigned k = r->offsets[i] / each; k * each < r->offsets[i] + bytes_of(e, r->members[i]); k++)
-            units[k] = LLVMBuildOr(e->b, place_bytes(e, field, each, (int)r->offsets[i] - (int)(k * each)), units[k], "");
+            units[k] = LLVMBuildOr(e->b, place_bytes(e, field, each, (int)r->offsets[i] - (int)(k * each)),
+                                   units[k], "");
     }
 }
 
 static void weave(emitter *e, const run *r, const affine *addresses)
 {
-    const unsigned columns = e->layout->columns, width = columns < MAX_WOVEN_COLUMNS ? columns : MAX_WOVEN_COLUMNS;
+    const unsigned columns = e->layout->columns,
+                   width = columns < MAX_WOVEN_COLUMNS ? columns : MAX_WOVEN_COLUMNS;
     LLVMTypeRef type = vector_type(e, accessed_type(r->members[0]));
     LLVMValueRef fields[MAX_WIDE_STEP];
     for (unsigned i = 0; i < MAX_WIDE_STEP; i++)
@@ -70,7 +73,9 @@ static void weave(emitter *e, const run *r, const affine *addresses)
         LLVMValueRef woven =
             ir_shuffle(e->m, ir_concatenate(e->m, pieces, MAX_WIDE_STEP), NULL, picks, width * r->count);
         ir_store(e->m, woven,
-                 ir_offset_by(e->m, addresses->bases[lane / columns], r->start + (int64_t)(lane % columns) * r->bytes), 1);
+                 ir_offset_by(e->m, addresses->bases[lane / columns],
+                              r->start + (int64_t)(lane % columns) * r->bytes),
+                 1);
     }
 }
 
@@ -109,7 +114,8 @@ static void move_one_by_one(emitter *e, const run *r)
 static void move_strided(emitter *e, const run *r)
 {
     const affine addresses = affine_address(e, pointer_of(r->leader));
-    LLVMBasicBlockRef ends[] = {ir_block(e->m, "regular"), ir_block(e->m, "irregular")}, done = ir_block(e->m, "moved");
+    LLVMBasicBlockRef ends[] = {ir_block(e->m, "regular"), ir_block(e->m, "irregular")},
+                      done = ir_block(e->m, "moved");
     LLVMValueRef units[MAX_UNITS], results[MAX_RUN_BYTES][2];
     ir_branch_likely(e->m, addresses.holds, ends[0], ends[1]);
     for (unsigned way = 0; way < 2; way++) {
@@ -133,15 +139,20 @@ static void move_strided(emitter *e, const run *r)
 
 void emit_run(emitter *e, const run *r)
 {
-    const bool loads = r->leader->opcode == LLVMLoad, is_word = r->bytes == 2 || r->bytes == 4 || r->bytes == 8;
+    const bool loads = r->leader->opcode == LLVMLoad,
+               is_word = r->bytes == 2 || r->bytes == 4 || r->bytes == 8;
     const bool is_strided = !e->mask && pointer_of(r->leader)->shape.kind != VARYING;
     LLVMValueRef units[MAX_UNITS];
     if (is_strided && (!is_word || (r->is_woven && r->bytes == 8))) {
         move_strided(e, r);
     } else if (is_word) {
         if (!loads) pack_members(e, r, units);
-        const access a = {r->leader, pointer_of(r->leader), r->start, LLVMIntTypeInContext(e->m->context, 8 * r->bytes),
-                          loads ? NULL : units[0], 1};
+        const access a = {r->leader,
+                          pointer_of(r->leader),
+                          r->start,
+                          LLVMIntTypeInContext(e->m->context, 8 * r->bytes),
+                          loads ? NULL : units[0],
+                          1};
         units[0] = access_lanes(e, &a);
         if (loads) define_members(e, r, units);
     } else if (r->bytes == MAX_RUN_BYTES) {

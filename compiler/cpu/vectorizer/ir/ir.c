@@ -60,8 +60,7 @@ bool ir_is_pure_call(LLVMValueRef call)
 
 unsigned ir_pointer_alignment(LLVMValueRef call, unsigned argument)
 {
-    LLVMAttributeRef alignment =
-        LLVMGetCallSiteEnumAttribute(call, argument + 1, attribute_kind("align"));
+    LLVMAttributeRef alignment = LLVMGetCallSiteEnumAttribute(call, argument + 1, attribute_kind("align"));
     return alignment ? (unsigned)LLVMGetEnumAttributeValue(alignment) : 1;
 }
 

@@ -134,8 +134,8 @@ LLVMValueRef ir_offset(const ir *m, LLVMValueRef pointer, LLVMValueRef bytes);
 LLVMValueRef ir_offset_by(const ir *m, LLVMValueRef pointer, int64_t bytes);
 LLVMValueRef ir_load(const ir *m, LLVMTypeRef type, LLVMValueRef pointer, unsigned alignment);
 void ir_store(const ir *m, LLVMValueRef value, LLVMValueRef pointer, unsigned alignment);
-/* Stores `data` in the lanes whose truth holds; or loads those lanes, and gives `data` in the others. A vector
- * of pointers makes that a scatter or a gather. */
+/* Stores `data` in the lanes whose truth holds; or loads those lanes, and gives `data` in the others. A
+ * vector of pointers makes that a scatter or a gather. */
 LLVMValueRef ir_masked_access(const ir *m, LLVMValueRef data, LLVMValueRef pointer, unsigned alignment,
                               LLVMValueRef truths, bool is_store);
 void ir_prefetch(const ir *m, LLVMValueRef pointer, bool to_write);

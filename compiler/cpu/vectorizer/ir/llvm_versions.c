@@ -29,8 +29,9 @@ LLVMValueRef ir_masked_access(const ir *m, LLVMValueRef data, LLVMValueRef point
     if (!is_store) arguments[count++] = data;
     static const char *const names[][2] = {{"llvm.masked.load", "llvm.masked.store"},
                                            {"llvm.masked.gather", "llvm.masked.scatter"}};
-    LLVMValueRef call = ir_intrinsic(m, names[ir_is_vector(pointer)][is_store],
-                                     (LLVMTypeRef[]){LLVMTypeOf(data), LLVMTypeOf(pointer)}, 2, arguments, count);
+    LLVMValueRef call =
+        ir_intrinsic(m, names[ir_is_vector(pointer)][is_store],
+                     (LLVMTypeRef[]){LLVMTypeOf(data), LLVMTypeOf(pointer)}, 2, arguments, count);
     if (LLVM_VERSION_MAJOR >= 22)
         LLVMAddCallSiteAttribute(
             call, is_store ? 2 : 1,

@@ -7,7 +7,8 @@
 static const machine x86_machines[] = {
     {GW_ISA_BASELINE, "sse2", "x86-64", .register_lanes = 4},
     {GW_ISA_X86_64_V3, "avx2", "x86-64-v3", .register_lanes = 8, .min_masked_bytes = 4, .tuned = true},
-    {GW_ISA_X86_64_V4, "avx512", "x86-64-v4", .register_lanes = 16, .min_masked_bytes = 1, .gathers = true, .tuned = true},
+    {GW_ISA_X86_64_V4, "avx512", "x86-64-v4", .register_lanes = 16, .min_masked_bytes = 1, .gathers = true,
+     .tuned = true},
 };
 static const machine other_machine = {GW_ISA_BASELINE, "baseline", "generic", .register_lanes = 4,
                                       .tuned = true};

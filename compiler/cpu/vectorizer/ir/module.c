@@ -101,8 +101,12 @@ bool ir_write_text(const ir *m, const char *path)
 
 void ir_hurry(void)
 {
-    static const char *const options[] = {"gwcc", "-disable-lsr", "-cgpp-huge-func=100", "-enable-misched=false",
-                                          "-disable-machine-licm", "-disable-x86-domain-reassignment"};
+    static const char *const options[] = {"gwcc",
+                                          "-disable-lsr",
+                                          "-cgpp-huge-func=100",
+                                          "-enable-misched=false",
+                                          "-disable-machine-licm",
+                                          "-disable-x86-domain-reassignment"};
     LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
 }
 

@@ -33,8 +33,7 @@ static LLVMValueRef linear_local_id(const emitter *e, unsigned axis)
     LLVMValueRef lanes[MAX_LANES];
     for (unsigned lane = 0; lane < e->lanes; lane++) lanes[lane] = ir_int(e->m->i32, lane);
     LLVMValueRef id = advance(e, ir_splat(e->m, e->first_id[0], e->lanes), LLVMConstVector(lanes, e->lanes));
-    for (unsigned below = 0; below < axis; below++)
-        id = divide(e, LLVMSDiv, id, group_extent(e, below));
+    for (unsigned below = 0; below < axis; below++) id = divide(e, LLVMSDiv, id, group_extent(e, below));
     return axis == 2 ? id : divide(e, LLVMSRem, id, group_extent(e, axis));
 }
 

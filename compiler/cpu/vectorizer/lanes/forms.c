@@ -124,7 +124,8 @@ LLVMValueRef widen(emitter *e, const value *v)
 {
     LLVMValueRef operands[MAX_PLAIN_OPERANDS] = {0};
     for (unsigned i = 0; i < v->operand_count; i++) {
-        const bool may_be_scalar = i == 0 ? v->opcode == LLVMSelect || v->opcode == LLVMGetElementPtr : is_division(v);
+        const bool may_be_scalar =
+            i == 0 ? v->opcode == LLVMSelect || v->opcode == LLVMGetElementPtr : is_division(v);
         const value *const operand = v->operands[i];
         operands[i] = may_be_scalar && is_uniform(operand) ? base_of(e, operand, 0) : vector_of(e, operand);
     }

@@ -60,14 +60,14 @@ typedef struct emitter {
     unsigned lanes; /* with one, a vector is a scalar */
     bool remarks;
     LLVMValueRef function;
-    holding *held;  /* by value */
-    unsigned visit; /* counts emitted nodes */
+    holding *held;    /* by value */
+    unsigned visit;   /* counts emitted nodes */
     const node *node; /* the latest of them */
     bool is_rare;     /* the code in hand should be short rather than fast */
     LLVMValueRef buffers[8], address_table, spare_bytes;
     struct regions *regions;
-    const bool *reaches;     /* by node: whether it is in the region in hand */
-    struct rota *rota; /* NULL where no loop takes turns */
+    const bool *reaches; /* by node: whether it is in the region in hand */
+    struct rota *rota;   /* NULL where no loop takes turns */
     bool streams;
     unsigned unrolled_lanes[2]; /* outside loops, and inside */
 

@@ -118,8 +118,7 @@ LLVMValueRef lane_of(emitter *e, lane_loop *l, LLVMValueRef vector, LLVMValueRef
     LLVMTypeRef own = LLVMGetElementType(LLVMTypeOf(vector)), type = addressable_type(e, own);
     LLVMValueRef buffer = next_buffer(e, l);
     LLVMBasicBlockRef here = ir_revisit(e->m, l->before);
-    ir_store(e->m, LLVMBuildZExtOrBitCast(e->b, vector, vector_type(e, type), ""), buffer,
-             BUFFER_ALIGNMENT);
+    ir_store(e->m, LLVMBuildZExtOrBitCast(e->b, vector, vector_type(e, type), ""), buffer, BUFFER_ALIGNMENT);
     ir_move_to(e->m, here);
     LLVMValueRef element = LLVMBuildLoad2(e->b, type, element_of(e, buffer, type, lane), "");
     return LLVMBuildTruncOrBitCast(e->b, element, own, "");

@@ -87,21 +87,25 @@ static LLVMValueRef in_form_of(const emitter *e, LLVMValueRef like, LLVMValueRef
     return ir_is_vector(like) && !ir_is_vector(x) ? ir_splat(e->m, x, e->lanes) : x;
 }
 
-static LLVMValueRef divide_safely(const emitter *e, LLVMOpcode opcode, LLVMValueRef left, LLVMValueRef divisor);
+static LLVMValueRef divide_safely(const emitter *e, LLVMOpcode opcode, LLVMValueRef left,
+                                  LLVMValueRef divisor);
 
 /* Most 64-bit numbers that are divided are small indices. */
 static LLVMValueRef divide_wide(const emitter *e, LLVMOpcode opcode, LLVMValueRef left, LLVMValueRef divisor)
 {
     LLVMBuilderRef b = e->b;
-    LLVMBasicBlockRef ends[] = {ir_block(e->m, "narrow"), ir_block(e->m, "wide")}, done = ir_block(e->m, "divided");
+    LLVMBasicBlockRef ends[] = {ir_block(e->m, "narrow"), ir_block(e->m, "wide")},
+                      done = ir_block(e->m, "divided");
     LLVMValueRef right = in_form_of(e, left, divisor), results[2];
     left = ir_freeze(e->m, left);
     LLVMTypeRef type = LLVMTypeOf(left);
-    LLVMValueRef all = ir_intrinsic(e->m, "llvm.vector.reduce.or", &type, 1, (LLVMValueRef[]){LLVMBuildOr(b, left, right, "")}, 1);
+    LLVMValueRef all = ir_intrinsic(e->m, "llvm.vector.reduce.or", &type, 1,
+                                    (LLVMValueRef[]){LLVMBuildOr(b, left, right, "")}, 1);
     ir_branch_likely(e->m, LLVMBuildICmp(b, LLVMIntULE, all, whole(e, all, INT32_MAX), ""), ends[0], ends[1]);
     ir_move_to(e->m, ends[0]);
-    LLVMValueRef narrow = divide_safely(e, opcode == LLVMUDiv || opcode == LLVMSDiv ? LLVMSDiv : LLVMSRem,
-                                        cast(e, LLVMTrunc, left, e->m->i32), cast(e, LLVMTrunc, divisor, e->m->i32));
+    LLVMValueRef narrow =
+        divide_safely(e, opcode == LLVMUDiv || opcode == LLVMSDiv ? LLVMSDiv : LLVMSRem,
+                      cast(e, LLVMTrunc, left, e->m->i32), cast(e, LLVMTrunc, divisor, e->m->i32));
     results[0] = cast(e, LLVMZExt, narrow, element_type(left));
     LLVMBuildBr(b, done);
     ir_move_to(e->m, ends[1]);
@@ -112,7 +116,8 @@ static LLVMValueRef divide_wide(const emitter *e, LLVMOpcode opcode, LLVMValueRe
 
 /* No vector unit divides integers. A double holds any 32-bit quotient exactly enough to truncate, and so does
  * the product with a reciprocal that is a little too large. */
-static LLVMValueRef divide_safely(const emitter *e, LLVMOpcode opcode, LLVMValueRef left, LLVMValueRef divisor)
+static LLVMValueRef divide_safely(const emitter *e, LLVMOpcode opcode, LLVMValueRef left,
+                                  LLVMValueRef divisor)
 {
     LLVMBuilderRef b = e->b;
     LLVMValueRef right = in_form_of(e, left, divisor);
@@ -125,8 +130,10 @@ static LLVMValueRef divide_safely(const emitter *e, LLVMOpcode opcode, LLVMValue
     LLVMValueRef dividend = cast(e, to_double, left, wide);
     LLVMValueRef by = cast(e, to_double, divisor, wide);
     LLVMValueRef ratio =
-        ir_is_vector(by) ? LLVMBuildFDiv(b, dividend, by, "")
-                         : LLVMBuildFMul(b, dividend, in_form_of(e, left, LLVMBuildFDiv(b, real(e, by, 1 + 0x1p-50), by, "")), "");
+        ir_is_vector(by)
+            ? LLVMBuildFDiv(b, dividend, by, "")
+            : LLVMBuildFMul(b, dividend,
+                            in_form_of(e, left, LLVMBuildFDiv(b, real(e, by, 1 + 0x1p-50), by, "")), "");
     LLVMValueRef quotient = cast(e, is_signed ? LLVMFPToSI : LLVMFPToUI, ratio, element_type(left));
     if (opcode == LLVMSDiv || opcode == LLVMUDiv) return quotient;
     return LLVMBuildSub(b, left, LLVMBuildMul(b, quotient, right, ""), "");

@@ -40,12 +40,14 @@ static LLVMValueRef offset_from(emitter *e, const value *v, const value *root, u
                               offset_from(e, v->operands[0], root, depth - 1),
                               offset_from(e, v->operands[1], root, depth - 1), "");
     if (v->type != e->m->pointer) return LLVMBuildTrunc(e->b, vector_of(e, v), words, "");
-    LLVMValueRef start = LLVMBuildPtrToInt(e->b, root->node ? answer_query(e, root, 0) : root->ir, e->m->i32, "");
+    LLVMValueRef start =
+        LLVMBuildPtrToInt(e->b, root->node ? answer_query(e, root, 0) : root->ir, e->m->i32, "");
     if (is_uniform(v))
-        return ir_splat(e->m, LLVMBuildSub(e->b, LLVMBuildPtrToInt(e->b, base_of(e, v, 0), e->m->i32, ""), start, ""),
-                        e->lanes);
-    return LLVMBuildSub(e->b, LLVMBuildPtrToInt(e->b, vector_of(e, v), words, ""), ir_splat(e->m, start, e->lanes),
-                        "");
+        return ir_splat(
+            e->m, LLVMBuildSub(e->b, LLVMBuildPtrToInt(e->b, base_of(e, v, 0), e->m->i32, ""), start, ""),
+            e->lanes);
+    return LLVMBuildSub(e->b, LLVMBuildPtrToInt(e->b, vector_of(e, v), words, ""),
+                        ir_splat(e->m, start, e->lanes), "");
 }
 
 LLVMValueRef local_offset(emitter *e, const value *pointer)
@@ -64,18 +66,19 @@ static indexed find_index(emitter *e, const value *pointer, int64_t offset)
 {
     const value *const root = root_of(pointer);
     if (is_local(root))
-        return (indexed){ir_offset_by(e->m, answer_query(e, root, 0), offset),
-                         local_offset(e, pointer), 1};
+        return (indexed){ir_offset_by(e->m, answer_query(e, root, 0), offset), local_offset(e, pointer), 1};
     spread s = {0};
     add_part(e, &s, pointer, 1, MAX_DEPTH);
-    if (!s.base || s.varying_parts != 1 || s.scale > 8 || s.scale & (s.scale - 1) || !shows_operands(e, s.index) ||
-        (s.index->opcode != LLVMSExt && s.index->opcode != LLVMZExt))
+    if (!s.base || s.varying_parts != 1 || s.scale > 8 || s.scale & (s.scale - 1) ||
+        !shows_operands(e, s.index) || (s.index->opcode != LLVMSExt && s.index->opcode != LLVMZExt))
         return (indexed){0};
     const value *const narrow = s.index->operands[0];
     const bool is_signed = s.index->opcode == LLVMSExt;
     if (ir_bits(e->m, narrow->type) > 32) return (indexed){0};
-    LLVMValueRef index = LLVMBuildIntCast2(e->b, vector_of(e, narrow), vector_type(e, e->m->i32), is_signed, "");
-    if (is_signed || narrow->type != e->m->i32) return (indexed){ir_offset_by(e->m, s.base, offset), index, s.scale};
+    LLVMValueRef index =
+        LLVMBuildIntCast2(e->b, vector_of(e, narrow), vector_type(e, e->m->i32), is_signed, "");
+    if (is_signed || narrow->type != e->m->i32)
+        return (indexed){ir_offset_by(e->m, s.base, offset), index, s.scale};
     /* An unsigned index counts from the middle of its range instead. */
     return (indexed){ir_offset_by(e->m, s.base, offset - s.scale * INT32_MIN),
                      LLVMBuildXor(e->b, index, whole(e, index, INT32_MIN), ""), s.scale};
@@ -84,7 +87,8 @@ static indexed find_index(emitter *e, const value *pointer, int64_t offset)
 static LLVMValueRef pointers_at(const emitter *e, indexed x)
 {
     LLVMValueRef wide = LLVMBuildSExt(e->b, x.index, vector_type(e, e->m->i64), "");
-    return LLVMBuildGEP2(e->b, LLVMIntTypeInContext(e->m->context, 8 * (unsigned)x.scale), x.base, &wide, 1, "");
+    return LLVMBuildGEP2(e->b, LLVMIntTypeInContext(e->m->context, 8 * (unsigned)x.scale), x.base, &wide, 1,
+                         "");
 }
 
 static LLVMValueRef pointers_of(emitter *e, const value *pointer, int64_t offset, indexed x)
@@ -99,7 +103,8 @@ static LLVMValueRef lanes_on(const emitter *e)
 
 static LLVMValueRef gather(const emitter *e, LLVMTypeRef element, indexed x)
 {
-    return ir_masked_access(e->m, LLVMConstNull(vector_type(e, element)), pointers_at(e, x), 1, lanes_on(e), false);
+    return ir_masked_access(e->m, LLVMConstNull(vector_type(e, element)), pointers_at(e, x), 1, lanes_on(e),
+                            false);
 }
 
 /* No machine gathers bytes, but the aligned word around one is always in the same page. */
@@ -107,12 +112,14 @@ static LLVMValueRef gather_narrow(const emitter *e, LLVMTypeRef element, indexed
 {
     LLVMBuilderRef b = e->b;
     LLVMValueRef three = whole(e, x.index, WORD_BYTES - 1);
-    LLVMValueRef excess = LLVMBuildAnd(b, LLVMBuildPtrToInt(b, x.base, e->m->i32, ""), ir_int(e->m->i32, WORD_BYTES - 1), "");
+    LLVMValueRef excess =
+        LLVMBuildAnd(b, LLVMBuildPtrToInt(b, x.base, e->m->i32, ""), ir_int(e->m->i32, WORD_BYTES - 1), "");
     LLVMValueRef within = LLVMBuildAnd(b, LLVMBuildMul(b, x.index, whole(e, three, x.scale), ""), three, "");
     LLVMValueRef place = LLVMBuildAdd(b, within, ir_splat(e->m, excess, e->lanes), "");
     LLVMValueRef word = LLVMBuildAdd(b, LLVMBuildAShr(b, x.index, whole(e, three, x.scale == 1 ? 2 : 1), ""),
                                      LLVMBuildUDiv(b, place, whole(e, three, WORD_BYTES), ""), "");
-    LLVMValueRef words = gather(e, e->m->i32, (indexed){ir_offset(e->m, x.base, LLVMBuildNeg(b, excess, "")), word, WORD_BYTES});
+    LLVMValueRef words = gather(
+        e, e->m->i32, (indexed){ir_offset(e->m, x.base, LLVMBuildNeg(b, excess, "")), word, WORD_BYTES});
     LLVMValueRef shift = LLVMBuildMul(b, LLVMBuildAnd(b, place, three, ""), whole(e, three, 8), "");
     return narrow_to(e, LLVMBuildLShr(b, words, shift, ""), element);
 }
@@ -128,7 +135,8 @@ static LLVMValueRef access_in_lane(emitter *e, lane_loop *l, const void *subject
 
 static LLVMValueRef access_by_machine(emitter *e, const access *a, indexed x)
 {
-    if (!a->data) return ir_bits(e->m, a->element) == 32 ? gather(e, a->element, x) : gather_narrow(e, a->element, x);
+    if (!a->data)
+        return ir_bits(e->m, a->element) == 32 ? gather(e, a->element, x) : gather_narrow(e, a->element, x);
     ir_masked_access(e->m, a->data, pointers_of(e, a->pointer, a->offset, x), 1, lanes_on(e), true);
     return NULL;
 }
@@ -141,7 +149,8 @@ static bool may_thin_out(const emitter *e)
     return false;
 }
 
-/* Some processors take as long over a gather of few lanes as over sixteen, and longer than over eight loads. */
+/* Some processors take as long over a gather of few lanes as over sixteen, and longer than over eight loads.
+ */
 LLVMValueRef access_anywhere(emitter *e, const access *a)
 {
     const unsigned bits = ir_bits(e->m, a->element);
@@ -153,9 +162,11 @@ LLVMValueRef access_anywhere(emitter *e, const access *a)
         return unroll_for_lanes(e, a, access_in_lane);
     if (!may_thin_out(e) || e->is_rare) return access_by_machine(e, a, x);
 
-    LLVMBasicBlockRef ends[] = {ir_block(e->m, "many"), ir_block(e->m, "few")}, done = ir_block(e->m, "gathered");
+    LLVMBasicBlockRef ends[] = {ir_block(e->m, "many"), ir_block(e->m, "few")},
+                      done = ir_block(e->m, "gathered");
     LLVMValueRef count = ir_unary_intrinsic(e->m, "llvm.ctpop", bits_of(e, e->mask)), results[2];
-    LLVMBuildCondBr(e->b, LLVMBuildICmp(e->b, LLVMIntUGT, count, whole(e, count, e->lanes / 3), ""), ends[0], ends[1]);
+    LLVMBuildCondBr(e->b, LLVMBuildICmp(e->b, LLVMIntUGT, count, whole(e, count, e->lanes / 3), ""), ends[0],
+                    ends[1]);
     for (unsigned i = 0; i < 2; i++) {
         ir_move_to(e->m, ends[i]);
         results[i] = i == 0 ? access_by_machine(e, a, x) : loop_over_lanes(e, a, access_in_lane);
@@ -174,13 +185,15 @@ LLVMValueRef tabulate(emitter *e, const value *pointer, int64_t offset)
     }
     if (e->mask) ir_write(e->m, e->spare_bytes, LLVMConstNull(LLVMGetAllocatedType(e->spare_bytes)));
     LLVMValueRef addresses = ir_offset_by(e->m, vector_of(e, pointer), offset);
-    ir_store(e->m, where_on(e, addresses, ir_splat(e->m, e->spare_bytes, e->lanes)), e->address_table, CONTEXT_ALIGNMENT);
+    ir_store(e->m, where_on(e, addresses, ir_splat(e->m, e->spare_bytes, e->lanes)), e->address_table,
+             CONTEXT_ALIGNMENT);
     return e->address_table;
 }
 
 LLVMValueRef address_in(const emitter *e, LLVMValueRef table, LLVMValueRef lane)
 {
-    LLVMValueRef address = ir_load(e->m, e->m->pointer, LLVMBuildGEP2(e->b, e->m->pointer, table, &lane, 1, ""), sizeof(void *));
+    LLVMValueRef address =
+        ir_load(e->m, e->m->pointer, LLVMBuildGEP2(e->b, e->m->pointer, table, &lane, 1, ""), sizeof(void *));
     /* Otherwise LLVM takes each out of the vector, with shuffles that cost more. */
     LLVMSetVolatile(address, true);
     return address;
@@ -193,7 +206,8 @@ LLVMValueRef keep_apart(emitter *e, const clash *clashes, unsigned count, const 
         LLVMTypeRef numbers = vector_type(e, e->m->i64);
         LLVMValueRef one = LLVMBuildPtrToInt(e->b, vector_ahead(e, c->pointer, place), numbers, "");
         LLVMValueRef other = LLVMBuildPtrToInt(e->b, vector_ahead(e, c->other, place), numbers, "");
-        LLVMValueRef above = LLVMBuildSub(e->b, LLVMBuildSub(e->b, one, other, ""), whole(e, one, c->low), "");
+        LLVMValueRef above =
+            LLVMBuildSub(e->b, LLVMBuildSub(e->b, one, other, ""), whole(e, one, c->low), "");
         LLVMValueRef within = LLVMBuildICmp(e->b, LLVMIntULE, above, whole(e, one, c->high - c->low), "");
         clashing = LLVMBuildOr(e->b, clashing, ir_freeze(e->m, mask_from(e, within)), "");
     }

@@ -50,7 +50,8 @@ static bool is_only_read(LLVMValueRef pointer, LLVMValueRef copy)
         LLVMValueRef user = LLVMGetUser(use);
         const bool reads = LLVMIsALoadInst(user) || ir_calls(user, "llvm.lifetime.") ||
                            (ir_calls(user, "llvm.memcpy.") && LLVMGetOperand(user, 0) != pointer);
-        if (user != copy && !reads && !(LLVMIsAGetElementPtrInst(user) && is_only_read(user, copy))) return false;
+        if (user != copy && !reads && !(LLVMIsAGetElementPtrInst(user) && is_only_read(user, copy)))
+            return false;
     }
     return true;
 }
@@ -81,7 +82,8 @@ void read_in_place(const ir *m, LLVMValueRef copy)
     if (!ir_calls(copy, "llvm.memcpy.")) return;
     LLVMValueRef variable = LLVMGetOperand(copy, 0), source = LLVMGetOperand(copy, 1);
     if (!LLVMIsAAllocaInst(variable) || !never_changes(source) || !is_only_read(variable, copy) ||
-        LLVMGetOperand(copy, 2) != ir_int(m->i64, (int64_t)LLVMABISizeOfType(m->data, LLVMGetAllocatedType(variable))))
+        LLVMGetOperand(copy, 2) !=
+            ir_int(m->i64, (int64_t)LLVMABISizeOfType(m->data, LLVMGetAllocatedType(variable))))
         return;
     /* The markers of its life are led to a variable that nothing uses. */
     LLVMPositionBuilderBefore(m->builder, variable);

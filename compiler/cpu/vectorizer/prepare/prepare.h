@@ -16,7 +16,7 @@ typedef struct unit {
     const vectorizer_job *job;
     vectorizer_kernel *kernel;
     LLVMValueRef function;
-    unsigned subgroup_size; /* 0 where it does not matter */
+    unsigned subgroup_size;  /* 0 where it does not matter */
     const char *needs_items; /* where not NULL, the construct that lanes cannot run */
     uint64_t shared_bytes;
     uint64_t private_bytes; /* of one item */

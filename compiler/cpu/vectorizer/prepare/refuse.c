@@ -1,5 +1,5 @@
-/* Finds what only a loop over items can run, and what is left to the scalar engine. docs/architecture.md lists
- * the same constructs. */
+/* Finds what only a loop over items can run, and what is left to the scalar engine. docs/architecture.md
+ * lists the same constructs. */
 #include "prepare.h"
 
 #include <string.h>
@@ -60,8 +60,10 @@ static const char *unsupported(LLVMValueRef instruction)
 
 static const char *unfit_for_lanes(LLVMValueRef instruction)
 {
-    if (LLVMIsACallInst(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction))) return "inline assembly";
-    return has_lane_types(instruction) ? NULL : "a long double, or a builtin that takes or gives a vector or a pair";
+    if (LLVMIsACallInst(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)))
+        return "inline assembly";
+    return has_lane_types(instruction) ? NULL
+                                       : "a long double, or a builtin that takes or gives a vector or a pair";
 }
 
 void refuse_unsupported(const ir *m, unit *u)

@@ -40,7 +40,8 @@ static void load_square(const emitter *e, const LLVMValueRef *addresses, LLVMVal
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef loaded[4];
         for (unsigned k = 0; k < blocks; k++)
-            loaded[k] = ir_load(e->m, LLVMVectorType(unit_type(e, count), count), addresses[k * count + i], 1);
+            loaded[k] =
+                ir_load(e->m, LLVMVectorType(unit_type(e, count), count), addresses[k * count + i], 1);
         units[i] = ir_concatenate(e->m, loaded, blocks);
     }
     transpose(e, units, count);
@@ -63,11 +64,12 @@ void store_blocks(const emitter *e, const LLVMValueRef *addresses, const LLVMVal
     for (unsigned lane = 0; lane < e->lanes; lane += width) {
         LLVMValueRef square[4] = {0};
         for (unsigned i = 0; i < count; i++)
-            square[i] = ir_slice(e->m, LLVMBuildBitCast(e->b, units[i], vector_type(e, unit_type(e, count)), ""),
-                                 lane, width);
+            square[i] = ir_slice(
+                e->m, LLVMBuildBitCast(e->b, units[i], vector_type(e, unit_type(e, count)), ""), lane, width);
         transpose(e, square, count);
         for (unsigned k = 0; k < width; k++)
-            ir_store(e->m, ir_slice(e->m, square[k % count], k / count * count, count), addresses[lane + k], 1);
+            ir_store(e->m, ir_slice(e->m, square[k % count], k / count * count, count), addresses[lane + k],
+                     1);
     }
 }
 
@@ -84,8 +86,8 @@ static const window *window_of(const emitter *e, const value *load)
     if (*w) return *w;
     LLVMTypeRef counter = load->walk->counter->type;
     *w = NEW(window, 1);
-    **w = (window){ir_slot(e->m, LLVMArrayType2(e->m->i8, (uint64_t)e->lanes * WINDOW_BYTES)), ir_slot(e->m, counter),
-                   ir_slot(e->m, counter)};
+    **w = (window){ir_slot(e->m, LLVMArrayType2(e->m->i8, (uint64_t)e->lanes * WINDOW_BYTES)),
+                   ir_slot(e->m, counter), ir_slot(e->m, counter)};
     LLVMSetAlignment((*w)->words, CONTEXT_ALIGNMENT);
     return *w;
 }
@@ -120,24 +122,31 @@ static void refill(emitter *e, const value *load, LLVMValueRef word_count, unsig
 
     const counted_loop lanes = begin_counting(e, ir_int(m->i32, e->lanes / 4));
     for (unsigned i = 0; i < 4; i++) {
-        LLVMValueRef lane = advance(e, LLVMBuildMul(e->b, lanes.index, ir_int(m->i32, 4), ""), ir_int(m->i32, i));
+        LLVMValueRef lane =
+            advance(e, LLVMBuildMul(e->b, lanes.index, ir_int(m->i32, 4), ""), ir_int(m->i32, i));
         LLVMValueRef row = address_in(e, table, lane);
         ir_prefetch(m, ir_offset_by(m, row, PREFETCH_BYTES), false);
-        ir_store(m, ir_masked_access(m, LLVMConstNull(LLVMVectorType(m->i32, row_words)), row, 1, wanted, false),
+        ir_store(m,
+                 ir_masked_access(m, LLVMConstNull(LLVMVectorType(m->i32, row_words)), row, 1, wanted, false),
                  scaled(e, rows, lane, WINDOW_BYTES), CONTEXT_ALIGNMENT);
     }
     end_counting(e, &lanes);
 
-    LLVMValueRef block_count = LLVMBuildUDiv(e->b, advance(e, word_count, ir_int(m->i32, 3)), ir_int(m->i32, 4), "");
+    LLVMValueRef block_count =
+        LLVMBuildUDiv(e->b, advance(e, word_count, ir_int(m->i32, 3)), ir_int(m->i32, 4), "");
     const counted_loop blocks = begin_counting(e, block_count);
     const counted_loop squares = begin_counting(e, ir_int(m->i32, e->lanes / width));
-    LLVMValueRef from = scaled(e, scaled(e, rows, blocks.index, MAX_RUN_BYTES), squares.index, (int64_t)width * WINDOW_BYTES);
-    LLVMValueRef to = scaled(e, scaled(e, window_of(e, load)->words, blocks.index, (int64_t)e->lanes * MAX_RUN_BYTES),
-                             squares.index, width * unit_bytes);
+    LLVMValueRef from =
+        scaled(e, scaled(e, rows, blocks.index, MAX_RUN_BYTES), squares.index, (int64_t)width * WINDOW_BYTES);
+    LLVMValueRef to =
+        scaled(e, scaled(e, window_of(e, load)->words, blocks.index, (int64_t)e->lanes * MAX_RUN_BYTES),
+               squares.index, width * unit_bytes);
     LLVMValueRef addresses[MAX_LANES], units[4];
-    for (unsigned lane = 0; lane < width; lane++) addresses[lane] = ir_offset_by(m, from, (int64_t)lane * WINDOW_BYTES);
+    for (unsigned lane = 0; lane < width; lane++)
+        addresses[lane] = ir_offset_by(m, from, (int64_t)lane * WINDOW_BYTES);
     load_square(e, addresses, units, count);
-    for (unsigned i = 0; i < count; i++) ir_store(m, units[i], ir_offset_by(m, to, unit_bytes * i * e->lanes), 1);
+    for (unsigned i = 0; i < count; i++)
+        ir_store(m, units[i], ir_offset_by(m, to, unit_bytes * i * e->lanes), 1);
     end_counting(e, &squares);
     end_counting(e, &blocks);
 }
@@ -146,11 +155,14 @@ static LLVMValueRef read_window(const emitter *e, const value *load, LLVMValueRe
 {
     LLVMValueRef words = window_of(e, load)->words;
     if (bytes >= WINDOW_WORD_BYTES)
-        return ir_load(e->m, vector_type(e, load->type), scaled(e, words, trip, bytes * e->lanes), MAX_RUN_BYTES);
-    LLVMValueRef bit = LLVMBuildMul(e->b, LLVMBuildIntCast2(e->b, trip, e->m->i32, false, ""), ir_int(e->m->i32, 8 * bytes), "");
+        return ir_load(e->m, vector_type(e, load->type), scaled(e, words, trip, bytes * e->lanes),
+                       MAX_RUN_BYTES);
+    LLVMValueRef bit = LLVMBuildMul(e->b, LLVMBuildIntCast2(e->b, trip, e->m->i32, false, ""),
+                                    ir_int(e->m->i32, 8 * bytes), "");
     LLVMValueRef word = LLVMBuildUDiv(e->b, bit, ir_int(e->m->i32, 32), "");
     LLVMValueRef shift = ir_splat(e->m, LLVMBuildURem(e->b, bit, ir_int(e->m->i32, 32), ""), e->lanes);
-    LLVMValueRef held = ir_load(e->m, mask_type(e), scaled(e, words, word, (int64_t)WINDOW_WORD_BYTES * e->lanes), MAX_RUN_BYTES);
+    LLVMValueRef held = ir_load(e->m, mask_type(e),
+                                scaled(e, words, word, (int64_t)WINDOW_WORD_BYTES * e->lanes), MAX_RUN_BYTES);
     return narrow_to(e, LLVMBuildLShr(e->b, held, shift, ""), load->type);
 }
 
@@ -163,7 +175,8 @@ LLVMValueRef load_through_window(emitter *e, const access *a)
     const window *const w = window_of(e, load);
     const int64_t bytes = (int64_t)LLVMABISizeOfType(m->data, load->type);
     LLVMBasicBlockRef empty = ir_block(m, "window.empty"), filling = ir_block(m, "window.fill"),
-                      ends[] = {ir_block(m, "window"), ir_block(m, "no.window")}, done = ir_block(m, "walked");
+                      ends[] = {ir_block(m, "window"), ir_block(m, "no.window")},
+                      done = ir_block(m, "walked");
     LLVMValueRef counter = base_of(e, route->counter, 0), bound = base_of(e, route->bound, 0);
     LLVMTypeRef type = LLVMTypeOf(counter);
     LLVMValueRef used = LLVMBuildSub(b, counter, ir_read(m, w->first_trip), "");
@@ -171,17 +184,19 @@ LLVMValueRef load_through_window(emitter *e, const access *a)
 
     /* It holds whole words, and only what the loop is sure to read. */
     ir_move_to(m, empty);
-    LLVMValueRef left = LLVMBuildSub(b, ir_binary_intrinsic(m, route->is_signed ? "llvm.smax" : "llvm.umax", bound, counter),
-                                     counter, "");
+    LLVMValueRef left = LLVMBuildSub(
+        b, ir_binary_intrinsic(m, route->is_signed ? "llvm.smax" : "llvm.umax", bound, counter), counter, "");
     LLVMValueRef trips = ir_binary_intrinsic(m, "llvm.umin", left, ir_int(type, WINDOW_BYTES / bytes));
-    if (bytes < WINDOW_WORD_BYTES) trips = LLVMBuildAnd(b, trips, ir_int(type, -WINDOW_WORD_BYTES / bytes), "");
+    if (bytes < WINDOW_WORD_BYTES)
+        trips = LLVMBuildAnd(b, trips, ir_int(type, -WINDOW_WORD_BYTES / bytes), "");
     const node *const header = load->node->loop->header;
     LLVMValueRef is_safe = keep_apart(e, route->clashes, route->count, header->values + header->phi_count);
     LLVMValueRef pays = LLVMBuildICmp(b, LLVMIntUGT, trips, ir_int(type, 2), "");
     LLVMBuildCondBr(b, both(e, pays, is_safe), filling, ends[1]);
 
     ir_move_to(m, filling);
-    LLVMValueRef size = LLVMBuildMul(b, LLVMBuildIntCast2(b, trips, m->i32, false, ""), ir_int(m->i32, bytes), "");
+    LLVMValueRef size =
+        LLVMBuildMul(b, LLVMBuildIntCast2(b, trips, m->i32, false, ""), ir_int(m->i32, bytes), "");
     refill(e, load, LLVMBuildUDiv(b, size, ir_int(m->i32, WINDOW_WORD_BYTES), ""), bytes == 8 ? 2 : 4);
     ir_write(m, w->first_trip, counter);
     ir_write(m, w->trips, trips);
@@ -190,8 +205,9 @@ LLVMValueRef load_through_window(emitter *e, const access *a)
     LLVMValueRef results[2];
     for (unsigned i = 0; i < 2; i++) {
         ir_move_to(m, ends[i]);
-        results[i] = i == 0 ? read_window(e, load, LLVMBuildSub(b, counter, ir_read(m, w->first_trip), ""), bytes)
-                            : access_anywhere(e, a);
+        results[i] =
+            i == 0 ? read_window(e, load, LLVMBuildSub(b, counter, ir_read(m, w->first_trip), ""), bytes)
+                   : access_anywhere(e, a);
         ends[i] = LLVMGetInsertBlock(b);
         LLVMBuildBr(b, done);
     }

@@ -113,14 +113,15 @@ static LLVMValueRef logarithm(const emitter *e, LLVMValueRef x, float of_two, fl
 }
 
 /* The C library takes the rare lanes that are `unusual`. */
-static LLVMValueRef unless_unusual(emitter *e, const value *call, const LLVMValueRef *operands, LLVMValueRef unusual,
-                                   LLVMValueRef usual)
+static LLVMValueRef unless_unusual(emitter *e, const value *call, const LLVMValueRef *operands,
+                                   LLVMValueRef unusual, LLVMValueRef usual)
 {
     LLVMValueRef outer_mask = e->mask, mask = e->lanes > 1 ? ir_freeze(e->m, mask_from(e, unusual)) : NULL;
     if (outer_mask) mask = LLVMBuildAnd(e->b, mask, outer_mask, "");
     LLVMBasicBlockRef ends[] = {LLVMGetInsertBlock(e->b), ir_block(e->m, "unusual")},
                       done = ir_block(e->m, "computed");
-    ir_branch_likely(e->m, LLVMBuildNot(e->b, mask ? any_on(e, mask) : ir_freeze(e->m, unusual), ""), done, ends[1]);
+    ir_branch_likely(e->m, LLVMBuildNot(e->b, mask ? any_on(e, mask) : ir_freeze(e->m, unusual), ""), done,
+                     ends[1]);
 
     ir_move_to(e->m, ends[1]);
     e->mask = mask;
@@ -179,15 +180,18 @@ LLVMValueRef reciprocal_root(const emitter *e, LLVMValueRef x)
 LLVMValueRef find_remainder(emitter *e, const value *fmod, const LLVMValueRef *operands)
 {
     LLVMBuilderRef b = e->b;
-    LLVMValueRef x = ir_unary_intrinsic(e->m, "llvm.fabs", operands[0]), y = ir_unary_intrinsic(e->m, "llvm.fabs", operands[1]);
+    LLVMValueRef x = ir_unary_intrinsic(e->m, "llvm.fabs", operands[0]),
+                 y = ir_unary_intrinsic(e->m, "llvm.fabs", operands[1]);
     LLVMValueRef quotient = ir_unary_intrinsic(e->m, "llvm.trunc", LLVMBuildFDiv(b, x, y, ""));
     LLVMValueRef left = fused(e, LLVMBuildFNeg(b, quotient, ""), y, x);
     LLVMValueRef is_over = LLVMBuildFCmp(b, LLVMRealOLT, left, LLVMConstNull(LLVMTypeOf(x)), "");
     left = LLVMBuildSelect(b, is_over, LLVMBuildFAdd(b, left, y, ""), left, "");
     LLVMValueRef limit = LLVMConstReal(fmod->type, ir_bits(e->m, fmod->type) == 32 ? 0x1p23 : 0x1p52);
-    LLVMValueRef unusual = LLVMBuildOr(b, LLVMBuildFCmp(b, LLVMRealUGE, quotient, ir_splat(e->m, limit, e->lanes), ""),
-                                       LLVMBuildFCmp(b, LLVMRealUNO, left, left, ""), "");
-    return unless_unusual(e, fmod, operands, unusual, ir_binary_intrinsic(e->m, "llvm.copysign", left, operands[0]));
+    LLVMValueRef unusual =
+        LLVMBuildOr(b, LLVMBuildFCmp(b, LLVMRealUGE, quotient, ir_splat(e->m, limit, e->lanes), ""),
+                    LLVMBuildFCmp(b, LLVMRealUNO, left, left, ""), "");
+    return unless_unusual(e, fmod, operands, unusual,
+                          ir_binary_intrinsic(e->m, "llvm.copysign", left, operands[0]));
 }
 
 LLVMValueRef apply_formula(emitter *e, const value *call, const char *name, LLVMValueRef x)

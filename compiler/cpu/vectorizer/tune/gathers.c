@@ -29,7 +29,9 @@ static form compare_lanes(const emitter *e, LLVMValueRef vector, int64_t stride,
 {
     const unsigned columns = e->layout->columns;
     LLVMValueRef offsets[MAX_LANES], rows[MAX_ROWS];
-    for (unsigned lane = 0; lane < e->lanes; lane++) offsets[lane] = ir_int(step_type(e, LLVMGetElementType(LLVMTypeOf(vector))), -stride * (lane % columns));
+    for (unsigned lane = 0; lane < e->lanes; lane++)
+        offsets[lane] =
+            ir_int(step_type(e, LLVMGetElementType(LLVMTypeOf(vector))), -stride * (lane % columns));
     /* Each lane says what its row's first column would hold. */
     LLVMValueRef starts = advance(e, vector, LLVMConstVector(offsets, e->lanes));
     if (e->mask) starts = ir_freeze(e->m, starts);
@@ -38,7 +40,8 @@ static form compare_lanes(const emitter *e, LLVMValueRef vector, int64_t stride,
         bases.parts[row] = LLVMBuildExtractElement(e->b, row_of(e, starts, row), first_column_on(e, row), "");
         rows[row] = ir_splat(e->m, bases.parts[row], columns);
     }
-    LLVMValueRef strays = LLVMBuildICmp(e->b, LLVMIntNE, starts, ir_concatenate(e->m, rows, e->layout->rows), "");
+    LLVMValueRef strays =
+        LLVMBuildICmp(e->b, LLVMIntNE, starts, ir_concatenate(e->m, rows, e->layout->rows), "");
     g->strays = LLVMBuildOr(e->b, mask_from(e, strays), g->strays, "");
     return bases;
 }
@@ -72,8 +75,10 @@ static form suppose(emitter *e, const value *v, int64_t stride, guess *g, unsign
         for (unsigned row = 0; row < e->layout->rows; row++) bases.parts[row] = base_of(e, v, row);
         return bases;
     }
-    if (depth == 0 || !shows_operands(e, v) || !share_stride(e, v, stride, strides)) return compare_lanes(e, vector_of(e, v), stride, g);
-    for (unsigned i = 0; i < v->operand_count; i++) operands[i] = suppose(e, v->operands[i], strides[i], g, depth - 1);
+    if (depth == 0 || !shows_operands(e, v) || !share_stride(e, v, stride, strides))
+        return compare_lanes(e, vector_of(e, v), stride, g);
+    for (unsigned i = 0; i < v->operand_count; i++)
+        operands[i] = suppose(e, v->operands[i], strides[i], g, depth - 1);
     for (unsigned row = 0; row < e->layout->rows; row++) {
         LLVMValueRef parts[] = {operands[0].parts[row], operands[v->operand_count - 1].parts[row]};
         if (v->operand_count == 1 && stride) {
@@ -89,7 +94,8 @@ static form suppose(emitter *e, const value *v, int64_t stride, guess *g, unsign
 affine test_stride(emitter *e, const value *pointer, int64_t stride)
 {
     guess g = {ir_int(e->m->i1, 1), LLVMConstNull(mask_type(e))};
-    form bases = is_local(pointer) ? compare_lanes(e, local_offset(e, pointer), stride, &g) : suppose(e, pointer, stride, &g, MAX_DEPTH);
+    form bases = is_local(pointer) ? compare_lanes(e, local_offset(e, pointer), stride, &g)
+                                   : suppose(e, pointer, stride, &g, MAX_DEPTH);
     for (unsigned row = 0; row < e->layout->rows && is_local(pointer); row++)
         bases.parts[row] = ir_offset(e->m, answer_query(e, root_of(pointer), 0), bases.parts[row]);
     LLVMValueRef strays = e->mask ? LLVMBuildAnd(e->b, g.strays, e->mask, "") : g.strays;

@@ -32,7 +32,8 @@ LLVMValueRef look_up_table(emitter *e, const access *a)
     LLVMValueRef table = root_of(a->pointer)->ir;
     const unsigned bits = ir_bits(m, a->element);
     if (a->data || !m->is_x86 || !e->target->tuned || bits < 8 || bits > 32 || 8 * a->alignment < bits ||
-        !LLVMIsAGlobalVariable(table) || !LLVMIsGlobalConstant(table) || LLVMGetAlignment(table) < a->alignment)
+        !LLVMIsAGlobalVariable(table) || !LLVMIsGlobalConstant(table) ||
+        LLVMGetAlignment(table) < a->alignment)
         return NULL;
     const uint64_t bytes = LLVMABISizeOfType(m->data, LLVMGlobalGetValueType(table));
     unsigned words = e->target->register_lanes;
@@ -42,12 +43,15 @@ LLVMValueRef look_up_table(emitter *e, const access *a)
     LLVMValueRef contents = LLVMGetUndef(LLVMVectorType(m->i32, words));
     for (unsigned i = 0; i * sizeof(uint32_t) < bytes; i++) {
         const uint64_t left = bytes - i * sizeof(uint32_t);
-        LLVMValueRef word = ir_load(m, LLVMIntTypeInContext(m->context, left < 4 ? 8 * (unsigned)left : 32), ir_offset_by(m, table, INT64_C(4) * i), 1);
-        contents = LLVMBuildInsertElement(e->b, contents, LLVMBuildZExtOrBitCast(e->b, word, m->i32, ""), ir_int(m->i32, i), "");
+        LLVMValueRef word = ir_load(m, LLVMIntTypeInContext(m->context, left < 4 ? 8 * (unsigned)left : 32),
+                                    ir_offset_by(m, table, INT64_C(4) * i), 1);
+        contents = LLVMBuildInsertElement(e->b, contents, LLVMBuildZExtOrBitCast(e->b, word, m->i32, ""),
+                                          ir_int(m->i32, i), "");
     }
     LLVMValueRef offset = ir_freeze(m, local_offset(e, a->pointer));
     offset = advance(e, offset, whole(e, offset, a->offset));
     LLVMValueRef found = permute_registers(e, contents, LLVMBuildLShr(e->b, offset, whole(e, offset, 2), ""));
-    LLVMValueRef shift = LLVMBuildShl(e->b, LLVMBuildAnd(e->b, offset, whole(e, offset, 4 - bits / 8), ""), whole(e, offset, 3), "");
+    LLVMValueRef shift = LLVMBuildShl(e->b, LLVMBuildAnd(e->b, offset, whole(e, offset, 4 - bits / 8), ""),
+                                      whole(e, offset, 3), "");
     return narrow_to(e, LLVMBuildLShr(e->b, found, shift, ""), a->element);
 }
