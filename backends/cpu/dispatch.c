@@ -16,14 +16,15 @@
  * uses at most this many stacks, and threads keep theirs only while all together have no more. */
 enum { STACK_BUDGET = 12 * 1024 };
 enum { MAX_SHARES = 128, CHUNKS_PER_THREAD = 64, CHUNK_GROWTH = 8, CACHE_LINE_BYTES = 64 };
-static const double brief_seconds = 1e-6;
-/* Less work than this is done sooner by the caller alone. */
-static const double least_team_seconds = 3e-6;
+/* In nanoseconds: a chunk that is not worth the taking, a thread's part that is not worth the waking, and how
+ * long the caller then works alone. */
+enum { BRIEF_CHUNK = 1000, BRIEF_PART = 2000, BRIEF_LAUNCH = 5000 };
+enum { ALONE_GROWTH = 4, DOUBTS = 256 };
 
 typedef struct share {
     _Alignas(CACHE_LINE_BYTES) atomic_uint_fast64_t next;
     uint64_t end;
-    double seconds; /* that the thread which starts here worked, on any share */
+    int64_t worked; /* by the thread that starts here, on any share */
 } share;
 
 typedef struct dispatch {
@@ -114,11 +115,11 @@ static uint64_t take(dispatch *self, const gw_vector_code *code, share *from, ui
 }
 
 /* Chunks grow for as long as they are too brief to be worth the taking. `since` is about now. */
-static void drain(dispatch *self, share *from, uint64_t chunk, double since)
+static void drain(dispatch *self, share *from, uint64_t chunk, int64_t since)
 {
     for (bool grows = true; take(self, favourite(self), from, chunk) == chunk && has_more(from);) {
-        const double now = grows ? omp_get_wtime() : 0;
-        grows = grows && now - since < brief_seconds;
+        const int64_t now = grows ? gw_cpu_now() : 0;
+        grows = grows && now - since < BRIEF_CHUNK;
         if (grows) chunk *= CHUNK_GROWTH;
         since = now;
     }
@@ -160,19 +161,20 @@ static void run_alone(dispatch *self, uint64_t groups)
 static uint64_t run_while_brief(dispatch *self, uint64_t groups)
 {
     const gw_cpu_float_state callers = gw_cpu_enter_default_float_state();
-    const double start = omp_get_wtime();
+    const int64_t start = gw_cpu_now();
     uint64_t done = 0;
     do {
-        const uint64_t end = least(groups, done * CHUNK_GROWTH + 1);
+        const uint64_t end =
+            least(groups, done * ALONE_GROWTH + 1 + groups / (uint64_t)(ALONE_GROWTH * ALONE_GROWTH));
         done = run_groups(self, favourite(self), done, end) ? end : groups;
-    } while (done < groups && omp_get_wtime() - start < 2 * least_team_seconds);
+    } while (done < groups && gw_cpu_now() - start < BRIEF_LAUNCH);
     gw_cpu_restore_float_state(callers);
     return done;
 }
 
-/* Runs the groups from `first` on. Returns the seconds that the threads worked, together. */
-static double run_in_team(dispatch *self, uint64_t first, uint64_t end, uint32_t threads, uint64_t workers,
-                          double start, bool fixed)
+/* Runs the groups from `first` on. */
+static gw_cpu_effort run_in_team(dispatch *self, uint64_t first, uint64_t end, uint32_t threads,
+                                 uint64_t workers)
 {
     share shares[MAX_SHARES];
     const uint64_t groups = end - first, share_count = least(workers, MAX_SHARES);
@@ -182,7 +184,7 @@ static double run_in_team(dispatch *self, uint64_t first, uint64_t end, uint32_t
         atomic_init(&shares[i].next, first);
         first += groups / share_count + (i < groups % share_count);
         shares[i].end = first;
-        shares[i].seconds = 0;
+        shares[i].worked = 0;
     }
 
     /* The whole team, even for few groups: libgomp ends the threads that a smaller one leaves out. */
@@ -195,30 +197,36 @@ static double run_in_team(dispatch *self, uint64_t first, uint64_t end, uint32_t
             __builtin_prefetch(line);
         /* Not around the region: new threads inherit the state, and also run the program's own regions. */
         const gw_cpu_float_state own = gw_cpu_enter_default_float_state();
-        const double began = thread == 0 ? omp_get_wtime() : gw_cpu_work_begins();
+        const int64_t began = thread == 0 ? gw_cpu_now() : gw_cpu_work_begins();
         if (thread == 0) take_samples(self, shares, end);
         for (uint64_t i = 0; thread < workers && i < share_count; i++)
             drain(self, &shares[(thread + i) % share_count], chunk, began);
         /* A caller that loses its core would have lost it alone too. */
         if (thread < share_count)
-            shares[thread].seconds = thread == 0 ? omp_get_wtime() - began : gw_cpu_work_ends(began);
+            shares[thread].worked = thread == 0 ? gw_cpu_now() - began : gw_cpu_work_ends(began);
         gw_cpu_restore_float_state(own);
     }
 
-    double total = 0, longest = 0;
+    gw_cpu_effort effort = {0};
     for (const share *s = shares; s < shares + share_count; s++) {
-        total += s->seconds * (double)workers / (double)share_count;
-        if (s->seconds > longest) longest = s->seconds;
+        effort.total += s->worked * (int64_t)workers / (int64_t)share_count;
+        if (s->worked > effort.longest) effort.longest = s->worked;
     }
-    const double now = omp_get_wtime();
-    if (!fixed) gw_cpu_pace_record(&pace, threads, now - start, total, longest, now);
-    return total;
+    return effort;
+}
+
+static void note_brevity(gw_backend_kernel *kernel, uint64_t groups, bool was_mistaken, bool is_brief)
+{
+    const unsigned doubts =
+        was_mistaken ? DOUBTS : atomic_load_explicit(&kernel->doubts, memory_order_relaxed);
+    if (doubts) atomic_store_explicit(&kernel->doubts, doubts - 1, memory_order_relaxed);
+    if (was_mistaken || (is_brief && !doubts))
+        atomic_store_explicit(&kernel->brief_groups, was_mistaken ? 0 : groups, memory_order_relaxed);
 }
 
 /* A single group wakes no thread, and nor do as few as were brief the last time. OpenMP or the system may
  * give fewer threads than are wanted. */
-static void share_out(dispatch *self, atomic_uint_fast64_t *brief_groups, uint64_t groups, uint32_t wanted,
-                      bool fixed)
+static void share_out(dispatch *self, gw_backend_kernel *kernel, uint64_t groups, uint32_t wanted, bool fixed)
 {
     const uint32_t *const size = self->geometry.group_size;
     const uint64_t max_workers =
@@ -228,24 +236,25 @@ static void share_out(dispatch *self, atomic_uint_fast64_t *brief_groups, uint64
         run_alone(self, groups);
         return;
     }
-    const bool looks_brief = !fixed && groups <= atomic_load_explicit(brief_groups, memory_order_relaxed);
+    const bool looks_brief =
+        !fixed && groups <= atomic_load_explicit(&kernel->brief_groups, memory_order_relaxed);
     const uint64_t done = looks_brief ? run_while_brief(self, groups) : 0;
     if (done == groups) return;
 
     gw_cpu_possible_threads(wanted); /* starting them is no sign of a busy machine */
-    const double start = omp_get_wtime();
+    const int64_t start = gw_cpu_now();
     const uint32_t threads =
         gw_cpu_possible_threads(fixed ? wanted : gw_cpu_paced_threads(&pace, wanted, start));
     if (threads == 1 && done == 0) {
         run_alone(self, groups);
         return;
     }
-    const double seconds =
-        run_in_team(self, done, groups, threads, least(threads, least(max_workers, groups - done)), start,
-                    fixed || threads == 1);
-    const bool is_brief = !looks_brief && seconds < least_team_seconds;
-    if (is_brief || looks_brief)
-        atomic_store_explicit(brief_groups, is_brief ? groups : 0, memory_order_relaxed);
+    gw_cpu_effort effort =
+        run_in_team(self, done, groups, threads, least(threads, least(max_workers, groups - done)));
+    if (fixed) return;
+    effort.elapsed = gw_cpu_now() - start;
+    if (threads > 1) gw_cpu_pace_record(&pace, threads, effort, start + effort.elapsed);
+    note_brevity(kernel, groups, looks_brief, effort.longest < BRIEF_PART);
 }
 
 gw_status gw_cpu_run_kernel(gw_backend_kernel *kernel, const gw_geometry *geometry, const void *arguments,
@@ -265,7 +274,7 @@ gw_status gw_cpu_run_kernel(gw_backend_kernel *kernel, const gw_geometry *geomet
         .thread_items = thread_items < UINT32_MAX ? (uint32_t)thread_items : UINT32_MAX,
         .message = message,
     };
-    share_out(&self, &kernel->brief_groups, group_count, threads, fixed);
+    share_out(&self, kernel, group_count, threads, fixed);
     if (!self.fault.failed && self.failure == GW_OK) return GW_OK;
 
     /* An item that failed an assert is also missed at later collectives, so the assert is the cause. */

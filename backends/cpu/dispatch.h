@@ -15,6 +15,7 @@ struct gw_backend_kernel {
     const gw_vector_code *vector[2][2];
     gw_cpu_trial trial;
     atomic_uint_fast64_t brief_groups; /* so many were last seen to be not worth a team */
+    atomic_uint doubts;                /* team launches to come before that is believed again */
 };
 
 /* Call in a forked child, on its only thread. */

@@ -37,52 +37,72 @@ uint32_t gw_cpu_default_threads(void)
  * slice. A team that loses more that way than it has gained is halved, for long enough that trying the larger
  * one again costs little ---- */
 
-static const double max_credit = 10e-3, tolerated_debt = 0.5e-3, rest_per_debt = 32, max_rest = 1;
+enum {
+    THREAD_START = 100000,
+    MAX_CREDIT = 10000000,
+    TOLERATED_DEBT = 500000,
+    REST_PER_DEBT = 32,
+    MAX_REST = 1000000000
+};
 
-uint32_t gw_cpu_paced_threads(gw_cpu_pace *pace, uint32_t wanted, double now)
+uint32_t gw_cpu_paced_threads(gw_cpu_pace *pace, uint32_t wanted, int64_t now)
 {
-    if (pace->halvings && now >= pace->shrunk_until) pace->halvings = 0;
+    if (pace->halvings && now >= pace->shrunk_until) {
+        /* libgomp has ended the threads that a smaller team left out. */
+        if (wanted >> pace->halvings > 1) pace->credit = (int64_t)wanted * THREAD_START;
+        pace->halvings = 0;
+    }
     const uint32_t threads = wanted >> pace->halvings;
     return threads ? threads : 1;
 }
 
-void gw_cpu_pace_record(gw_cpu_pace *pace, uint32_t threads, double seconds, double total, double longest,
-                        double now)
+void gw_cpu_pace_record(gw_cpu_pace *pace, uint32_t threads, gw_cpu_effort effort, int64_t now)
 {
-    const uint32_t fewer = threads / 2;
-    pace->credit += (total / fewer > longest ? total / fewer : longest) - seconds;
-    if (pace->credit > max_credit) pace->credit = max_credit;
-    if (pace->credit > -tolerated_debt) return;
-    const double rest = -pace->credit * rest_per_debt;
-    pace->shrunk_until = (pace->halvings ? pace->shrunk_until : now) + (rest < max_rest ? rest : max_rest);
+    const int64_t evenly = effort.total / (threads / 2);
+    pace->credit += (evenly > effort.longest ? evenly : effort.longest) - effort.elapsed;
+    if (pace->credit > MAX_CREDIT) pace->credit = MAX_CREDIT;
+    if (pace->credit > -TOLERATED_DEBT) return;
+    const int64_t rest = -pace->credit * REST_PER_DEBT;
+    pace->shrunk_until = (pace->halvings ? pace->shrunk_until : now) + (rest < MAX_REST ? rest : MAX_REST);
     pace->halvings++;
     pace->credit = 0;
 }
 
-/* A thread's own clock takes a system call, so it is read at most this often. */
-static const double clock_interval = 200e-6;
-static _Thread_local double read_at, idle_by_then;
+/* ---- Clocks. A thread's own takes a system call, so it is read only now and then ---- */
+
+enum { CLOCK_INTERVAL = 200000 };
+static _Thread_local int64_t read_at, idle_by_then;
+
+static int64_t read_clock(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+int64_t gw_cpu_now(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
 
 /* How much longer the thread has been without a core than when it last asked. */
-static double newly_idle(double now)
+static int64_t newly_idle(int64_t now)
 {
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    const double before = idle_by_then;
+    const int64_t before = idle_by_then;
     read_at = now;
-    idle_by_then = now - (double)used.tv_sec - (double)used.tv_nsec * 1e-9;
+    idle_by_then = now - read_clock(CLOCK_THREAD_CPUTIME_ID);
     return idle_by_then - before;
 }
 
-double gw_cpu_work_begins(void)
+int64_t gw_cpu_work_begins(void)
 {
-    const double now = omp_get_wtime();
-    if (now - read_at > clock_interval) newly_idle(now);
+    const int64_t now = gw_cpu_now();
+    if (now - read_at > CLOCK_INTERVAL) newly_idle(now);
     return now;
 }
 
-double gw_cpu_work_ends(double began)
+int64_t gw_cpu_work_ends(int64_t began)
 {
-    const double now = omp_get_wtime(), seconds = now - began;
-    return seconds > clock_interval ? seconds - newly_idle(now) : seconds;
+    const int64_t now = gw_cpu_now(), elapsed = now - began;
+    return elapsed > CLOCK_INTERVAL ? elapsed - newly_idle(now) : elapsed;
 }

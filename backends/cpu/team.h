@@ -1,4 +1,5 @@
-/* How many threads a launch gets, where the device's name does not say. */
+/* How many threads a launch gets, where the device's name does not say. Times are whole nanoseconds, since
+ * arithmetic on floats would raise the caller's exception flags. */
 #ifndef GW_CPU_TEAM_H
 #define GW_CPU_TEAM_H
 
@@ -13,20 +14,26 @@ uint32_t gw_cpu_default_threads(void);
 /* Whether the program or its user has told OpenMP that size. */
 bool gw_cpu_team_is_set(void);
 
+int64_t gw_cpu_now(void);
+
 /* How one calling thread's team has fared on a machine that others may be using. Starts as zeros. */
 typedef struct gw_cpu_pace {
-    double credit; /* seconds that the team has saved of late, over one of half its size */
-    double shrunk_until;
+    int64_t credit; /* what the team has saved of late, over one of half its size */
+    int64_t shrunk_until;
     unsigned halvings;
 } gw_cpu_pace;
 
-uint32_t gw_cpu_paced_threads(gw_cpu_pace *pace, uint32_t wanted, double now);
-/* A launch on `threads` took `seconds`. They worked for `total` seconds together, and one for `longest`. */
-void gw_cpu_pace_record(gw_cpu_pace *pace, uint32_t threads, double seconds, double total, double longest,
-                        double now);
+typedef struct gw_cpu_effort {
+    int64_t elapsed;
+    int64_t total, longest; /* that the threads worked together, and that one did */
+} gw_cpu_effort;
 
-/* Around a helper thread's work. The second gives the seconds for which it had a core. */
-double gw_cpu_work_begins(void);
-double gw_cpu_work_ends(double began);
+uint32_t gw_cpu_paced_threads(gw_cpu_pace *pace, uint32_t wanted, int64_t now);
+/* After a launch on two threads or more. */
+void gw_cpu_pace_record(gw_cpu_pace *pace, uint32_t threads, gw_cpu_effort effort, int64_t now);
+
+/* Around a helper thread's work. The second gives the time for which it had a core. */
+int64_t gw_cpu_work_begins(void);
+int64_t gw_cpu_work_ends(int64_t began);
 
 #endif

@@ -1,6 +1,8 @@
 /* Which shuffles in PTX get the full mask. */
-#include "gpu/unit.h"
 #include "test.h"
+
+/* Second, as its names would shadow the library's parameters. */
+#include "gpu/unit.h"
 
 #define SHUFFLE "\tshfl.sync.bfly.b32 \t%r9|%p9, %r1, 1, 31, %r3;\n"
 

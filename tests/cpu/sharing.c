@@ -41,24 +41,26 @@ TEST(the_least_quota_on_the_way_to_the_root_counts)
         0);
 }
 
+enum { US = 1000, MS = 1000 * US };
+
 TEST(a_late_team_is_halved_for_a_while)
 {
     gw_cpu_pace pace = {0};
-    gw_cpu_pace_record(&pace, 8, 4e-3, 80e-6, 10e-6, 1);
-    CHECK_EQ(gw_cpu_paced_threads(&pace, 8, 1.01), 4);
-    gw_cpu_pace_record(&pace, 4, 4e-3, 80e-6, 20e-6, 1.01);
-    CHECK_EQ(gw_cpu_paced_threads(&pace, 8, 1.02), 2);
-    CHECK_EQ(gw_cpu_paced_threads(&pace, 2, 1.02), 1);
-    CHECK_EQ(gw_cpu_paced_threads(&pace, 8, 3), 8);
+    gw_cpu_pace_record(&pace, 8, (gw_cpu_effort){INT64_C(4) * MS, INT64_C(80) * US, INT64_C(10) * US}, 0);
+    CHECK_EQ(gw_cpu_paced_threads(&pace, 8, MS), 4);
+    gw_cpu_pace_record(&pace, 4, (gw_cpu_effort){INT64_C(4) * MS, INT64_C(80) * US, INT64_C(20) * US}, MS);
+    CHECK_EQ(gw_cpu_paced_threads(&pace, 8, MS), 2);
+    CHECK_EQ(gw_cpu_paced_threads(&pace, 2, MS), 1);
+    CHECK_EQ(gw_cpu_paced_threads(&pace, 8, INT64_C(1000) * MS), 8);
 }
 
 TEST(a_team_that_pays_outlasts_a_delay_and_uneven_groups)
 {
     gw_cpu_pace pace = {0};
-    for (int i = 0; i < 100; i++) gw_cpu_pace_record(&pace, 2, 1e-3, 2e-3, 1e-3, 1);
-    gw_cpu_pace_record(&pace, 2, 6e-3, 2e-3, 1e-3, 1);
-    for (int i = 0; i < 100; i++) gw_cpu_pace_record(&pace, 64, 0.1, 0.11, 0.1, 1);
-    CHECK_EQ(gw_cpu_paced_threads(&pace, 64, 1), 64);
+    for (int i = 0; i < 100; i++) gw_cpu_pace_record(&pace, 2, (gw_cpu_effort){MS, MS + MS, MS}, 0);
+    gw_cpu_pace_record(&pace, 2, (gw_cpu_effort){INT64_C(6) * MS, MS + MS, MS}, 0);
+    for (int i = 0; i < 100; i++) gw_cpu_pace_record(&pace, 64, (gw_cpu_effort){MS, MS + US, MS}, 0);
+    CHECK_EQ(gw_cpu_paced_threads(&pace, 64, 0), 64);
 }
 
 /* One launch, whose groups take `seconds` in each lowering. The sample `delayed` takes far longer. Returns

@@ -83,6 +83,35 @@ TEST(the_team_follows_the_option_or_the_caller_and_one_group_needs_none)
     CHECK_EQ(followed, 5);
 }
 
+VECTOR_FUNCTION(count_in_lanes, atomic_uint *)
+{
+    data[0] += (unsigned)(call->end - call->first);
+}
+
+VECTOR_FUNCTION(count_by_items, atomic_uint *)
+{
+    data[1] += (unsigned)(call->end - call->first);
+}
+
+TEST(two_lowerings_share_the_first_launches_unless_the_device_names_one)
+{
+    enum { LAUNCHES = 4, COUNTED_GROUPS = 50 };
+    static const gw_vector_code builds[] = {
+        {.run = count_in_lanes}, {count_by_items, .isa = GW_VECTOR_BY_ITEMS}, {0}};
+    static const char *const devices[] = {"cpu,lowering=items", "cpu,lowering=lanes", "cpu,threads=1"};
+    static stand_in storage[COUNT(devices)];
+    for (size_t d = 0; d < COUNT(devices); d++) {
+        atomic_uint *const counts = zeros(2 * sizeof *counts);
+        const gw_kernel *const kernel = stand_in_with(&storage[d], builds);
+        gw_queue *const queue = queue_on(devices[d]);
+        for (int i = 0; i < LAUNCHES; i++)
+            CHECK_OK(stand_in_launch(queue, kernel, GROUPS(COUNTED_GROUPS, 1), counts));
+        CHECK_EQ(counts[0] + counts[1], LAUNCHES * COUNTED_GROUPS);
+        CHECK_EQ(counts[0] == 0, d == 0);
+        CHECK_EQ(counts[1] == 0, d == 1);
+    }
+}
+
 enum { UNEVEN_GROUPS = 1000, MOST_GROUPS = 980 };
 
 /* Group 0 lasts until most others have ended, so the second thread must take over the first one's share. */

@@ -7,5 +7,5 @@ trap 'rm -f "$image"' EXIT
 "$2/build-twins" compute_80 "$image"
 printed=$("$1" "$image")
 echo "$printed"
-[ "$(echo "$printed" | grep -c ' 64x64 ')" = 10 ]
+[ "$(echo "$printed" | grep -c ' 64x64 ')" = 13 ]
 echo "$printed" | grep -q '^submit and wait'

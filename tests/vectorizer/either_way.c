@@ -9,7 +9,7 @@
 
 enum { ITEMS = 64 * MIXED_GROUP, INPUTS = 2 * ITEMS };
 
-static const gw_launch launch = {.global_size = {ITEMS, 1, 1}, .group_size = {MIXED_GROUP, 1, 1}};
+static gw_launch launch;
 static float reals[INPUTS];
 static int32_t numbers[INPUTS];
 
@@ -31,6 +31,7 @@ static void on_each_machine(void (*check)(gw_queue *const *queues))
 {
     static const char *const isas[] = {"baseline", "x86-64-v3", "x86-64-v4"}, *const lowerings[] = {"lanes",
                                                                                                     "items"};
+    launch = (gw_launch){.global_size = GW_DIM(ITEMS), .group_size = GW_DIM(MIXED_GROUP)};
     draw_inputs();
     for (size_t isa = 0; isa < 3; isa++) {
         gw_queue *queues[2];

@@ -195,5 +195,5 @@ LLVMValueRef unroll_for_lanes(emitter *e, const void *subject, lane_work *work)
 
 void remark(const emitter *e, const value *v, const char *text)
 {
-    if (e->remarks && !e->is_rare) remark_at(e->f, v, text);
+    if (e->remarks && !e->is_rare && !(v->run && e->mask)) remark_at(e->f, v, text);
 }

@@ -236,6 +236,8 @@ static bool is_shift(const value *v)
 
 bool may_copy(const value *v)
 {
+    /* Leave to fuse or to estimate would be taken in one lowering and not in another. */
+    if (ir_is_real(v->type) && (LLVMIsABinaryOperator(v->ir) || v->opcode == LLVMFNeg)) return false;
     return !is_division(v) && v->opcode != LLVMFPToSI && v->opcode != LLVMFPToUI &&
            !(is_shift(v) && v->operands[1]->node);
 }
@@ -265,8 +267,6 @@ LLVMValueRef copy_instruction(const emitter *e, const value *v, const LLVMValueR
 {
     LLVMValueRef copy = LLVMInstructionClone(v->ir);
     for (unsigned i = 0; i < v->operand_count; i++) LLVMSetOperand(copy, i, operands[i]);
-    /* Leave to fuse or estimate would be taken in one lowering and not in another. */
-    if (LLVMCanValueUseFastMathFlags(copy)) LLVMSetFastMathFlags(copy, LLVMFastMathNone);
     LLVMInsertIntoBuilder(e->b, copy);
     return copy;
 }
