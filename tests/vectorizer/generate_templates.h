@@ -316,6 +316,8 @@ static const statement statements[] = {
     {ALONE, 0, 1, "((uint8_t *)(out + 5u * items))[item] = (uint8_t)$E;"},
     {ALONE, 0, 1, "*($C ? out + item : out + 6u * items + item) += $E;"},
     {ALONE, 0, 1, "gw_atomic_add(&job.counters[$E % 32u], $E);"},
+    {ALONE, 0, 1, "gw_atomic_add(&out[6u * items + item], $E);"},
+    {ALONE, 0, 1, "gw_atomic_add(&job.counters[gw_min(local_x + ($U & 4u), 31u)], $E);"},
     {ALONE, 0, 1, "gw_atomic_max(&job.counters[32], $E);"},
     {ALONE, 0, 1, "$v += gw_atomic_cas(&out[item], $v, $E);"},
     {ALONE, 0, 1, "gw_atomic_xor(&job.counters[33], gw_atomic_add(&job.counters[34], 3u) * 0x9e3779b9u);"},

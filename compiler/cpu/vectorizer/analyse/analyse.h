@@ -6,7 +6,7 @@
 
 enum {
     MAX_ROWS = 4,
-    MAX_LAYOUTS = 3,
+    MAX_LAYOUTS = 4,
     MAX_STRIP_COLUMNS = 4096,
     MAX_TURNS = 64,
     MAX_BUILDS = 2 * MAX_MACHINES

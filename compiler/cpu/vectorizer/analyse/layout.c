@@ -90,8 +90,10 @@ static unsigned undeclared_layouts(const flow *f, unsigned lanes, const machine 
     const bool has_more = target->tuned && !is_long(f) && (lanes > narrow || u->subgroup_size);
     unsigned count = 0;
     if (has_more) layouts[count++] = exact_layout(lanes, 1);
-    if (has_more && !u->subgroup_size && !is_flat)
+    if (has_more && !u->subgroup_size && !is_flat) {
         layouts[count++] = exact_layout(TILE_COLUMNS, lanes / TILE_COLUMNS);
+        layouts[count++] = exact_layout(TILE_COLUMNS / 2, MAX_ROWS);
+    }
     if (u->subgroup_size || (f->has_barriers && u->private_bytes > MAX_SPARSE_PRIVATE_BYTES))
         layouts[count++] = linear_layout(u->subgroup_size ? lanes : narrow, GW_IMPL_MAX_GROUP_ITEMS, false);
     else
@@ -140,7 +142,9 @@ void choose_layouts(build *code)
     else
         layouts[0] =
             u->subgroup_size ? declared_subgroup_layout(size, lanes) : declared_layout(size, lanes, target);
+    /* What three exact layouts leave to a fourth is too rare to be worth two copies. */
     for (unsigned i = 0; i < count; i++)
-        layouts[i].has_all_on = target->tuned && !code->by_items && (size[0] || !layouts[i].linear);
+        layouts[i].has_all_on =
+            target->tuned && !code->by_items && (size[0] || !layouts[i].linear) && i + 1 < MAX_LAYOUTS;
     code->layout_count = count;
 }

@@ -108,6 +108,104 @@ static void prefetch_targets(emitter *e, const value *atomic)
         loop_over_lanes(e, pointer, prefetch_in_lane);
 }
 
+/* ---- Neighbouring lanes whose old values are not wanted share a compare-exchange of 16 bytes. It writes
+ * back unchanged what it found for a lane that is off ---- */
+
+enum { WIDEST_EXCHANGE = 16 };
+
+static void update_block(const emitter *e, const value *atomic, LLVMValueRef address, LLVMValueRef operands,
+                         LLVMValueRef on)
+{
+    const ir *const m = e->m;
+    LLVMBuilderRef b = e->b;
+    LLVMTypeRef block = LLVMInt128TypeInContext(m->context),
+                bits = LLVMIntTypeInContext(m->context, ir_lane_count(on));
+    LLVMBasicBlockRef first = ir_block(m, "exchange"), again = ir_block(m, "exchange.try"),
+                      done = ir_block(m, "exchanged");
+    LLVMValueRef seen = ir_slot(m, block);
+    LLVMBuildCondBr(b, LLVMBuildIsNotNull(b, LLVMBuildBitCast(b, on, bits, ""), ""), first, done);
+    ir_move_to(m, first);
+    LLVMValueRef guess = ir_load(m, block, address, WIDEST_EXCHANGE);
+    LLVMSetVolatile(guess, true);
+    ir_write(m, seen, ir_freeze(m, guess));
+    LLVMBuildBr(b, again);
+
+    ir_move_to(m, again);
+    LLVMValueRef expected = ir_read(m, seen), old = LLVMBuildBitCast(b, expected, LLVMTypeOf(operands), "");
+    LLVMValueRef updated =
+        LLVMBuildSelect(b, on, combine(e, LLVMGetAtomicRMWBinOp(atomic->ir), old, operands), old, "");
+    LLVMValueRef exchange =
+        LLVMBuildAtomicCmpXchg(b, address, expected, LLVMBuildBitCast(b, updated, block, ""),
+                               LLVMAtomicOrderingMonotonic, LLVMAtomicOrderingMonotonic, false);
+    LLVMSetAlignment(exchange, WIDEST_EXCHANGE);
+    ir_write(m, seen, LLVMBuildExtractValue(b, exchange, 0, ""));
+    LLVMBuildCondBr(b, LLVMBuildExtractValue(b, exchange, 1, ""), done, again);
+    ir_move_to(m, done);
+}
+
+static void update_blocks(const emitter *e, const value *atomic, const affine *addresses,
+                          LLVMValueRef operands)
+{
+    const ir *const m = e->m;
+    const unsigned width = 8 * WIDEST_EXCHANGE / ir_bits(m, atomic->type), columns = e->layout->columns;
+    LLVMTypeRef pieces[] = {LLVMVectorType(atomic->type, width), LLVMVectorType(m->i32, width)};
+    LLVMValueRef tables[] = {ir_slot(m, LLVMTypeOf(operands)), ir_slot(m, mask_type(e))};
+    ir_write(m, tables[0], ir_freeze(m, operands));
+    ir_write(m, tables[1], e->mask ? e->mask : LLVMConstAllOnes(mask_type(e)));
+    for (unsigned row = 0; row < e->layout->rows; row++) {
+        const counted_loop l = begin_counting(e, ir_int(m->i32, columns / width));
+        LLVMValueRef place = advance(e, l.index, ir_int(m->i32, row * columns / width)), taken[2],
+                     index = l.index;
+        for (unsigned i = 0; i < 2; i++)
+            taken[i] = ir_load(m, pieces[i], LLVMBuildGEP2(e->b, pieces[i], tables[i], &place, 1, ""), 1);
+        update_block(e, atomic, LLVMBuildGEP2(e->b, pieces[0], addresses->bases[row], &index, 1, ""),
+                     taken[0], truths_of(e, taken[1]));
+        end_counting(e, &l);
+    }
+}
+
+static bool may_share_exchanges(const emitter *e, const value *atomic)
+{
+    const value *const pointer = atomic->operands[0];
+    const int64_t bytes = ir_bits(e->m, atomic->type) / 8;
+    return e->m->is_x86 && e->target->tuned && !LLVMGetFirstUse(atomic->ir) && !is_local(pointer) &&
+           bytes >= 4 && bytes <= 8 && LLVMGetOrdering(atomic->ir) == LLVMAtomicOrderingMonotonic &&
+           identity_of(e, atomic) &&
+           (pointer->shape.kind == VARYING ? may_be_contiguous(pointer, bytes)
+                                           : pointer->shape.stride == bytes);
+}
+
+static LLVMValueRef update_apart(emitter *e, const value *atomic)
+{
+    prefetch_targets(e, atomic);
+    /* Not unrolled: processors learn, for each instruction, whether its load must wait for a store. */
+    return loop_over_lanes(e, atomic, update_in_lane);
+}
+
+static void update_neighbours(emitter *e, const value *atomic)
+{
+    const value *const pointer = atomic->operands[0];
+    affine addresses = pointer->shape.kind == VARYING
+                           ? test_stride(e, pointer, ir_bits(e->m, atomic->type) / 8)
+                           : affine_address(e, pointer);
+    for (unsigned row = 0; row < e->layout->rows; row++) {
+        LLVMValueRef number = LLVMBuildPtrToInt(e->b, addresses.bases[row], e->m->i64, "");
+        addresses.holds = both(
+            e, addresses.holds,
+            LLVMBuildIsNull(e->b, LLVMBuildURem(e->b, number, whole(e, number, WIDEST_EXCHANGE), ""), ""));
+    }
+    LLVMBasicBlockRef together = ir_block(e->m, "together"), apart = ir_block(e->m, "apart"),
+                      done = ir_block(e->m, "updated");
+    LLVMBuildCondBr(e->b, ir_freeze(e->m, addresses.holds), together, apart);
+    ir_move_to(e->m, together);
+    update_blocks(e, atomic, &addresses, vector_of(e, atomic->operands[1]));
+    LLVMBuildBr(e->b, done);
+    ir_move_to(e->m, apart);
+    update_apart(e, atomic);
+    LLVMBuildBr(e->b, done);
+    ir_move_to(e->m, done);
+}
+
 static LLVMValueRef update_lanes(emitter *e, const value *atomic)
 {
     const bool is_used = LLVMGetFirstUse(atomic->ir) != NULL;
@@ -117,9 +215,12 @@ static LLVMValueRef update_lanes(emitter *e, const value *atomic)
     if (is_uniform(atomic->operands[0]) && identity && is_exact && e->target->tuned)
         return update_once(e, atomic, identity);
 
+    if (may_share_exchanges(e, atomic)) {
+        update_neighbours(e, atomic);
+        return NULL;
+    }
     remark(e, atomic, "an atomic update for each lane");
-    /* Not unrolled: processors learn, for each instruction, whether its load must wait for a store. */
-    return loop_over_lanes(e, atomic, update_in_lane);
+    return update_apart(e, atomic);
 }
 
 static LLVMValueRef exchange_in_lane(emitter *e, lane_loop *l, const void *exchange, LLVMValueRef lane)
@@ -129,7 +230,8 @@ static LLVMValueRef exchange_in_lane(emitter *e, lane_loop *l, const void *excha
 
 void emit_atomic(emitter *e, const value *atomic)
 {
-    prefetch_targets(e, atomic->opcode == LLVMExtractValue ? atomic->operands[0] : atomic);
+    if (atomic->opcode != LLVMAtomicRMW)
+        prefetch_targets(e, atomic->opcode == LLVMExtractValue ? atomic->operands[0] : atomic);
     if (atomic->opcode == LLVMAtomicRMW)
         define_one(e, atomic, update_lanes(e, atomic));
     else if (atomic->opcode == LLVMExtractValue)

@@ -60,10 +60,25 @@ static LLVMValueRef polynomial(const emitter *e, LLVMValueRef x, const float *te
     return sum;
 }
 
-/* x * 2^n, where `rounded` is n plus the rounder. Two steps reach the subnormals and infinity. */
+/* x * 2^n, where `rounded` is n plus the rounder. Two steps reach the subnormals and infinity, and round
+ * once, as the instruction of AVX-512 does. */
 static LLVMValueRef scale(const emitter *e, LLVMValueRef x, LLVMValueRef rounded)
 {
     LLVMBuilderRef b = e->b;
+    const unsigned width = e->target->register_lanes;
+    if (e->target->isa == GW_ISA_X86_64_V4 && e->lanes >= width) {
+        enum { CURRENT_ROUNDING = 4 };
+        LLVMValueRef n = LLVMBuildFSub(b, rounded, real(e, rounder), ""), pieces[MAX_LANES];
+        for (unsigned i = 0; i * width < e->lanes; i++) {
+            LLVMValueRef piece = register_of(e, x, i, width);
+            LLVMValueRef arguments[] = {piece, register_of(e, n, i, width), piece,
+                                        ir_int(LLVMInt16TypeInContext(e->m->context), -1),
+                                        ir_int(e->m->i32, CURRENT_ROUNDING)};
+            pieces[i] = ir_intrinsic(e->m, "llvm.x86.avx512.mask.scalef.ps.512", NULL, 0, arguments,
+                                     COUNT_OF(arguments));
+        }
+        return from_registers(e, pieces);
+    }
     LLVMValueRef bits = as_bits(e, rounded), shift = word(e, FRACTION_BITS);
     LLVMValueRef half = LLVMBuildShl(b, LLVMBuildLShr(b, bits, word(e, 1), ""), shift, "");
     LLVMValueRef rest = LLVMBuildSub(b, LLVMBuildShl(b, bits, shift, ""), half, "");
