@@ -69,9 +69,10 @@ static instruction read_line(void **names, const char *line, size_t index)
 static bool varies(const instruction *at)
 {
     const char *const stem = copy_text(at->opcode, strcspn(at->opcode, "."));
-    const bool is_fixed_load =
-        starts_with(at->opcode, "ld.global.nc") || starts_with(at->opcode, "ld.const") ||
-        (starts_with(at->opcode, "ld.param") && strstr(at->operands[at->result_count]->text, "_param_"));
+    const bool is_fixed_load = starts_with(at->opcode, "ld.global.nc") ||
+                               starts_with(at->opcode, "ld.const") ||
+                               (starts_with(at->opcode, "ld.param") && at->operand_count > at->result_count &&
+                                strstr(at->operands[at->result_count]->text, "_param_"));
     bool differs = at->is_parted || (at->guard && at->guard->varies) ||
                    !(is_fixed_load ||
                      is_one_of(stem, "abs add and bfe bfi bra clz cvt cvta div fma mad max min mov mul neg "

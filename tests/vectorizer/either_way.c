@@ -144,3 +144,18 @@ TEST(tables_mixed_regions_and_builtins_give_what_the_scalar_engine_does)
 {
     on_each_machine(check_like_the_scalar_engine);
 }
+
+static void check_address(gw_queue *const *queues)
+{
+    uint64_t addresses[2] = {0, 1};
+    for (size_t q = 0; q < 2; q++) {
+        CHECK_OK(find_table_launch(queues[q], (gw_launch){.global_size = GW_DIM(1)}, &addresses[q]));
+        CHECK_OK(gw_queue_wait(queues[q]));
+    }
+    CHECK_EQ(addresses[0], addresses[1]);
+}
+
+TEST(a_constant_has_one_address)
+{
+    on_each_machine(check_address);
+}

@@ -18,6 +18,7 @@ GW_KERNEL void maths(const float *in, float *out, float scale)
     float sum = 0;
     for (int k = 0; k < (int)scale; k++) sum += exp2((float)k * 0.37f) * in[k] + x * y;
     row[6] = sum;
+    row[7] = (float)(gw_local_id(0) & 7) * 0.1f + x;
 }
 
 GW_KERNEL void remainders(const float *in, float *narrow, double *wide)
@@ -45,6 +46,11 @@ GW_KERNEL void look_up(const int32_t *in, int32_t *out, big_table given)
     const size_t i = gw_global_id(0);
     const uint32_t key = (uint32_t)in[i];
     out[i] = given.values[key % TABLE_VALUES] + 1000 * small_bytes[key % 7] + 10000 * small_shorts[key % 37];
+}
+
+GW_KERNEL void find_table(uint64_t *address)
+{
+    *address = (uint64_t)small_bytes;
 }
 
 /* Its first region is a loop over items, between regions with lanes. */

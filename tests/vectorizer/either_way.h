@@ -1,7 +1,7 @@
 #ifndef GW_TEST_EITHER_WAY_H
 #define GW_TEST_EITHER_WAY_H
 
-enum { MATHS_RESULTS = 7, TABLE_VALUES = 900, MIXED_GROUP = 64 };
+enum { MATHS_RESULTS = 8, TABLE_VALUES = 900, MIXED_GROUP = 64 };
 
 typedef struct big_table {
     int values[TABLE_VALUES];

@@ -1,7 +1,8 @@
 add_library(gw_vectorizer STATIC
     vectorizer.c
     ir/ir.c ir/llvm_versions.c ir/machines.c ir/module.c
-    prepare/arrays.c prepare/builtins.c prepare/primitives.c prepare/refuse.c prepare/split.c prepare/units.c
+    prepare/arrays.c prepare/builtins.c prepare/copies.c prepare/primitives.c prepare/refuse.c prepare/split.c
+    prepare/units.c
     analyse/addresses.c analyse/flow.c analyse/layout.c analyse/lifetimes.c analyse/lowerings.c analyse/runs.c
     analyse/shapes.c analyse/waits.c analyse/walks.c
     lanes/affine.c lanes/compute.c lanes/forms.c lanes/masks.c lanes/one_by_one.c lanes/operations.c

@@ -96,9 +96,26 @@ static bool verify(compilation *c)
     return ir_verify(&c->ir);
 }
 
-/* The very first part also has the tables. */
+/* A constant whose address kernels can compare is defined once, in the very first part. */
+static void share_constants(const compilation *c)
+{
+    unsigned count = 0;
+    for (LLVMValueRef global = LLVMGetFirstGlobal(c->ir.module); global; global = LLVMGetNextGlobal(global)) {
+        if (LLVMGetLinkage(global) != LLVMInternalLinkage || !LLVMIsGlobalConstant(global) ||
+            LLVMGetUnnamedAddress(global) == LLVMGlobalUnnamedAddr)
+            continue;
+        const char *const name = format_text("%s.constant.%u", c->units->kernel->code_symbol, count++);
+        LLVMSetValueName2(global, name, strlen(name));
+        LLVMSetLinkage(global, c->part == c->units->flow->builds ? LLVMExternalLinkage
+                                                                 : LLVMAvailableExternallyLinkage);
+        LLVMSetVisibility(global, LLVMHiddenVisibility);
+    }
+}
+
+/* That part also has the tables. */
 static bool keep_part(compilation *c)
 {
+    share_constants(c);
     for (const unit *u = c->units; u < c->units + c->unit_count; u++) {
         LLVMValueRef table = LLVMGetNamedGlobal(c->ir.module, u->kernel->code_symbol);
         if (c->part != c->units->flow->builds) LLVMSetLinkage(table, LLVMInternalLinkage);

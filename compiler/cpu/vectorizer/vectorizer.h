@@ -1,4 +1,4 @@
-/* Turns functions that run one item into functions that run whole groups in SIMD lanes. */
+/* Turns functions that run one item into functions that run whole groups, in SIMD lanes or in a loop. */
 #ifndef GW_VECTORIZER_H
 #define GW_VECTORIZER_H
 

@@ -42,7 +42,7 @@ static bool add_term(address_sum *sum, term added)
 /* An access is undefined where a step to its address breaks a promise not to overflow, so those hold. */
 static bool add_value(address_sum *sum, term t, unsigned depth)
 {
-    const value *const v = t.v, *other = NULL;
+    const value *const v = t.v, *other = v;
     int64_t number = 0;
     if (is_small_constant(v, &number) && (number >= 0 || t.widening != LLVMZExt)) {
         sum->offset += number * t.scale;

@@ -107,14 +107,14 @@ struct node {
     unsigned value_count;
     unsigned phi_count;
     unsigned index;
-    node *next[2]; /* the first is taken where `condition` holds */
     unsigned next_count;
+    node *next[2]; /* the first is taken where `condition` holds */
     value *condition;
-    bool ends_at_barrier;
     loop *loop; /* the innermost */
     const node *dominator;
-    bool by_items; /* the region that starts here is a loop over items, in every build */
     trial trial;
+    bool ends_at_barrier;
+    bool by_items; /* the region that starts here is a loop over items, in every build */
 
     bool divergent;       /* its branch may part lanes */
     bool joins;           /* lanes may arrive by different ways or at different times */

@@ -3,7 +3,6 @@
 #include "analyse.h"
 
 enum {
-    GUESSED_TRIPS = 8,
     MAX_COUNTED_DEPTH = 4,
     /* With more values than this going round a loop, lanes keep them on the stack. */
     MAX_CARRIED = 24,
@@ -19,7 +18,8 @@ typedef struct cost {
     double irregular; /* the part of `lanes` that goes on lanes apart or idle */
 } cost;
 
-static const double sure_of_lanes = 4, each_item = 1, idle_lanes = 2.5, unprefetched = 1.3, mispredicted = 3;
+static const double guessed_trips = 8, sure_of_lanes = 4, each_item = 1, idle_lanes = 2.5, unprefetched = 1.3,
+                    mispredicted = 3;
 
 static cost cost_of_access(const ir *m, const value *v, double whole_vector)
 {
@@ -80,7 +80,7 @@ static cost cost_of(const build *code, const bool *within)
         double trips = 1, waste = 1;
         bool is_cramped = false;
         for (const loop *l = n->loop; l; l = l->parent) {
-            if (l->depth <= MAX_COUNTED_DEPTH) trips *= GUESSED_TRIPS;
+            if (l->depth <= MAX_COUNTED_DEPTH) trips *= guessed_trips;
             /* A counter that runs to a bound they share parts the lanes in the last trip alone. */
             const value *const test = l->latch->condition;
             if (l->divergent && !(test && test->lazy_steps)) waste *= idle_lanes;

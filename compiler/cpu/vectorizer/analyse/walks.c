@@ -68,7 +68,7 @@ static bool find_clashes(const ir *m, const value *load, walk *w)
         const int64_t bytes = (int64_t)LLVMABISizeOfType(m->data, accessed_type(v));
         const bool trails = step == size && bytes == size && v > load;
         w->clashes[w->count++] = (clash){pointer_of(v), pointer_of(load),
-                                         trails ? 1 : 1 - bytes - step * (WINDOW_BYTES / size), WINDOW_BYTES};
+                                         trails ? 1 : 1 - bytes - step * WINDOW_BYTES, WINDOW_BYTES};
     }
     return true;
 }

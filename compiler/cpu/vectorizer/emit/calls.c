@@ -31,10 +31,21 @@ static LLVMValueRef choose_extreme(const emitter *e, const value *call, const LL
     return LLVMBuildSelect(e->b, LLVMBuildFCmp(e->b, LLVMRealUNO, y, y, ""), x, winner, "");
 }
 
+/* Left the choice, LLVM fuses except where it finds the factors constant, which one lowering may do alone. */
+static LLVMValueRef multiply_add(const emitter *e, const LLVMValueRef *operands)
+{
+    LLVMTypeRef type = LLVMTypeOf(operands[0]);
+    if (!e->target->tuned)
+        return LLVMBuildFAdd(e->b, LLVMBuildFMul(e->b, operands[0], operands[1], ""), operands[2], "");
+    return ir_intrinsic(e->m, "llvm.fma", &type, 1, (LLVMValueRef[]){operands[0], operands[1], operands[2]},
+                        3);
+}
+
 static LLVMValueRef call_intrinsic(const emitter *e, const value *call, const LLVMValueRef *operands)
 {
     if (e->m->is_x86 && (ir_calls(call->ir, "llvm.minnum") || ir_calls(call->ir, "llvm.maxnum")))
         return choose_extreme(e, call, operands);
+    if (ir_calls(call->ir, "llvm.fmuladd") && ir_is_real(call->type)) return multiply_add(e, operands);
     const unsigned id = LLVMGetIntrinsicID(LLVMGetCalledValue(call->ir));
     for (size_t i = 0; i < COUNT_OF(lanewise) && id; i++) {
         if (LLVMLookupIntrinsicID(lanewise[i].name, strlen(lanewise[i].name)) != id) continue;

@@ -7,7 +7,7 @@
 
 /* ---- memory.c, runs.c, atomics.c, calls.c and subgroups.c ---- */
 
-access describe_access(emitter *e, const value *load_or_store);
+access describe_access(emitter *e, const value *v);
 /* Takes the fastest way that the pointer's shape allows. */
 LLVMValueRef access_lanes(emitter *e, const access *a);
 void emit_load(emitter *e, const value *load);

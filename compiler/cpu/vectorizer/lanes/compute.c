@@ -94,7 +94,7 @@ LLVMValueRef vector_ahead(emitter *e, const value *v, const value *place)
         for (unsigned row = 0; row < part_count(e, v); row++) answers.parts[row] = answer_query(e, v, row);
         return vector_from(e, v, answers);
     }
-    LLVMValueRef operands[3];
+    LLVMValueRef operands[3] = {0};
     for (unsigned i = 0; i < v->operand_count; i++) operands[i] = vector_ahead(e, v->operands[i], place);
     if (v->opcode != LLVMLoad) return rebuild(e, v, operands);
     operands[0] = LLVMBuildExtractElement(e->b, operands[0], ir_int(e->m->i32, 0), "");

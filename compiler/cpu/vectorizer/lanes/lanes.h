@@ -15,7 +15,8 @@
  * - A value is frozen before it becomes a mask or a divisor, or moves to another lane.
  * - A promise not to overflow is believed only where breaking it would make an item's own address or branch
  *   undefined.
- * - Memory is touched only for lanes that are on, but for the padded memory that one thread owns. */
+ * - Memory is touched only for lanes that are on, but for the padded memory that one thread owns, and for
+ *   bytes that lie between an item's own or in the same aligned block, which are left as they were. */
 #ifndef GW_VECTORIZER_LANES_H
 #define GW_VECTORIZER_LANES_H
 

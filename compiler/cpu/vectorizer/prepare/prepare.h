@@ -46,8 +46,9 @@ instruction_pass unpack_field, split_block_copy, split_compound_value, take_memb
 instruction_pass split_pair_call, hide_power, restore_conversion;
 /* What amend_conversions() does to its file. */
 void amend_module_conversions(const ir *m, bool is_cuda);
-/* primitives.c, arrays.c and refuse.c */
+/* copies.c */
 instruction_pass read_in_place;
+/* primitives.c, arrays.c and refuse.c */
 unit_pass answer_known_queries, place_shared_arrays, place_private_arrays, refuse_unsupported;
 module_pass drop_refused;
 /* Whether a vector can hold values of this type. */

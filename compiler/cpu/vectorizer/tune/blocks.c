@@ -51,11 +51,12 @@ void load_blocks(const emitter *e, const LLVMValueRef *addresses, LLVMValueRef *
 {
     const unsigned width = width_for(e, count);
     LLVMValueRef pieces[4][MAX_LANES], square[4];
-    for (unsigned lane = 0; lane < e->lanes; lane += width) {
+    unsigned done = 0;
+    for (unsigned lane = 0; lane < e->lanes; lane += width, done++) {
         load_square(e, addresses + lane, square, count);
-        for (unsigned i = 0; i < count; i++) pieces[i][lane / width] = square[i];
+        for (unsigned i = 0; i < count; i++) pieces[i][done] = square[i];
     }
-    for (unsigned i = 0; i < count; i++) units[i] = ir_concatenate(e->m, pieces[i], e->lanes / width);
+    for (unsigned i = 0; i < count; i++) units[i] = ir_concatenate(e->m, pieces[i], done);
 }
 
 void store_blocks(const emitter *e, const LLVMValueRef *addresses, const LLVMValueRef *units, unsigned count)

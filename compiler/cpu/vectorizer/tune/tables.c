@@ -37,7 +37,7 @@ LLVMValueRef look_up_table(emitter *e, const access *a)
         return NULL;
     const uint64_t bytes = LLVMABISizeOfType(m->data, LLVMGlobalGetValueType(table));
     unsigned words = e->target->register_lanes;
-    if (bytes > sizeof(uint32_t) * words * MAX_TABLE_REGISTERS) return NULL;
+    if (bytes == 0 || bytes > sizeof(uint32_t) * words * MAX_TABLE_REGISTERS) return NULL;
     while (words * sizeof(uint32_t) < bytes) words *= 2;
 
     LLVMValueRef contents = LLVMGetUndef(LLVMVectorType(m->i32, words));
