@@ -5,6 +5,7 @@ enum {
     /* Four registers a value hide the latency of a chain of operations, and spread the scalar work. */
     REGISTERS_PER_VALUE = 4,
     MAX_LIVE_WORDS = 9,
+    MAX_LIVE_WORDS_IN_TWO = 24,
     /* Longer kernels get less code for each value, to bound the build time. */
     MAX_WIDE_VALUES = 800,
     MAX_SHORT_VALUES = 1500,
@@ -117,8 +118,10 @@ static unsigned registers_per_value(const flow *f, const machine *target)
 {
     if (is_long(f)) return 1;
     /* Narrower vectors of AVX2 spill less, and lose as much again on their scalar work. */
-    const bool would_spill = target->register_lanes > 8 && f->most_live > MAX_LIVE_WORDS;
-    return !target->tuned || would_spill || f->value_count > MAX_WIDE_VALUES ? 2 : REGISTERS_PER_VALUE;
+    const unsigned live = target->register_lanes > 8 ? f->most_live : 0;
+    if (live > MAX_LIVE_WORDS_IN_TWO && !reads_axis(f, 1)) return 1;
+    return !target->tuned || live > MAX_LIVE_WORDS || f->value_count > MAX_WIDE_VALUES ? 2
+                                                                                       : REGISTERS_PER_VALUE;
 }
 
 void choose_layouts(build *code)
