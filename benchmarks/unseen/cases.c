@@ -1,440 +1,427 @@
 #include "case.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "nms_mask.h"
-#include "roi_align.h"
-#include "seir_sweep.h"
-#include "truss_forces.h"
+#include "equalizer.h"
+#include "evaporation.h"
+#include "plasticity.h"
 
-static float between(workload *work, double low, double high)
+#define N ((size_t)work->job.n)
+#define M ((size_t)work->job.m)
+
+static double between(workload *work, double low, double high)
 {
-    return (float)(low + (high - low) * erand48(work->random_state));
+    return low + (high - low) * erand48(work->random_state);
+}
+
+static float betweenf(workload *work, double low, double high)
+{
+    return (float)between(work, low, high);
 }
 
 static int below(workload *work, int limit)
 {
-    return (int)(erand48(work->random_state) * limit);
+    return (int)between(work, 0, limit);
 }
 
-/* This many whole groups along each axis, each of width x height items. */
-static void launch_groups(workload *work, size_t across, size_t down, size_t width, size_t height)
+static void launch_groups(workload *work, size_t groups, size_t size)
 {
-    work->shape.items[0] = across * width;
-    work->shape.items[1] = down * height;
-    work->shape.group_size[0] = width;
-    work->shape.group_size[1] = height;
+    work->shape.items[0] = groups * size;
+    work->shape.group_size[0] = size;
+    work->shape.items[1] = work->shape.group_size[1] = 1;
 }
 
-/* Smooth shading with a little noise. */
-static uint8_t shade(workload *work, size_t x, size_t y, size_t channel)
+static void launch_image(workload *work, size_t width, size_t height)
 {
-    const double wave = sin(0.05 * (double)x + (double)channel) * cos(0.037 * (double)y);
-    return (uint8_t)(128 + 100 * wave + between(work, -12, 12));
+    work->shape.items[0] = (width + 15) / 16 * 16;
+    work->shape.items[1] = (height + 15) / 16 * 16;
+    work->shape.group_size[0] = work->shape.group_size[1] = 16;
 }
 
-static void prepare_nms_mask(workload *work)
+/* A textured scene, from -1 to 1. */
+static double scene(double x, double y)
 {
-    const size_t n = (size_t)work->job.n, blocks = (n + 31) / 32;
-    detection *boxes = add_input(work, n * sizeof *boxes);
-    for (size_t i = 0; i < n; i++) {
-        const int object = below(work, 60);
-        detection *box = &boxes[i];
-        box->left = (float)(30 + object % 10 * 90 + below(work, 30));
-        box->top = (float)(30 + object / 10 * 90 + below(work, 30));
-        box->right = box->left + (float)(60 + below(work, 60));
-        box->bottom = box->top + (float)(60 + below(work, 60));
-        box->label = object % work->job.m;
+    return 0.4 * sin(0.021 * x + 0.013 * y) + 0.3 * sin(0.31 * x) * cos(0.27 * y) +
+           0.3 * cos(0.11 * x - 0.17 * y);
+}
+
+static void prepare_tonemap(workload *work)
+{
+    float *hdr = add_input(work, N * M * 4 * sizeof *hdr);
+    for (size_t y = 0; y < M; y++)
+        for (size_t x = 0; x < N; x++) {
+            float *p = hdr + 4 * (y * N + x);
+            double light = 0.1 * exp(5 * scene((double)x, (double)y));
+            for (int c = 0; c < 3; c++) p[c] = (float)(light * between(work, 0.7, 1.3));
+            p[3] = 1;
+        }
+    add_floats(work, 1, 0.3f, 0.7f);
+    work->shape.output_words = N * M * 4;
+    launch_image(work, N, M);
+}
+
+const bench_case tonemap_case = {.name = "tonemap",
+                                 .timed = {960, 540},
+                                 .small = {50, 35},
+                                 .prepare = prepare_tonemap,
+                                 .tolerance = {.absolute = 2e-5, .relative = 1e-4}};
+
+static void prepare_flatten_layers(workload *work)
+{
+    uint8_t *layers = add_input(work, N * M * 4);
+    for (size_t layer = 0; layer < M; layer++)
+        for (size_t i = 0; i < N; i++) {
+            uint8_t *p = layers + 4 * (layer * N + i);
+            for (int c = 0; c < 3; c++) p[c] = (uint8_t)below(work, 256);
+            double alpha = layer ? 150 + 500 * sin(0.013 * (double)i + 1.7 * (double)layer) : 255;
+            p[3] = (uint8_t)fmin(fmax(alpha, 0), 255);
+        }
+    int32_t *modes = add_input(work, M * sizeof *modes);
+    int32_t *opacity = add_input(work, M * sizeof *opacity);
+    for (size_t layer = 0; layer < M; layer++) {
+        modes[layer] = (int32_t)(layer % 4);
+        opacity[layer] = 128 + below(work, 128);
     }
-    work->shape.output_words = n * blocks;
-    launch_groups(work, blocks, blocks, 32, 1);
+    work->shape.output_words = N;
+    launch_line(work, work->job.n);
 }
 
-const bench_case nms_mask_case = {.name = "nms_mask",
-                                  .timed = {4000, 4},
-                                  .small = {150, 3},
-                                  .prepare = prepare_nms_mask,
-                                  .tolerance = {.outliers = 1e-3}};
+const bench_case flatten_layers_case = {
+    .name = "flatten_layers", .timed = {640 * 480, 6}, .small = {700, 5}, .prepare = prepare_flatten_layers};
 
-static void prepare_rope(workload *work)
+static void prepare_jump_flood(workload *work)
 {
-    const size_t n = (size_t)work->job.n, values = n * (size_t)work->job.m * 64;
-    add_floats(work, values, -1, 1);
-    int32_t *positions = add_input(work, n * sizeof *positions);
-    for (size_t i = 0; i < n; i++) positions[i] = (int32_t)(i % 512);
-    work->shape.output_words = values;
-    launch_line(work, (int)(values / 2));
+    const int n = work->job.n, m = work->job.m, count = n * n / (6 * m * m) + 1;
+    int32_t *owner = add_input(work, N * N * sizeof *owner);
+    const int32_t *seeds = add_ints(work, 2 * (size_t)count, n);
+    for (int i = 0; i < n * n; i++) owner[i] = -1;
+    /* Midway through a flood, each seed is known to cells around it. */
+    for (int s = 0; s < count; s++)
+        for (int y = seeds[2 * s + 1] - m; y <= seeds[2 * s + 1] + m; y++)
+            for (int x = seeds[2 * s] - m; x <= seeds[2 * s] + m; x++)
+                if (x >= 0 && x < n && y >= 0 && y < n) owner[y * n + x] = s;
+    work->shape.output_words = N * N;
+    launch_square(work, n);
 }
 
-const bench_case rope_case = {.name = "rope",
-                              .timed = {2048, 16},
-                              .small = {37, 3},
-                              .prepare = prepare_rope,
-                              .tolerance = {.absolute = 1e-3}};
+const bench_case jump_flood_case = {
+    .name = "jump_flood", .timed = {768, 8}, .small = {45, 2}, .prepare = prepare_jump_flood};
 
-static void prepare_roi_align(workload *work)
+static void prepare_equalizer(workload *work)
 {
-    const size_t n = (size_t)work->job.n, m = (size_t)work->job.m;
-    add_floats(work, 2 * m * MAP_SIDE * MAP_SIDE, 0, 1);
-    region *regions = add_input(work, n * sizeof *regions);
-    for (size_t i = 0; i < n; i++) {
-        region *r = &regions[i];
-        r->image = i >= n / 2;
-        r->width = (float)below(work, 22) + 3.5f;
-        r->height = (float)below(work, 22) + 3.5f;
-        r->x = between(work, 0, MAP_SIDE - r->width);
-        r->y = between(work, 0, MAP_SIDE - r->height);
+    int16_t *pcm = add_input(work, N * M * sizeof *pcm);
+    for (size_t i = 0; i < N * M; i++)
+        pcm[i] = (int16_t)(9000 * sin(0.07 * (double)i) + between(work, -4000, 4000));
+    biquad *bands = add_input(work, N * EQ_BANDS * sizeof *bands);
+    for (size_t i = 0; i < N * EQ_BANDS; i++) {
+        double w = 0.04 * pow(2.5, (double)(i % EQ_BANDS)) * between(work, 0.8, 1.2);
+        double gain = pow(10, between(work, -6, 6) / 40), alpha = sin(w) / 2, a0 = 1 + alpha / gain;
+        bands[i].b0 = (float)((1 + alpha * gain) / a0);
+        bands[i].b1 = bands[i].a1 = (float)(-2 * cos(w) / a0);
+        bands[i].b2 = (float)((1 - alpha * gain) / a0);
+        bands[i].a2 = (float)((1 - alpha / gain) / a0);
     }
-    work->shape.output_words = n * m * POOLED * POOLED;
-    launch_line(work, (int)work->shape.output_words);
+    work->shape.output_words = N * M;
+    launch_groups(work, (N + 63) / 64, 64);
 }
 
-const bench_case roi_align_case = {.name = "roi_align",
-                                   .timed = {128, 48},
-                                   .small = {9, 3},
-                                   .prepare = prepare_roi_align,
-                                   .tolerance = {.absolute = 1e-4}};
+const bench_case equalizer_case = {.name = "equalizer",
+                                   .timed = {2048, 480},
+                                   .small = {70, 50},
+                                   .prepare = prepare_equalizer,
+                                   .tolerance = {.absolute = 3e-4, .relative = 1e-4}};
 
-static void prepare_ising(workload *work)
+static void prepare_ldpc_checks(workload *work)
 {
-    const size_t sites = (size_t)work->job.n * (size_t)work->job.n;
-    int8_t *spins = add_input(work, sites);
-    for (size_t i = 0; i < sites; i++) spins[i] = (int8_t)(below(work, 10) < 7 ? 1 : -1);
-    work->shape.output_words = sites / 4;
+    int32_t *first = add_input(work, (N + 1) * sizeof *first);
+    for (size_t c = 0; c < N; c++) first[c + 1] = first[c] + 6 + below(work, 3);
+    int32_t *bits = add_input(work, (size_t)first[N] * sizeof *bits);
+    for (size_t c = 0; c < N; c++) {
+        int degree = first[c + 1] - first[c], band = 2 * work->job.n / degree;
+        for (int k = 0; k < degree; k++) bits[first[c] + k] = k * band + below(work, band);
+    }
+    add_floats(work, 2 * N * M, -8, 8);
+    add_floats(work, (size_t)first[N] * M, -2, 2);
+    work->shape.output_words = (size_t)first[N] * M;
+    launch_line(work, work->job.n * work->job.m);
+}
+
+const bench_case ldpc_checks_case = {.name = "ldpc_checks",
+                                     .timed = {972, 320},
+                                     .small = {60, 7},
+                                     .prepare = prepare_ldpc_checks,
+                                     .tolerance = {.absolute = 1e-6, .relative = 1e-6}};
+
+static void prepare_kmer_bloom(workload *work)
+{
+    char *reads = add_input(work, N * M);
+    for (size_t i = 0; i < N * M; i++) reads[i] = "ACGTN"[below(work, 400) ? below(work, 4) : 4];
+    work->shape.output_words = (1u << 24) / 32;
+    launch_line(work, work->job.n);
+}
+
+const bench_case kmer_bloom_case = {.name = "kmer_bloom",
+                                    .timed = {8192, 100},
+                                    .small = {300, 40},
+                                    .prepare = prepare_kmer_bloom,
+                                    .accumulates = true};
+
+static void prepare_evaporation(workload *work)
+{
+    weather_day *weather = add_input(work, N * M * sizeof *weather);
+    for (size_t i = 0; i < N * M; i++) {
+        weather[i].t_min = betweenf(work, -5, 22);
+        weather[i].t_max = weather[i].t_min + betweenf(work, 3, 16);
+        weather[i].humidity = betweenf(work, 0.2, 0.95);
+        weather[i].wind = betweenf(work, 0.3, 8);
+        weather[i].radiation = betweenf(work, -1, 20);
+    }
+    add_floats(work, N, 0, 2500);
+    work->shape.output_words = N * M;
+    launch_line(work, work->job.n * work->job.m);
+}
+
+const bench_case evaporation_case = {.name = "evaporation",
+                                     .timed = {18000, 30},
+                                     .small = {110, 7},
+                                     .prepare = prepare_evaporation,
+                                     .tolerance = {.absolute = 2e-5, .relative = 1e-4}};
+
+static void prepare_plasticity(workload *work)
+{
+    material_point *points = add_input(work, N * sizeof *points);
+    double *strain = add_input(work, 6 * N * sizeof *strain);
+    metal *metals = add_input(work, 3 * sizeof *metals);
+    metals[0] = (metal){80e3, 160e3, 250, 200, 0.2};
+    metals[1] = (metal){26e3, 70e3, 180, 120, 0.15};
+    metals[2] = (metal){45e3, 130e3, 120, 300, 0.35};
+    for (size_t i = 0; i < N; i++) {
+        double load = 0.6 + 0.5 * sin(0.01 * (double)i);
+        for (size_t k = 0; k < 6; k++) {
+            points[i].stress[k] = load * between(work, -90, 90);
+            strain[6 * i + k] = load * between(work, -0.003, 0.003);
+        }
+        points[i].plastic_strain = load * between(work, 0, 0.01);
+        points[i].material = (int)(3 * i / N);
+        points[i].element = (int)(i / 8);
+    }
+    work->shape.output_words = 6 * N;
+    launch_line(work, work->job.n);
+}
+
+const bench_case plasticity_case = {.name = "plasticity",
+                                    .timed = {200000, 20},
+                                    .small = {500, 20},
+                                    .prepare = prepare_plasticity,
+                                    .tolerance = {.absolute = 1e-4, .relative = 1e-5}};
+
+static void prepare_expert_gates(workload *work)
+{
+    add_floats(work, N * M, -4, 4);
+    add_floats(work, M, -0.2f, 0.2f);
+    work->shape.output_words = N * M;
+    launch_line(work, work->job.n);
+}
+
+const bench_case expert_gates_case = {.name = "expert_gates",
+                                      .timed = {1 << 16, 64},
+                                      .small = {300, 12},
+                                      .prepare = prepare_expert_gates,
+                                      .tolerance = {.absolute = 1e-7, .relative = 1e-5}};
+
+static void prepare_split_dates(workload *work)
+{
+    int64_t *stamps = add_input(work, N * sizeof *stamps);
+    for (size_t i = 0; i < N; i++) stamps[i] = (int64_t)between(work, 0.9e12, 1.8e12);
+    work->shape.output_words = 4 * N;
+    launch_line(work, work->job.n);
+}
+
+const bench_case split_dates_case = {
+    .name = "split_dates", .timed = {600000, 330}, .small = {700, 60}, .prepare = prepare_split_dates};
+
+static void prepare_golf_carry(workload *work)
+{
+    float *shots = add_input(work, 4 * N * sizeof *shots);
+    for (size_t i = 0; i < N; i++) {
+        shots[4 * i] = betweenf(work, 35, 75);
+        shots[4 * i + 1] = betweenf(work, 0.15, 0.45);
+        shots[4 * i + 2] = betweenf(work, -0.1, 0.1);
+        shots[4 * i + 3] = betweenf(work, 200, 700);
+    }
+    add_floats(work, 2 * N, -5, 5);
+    work->shape.output_words = 2 * N;
+    launch_line(work, work->job.n);
+}
+
+const bench_case golf_carry_case = {.name = "golf_carry",
+                                    .timed = {8192, 1000},
+                                    .small = {100, 1000},
+                                    .prepare = prepare_golf_carry,
+                                    .tolerance = {.absolute = 5e-3, .relative = 1e-4}};
+
+/* A height field, m cells wide. */
+static void prepare_vertex_normals(workload *work)
+{
+    const int m = work->job.m;
+    const size_t vertices = (M + 1) * (N / (2 * M) + 2);
+    float *positions = add_input(work, 3 * vertices * sizeof *positions);
+    for (size_t v = 0; v < vertices; v++) {
+        double x = (double)(v % (M + 1)), y = (double)(v / (M + 1));
+        positions[3 * v] = (float)(x + between(work, -0.2, 0.2));
+        positions[3 * v + 1] = (float)(y + between(work, -0.2, 0.2));
+        positions[3 * v + 2] = (float)(5 * scene(x, y));
+    }
+    int32_t *indices = add_input(work, 3 * N * sizeof *indices);
+    for (int t = 0; t < work->job.n; t++) {
+        int corner = t / 2 / m * (m + 1) + t / 2 % m;
+        indices[3 * t] = corner;
+        indices[3 * t + 1] = corner + (t % 2 ? m + 2 : 1);
+        indices[3 * t + 2] = corner + (t % 2 ? m + 1 : m + 2);
+    }
+    work->shape.output_words = 3 * vertices;
+    launch_line(work, work->job.n);
+}
+
+const bench_case vertex_normals_case = {.name = "vertex_normals",
+                                        .timed = {400000, 500},
+                                        .small = {600, 15},
+                                        .prepare = prepare_vertex_normals,
+                                        .accumulates = true,
+                                        .tolerance = {.absolute = 1e-5, .relative = 1e-5}};
+
+static void prepare_wave_packet(workload *work)
+{
+    add_floats(work, N * N * M, -1, 1);
+    add_floats(work, N * N * M, -1, 1);
+    add_floats(work, N * N * M, 0, 10);
+    work->shape.output_words = N * N * M;
+    launch_line(work, work->job.n * work->job.n * work->job.m);
+}
+
+const bench_case wave_packet_case = {.name = "wave_packet",
+                                     .timed = {120, 80},
+                                     .small = {11, 7},
+                                     .prepare = prepare_wave_packet,
+                                     .tolerance = {.absolute = 1e-6, .relative = 1e-5}};
+
+static void prepare_terrain_noise(workload *work)
+{
+    int32_t *permutation = add_input(work, 256 * sizeof *permutation);
+    for (int i = 0; i < 256; i++) {
+        int j = below(work, i + 1);
+        permutation[i] = permutation[j];
+        permutation[j] = i;
+    }
+    work->shape.output_words = N * N;
     launch_square(work, work->job.n);
 }
 
-const bench_case ising_case = {
-    .name = "ising", .timed = {1536, 17}, .small = {42, 3}, .prepare = prepare_ising};
+const bench_case terrain_noise_case = {.name = "terrain_noise",
+                                       .timed = {416, 6},
+                                       .small = {40, 4},
+                                       .prepare = prepare_terrain_noise,
+                                       .tolerance = {.absolute = 3e-5, .relative = 1e-5}};
 
-static void prepare_yee_update(workload *work)
+static void prepare_optical_flow(workload *work)
 {
-    const size_t n = (size_t)work->job.n, m = (size_t)work->job.m, cells = n * n * m;
-    add_floats(work, 3 * cells, -1, 1);
-    add_floats(work, 3 * cells, -1, 1);
-    uint8_t *material = add_input(work, cells);
-    for (size_t i = 0; i < cells; i++) {
-        const size_t x = i % n, y = i / n % n, z = i / (n * n);
-        material[i] = (uint8_t)(z < m / 4 ? 1 : z < m / 2 ? (x / 12 + y / 20) % 4 : 0);
+    for (int frame = 0; frame < 2; frame++) {
+        uint8_t *image = add_input(work, N * M);
+        for (size_t y = 0; y < M; y++)
+            for (size_t x = 0; x < N; x++) {
+                double v = scene((double)x - 0.7 * frame, (double)y + 0.4 * frame);
+                image[y * N + x] = (uint8_t)(128 + 115 * v + between(work, -4, 4));
+            }
     }
-    add_floats(work, 2 * 4, 0.3f, 1);
-    work->shape.output_words = 3 * cells;
-    launch_square(work, work->job.n);
+    work->shape.output_words = 2 * N * M;
+    launch_image(work, N, M);
 }
 
-const bench_case yee_update_case = {.name = "yee_update",
-                                    .timed = {160, 48},
-                                    .small = {21, 6},
-                                    .prepare = prepare_yee_update,
-                                    .tolerance = {.absolute = 1e-5}};
+const bench_case optical_flow_case = {.name = "optical_flow",
+                                      .timed = {640, 360},
+                                      .small = {52, 37},
+                                      .prepare = prepare_optical_flow,
+                                      .tolerance = {.absolute = 1e-3, .relative = 1e-3, .outliers = 1e-4}};
 
-static void prepare_viterbi(workload *work)
+static void prepare_periodogram(workload *work)
 {
-    const size_t n = (size_t)work->job.n, m = (size_t)work->job.m;
-    add_floats(work, 64 * 64, -8, -2);
-    add_floats(work, 64 * 20, -6, -1);
-    add_ints(work, n * m, 20);
-    work->shape.output_words = n * m * 64 / 4;
-    launch_groups(work, n, 1, 64, 1);
-}
-
-const bench_case viterbi_case = {
-    .name = "viterbi", .timed = {128, 32}, .small = {3, 7}, .prepare = prepare_viterbi};
-
-static void add_walks(workload *work, size_t count, size_t samples)
-{
-    float *walks = add_floats(work, count * samples, -1, 1);
-    for (size_t i = 0; i < count * samples; i++)
-        if (i % samples != 0) walks[i] += walks[i - 1];
-}
-
-static void prepare_time_warp(workload *work)
-{
-    add_walks(work, (size_t)work->job.n, (size_t)work->job.m);
-    add_walks(work, 1, (size_t)work->job.m);
-    work->shape.output_words = (size_t)work->job.n;
+    double *times = add_input(work, M * sizeof *times);
+    double *flux = add_input(work, M * sizeof *flux);
+    double *omega = add_input(work, N * sizeof *omega);
+    double now = 0, mean = 0;
+    for (size_t j = 0; j < M; j++) {
+        times[j] = now += between(work, 0.05, 2);
+        flux[j] = 0.3 * sin(4.1 * now) + between(work, -0.1, 0.1);
+        mean += flux[j] / work->job.m;
+    }
+    for (size_t j = 0; j < M; j++) flux[j] -= mean;
+    for (size_t f = 0; f < N; f++) omega[f] = 0.05 + 12.0 * (double)f / work->job.n;
+    work->shape.output_words = N;
     launch_line(work, work->job.n);
 }
 
-const bench_case time_warp_case = {.name = "time_warp",
-                                   .timed = {8192, 64},
-                                   .small = {300, 21},
-                                   .prepare = prepare_time_warp,
-                                   .tolerance = {.relative = 1e-4}};
+const bench_case periodogram_case = {.name = "periodogram",
+                                     .timed = {6144, 320},
+                                     .small = {270, 270},
+                                     .prepare = prepare_periodogram,
+                                     .tolerance = {.absolute = 1e-8, .relative = 1e-5}};
 
-static void prepare_dirty_image(workload *work)
+static void prepare_quantize_rows(workload *work)
 {
-    const size_t m = (size_t)work->job.m;
-    float *baselines = add_floats(work, 4 * m, -300, 300);
-    for (size_t k = 0; k < m; k++) {
-        baselines[4 * k + 2] *= 0.1f;
-        baselines[4 * k + 3] = between(work, 0.5, 1);
-    }
-    add_floats(work, 2 * m, -1, 1);
-    work->shape.output_words = (size_t)work->job.n * (size_t)work->job.n;
-    launch_square(work, work->job.n);
+    float *in = add_floats(work, N * M, -1, 1);
+    for (size_t i = 0; i < N * M; i++) in[i] *= betweenf(work, 0, below(work, 200) ? 2 : 10);
+    work->shape.output_words = N * (M / 4 + 1);
+    launch_groups(work, N, 128);
 }
 
-const bench_case dirty_image_case = {.name = "dirty_image",
-                                     .timed = {128, 120},
-                                     .small = {20, 15},
-                                     .prepare = prepare_dirty_image,
-                                     .tolerance = {.absolute = 2e-4}};
+const bench_case quantize_rows_case = {.name = "quantize_rows",
+                                       .timed = {2048, 2048},
+                                       .small = {9, 300},
+                                       .prepare = prepare_quantize_rows,
+                                       .tolerance = {.outliers = 1e-3}};
 
-static void prepare_kaplan_meier(workload *work)
+static void prepare_haralick(workload *work)
 {
-    const size_t n = (size_t)work->job.n, patients = n * (size_t)work->job.m;
-    int32_t *days = add_input(work, patients * sizeof *days);
-    uint8_t *died = add_input(work, patients);
-    for (size_t i = 0; i < patients; i++) {
-        days[i] = (int32_t)(-900 * log(1 - erand48(work->random_state)));
-        died[i] = below(work, 10) < 6;
-    }
-    work->shape.output_words = n * 256;
-    launch_groups(work, n, 1, 256, 1);
+    uint16_t *image = add_input(work, N * N * sizeof *image);
+    for (size_t y = 0; y < N; y++)
+        for (size_t x = 0; x < N; x++)
+            image[y * N + x] =
+                (uint16_t)(2048 + 1600 * scene((double)x, (double)y) + between(work, -400, 400));
+    work->shape.output_words = 4 * (N / M) * (N / M);
+    launch_image(work, N / M * 16, N / M * 16);
 }
 
-const bench_case kaplan_meier_case = {.name = "kaplan_meier",
-                                      .timed = {256, 5000},
-                                      .small = {3, 400},
-                                      .prepare = prepare_kaplan_meier,
-                                      .tolerance = {.absolute = 1e-6, .relative = 1e-4}};
+const bench_case haralick_case = {.name = "haralick",
+                                  .timed = {1536, 32},
+                                  .small = {60, 20},
+                                  .prepare = prepare_haralick,
+                                  .tolerance = {.absolute = 1e-6, .relative = 1e-4}};
 
-static void prepare_bc1_encode(workload *work)
+/* m is the mean length of a run. */
+static void prepare_run_lengths(workload *work)
 {
-    const size_t n = (size_t)work->job.n;
-    uint8_t *texture = add_input(work, 4 * n * n);
-    for (size_t i = 0; i < n * n; i++) {
-        for (size_t c = 0; c < 3; c++) texture[4 * i + c] = shade(work, i % n, i / n, c);
-        texture[4 * i + 3] = 255;
-    }
-    work->shape.output_words = n * n / 8;
-    launch_square(work, work->job.n / 4);
-}
-
-const bench_case bc1_encode_case = {
-    .name = "bc1_encode", .timed = {768, 1}, .small = {72, 1}, .prepare = prepare_bc1_encode};
-
-static void prepare_hog_cells(workload *work)
-{
-    const size_t n = (size_t)work->job.n;
-    uint8_t *image = add_input(work, n * n);
-    for (size_t i = 0; i < n * n; i++) image[i] = shade(work, i % n, i / n, 0);
-    work->shape.output_words = n / 8 * (n / 8) * 9;
-    launch_groups(work, n / 8, n / 8, 8, 8);
-}
-
-const bench_case hog_cells_case = {.name = "hog_cells",
-                                   .timed = {1024, 1},
-                                   .small = {40, 1},
-                                   .prepare = prepare_hog_cells,
-                                   .tolerance = {.absolute = 2e-4}};
-
-static void prepare_wavelet53(workload *work)
-{
-    const size_t n = (size_t)work->job.n;
-    int16_t *samples = add_input(work, n * 512 * sizeof *samples);
-    for (size_t i = 0; i < n * 512; i++)
-        samples[i] = (int16_t)(1800 * sin(0.03 * (double)i) + between(work, -200, 200));
-    work->shape.output_words = n * 256;
-    launch_groups(work, n, 1, 256, 1);
-}
-
-const bench_case wavelet53_case = {
-    .name = "wavelet53", .timed = {4096, 1}, .small = {3, 1}, .prepare = prepare_wavelet53};
-
-/* A slightly deformed lattice, m nodes wide and deep, in which six bars start at each node. */
-static void prepare_truss_forces(workload *work)
-{
-    const int n = work->job.n, m = work->job.m, count = n / 6 + m * m + m + 1;
-    const int reach[6] = {1, m, m * m, m + 1, m * m + 1, m * m + m};
-    truss_bar *bars = add_input(work, (size_t)n * sizeof *bars);
-    float *nodes = add_input(work, (size_t)count * 4 * sizeof *nodes);
-    for (int i = 0; i < count; i++) {
-        const int place[3] = {i % m, i / m % m, i / (m * m)};
-        for (int c = 0; c < 3; c++) nodes[4 * i + c] = (float)place[c] + between(work, -0.05, 0.05);
-    }
-    for (int i = 0; i < n; i++) {
-        truss_bar *bar = &bars[i];
-        bar->from = i / 6;
-        bar->to = bar->from + reach[i % 6];
-        float squares = 0;
-        for (int c = 0; c < 3; c++) {
-            const float d = nodes[4 * bar->to + c] - nodes[4 * bar->from + c];
-            squares += d * d;
-        }
-        bar->rest_length = sqrtf(squares) * between(work, 0.998, 1.002);
-        bar->area = between(work, 1e-3, 4e-3);
-        bar->modulus = 2e5f;
-        bar->yield_stress = 350;
-    }
-    work->shape.output_words = 3 * (size_t)count;
-    launch_line(work, n);
-}
-
-const bench_case truss_forces_case = {.name = "truss_forces",
-                                      .timed = {600000, 40},
-                                      .small = {700, 5},
-                                      .prepare = prepare_truss_forces,
-                                      .accumulates = true,
-                                      .tolerance = {.absolute = 2e-3, .relative = 1e-4}};
-
-static void prepare_erasure_code(workload *work)
-{
-    const size_t n = (size_t)work->job.n, m = (size_t)work->job.m;
-    uint8_t *data = add_input(work, n * m);
-    uint8_t *matrix = add_input(work, 4 * m);
-    uint8_t *logs = add_input(work, 256);
-    uint8_t *powers = add_input(work, 256);
-    for (size_t i = 0; i < n * m; i++) data[i] = (uint8_t)below(work, 256);
-    for (unsigned k = 0, x = 1; k < 255; k++) {
-        powers[k] = (uint8_t)x;
-        logs[x] = (uint8_t)k;
-        x = x & 128 ? x << 1 ^ 0x11d : x << 1;
-    }
-    for (size_t p = 0; p < 4; p++) /* a Cauchy matrix */
-        for (size_t s = 0; s < m; s++) matrix[p * m + s] = powers[(255 - logs[(m + p) ^ s]) % 255];
-    work->shape.output_words = n;
+    int32_t *column = add_input(work, N * sizeof *column);
+    for (size_t i = 0; i < N; i++)
+        column[i] = i && below(work, work->job.m) ? column[i - 1] : below(work, 1000);
+    work->shape.output_words = (N + 255) / 256 * 513;
     launch_line(work, work->job.n);
 }
 
-const bench_case erasure_code_case = {
-    .name = "erasure_code", .timed = {1 << 17, 10}, .small = {700, 6}, .prepare = prepare_erasure_code};
+const bench_case run_lengths_case = {
+    .name = "run_lengths", .timed = {1000000, 8}, .small = {900, 5}, .prepare = prepare_run_lengths};
 
-static void prepare_parse_decimal(workload *work)
+static void prepare_knapsack(workload *work)
 {
-    const size_t n = (size_t)work->job.n;
-    char *text = add_input(work, 16 * n);
-    int32_t *offsets = add_input(work, (n + 1) * sizeof *offsets);
-    int at = 0;
-    for (size_t i = 0; i < n; i++) {
-        const int whole = (int)pow(10, between(work, 0, 5.9));
-        if (below(work, 50) == 0) {
-            at += sprintf(text + at, "n/a");
-        } else {
-            if (below(work, 5) == 0) text[at++] = ' ';
-            if (below(work, 4) == 0) text[at++] = '-';
-            if (whole >= 1000)
-                at += sprintf(text + at, "%d,%03d", whole / 1000, whole % 1000);
-            else
-                at += sprintf(text + at, "%d", whole);
-            if (below(work, 5) != 0) at += sprintf(text + at, ".%02d", below(work, 100));
-        }
-        offsets[i + 1] = at;
+    int32_t *weights = add_ints(work, N * M, 60);
+    int32_t *values = add_ints(work, N * M, 100);
+    for (size_t i = 0; i < N * M; i++) {
+        weights[i] += 1;
+        values[i] += 2 * weights[i];
     }
-    work->shape.output_words = n;
-    launch_line(work, work->job.n);
+    work->shape.output_words = N * 512;
+    launch_groups(work, N, 128);
 }
 
-const bench_case parse_decimal_case = {
-    .name = "parse_decimal", .timed = {600000, 1}, .small = {500, 1}, .prepare = prepare_parse_decimal};
-
-static void prepare_seir_sweep(workload *work)
-{
-    const size_t n = (size_t)work->job.n;
-    scenario *scenarios = add_input(work, n * sizeof *scenarios);
-    for (size_t i = 0; i < n; i++) {
-        scenarios[i].contact_rate = between(work, 0.15, 0.8);
-        scenarios[i].incubation_rate = between(work, 0.15, 0.5);
-        scenarios[i].recovery_rate = between(work, 0.08, 0.25);
-        scenarios[i].first_cases = between(work, 1e-5, 1e-3);
-    }
-    work->shape.output_words = 2 * n;
-    launch_line(work, work->job.n);
-}
-
-const bench_case seir_sweep_case = {.name = "seir_sweep",
-                                    .timed = {4096, 180},
-                                    .small = {300, 20},
-                                    .prepare = prepare_seir_sweep,
-                                    .tolerance = {.relative = 1e-5}};
-
-static void prepare_pipe_loss(workload *work)
-{
-    const size_t n = (size_t)work->job.n;
-    float *flow = add_floats(work, n, -0.05f, 0.05f);
-    for (size_t i = 0; i < n; i++)
-        if (below(work, 10) == 0) flow[i] *= 0.005f;
-    add_floats(work, n, 0.1f, 0.6f);
-    add_floats(work, n, 10, 500);
-    add_floats(work, n, 2e-6f, 1e-3f);
-    work->shape.output_words = n;
-    launch_line(work, work->job.n);
-}
-
-const bench_case pipe_loss_case = {.name = "pipe_loss",
-                                   .timed = {200000, 30},
-                                   .small = {500, 30},
-                                   .prepare = prepare_pipe_loss,
-                                   .tolerance = {.relative = 1e-5}};
-
-/* Sweeps of a spinning sensor with 64 beams. */
-static void prepare_lidar_map(workload *work)
-{
-    const size_t n = (size_t)work->job.n, m = (size_t)work->job.m;
-    float *points = add_input(work, 4 * n * sizeof *points);
-    for (size_t i = 0; i < n; i++) {
-        const float bearing = 0.003f * (float)(i / 64), elevation = -0.4f + 0.007f * (float)(i % 64);
-        float range = between(work, 0.5, 0.12 * (double)m);
-        if (elevation < 0) range = fminf(range, between(work, 1.6, 1.75) / -sinf(elevation));
-        points[4 * i] = range * cosf(elevation) * cosf(bearing);
-        points[4 * i + 1] = range * cosf(elevation) * sinf(bearing);
-        points[4 * i + 2] = range * sinf(elevation);
-        points[4 * i + 3] = between(work, 0, 1);
-    }
-    const float mounting[12] = {0.8f, -0.6f, 0, 0.9f, 0.6f, 0.8f, 0, 0.1f, 0, 0, 1, 1.8f};
-    float *pose = add_input(work, sizeof mounting);
-    for (int k = 0; k < 12; k++) pose[k] = mounting[k];
-    work->shape.output_words = 2 * m * m;
-    launch_line(work, work->job.n);
-}
-
-const bench_case lidar_map_case = {.name = "lidar_map",
-                                   .timed = {1 << 20, 512},
-                                   .small = {3000, 64},
-                                   .prepare = prepare_lidar_map,
-                                   .accumulates = true,
-                                   .tolerance = {.outliers = 2e-3}};
-
-static void prepare_nmo_stack(workload *work)
-{
-    const size_t n = (size_t)work->job.n, m = (size_t)work->job.m;
-    float *traces = add_floats(work, n * 24 * m, -0.1f, 0.1f);
-    for (size_t i = 0; i < n * 24 * m; i++) traces[i] += sinf(0.4f * (float)(i % m));
-    float *offsets = add_floats(work, n * 24, -5, 5);
-    for (size_t i = 0; i < n * 24; i++) offsets[i] += 50 + 75 * (float)(i % 24);
-    float *velocity = add_floats(work, n * m, 1490, 1510);
-    for (size_t i = 0; i < n * m; i++) velocity[i] += 2 * (float)(i % m);
-    work->shape.output_words = n * m;
-    launch_groups(work, (m + 127) / 128, n, 128, 1);
-}
-
-const bench_case nmo_stack_case = {.name = "nmo_stack",
-                                   .timed = {128, 1000},
-                                   .small = {5, 200},
-                                   .prepare = prepare_nmo_stack,
-                                   .tolerance = {.absolute = 5e-4, .outliers = 2e-3}};
-
-static void prepare_allele_stats(workload *work)
-{
-    const size_t n = (size_t)work->job.n, m = (size_t)work->job.m;
-    uint8_t *genotypes = add_input(work, n * m);
-    for (size_t v = 0; v < n; v++) {
-        const int percent = 2 + below(work, 48);
-        for (size_t p = 0; p < m; p++) {
-            int copies = below(work, 100) < percent;
-            copies += below(work, 100) < percent;
-            genotypes[v * m + p] = (uint8_t)(below(work, 50) == 0 ? 3 : copies);
-        }
-    }
-    work->shape.output_words = 2 * n;
-    launch_groups(work, n, 1, 128, 1);
-}
-
-const bench_case allele_stats_case = {.name = "allele_stats",
-                                      .timed = {3000, 2500},
-                                      .small = {5, 300},
-                                      .prepare = prepare_allele_stats,
-                                      .tolerance = {.absolute = 1e-4, .relative = 1e-4}};
+const bench_case knapsack_case = {
+    .name = "knapsack", .timed = {400, 50}, .small = {5, 23}, .prepare = prepare_knapsack};

@@ -50,7 +50,7 @@ static instruction read_line(void **names, const char *line, size_t index)
     static const char separators[] = " \t,;:[]+{}|()!@";
     line += strspn(line, " \t{");
     const string_list words = split_text(line, separators);
-    instruction read = {.opcode = ""};
+    instruction read = {.opcode = "", .operands = (name **)allocate(words.count, sizeof(name *))};
     if (words.count == 1 && strchr(line, ':')) name_for(names, words.items[0])->line = index;
     if (!strchr(line, ';') || (*line != '@' && !isalpha((unsigned char)*line))) return read;
     size_t next = 0;
@@ -62,7 +62,7 @@ static instruction read_line(void **names, const char *line, size_t index)
         read.result_count =
             split_text(copy_text(rest, strcspn(rest, *rest == '{' ? "}" : ",")), separators).count;
     for (; next < words.count; next++)
-        *APPEND(read.operands, read.operand_count) = name_for(names, words.items[next]);
+        read.operands[read.operand_count++] = name_for(names, words.items[next]);
     return read;
 }
 

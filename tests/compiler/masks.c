@@ -36,8 +36,8 @@ TEST(lanes_that_may_be_apart_keep_their_mask)
         /* The other arm, a loop that some leave early, and a flag that one arm sets. */
         "\t@%p1 bra \t$L__BB0_1;\n\tbra.uni \t$L__BB0_2;\n$L__BB0_1:\n" SHUFFLE "$L__BB0_2:\n",
         "$L__BB0_1:\n" SHUFFLE "\t@%p1 bra \t$L__BB0_2;\n\t@%p2 bra \t$L__BB0_1;\n$L__BB0_2:\n",
-        "\t@%p1 bra \t$L__BB0_1;\n\tmov.pred \t%p2, 0;\n$L__BB0_1:\n\t@%p2 bra \t$L__BB0_2;\n" SHUFFLE
-        "$L__BB0_2:\n",
+        ("\t@%p1 bra \t$L__BB0_1;\n\tmov.pred \t%p2, 0;\n$L__BB0_1:\n\t@%p2 bra \t$L__BB0_2;\n" SHUFFLE
+         "$L__BB0_2:\n"),
         "\tatom.global.add.u32 \t%r2, [%rd1], 1;\n\t@%p2 bra \t$L__BB0_1;\n" SHUFFLE "$L__BB0_1:\n",
         "\tld.param.b32 \t%r2, [retval0+0];\n\t@%p2 bra \t$L__BB0_1;\n" SHUFFLE "$L__BB0_1:\n",
         "\tbrx.idx \t%r1, $L_brx_0;\n" SHUFFLE};

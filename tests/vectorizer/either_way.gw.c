@@ -8,7 +8,7 @@ GW_KERNEL void maths(const float *in, float *out, float scale)
 {
     const int i = (int)gw_global_id(0);
     const float x = in[i], y = in[i + 1], shared = in[gw_group_id(0)];
-    float *const row = out + i * MATHS_RESULTS;
+    float *const row = out + (size_t)i * MATHS_RESULTS;
     row[0] = exp(x) + log(fabs(y)) * sin(x * y);
     row[1] = tanh(x) - pow(fabs(y), x);
     row[2] = gw_rsqrt(fabs(x)) + gw_rsqrt(fabs(shared));

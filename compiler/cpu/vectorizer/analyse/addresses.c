@@ -91,7 +91,7 @@ bool may_be_contiguous(const value *pointer, int64_t bytes)
     bool follows = false;
     if (may_jump(pointer)) return false;
     for (const term *t = sum.terms; t < sum.terms + sum.count; t++)
-        follows |=
+        follows |= // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every counted term has a value
             (t->scale == bytes || t->v->opcode == LLVMPHI) && t->scale <= bytes && may_follow_lanes(t->v);
     return follows;
 }
