@@ -7,7 +7,10 @@ enum {
     /* With more values than this going round a loop, lanes keep them on the stack. */
     MAX_CARRIED = 24,
     MIN_TILE_BYTES = 256, /* of private arrays, which one item may keep in registers */
-    /* LLVM's time grows faster than the code, so past these sizes only the cheaper lowering is built. */
+    /* LLVM's time grows faster than the code. Past these sizes a kernel gets one lowering, then no AVX-512,
+     * and then only the cheaper lowering. */
+    MAX_TWICE_BUILT_VALUES = 3000,
+    MAX_EVERYWHERE_VALUES = 10000,
     MAX_LANE_VALUES = 20000,
     MAX_LANE_NODES = 600
 };
@@ -171,9 +174,13 @@ static choice choose(flow *f, const machine *target)
     const cost c = cost_of(&sketch, NULL);
     if (c.items >= sure_of_lanes * c.lanes && 2 * c.irregular <= c.lanes)
         return (choice){LOWER_TO_LANES, "its items mostly keep together"};
-    if (!shows_order(f)) return (choice){LOWER_TO_BOTH, "either may be faster"};
-    return (choice){c.items < c.lanes ? LOWER_TO_ITEMS : LOWER_TO_LANES,
-                    "that looks faster, and timing both could change the order of its atomics or output"};
+    const lowering faster = c.items < c.lanes ? LOWER_TO_ITEMS : LOWER_TO_LANES;
+    if (shows_order(f))
+        return (choice){faster,
+                        "that looks faster, and timing both could change the order of its atomics or output"};
+    if (f->value_count > MAX_TWICE_BUILT_VALUES)
+        return (choice){faster, "that looks faster, and both would take long to build"};
+    return (choice){LOWER_TO_BOTH, "either may be faster"};
 }
 
 void choose_lowerings(flow *f)
@@ -186,6 +193,7 @@ void choose_lowerings(flow *f)
     uint32_t isa_mask = u->job->isa_mask;
     /* A sub-group fills all of SSE2's registers with one value, and that code would double the build time. */
     if (!isa_mask) isa_mask = u->subgroup_size ? ~(1U << GW_ISA_BASELINE) : ~0U;
+    if (!u->job->isa_mask && f->value_count > MAX_EVERYWHERE_VALUES) isa_mask &= ~(1U << GW_ISA_X86_64_V4);
     const machine *machines[MAX_MACHINES];
     const unsigned count = list_machines(f->m, isa_mask, machines);
     const choice chosen = choose(f, machines[count - 1]);
