@@ -58,8 +58,9 @@ void ir_rewrite(const ir *m, LLVMValueRef function, instruction_pass *pass);
 
 /* A pipeline for ir_run_passes. */
 extern const char ir_lower_switches[];
-/* A way round a fault in LLVM's code generator. */
+/* Ways round faults in LLVM. The second takes vectors of pointers that have been made integers. */
 const char *ir_machine_features(const ir *m);
+LLVMValueRef ir_subtract_addresses(const ir *m, LLVMValueRef left, LLVMValueRef right);
 
 /* ---- Machines ---- */
 

@@ -16,6 +16,20 @@ const char *ir_machine_features(const ir *m)
     return !m->is_x86 ? "" : LLVM_VERSION_MAJOR < 19 ? "+prfchw,-avx512bw" : "+prfchw";
 }
 
+LLVMValueRef ir_subtract_addresses(const ir *m, LLVMValueRef left, LLVMValueRef right)
+{
+    LLVMBuilderRef b = m->builder;
+    /* Where LLVM 22 sees that both start from one pointer, it can make a vector of a scalar step on the way.
+     */
+    if (LLVM_VERSION_MAJOR >= 20) {
+        LLVMTypeRef reals = LLVMVectorType(LLVMDoubleTypeInContext(m->context), ir_lane_count(left));
+        LLVMValueRef hidden =
+            ir_unary_intrinsic(m, "llvm.arithmetic.fence", LLVMBuildBitCast(b, left, reals, ""));
+        left = LLVMBuildBitCast(b, hidden, LLVMTypeOf(left), "");
+    }
+    return LLVMBuildSub(b, left, right, "");
+}
+
 LLVMValueRef ir_masked_access(const ir *m, LLVMValueRef data, LLVMValueRef pointer, unsigned alignment,
                               LLVMValueRef truths, bool is_store)
 {

@@ -207,7 +207,7 @@ LLVMValueRef keep_apart(emitter *e, const clash *clashes, unsigned count, const 
         LLVMValueRef one = LLVMBuildPtrToInt(e->b, vector_ahead(e, c->pointer, place), numbers, "");
         LLVMValueRef other = LLVMBuildPtrToInt(e->b, vector_ahead(e, c->other, place), numbers, "");
         LLVMValueRef above =
-            LLVMBuildSub(e->b, LLVMBuildSub(e->b, one, other, ""), whole(e, one, c->low), "");
+            LLVMBuildSub(e->b, ir_subtract_addresses(e->m, one, other), whole(e, one, c->low), "");
         LLVMValueRef within = LLVMBuildICmp(e->b, LLVMIntULE, above, whole(e, one, c->high - c->low), "");
         clashing = LLVMBuildOr(e->b, clashing, ir_freeze(e->m, mask_from(e, within)), "");
     }
