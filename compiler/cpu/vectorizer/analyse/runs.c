@@ -181,6 +181,7 @@ static void find_runs_in(const ir *m, node *n)
         added->sum = sum_of(pointer_of(v));
         added->bytes = (int64_t)LLVMABISizeOfType(m->data, accessed_type(v));
     }
+    if (s.count < 2) return;
     s.may_test = true;
     make_runs(m, &s);
     if (plan_trial(&s, &n->trial)) return;
