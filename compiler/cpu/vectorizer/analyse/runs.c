@@ -23,6 +23,7 @@ static const value *effective(const site *s)
 
 static bool may_overlap(const site *a, const site *b)
 {
+    if (!a->bytes || !b->bytes) return true;
     if (a->v->opcode == LLVMLoad && b->v->opcode == LLVMLoad) return false;
     if (!have_same_terms(&a->sum, &b->sum))
         return b->v->opcode == LLVMStore ? may_clash(a->v, b->v) : may_clash(b->v, a->v);
@@ -37,9 +38,10 @@ static bool may_pass(const sites *node_sites, const site *a, const site *b)
 /* Whether the lanes' addresses lie too far apart to be had as one vector. */
 static bool is_apart(const ir *m, const site *s)
 {
+    if (!s->bytes || s->bytes > 8) return false;
     const value *const pointer = pointer_of(s->v);
     LLVMTypeRef type = accessed_type(s->v);
-    if (!s->bytes || s->bytes > 8 || type == m->pointer || ir_bits(m, type) != 8 * s->bytes) return false;
+    if (type == m->pointer || ir_bits(m, type) != 8 * s->bytes) return false;
     if (pointer->shape.kind != VARYING)
         return pointer->shape.stride > s->bytes || pointer->shape.stride < -s->bytes;
     return !may_be_contiguous(pointer, s->bytes) && !may_be_level(pointer);
