@@ -80,8 +80,7 @@ static void emit_trial(emitter *e, const trial *t)
         for (unsigned part = 0; part < part_count(e, v) && is_at_hand(e, v); part++) {
             LLVMValueRef *const latest = &e->held[v->index].latest.parts[part];
             LLVMValueRef ways[] = {firsts[v - t->first].parts[part], *latest};
-            *latest = LLVMBuildPhi(e->b, LLVMTypeOf(*latest), "");
-            LLVMAddIncoming(*latest, ways, ends, 2);
+            *latest = ir_merge(e->m, done, ways, ends);
         }
 }
 

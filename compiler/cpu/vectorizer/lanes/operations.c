@@ -61,16 +61,19 @@ static LLVMValueRef cast(const emitter *e, LLVMOpcode opcode, LLVMValueRef x, LL
     return LLVMBuildCast(e->b, opcode, x, ir_is_vector(x) ? vector_type(e, element) : element, "");
 }
 
+static LLVMValueRef in_form_of(const emitter *e, LLVMValueRef like, LLVMValueRef x)
+{
+    return ir_is_vector(like) && !ir_is_vector(x) ? ir_splat(e->m, x, e->lanes) : x;
+}
+
 LLVMValueRef whole(const emitter *e, LLVMValueRef like, int64_t number)
 {
-    LLVMValueRef scalar = ir_int(element_type(like), number);
-    return ir_is_vector(like) ? ir_splat(e->m, scalar, e->lanes) : scalar;
+    return in_form_of(e, like, ir_int(element_type(like), number));
 }
 
 static LLVMValueRef real(const emitter *e, LLVMValueRef like, double number)
 {
-    LLVMValueRef scalar = LLVMConstReal(element_type(like), number);
-    return ir_is_vector(like) ? ir_splat(e->m, scalar, e->lanes) : scalar;
+    return in_form_of(e, like, LLVMConstReal(element_type(like), number));
 }
 
 LLVMValueRef advance(const emitter *e, LLVMValueRef base, LLVMValueRef steps)
@@ -81,11 +84,6 @@ LLVMValueRef advance(const emitter *e, LLVMValueRef base, LLVMValueRef steps)
 }
 
 /* ---- Division. A divisor that the lanes share may be a scalar ---- */
-
-static LLVMValueRef in_form_of(const emitter *e, LLVMValueRef like, LLVMValueRef x)
-{
-    return ir_is_vector(like) && !ir_is_vector(x) ? ir_splat(e->m, x, e->lanes) : x;
-}
 
 static LLVMValueRef divide_safely(const emitter *e, LLVMOpcode opcode, LLVMValueRef left,
                                   LLVMValueRef divisor);
