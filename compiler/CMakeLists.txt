@@ -16,7 +16,7 @@ add_library(gwcc_reader STATIC
 target_link_libraries(gwcc_reader PUBLIC gwcc_common)
 
 add_executable(gwcc main.c
-    cpu/checked.c cpu/compiler_choice.c cpu/cpu.c cpu/scalar.c cpu/unit.c cpu/vector.c
+    cpu/checked.c cpu/compiler_choice.c cpu/cpu.c cpu/sanitized.c cpu/scalar.c cpu/unit.c cpu/vector.c
     gpu/cuda.c gpu/hip.c gpu/linked.c gpu/masks.c gpu/ptx.c gpu/unit.c
     output/descriptors.c output/header.c output/output.c)
 add_executable(Gridwork::gwcc ALIAS gwcc)
@@ -48,6 +48,7 @@ if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
 endif()
 include(port/StandIns.cmake)
 if(GW_HAVE_LLVM)
+    add_subdirectory(cpu/instrument)
     add_subdirectory(cuda)
-    target_link_libraries(gwcc PRIVATE gwcc_programs gwcc_driver)
+    target_link_libraries(gwcc PRIVATE gwcc_instrument gwcc_programs gwcc_driver)
 endif()

@@ -1,6 +1,7 @@
 #include "model.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *name_for_users(const kernel *k)
@@ -37,4 +38,21 @@ void write_argument_struct(FILE *out, const kernel *owner, const char *tag)
         fprintf(out, "    %sgw_impl_%zu%s;\n", owner->arguments[i].type_before, i,
                 owner->arguments[i].type_after);
     fputs("};\n", out);
+}
+
+/* gcc writes tile.3 and clang kernel.tile. C++ writes _ZZ, the function, E4tile, and perhaps _0. */
+const char *name_in_source(const char *symbol)
+{
+    if (starts_with(symbol, "_ZZ")) {
+        for (const char *end = symbol + strlen(symbol); --end > symbol;) {
+            char *name = NULL;
+            const size_t length = *end == 'E' ? strtoul(end + 1, &name, 10) : 0;
+            if (length > 0 && length <= strlen(name) && strchr("_.", name[length]))
+                return copy_text(name, length);
+        }
+    }
+    const string_list parts = split_text(symbol, ".");
+    const char *const last = parts.items[parts.count - 1];
+    return parts.count > 1 && strspn(last, "0123456789") == strlen(last) ? parts.items[parts.count - 2]
+                                                                         : last;
 }

@@ -68,6 +68,8 @@ void check_private_bytes(const kernel *owner, const variant *built, uint64_t byt
 bool is_variable(const module *source, const char *symbol);
 /* What the CPU's code calls the variable that a ported file calls `symbol`. */
 const char *variable_on_host(const module *source, const char *symbol);
+/* What the source calls a function's static variable. */
+const char *name_in_source(const char *symbol);
 /* Writes `struct TAG { T0 gw_impl_0; T1 gw_impl_1; ... };` for a kernel that has arguments. */
 void write_argument_struct(FILE *out, const kernel *owner, const char *tag);
 

@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <dlfcn.h>
+#include <gridwork/internal/check_services.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -189,6 +190,15 @@ gw_status gw_core_backend_count_devices(backend *entry, uint32_t *count)
     if (status == GW_OK && *count == 0)
         status = gw_fail(GW_ERROR_NO_DEVICE, "the %s runtime found no device", entry->name);
     if (status == GW_ERROR_NO_DEVICE) entry->started = was_started;
+    return status;
+}
+
+gw_status gw_impl_start_cpu_backend(const gw_backend **table)
+{
+    backend *entry = NULL;
+    gw_status status = gw_core_backend_named("cpu", &entry);
+    if (status == GW_OK) status = gw_core_backend_count_devices(entry, &(uint32_t){0});
+    if (status == GW_OK) *table = entry->table;
     return status;
 }
 

@@ -1,7 +1,10 @@
 /* Makes a command of a launch, by the plan that the queue remembers or by a new one. */
 #include "command.h"
 
+#include <gridwork/internal/check_services.h>
 #include <string.h>
+
+static gw_impl_rehearsal_switch *_Atomic set_rehearsal;
 
 /* An address alone does not name a kernel, as another library may have been loaded where one was closed. */
 static bool repeats(const remembered_plan *last, const gw_kernel *kernel, const gw_launch *launch,
@@ -32,6 +35,32 @@ static gw_status plan_anew(remembered_plan *last, const request *asked, const gw
     return GW_OK;
 }
 
+void gw_impl_rehearse_variants(gw_impl_rehearsal_switch *of_check)
+{
+    set_rehearsal = of_check;
+}
+
+static gw_status rehearse_others(gw_queue *queue, const launch_plan *chosen, const gw_launch *launch,
+                                 size_t launch_size, const void *arguments)
+{
+    if (strcmp(queue->device->backend->name, "check") != 0 || !set_rehearsal(queue->handle, true))
+        return GW_OK;
+    request asked;
+    gw_status status =
+        gw_core_read_request("a launch", chosen->kernel, queue->device, launch, launch_size, &asked);
+    for (uint64_t rest = status == GW_OK ? asked.variants : 0; rest && status == GW_OK;) {
+        const gw_variant *const other = gw_core_take_variant(chosen->kernel, &rest);
+        attempt tried;
+        if (other == chosen->variant || gw_core_try_variant(&asked, other, &tried) != ACCEPTED) continue;
+        launch_plan plan;
+        gw_core_split(&asked, &tried, &plan);
+        status = gw_core_issue(queue->device, queue->handle,
+                               &(command){COMMAND_LAUNCH, .launch = {&plan, arguments}});
+    }
+    set_rehearsal(queue->handle, false);
+    return status;
+}
+
 static gw_status submit(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch, size_t launch_size,
                         const void *arguments, size_t argument_bytes)
 {
@@ -43,6 +72,8 @@ static gw_status submit(gw_queue *queue, const gw_kernel *kernel, const gw_launc
                    : gw_core_read_request("a launch", kernel, queue->device, launch, launch_size, &asked);
     if (status == GW_OK) status = gw_core_check_arguments(kernel, arguments, argument_bytes);
     if (status == GW_OK && !is_planned) status = plan_anew(last, &asked, launch, launch_size);
+    if (status == GW_OK && set_rehearsal)
+        status = rehearse_others(queue, &last->plan, launch, launch_size, arguments);
     if (status != GW_OK) return status;
     return gw_core_submit(queue, &(command){COMMAND_LAUNCH, .launch = {&last->plan, arguments}});
 }

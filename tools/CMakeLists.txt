@@ -8,8 +8,8 @@ add_library(gw_cjson INTERFACE)
 target_include_directories(gw_cjson SYSTEM INTERFACE ${GW_CJSON_INCLUDE_DIR})
 target_link_libraries(gw_cjson INTERFACE ${GW_CJSON_LIBRARY})
 
-add_executable(gw_tool main.c build.c check.c check_log.c check_output.c child.c devices.c kernel_file.c plan.c
-                       plan_report.c terminal.c unicode.c)
+add_executable(gw_tool main.c build.c check.c check_log.c check_output.c check_sarif.c check_suppressions.c child.c
+                       devices.c kernel_file.c plan.c plan_report.c terminal.c unicode.c)
 add_executable(Gridwork::command ALIAS gw_tool)
 target_compile_definitions(gw_tool PRIVATE GW_TOOL_VERSION="${PROJECT_VERSION}"
                            GW_HAVE_TOOLKIT=$<TARGET_EXISTS:gw_toolkit> GW_INSTALLED_LIBRARIES="${library_from_program}")

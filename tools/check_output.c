@@ -1,29 +1,27 @@
 #include "check_output.h"
 
 #include "terminal.h"
-#include "unicode.h"
 
-#include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* ---- Paths and sources ---- */
 
-/* NULL where the file is not in `root`. */
-static const char *from_root(const char *path, const char *root)
+const char *from_root(const char *path, const char *root)
 {
     const char *const real = real_path(path), *const prefix =
                                                   ends_with(root, "/") ? root : format_text("%s/", root);
     return real && starts_with(real, prefix) ? real + strlen(prefix) : NULL;
 }
 
-static const char *short_path(const char *path, const char *root)
+const char *short_path(const char *path, const char *root)
 {
     const char *const inside = strcmp(root, "/") != 0 ? from_root(path, root) : NULL;
     return inside ? inside : path;
 }
 
-static const char *short_message(const check_report *report, const char *root)
+const char *short_message(const check_report *report, const char *root)
 {
     const char *done = "", *rest = report->message;
     for (const check_line *line = report->lines; line != END_OF(report->lines, report->line_count); line++) {
@@ -53,125 +51,145 @@ static const char *source_line(location where)
 
 /* ---- Text ---- */
 
+const char *counted(size_t count, const char *noun)
+{
+    return format_text("%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *kernel_stem(const char *name)
+{
+    return copy_text(name, strcspn(name, "<"));
+}
+
+static const char *place_of(const check_line *line, const char *root)
+{
+    return printable(format_text("%s:%u", short_path(line->where.file, root), line->where.line));
+}
+
+static void print_lines(FILE *out, const check_report *report, bool main_ones, const char *root)
+{
+    for (const check_line *line = report->lines; line != END_OF(report->lines, report->line_count); line++) {
+        const bool is_repeat = line > report->lines && line[-1].where.line == line->where.line &&
+                               is_main_line(line - 1) == main_ones &&
+                               strcmp(line[-1].where.file, line->where.file) == 0;
+        if (is_main_line(line) != main_ones || is_repeat) continue;
+        const char *const text = main_ones ? source_line(line->where) : NULL;
+        if (text) fprintf(out, "  %6u | %s\n", line->where.line, printable(text));
+        if (!main_ones)
+            fprintf(out, "  %s\n",
+                    painted(out, FAINT, format_text("%s, %s", printable(line->label), place_of(line, root))));
+    }
+}
+
+static void remove_part(char *start, size_t length)
+{
+    memmove(start, start + length, strlen(start + length) + 1);
+}
+
+/* The message, less what the other lines say. */
+static const char *details_of(const check_report *report, const char *root)
+{
+    char *details = format_text("%s", short_message(report, root));
+    const char *const verdict = format_text("%s: ", report->title);
+    if (strstr(details, verdict)) details = strstr(details, verdict) + strlen(verdict);
+    for (char *callers; (callers = strstr(details, " (called from ")) && strchr(callers, ')');)
+        remove_part(callers, strcspn(callers, ")") + 1);
+    char *const history = strstr(details, ", allocated at ");
+    if (history) *history = '\0';
+    for (const check_line *line = report->lines; line != END_OF(report->lines, report->line_count); line++) {
+        const char *const place =
+            format_text(" at %s:%u", short_path(line->where.file, root), line->where.line);
+        if (is_main_line(line) && strstr(details, place)) remove_part(strstr(details, place), strlen(place));
+    }
+    return details;
+}
+
+static const char *verdict_of(const check_report *report, const char *root)
+{
+    string_list parts = {0};
+    for (const check_line *line = report->lines; line != END_OF(report->lines, report->line_count); line++)
+        if (is_main_line(line))
+            list_add_once(&parts, format_text("%s at %s", line->label, place_of(line, root)));
+    if (report->object) list_add(&parts, format_text("of '%s'", report->object));
+    return format_text("%s%s%s%s%s", report->subject ? report->subject : "", report->subject ? ": " : "",
+                       report->title, parts.count ? ": " : "", join_list(&parts, ", "));
+}
+
 void print_check_report(FILE *out, const check_report *report, const char *root)
 {
-    const char *const level =
-        painted(out, report->is_error ? RED : YELLOW, report->is_error ? "error" : "warning");
-    const check_line *const first = report->lines;
-    const char *const start =
-        report->line_count ? format_text("%s:%u", short_path(first->where.file, root), first->where.line)
-                           : "gridwork";
-    fprintf(out, "%s: %s: %s\n", painted(out, BOLD, printable(start)), level,
-            printable(short_message(report, root)));
-    for (const check_line *line = first; line != END_OF(first, report->line_count); line++) {
-        const char *const text = source_line(line->where);
-        fprintf(out, "  %s\n",
-                painted(out, FAINT,
-                        printable(format_text("%s, %s:%u", line->label, short_path(line->where.file, root),
-                                              line->where.line))));
-        if (text) fprintf(out, "  %6u | %s\n", line->where.line, printable(text));
-    }
+    enum { MOST_KERNELS = 3 };
+    fprintf(out, "%s: %s: %s [%s]\n",
+            painted(out, BOLD, report->line_count ? place_of(report->lines, root) : "gridwork"),
+            painted(out, report->is_error ? RED : YELLOW, report->is_error ? "error" : "warning"),
+            printable(verdict_of(report, root)), printable(report->rule));
+    print_lines(out, report, true, root);
+    fprintf(out, "  %s\n", printable(details_of(report, root)));
+    print_lines(out, report, false, root);
+    const size_t others = report->kernels.count > 1 ? report->kernels.count - 1 : 0;
+    if (others)
+        fprintf(out, "  also in: %s\n",
+                others > MOST_KERNELS
+                    ? counted(others, "other kernel")
+                    : printable(join_list(&(string_list){report->kernels.items + 1, others}, ", ")));
     fprintf(out, "  %s %s\n  seen as: %s\n\n", painted(out, GREEN, "hint:"), printable(report->hint),
             join_list(&report->profiles, " and "));
 }
 
-/* ---- SARIF ---- */
+/* ---- What was not checked ---- */
 
-static const char *uri_of(const char *scheme, const char *path)
+static bool has_run(const check_variant *variant)
 {
-    char *const uri = allocate(3 * strlen(path) + 1, 1), *end = uri;
-    for (const unsigned char *c = (const unsigned char *)path; *c; c++)
-        end += sprintf(end, isalnum(*c) || strchr("/-._~", *c) ? "%c" : "%%%02X", *c);
-    return format_text("%s%s", scheme, uri);
+    return variant->was_checked || variant->was_skipped;
 }
 
-static cJSON *add_element(cJSON *array)
+static bool has_sibling_run(const check_results *results, const check_variant *variant)
 {
-    cJSON *const element = cJSON_CreateObject();
-    cJSON_AddItemToArray(array, element);
-    return element;
+    for (size_t i = 0; i < results->variant_count; i++)
+        if (has_run(&results->variants[i]) && strcmp(results->variants[i].kernel, variant->kernel) == 0 &&
+            strcmp(results->variants[i].file, variant->file) == 0)
+            return true;
+    return false;
 }
 
-static void add_text(cJSON *owner, const char *name, const char *text)
+/* Many names with one stem, which is what comes before `opening`, are only counted. */
+static void add_note(string_list *notes, const char *reason, const string_list *names, const char *opening,
+                     const char *noun)
 {
-    cJSON_AddStringToObject(cJSON_AddObjectToObject(owner, name), "text", text);
-}
-
-static cJSON *add_location(cJSON *array, const check_line *line, const char *root)
-{
-    cJSON *const element = add_element(array), *const physical =
-                                                   cJSON_AddObjectToObject(element, "physicalLocation");
-    cJSON *const artifact = cJSON_AddObjectToObject(physical, "artifactLocation");
-    const char *const path = line->where.file, *const inside = from_root(path, root);
-    cJSON_AddStringToObject(artifact, "uri",
-                            inside ? uri_of("", inside) : uri_of(path[0] == '/' ? "file://" : "", path));
-    if (inside) cJSON_AddStringToObject(artifact, "uriBaseId", "SRCROOT");
-    cJSON_AddNumberToObject(cJSON_AddObjectToObject(physical, "region"), "startLine", line->where.line);
-    add_text(element, "message", line->label);
-    return element;
-}
-
-static void add_result(cJSON *results, const check_report *report, const char *program, const char *root)
-{
-    cJSON *const result = add_element(results);
-    cJSON_AddStringToObject(result, "ruleId", report->rule);
-    cJSON_AddStringToObject(result, "level", report->is_error ? "error" : "warning");
-    add_text(result, "message", format_text("%s. %s", short_message(report, root), report->hint));
-    cJSON *const main_places = cJSON_AddArrayToObject(result, "locations");
-    cJSON *const related = cJSON_AddArrayToObject(result, "relatedLocations");
-    /* GitHub rejects the whole file over one result that has no place in a file. */
-    if (report->line_count == 0)
-        add_location(main_places,
-                     &(check_line){{program, 1}, "somewhere in this program; build it with -g for the line"},
-                     root);
-    for (size_t i = 0; i < report->line_count; i++) {
-        cJSON *const added = add_location(i == 0 ? main_places : related, &report->lines[i], root);
-        if (i > 0) cJSON_AddNumberToObject(added, "id", (double)i);
+    enum { MOST_OF_A_STEM = 8 };
+    string_list shown = {0};
+    for (size_t i = 0; i < names->count; i++) {
+        const char *const end = strstr(names->items[i], opening);
+        const char *const stem = end ? copy_text(names->items[i], (size_t)(end - names->items[i])) : NULL;
+        size_t count = 0;
+        for (size_t k = 0; stem && k < names->count; k++)
+            count +=
+                starts_with(names->items[k], stem) && starts_with(names->items[k] + strlen(stem), opening);
+        list_add_once(&shown, count > MOST_OF_A_STEM ? format_text("%s (%s)", stem, counted(count, noun))
+                                                     : names->items[i]);
     }
-    cJSON_AddItemToObject(cJSON_AddObjectToObject(result, "properties"), "profiles",
-                          cJSON_CreateStringArray(report->profiles.items, (int)report->profiles.count));
+    if (shown.count) list_add(notes, format_text("not checked, as %s: %s", reason, join_list(&shown, ", ")));
 }
 
-static void add_tool(cJSON *run, const check_reports *reports)
+void note_omissions(const check_results *results, string_list *notes)
 {
-    cJSON *const driver = cJSON_AddObjectToObject(cJSON_AddObjectToObject(run, "tool"), "driver");
-    cJSON_AddStringToObject(driver, "name", "gridwork check");
-    cJSON_AddStringToObject(driver, "version", GW_TOOL_VERSION);
-    cJSON *const rules = cJSON_AddArrayToObject(driver, "rules");
-    string_list listed = {0};
-    for (const check_report *report = reports->items; report != END_OF(reports->items, reports->count);
-         report++) {
-        if (list_contains(&listed, report->rule)) continue;
-        list_add(&listed, report->rule);
-        cJSON *const rule = add_element(rules);
-        cJSON_AddStringToObject(rule, "id", report->rule);
-        add_text(rule, "shortDescription", report->title);
+    string_list kernels = {0}, variants = {0}, skipped = {0};
+    for (const check_variant *v = results->variants; v != END_OF(results->variants, results->variant_count);
+         v++) {
+        if (v->was_checked) continue;
+        if (v->was_skipped)
+            list_add_once(&skipped, v->kernel);
+        else if (has_sibling_run(results, v))
+            list_add_once(&variants, format_text("%s (%s)", v->kernel, v->params));
+        else
+            list_add_once(&kernels, v->kernel);
     }
-}
-
-void write_sarif(FILE *out, const check_reports *reports, const string_list *problems, const char *program,
-                 const char *root)
-{
-    cJSON *const log = cJSON_CreateObject();
-    cJSON_AddStringToObject(
-        log, "$schema",
-        "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json");
-    cJSON_AddStringToObject(log, "version", "2.1.0");
-    cJSON *const run = add_element(cJSON_AddArrayToObject(log, "runs"));
-    add_tool(run, reports);
-    cJSON_AddStringToObject(
-        cJSON_AddObjectToObject(cJSON_AddObjectToObject(run, "originalUriBaseIds"), "SRCROOT"), "uri",
-        uri_of("file://", ends_with(root, "/") ? root : format_text("%s/", root)));
-
-    cJSON *const invocation = add_element(cJSON_AddArrayToObject(run, "invocations"));
-    cJSON_AddBoolToObject(invocation, "executionSuccessful", problems->count == 0);
-    cJSON *const notifications = cJSON_AddArrayToObject(invocation, "toolExecutionNotifications");
-    for (size_t i = 0; i < problems->count; i++) {
-        cJSON *const notification = add_element(notifications);
-        cJSON_AddStringToObject(notification, "level", "error");
-        add_text(notification, "message", problems->items[i]);
-    }
-    cJSON *const results = cJSON_AddArrayToObject(run, "results");
-    for (size_t i = 0; i < reports->count; i++) add_result(results, &reports->items[i], program, root);
-    print_json(out, log);
+    add_note(notes, "these kernels never ran", &kernels, "<", "instance");
+    add_note(notes, "these variants never ran", &variants, " (", "variant");
+    add_note(notes, "--kernel skipped them", &skipped, "<", "instance");
+    if (results->checked_groups < results->groups && results->is_partial)
+        list_add(notes,
+                 format_text("skipped %" PRIu64 " of %" PRIu64 " groups in all, and the whole of %" PRIu64
+                             " of %" PRIu64 " launches; they ran unchecked",
+                             results->groups - results->checked_groups, results->groups,
+                             results->launches - results->checked_launches, results->launches));
 }

@@ -17,9 +17,16 @@ endif()
 configure_file(${GW_BACKTRACE_HEADER} system/backtrace.h COPYONLY)
 
 # Each file calls only those after it.
-gw_add_backend(check device/backend.c device/signals.c device/queue.c device/guards.c device/task.c device/hooks.c
-                     device/watchdog.c memory/shadow.c memory/aliases.c memory/faults.c memory/regions.c
-                     order/history.c order/releases.c order/budget.c
-                     report/findings.c report/messages.c report/sites.c)
+gw_add_backend(check
+    device/backend.c device/signals.c device/queue.c device/guards.c device/task.c device/unchecked.c
+    device/sampling.c device/phases.c device/sanitized.c device/instrumented.c device/meetings.c device/values.c device/hooks.c
+    device/watchdog.c
+    memory/shadow.c memory/backups.c memory/written.c memory/aliases.c memory/faults.c memory/regions.c
+    memory/cells.c
+    order/history.c order/releases.c order/budget.c
+    report/findings.c report/progress.c report/log.c report/wishes.c report/messages.c report/sites.c)
+# A hook follows the chain of frames from its own.
+set_source_files_properties(device/instrumented.c device/meetings.c device/values.c device/hooks.c
+                            device/phases.c PROPERTIES COMPILE_OPTIONS "-fno-omit-frame-pointer;-momit-leaf-frame-pointer")
 target_include_directories(gw_backend_check SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/system)
 target_link_libraries(gw_backend_check PRIVATE gw_scalar_engine ${GW_BACKTRACE_LIBRARY} ${CMAKE_DL_LIBS})

@@ -137,7 +137,7 @@ static item_state *begin_item(engine *self)
 
 /* ---- Choosing who runs ---- */
 
-static void switch_to(engine *self, gw_cpu_fiber *next)
+static inline void switch_to(engine *self, gw_cpu_fiber *next)
 {
     gw_cpu_fiber *from = self->fiber;
     self->fiber = next;
@@ -196,6 +196,19 @@ static void release_earliest_place(engine *self, unsigned subgroup)
     release(self, subgroup, earliest);
 }
 
+static inline gw_cpu_fiber *take_ready_item(engine *self)
+{
+    const bool is_reversed = self->job->is_reversed;
+    const unsigned turn = is_reversed ? --self->ready_tail : self->ready_head++;
+    self->running = self->ready[turn % GW_IMPL_MAX_GROUP_ITEMS];
+    /* A large group's stacks do not fit the nearest cache. */
+    if (self->ready_tail - self->ready_head > 1)
+        gw_cpu_fiber_prefetch(
+            self->ready[(is_reversed ? turn - 2 : turn + 2) % GW_IMPL_MAX_GROUP_ITEMS]->fiber);
+    if (self->job->resume) self->job->resume(self->running->ids.rank);
+    return self->running->fiber;
+}
+
 /* Released items go before new ones, so that sub-group collectives need only one sub-group's stacks. */
 static gw_cpu_fiber *choose_next(engine *self)
 {
@@ -203,11 +216,7 @@ static gw_cpu_fiber *choose_next(engine *self)
         for (unsigned subgroup = 0; subgroup <= subgroup_of(&self->group, self->group.started - 1);
              subgroup++)
             release_earliest_place(self, subgroup);
-    if (has_ready_item(self)) {
-        const unsigned turn = self->job->is_reversed ? --self->ready_tail : self->ready_head++;
-        self->running = self->ready[turn % GW_IMPL_MAX_GROUP_ITEMS];
-        return self->running->fiber;
-    }
+    if (has_ready_item(self)) return take_ready_item(self);
     if (self->group.started < self->group.item_count) return fresh_fiber(self);
     return stop(self, DEADLOCKED);
 }
@@ -251,9 +260,26 @@ static void release_collective_if_met(engine *self, const item_state *caller)
     release(self, subgroup, needed);
 }
 
+void gw_cpu_scalar_barrier(const gw_scalar_item *ids, gw_scalar_meeting meeting)
+{
+    engine *self = (engine *)ids->group;
+    group_state *group = &self->group;
+    item_state *item = &group->items[ids->rank];
+    item->meeting = meeting;
+    item->members = 0;
+    group->subgroups[subgroup_of(group, ids->rank)].at_barrier |= lane_bit(group, ids->rank);
+    group->at_full_barrier += meeting == GW_MEET_FULL_BARRIER;
+    if (++group->at_barrier + group->returned == group->item_count) release_barrier_if_met(self);
+    switch_to(self, has_ready_item(self) ? take_ready_item(self) : choose_next(self));
+}
+
 uint64_t gw_cpu_scalar_meet(const gw_scalar_item *ids, gw_scalar_meeting meeting, uint64_t members,
                             uint32_t value, uint32_t lane)
 {
+    if (meeting == GW_MEET_BARRIER || meeting == GW_MEET_FULL_BARRIER) {
+        gw_cpu_scalar_barrier(ids, meeting);
+        return 0;
+    }
     engine *self = (engine *)ids->group;
     group_state *group = &self->group;
     item_state *item = &group->items[ids->rank];
@@ -263,12 +289,7 @@ uint64_t gw_cpu_scalar_meet(const gw_scalar_item *ids, gw_scalar_meeting meeting
     item->lane = lane;
 
     subgroup_state *lanes = &group->subgroups[subgroup_of(group, ids->rank)];
-    if (meeting == GW_MEET_BARRIER || meeting == GW_MEET_FULL_BARRIER) {
-        lanes->at_barrier |= lane_bit(group, ids->rank);
-        group->at_barrier++;
-        group->at_full_barrier += meeting == GW_MEET_FULL_BARRIER;
-        release_barrier_if_met(self);
-    } else if (meeting == GW_MEET_ACTIVE) {
+    if (meeting == GW_MEET_ACTIVE) {
         lanes->at_place |= lane_bit(group, ids->rank);
     } else {
         lanes->at_collective |= lane_bit(group, ids->rank);
@@ -300,11 +321,12 @@ static void run_items(void)
 {
     engine *self = own_engine;
     group_state *group = &self->group;
-    const gw_cpu_scalar_job job = *self->job;
+    void (*const run)(const void *, const gw_scalar_item *) = self->job->code->run;
+    const void *const arguments = self->job->arguments;
     for (;;) {
         while (!has_ready_item(self) && group->started < group->item_count) {
             item_state *item = self->running = begin_item(self);
-            job.code->run(job.arguments, &item->ids);
+            run(arguments, &item->ids);
             end_item(self, item);
         }
         if (group->returned < group->item_count || self->groups_left == 0) break;

@@ -139,17 +139,21 @@ static void lay_out_start(gw_cpu_fiber *fiber)
 
 #endif
 
-void gw_cpu_fiber_switch(gw_cpu_fiber *from, gw_cpu_fiber *to)
+__attribute__((noinline)) static void switch_and_announce(gw_cpu_fiber *from, gw_cpu_fiber *to)
 {
-    if (!__sanitizer_start_switch_fiber) {
-        gw_cpu_swap_stacks(to, from);
-        return;
-    }
     to->sanitizer.resumed_by = from;
     from->sanitizer.deepest_frame = __builtin_frame_address(0);
     __sanitizer_start_switch_fiber(&from->sanitizer.fake_stack, to->sanitizer.bottom, to->sanitizer.bytes);
     gw_cpu_swap_stacks(to, from);
     announce_arrival(from);
+}
+
+void gw_cpu_fiber_switch(gw_cpu_fiber *from, gw_cpu_fiber *to)
+{
+    if (__sanitizer_start_switch_fiber)
+        switch_and_announce(from, to);
+    else
+        gw_cpu_swap_stacks(to, from);
 }
 
 void gw_cpu_fiber_restart(gw_cpu_fiber *fiber, void (*body)(void))

@@ -44,6 +44,17 @@ void gw_cpu_fiber_restart(gw_cpu_fiber *fiber, void (*body)(void));
 /* Suspends `from`, which is running, until something switches back to it. */
 void gw_cpu_fiber_switch(gw_cpu_fiber *from, gw_cpu_fiber *to);
 
+/* Fetches what a suspended fiber will touch first. */
+static inline void gw_cpu_fiber_prefetch(const gw_cpu_fiber *fiber)
+{
+#ifdef GW_CPU_PORTABLE_FIBERS
+    __builtin_prefetch(&fiber->context);
+#else
+    for (size_t offset = 0; offset < 192; offset += 64)
+        __builtin_prefetch((char *)fiber->stack_pointer + offset);
+#endif
+}
+
 bool gw_cpu_fiber_guard_holds(const gw_cpu_fiber *fiber, const void *address);
 
 #endif

@@ -21,7 +21,8 @@ typedef struct gw_cpu_scalar_job {
     uint64_t (*meet)(const gw_scalar_item *ids, gw_scalar_meeting meeting, uint64_t members, uint32_t value,
                      uint32_t lane);
     void (*exit_item)(const gw_scalar_item *ids);
-    bool is_reversed; /* a group's items start, and go on from meetings, from its last */
+    void (*resume)(uint32_t rank); /* hears, unless NULL, that an item is about to go on from a meeting */
+    bool is_reversed;              /* a group's items start, and go on from meetings, from its last */
 } gw_cpu_scalar_job;
 
 /* A group's real extent along one axis, given its id there. */
@@ -45,6 +46,8 @@ void gw_cpu_scalar_limit_stacks(size_t most);
 
 uint64_t gw_cpu_scalar_meet(const gw_scalar_item *ids, gw_scalar_meeting meeting, uint64_t members,
                             uint32_t value, uint32_t lane);
+/* The same for either kind of barrier. It leaves less on the stack, which is most of a barrier's cost. */
+void gw_cpu_scalar_barrier(const gw_scalar_item *ids, gw_scalar_meeting meeting);
 void gw_cpu_scalar_exit_item(const gw_scalar_item *ids);
 /* Whether the address is in what the group's items read their ids from. */
 bool gw_cpu_scalar_holds_ids(const void *address);

@@ -50,7 +50,7 @@ cpu_compiler choose_cpu_compiler(const options *o, const module *source)
     list_extend(&chosen.flags, &o->machine_flags);
     const char *const macros = ask(chosen.program, &o->machine_flags, "-dM").output;
     chosen.is_clang = strstr(macros, "#define __clang__ ") != NULL;
-    if (o->builds_vector) {
+    if (o->builds_vector || (o->builds_check && GW_HAVE_LLVM)) {
         const char *const machine = ask(o->cc, &o->machine_flags, "-dumpmachine").output;
         struct utsname host;
         if (uname(&host) == 0 && !starts_with(machine, host.machine))

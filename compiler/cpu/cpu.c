@@ -1,7 +1,6 @@
 /* Runs the compilers of all three kinds of code side by side, and readies their objects to be linked. */
 #include "cpu/engines.h"
 
-#include "object.h"
 #include "support/workspace.h"
 
 #include <string.h>
@@ -71,7 +70,7 @@ cpu_code start_cpu_code(const options *o, const module *source)
                                 ? start_bitcode_compile(o, &compiler, source, bitcode)
                                 : NULL;
     check_compile check = {0};
-    if (o->builds_check && source->kernel_count) check = start_check_compile(o, &compiler, source);
+    if (o->builds_check && source->kernel_count) check = start_check_compile(o, &compiler);
     process *const scalar = start_scalar_compile(o, &compiler, &o->host_flags, unit, object_path);
 
     /* Only the first compiler to object is heard, and only one compiler's warnings. A whole program's source
@@ -83,13 +82,13 @@ cpu_code start_cpu_code(const options *o, const module *source)
     if (vector) finish_compiler(vector, "clang, which builds the vector engine's code, refused this");
     print_diagnostics(warnings);
 
-    if (check.compiler) continue_check_compile(&check);
+    if (check.step) continue_check_compile(o, &check);
     if (o->builds_scalar) list_add(&code.objects, object_path);
     if (vector) add_vector_code(o, &compiler, source, bitcode, &code);
     finish_compiler(scalar, NULL);
     if (o->builds_scalar) add_scalar_code(o, &compiler, source, unit, object_path, &code);
     if (o->spelling != SPELLING_GRIDWORK && o->builds_scalar) code.statics = find_statics(object_path);
-    if (check.compiler) add_check_code(o, source, &code.statics, &check, &code);
+    if (check.step) add_check_code(o, &check, &code);
     return code;
 }
 

@@ -5,6 +5,7 @@
 #include "cpu/cpu.h"
 #include "cuda/retarget.h"
 #include "host_compilers.h"
+#include "object.h"
 
 typedef struct cpu_compiler {
     const char *program;
@@ -52,15 +53,21 @@ void add_vector_code(const options *o, const cpu_compiler *compiler, const modul
 
 typedef struct check_compile {
     const cpu_compiler *chosen;
-    process *compiler;
-    string_list ir_command; /* under clang, what makes an object of the compiler's output */
+    bool is_instrumented; /* by gwcc's own pass; otherwise by the C compiler's sanitizers */
+    bool keeps_asserts;   /* in spite of NDEBUG */
+    process *step;        /* the one underway */
 } check_compile;
 
-check_compile start_check_compile(const options *o, const cpu_compiler *compiler, const module *source);
-/* Under clang, starts the second of two steps. */
-void continue_check_compile(check_compile *started);
+check_compile start_check_compile(const options *o, const cpu_compiler *compiler);
+/* Starts the second of two steps. */
+void continue_check_compile(const options *o, check_compile *started);
 /* Only warns where the file cannot be checked. */
-void add_check_code(const options *o, const module *source, const string_list *statics,
-                    const check_compile *started, cpu_code *code);
+void add_check_code(const options *o, const check_compile *started, cpu_code *code);
+
+/* Each makes check.o, the first of them only where the compiler is not clang. */
+process *start_sanitized_compile(const options *o, const cpu_compiler *compiler, const string_list *flags);
+process *continue_sanitized_compile(const cpu_compiler *compiler, const string_list *flags);
+/* Puts a margin round each shared variable, and fills in the list of them. */
+void list_variables_of_sanitized(object *file, const module *source, const string_list *statics);
 
 #endif

@@ -82,8 +82,8 @@ static string_list device_pass_command(const options *o, const program_job *job,
              "-Xclang", "-no-enable-noundef-analysis", "-fcx-fortran-rules",
              job->forbids_contraction ? "-ffp-contract=off" : "-ffp-contract=on");
     if (o->builds_check)
-        LIST_ADD(&command, "-Xclang", "-fsanitize=array-bounds", "-Xclang",
-                 "-fsanitize-recover=array-bounds");
+        LIST_ADD(&command, "-Xclang", "-fsanitize=array-bounds", "-Xclang", "-fsanitize-recover=array-bounds",
+                 "-fstrict-flex-arrays=1");
     return command;
 }
 
@@ -103,7 +103,7 @@ static process *in_nvccs_dialect(process *pass, const string_list *command, cons
     return pass;
 }
 
-static void finish_pass(process *pass)
+static _Noreturn void explain_failure(process *pass)
 {
     static const char no_runtime_in_kernels[] =
         "dynamic parallelism is not supported: only the host can call the runtime";
@@ -130,7 +130,6 @@ static void finish_pass(process *pass)
         exit(EXIT_FAILURE);
     }
     fputs(result.output, stderr);
-    if (result.succeeded) return;
     if (strstr(result.output, "call to 'cuda") && strstr(result.output, "call to __host__ function from"))
         fail("%s", no_runtime_in_kernels);
     for (size_t i = 0; i < COUNT_OF(causes); i++)
@@ -138,20 +137,45 @@ static void finish_pass(process *pass)
     exit(EXIT_FAILURE);
 }
 
-void run_both_passes(const options *o, const program_job *job, const char *host_bitcode,
-                     const char *device_bitcode)
+/* Gives the first pass that failed, or else NULL. */
+static process *try_both_passes(const options *o, const program_job *job, const char *host_bitcode,
+                                const char *device_bitcode, bool keeps_asserts)
 {
     string_list for_host = host_pass_command(o, job),
                 for_device = device_pass_command(o, job, device_bitcode);
     LIST_ADD(&for_host, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", host_bitcode);
-    process *const host = process_start(&for_host, NULL), *device = process_start(&for_device, NULL);
-    finish_pass(job->is_hip ? host : in_nvccs_dialect(host, &for_host, "host"));
+    if (keeps_asserts) {
+        const char *const folder = format_text("-isystem%s/gridwork/runtime/libc", o->include_folder);
+        list_add(&for_host, folder);
+        list_add(&for_device, folder);
+    }
+    process *host = process_start(&for_host, NULL), *device = process_start(&for_device, NULL);
+    if (!job->is_hip) host = in_nvccs_dialect(host, &for_host, "host");
+    if (!process_wait(host).succeeded) {
+        process_wait(device);
+        return host;
+    }
     /* HIP's warpSize is the device's width, unless the file needs a constant. */
     if (job->is_hip && !process_wait(device).succeeded && strstr(process_wait(device).output, "'warpSize'")) {
         list_add(&for_device, "-DGW_IMPL_CONSTANT_WARP");
         device = process_start(&for_device, NULL);
     }
-    finish_pass(job->is_hip ? device : in_nvccs_dialect(device, &for_device, "device"));
+    if (!job->is_hip) device = in_nvccs_dialect(device, &for_device, "device");
+    if (!process_wait(device).succeeded) return device;
+    fprintf(stderr, "%s%s", process_wait(host).output, process_wait(device).output);
+    return NULL;
+}
+
+void run_both_passes(const options *o, const program_job *job, const char *host_bitcode,
+                     const char *device_bitcode)
+{
+    process *failed = try_both_passes(o, job, host_bitcode, device_bitcode, o->builds_check);
+    /* An assert may name what exists only without NDEBUG. */
+    if (failed && o->builds_check &&
+        (strstr(join_list(&job->language_flags, " "), "NDEBUG") ||
+         strstr(process_wait(failed).output, "assert")))
+        failed = try_both_passes(o, job, host_bitcode, device_bitcode, false);
+    if (failed) explain_failure(failed);
 }
 
 process *start_host_object(const options *o, const program_job *job, const char *bitcode, const char *object)

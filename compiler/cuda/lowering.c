@@ -161,7 +161,7 @@ static void clamp_shift(const ir *m, LLVMValueRef shift)
     if (LLVMIsConstant(count) || ir_is_vector(shift)) return;
     LLVMBuilderRef b = m->builder;
     LLVMValueRef last = ir_int(LLVMTypeOf(shift), LLVMGetIntTypeWidth(LLVMTypeOf(shift)) - 1);
-    LLVMValueRef fits = LLVMBuildICmp(b, LLVMIntULE, count, last, "");
+    LLVMValueRef fits = LLVMBuildICmp(b, LLVMIntULE, count, last, SHIFT_FITS);
     if (operation == LLVMAShr) count = LLVMBuildSelect(b, fits, count, last, "");
     LLVMValueRef result =
         LLVMBuildBinOp(b, operation, LLVMGetOperand(shift, 0), LLVMBuildAnd(b, count, last, ""), "");

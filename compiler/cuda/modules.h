@@ -12,7 +12,9 @@
 /* What starts the name of each call in kernel/neutral.h. */
 #define PRIMITIVE "gw_impl_neutral_"
 #define MANAGED_SECTION "gw.managed"
-enum { SHARED_SPACE = 3 };
+/* The name of the test by which a CUDA program's shift gives what NVIDIA's GPUs do. */
+#define SHIFT_FITS "gw.fits"
+enum { SHARED_SPACE = 3, CONSTANT_SPACE = 4 };
 
 /* ---- globals.c ---- */
 
@@ -70,8 +72,6 @@ void make_calls_direct(const ir *m);
 void describe_kernel(LLVMValueRef function, kernel *described);
 const char *variable_name(LLVMValueRef global);
 
-/* Has each access of the user's code call the check device. */
-void instrument_accesses(const ir *m);
 /* Lets the scalar engine tell which items are active together. */
 void track_places(const ir *m);
 

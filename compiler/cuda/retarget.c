@@ -1,6 +1,6 @@
 #include "cuda/retarget.h"
 
-#include "cuda/modules.h"
+#include "cpu/instrument/instrument.h"
 
 #include <llvm-c/Linker.h>
 #include <stdlib.h>
@@ -43,30 +43,33 @@ static LLVMValueRef reach_thread_local(const ir *m, LLVMValueRef global)
     return ir_intrinsic(m, "llvm.threadlocal.address", (LLVMTypeRef[]){m->pointer}, 1, &global, 1);
 }
 
+static const char *name_of_variable(const module *source, const char *symbol)
+{
+    const gw_variable *variable = source->variables;
+    while (strcmp(variable->symbol, symbol) != 0) variable++;
+    return copy_text(variable->name, strcspn(variable->name, "#"));
+}
+
 static void place_variables(const ir *m, const module *source, cpu_engine engine)
 {
     LLVMValueRef *all = NULL;
     size_t count = 0;
     FOR_EACH_GLOBAL (global, m->module) *APPEND(all, count) = global;
     for (size_t i = 0; i < count; i++) {
-        const bool is_per_thread = is_shared_variable(all[i]) && engine != ENGINE_CHECK;
+        const bool is_per_thread = is_shared_variable(all[i]);
+        const bool is_hosts = LLVMGetPointerAddressSpace(LLVMTypeOf(all[i])) == CONSTANT_SPACE;
         LLVMValueRef value = LLVMGetInitializer(all[i]);
         LLVMValueRef global =
             replace_variable(m, all[i], LLVMIsUndef(value) ? LLVMConstNull(LLVMTypeOf(value)) : value);
         LLVMSetThreadLocal(global, is_per_thread);
         if (LLVMGetLinkage(global) != LLVMExternalLinkage) continue;
+        if (engine == ENGINE_CHECK)
+            describe_variable(global, name_of_variable(source, ir_name(global)), is_hosts);
         set_name(global, variable_on_host(source, ir_name(global)));
         LLVMSetVisibility(global, LLVMHiddenVisibility);
         if (engine != ENGINE_SCALAR) LLVMSetInitializer(global, NULL);
     }
     lower_variables(m, reach_thread_local);
-}
-
-static void set_text_attribute(const ir *m, LLVMValueRef function, const char *name, const char *value)
-{
-    LLVMAddAttributeAtIndex(
-        function, WHOLE_FUNCTION,
-        LLVMCreateStringAttribute(m->context, name, (unsigned)strlen(name), value, (unsigned)strlen(value)));
 }
 
 static void fit_function(const ir *m, LLVMValueRef function, cpu_engine engine)
@@ -75,8 +78,8 @@ static void fit_function(const ir *m, LLVMValueRef function, cpu_engine engine)
     /* A load through a restrict pointer would be reused across a barrier. */
     for (unsigned i = 0; i < LLVMCountParams(function); i++) ir_remove_attribute(function, i + 1, "noalias");
     /* Stack probes keep a large frame from stepping over a fiber's guard page. */
-    if (engine != ENGINE_VECTOR) set_text_attribute(m, function, "probe-stack", "inline-asm");
-    set_text_attribute(m, function, "frame-pointer", engine == ENGINE_CHECK ? "all" : "none");
+    if (engine != ENGINE_VECTOR) ir_set_text_attribute(m, function, "probe-stack", "inline-asm");
+    ir_set_text_attribute(m, function, "frame-pointer", "none");
     LLVMAddAttributeAtIndex(
         function, WHOLE_FUNCTION,
         LLVMCreateEnumAttribute(m->context, LLVMGetEnumAttributeKindForName("uwtable", strlen("uwtable")),
@@ -96,7 +99,6 @@ void link_into_unit(const module *source, cpu_engine engine, const char *path)
     FOR_EACH_FUNCTION (function, code.module)
         if (!LLVMIsDeclaration(function)) fit_function(&code, function, engine);
     place_variables(&code, source, engine);
-    if (engine == ENGINE_CHECK) instrument_accesses(&code);
     if (engine != ENGINE_VECTOR) track_places(&code);
 
     if (LLVMLinkModules2(unit.module, code.module)) fail("cannot link %s's device code", source->path);

@@ -150,6 +150,21 @@ static void write_module(FILE *out, const options *o, const module *source, size
         fprintf(out, "GW_API const gw_module *const %s = &gw_impl_module;\n", o->exported_modules.items[i]);
 }
 
+/* An ELF note, by which the check device can list the kernels that never ran; see descriptor.h. */
+static void write_note(FILE *out, const module *source)
+{
+    const char *texts = "";
+    for (const kernel *k = source->kernels; k != END_OF(source->kernels, source->kernel_count); k++)
+        for (size_t i = 0; i < k->variant_count; i++)
+            texts = format_text("%s.asciz %s, %s, %s\n", texts, quoted(source->path),
+                                quoted(name_for_users(k)), quoted(k->variants[i].params));
+    fprintf(out, "__asm__(%s);\n",
+            quoted(format_text(".pushsection .note.gridwork,\"a\",%%note\n.balign 4\n"
+                               ".long %zu, 2f - 1f, %d\n.asciz \"" GW_NOTE_OWNER "\"\n.balign 4\n"
+                               "1:\n%s2:\n.balign 4\n.popsection\n",
+                               sizeof GW_NOTE_OWNER, GW_NOTE_VARIANTS, texts)));
+}
+
 const char *link_module(const options *o, const module *source, const char *header, const cpu_code *cpu,
                         const gpu_images *images)
 {
@@ -160,6 +175,7 @@ const char *link_module(const options *o, const module *source, const char *head
     write_images(out, source, images);
     write_variables(out, o, source);
     write_module(out, o, source, images->count);
+    if (o->builds_check) write_note(out, source);
     for (size_t i = 0; i < source->kernel_count; i++) write_kernel(out, &source->kernels[i], o->prefix, cpu);
     close_file(out, path);
 

@@ -198,6 +198,11 @@ typedef struct gw_module {
     uint32_t flags;          /* a library refuses those that it does not know; there are none yet */
 } gw_module;
 
+/* A file with code for the check device also has an ELF note of this owner and type. It holds three texts for
+ * each variant, each ending in a zero: gw_module.file, gw_kernel.name and gw_variant.params. */
+#define GW_NOTE_OWNER "Gridwork"
+#define GW_NOTE_VARIANTS 1
+
 /* It never grows: a program that uses a shared library's kernel holds a copy, of the size that it was linked
  * with. */
 struct gw_kernel {

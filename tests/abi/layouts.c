@@ -2,7 +2,7 @@
  * variable of each type puts it before abidiff. */
 #include <gridwork/backend.h>
 #include <gridwork/cuda_launch.h>
-#include <gridwork/kernel/check_abi.h>
+#include <gridwork/kernel/instrumented_abi.h>
 #include <gridwork/metal_launch.h>
 #include <gridwork/types.h>
 
@@ -10,6 +10,7 @@
 
 LAYOUT(gw_backend);
 LAYOUT(gw_check_code);
+LAYOUT(gw_instrumented_code);
 LAYOUT(gw_cuda_launch);
 LAYOUT(gw_metal_launch);
 LAYOUT(gw_half);

@@ -50,8 +50,8 @@ static size_t resident_bytes(void)
 TEST(memory_grows_with_the_data_touched)
 {
     if (IS_SANITIZED) test_skip("a sanitizer pads each block");
-    enum { WORDS = 1 << 20, NARROW_BYTES = 1 << 20 };
-    gw_queue *const queue = new_queue("check");
+    enum { WORDS = 1 << 20, NARROW_BYTES = 1 << 22 };
+    gw_queue *queue = new_queue("check");
     int *const large = new_array(queue, 256 * (size_t)WORDS);
     set_all_launch(queue, LAUNCH(.global_size = GW_DIM(1)), large, 1);
     CHECK_OK(gw_queue_wait(queue));
@@ -61,8 +61,21 @@ TEST(memory_grows_with_the_data_touched)
     CHECK_OK(gw_queue_wait(queue));
     CHECK_MSG(resident_bytes() - before <= 8 * sizeof(int) * WORDS, "%zu", resident_bytes() - before);
 
+    /* The records that the first launch needed go back to the system with its allocation. */
+    free_all();
+    queue = new_queue("check");
+    char *const narrow = (char *)new_array(queue, NARROW_BYTES / sizeof(int));
     before = resident_bytes();
-    set_bytes_launch(queue, LAUNCH(.global_size = GW_DIM(NARROW_BYTES)), (char *)(large + WORDS));
+    set_bytes_launch(queue, LAUNCH(.global_size = GW_DIM(NARROW_BYTES)), narrow, -1);
     CHECK_OK(gw_queue_wait(queue));
-    CHECK_MSG(resident_bytes() - before <= 32 * (size_t)NARROW_BYTES, "%zu", resident_bytes() - before);
+    CHECK_MSG(resident_bytes() - before <= 8 * (size_t)NARROW_BYTES, "%zu", resident_bytes() - before);
+}
+
+TEST(records_that_have_been_packed_lose_nothing)
+{
+    enum { BYTES = 1 << 20, EARLY = 3 * 256 + 77 };
+    gw_queue *const queue = new_queue("check");
+    set_bytes_launch(queue, LAUNCH(.global_size = GW_DIM(BYTES), .group_size = GW_DIM(256)),
+                     (char *)new_array(queue, BYTES / sizeof(int)), EARLY);
+    CHECK_REPORT(queue, "data race", "by item (77, 0, 0) of group (3, 0, 0), and write", "at offset 845 ");
 }

@@ -35,9 +35,11 @@ GW_KERNEL void two_strays(int *data, int count)
     data[-1 - (int)gw_global_id(0)] = 2;
 }
 
-GW_KERNEL void set_bytes(char *out)
+/* The last item also writes at `again`, unless that is negative. */
+GW_KERNEL void set_bytes(char *out, int again)
 {
     out[gw_global_id(0)] = 1;
+    if (again >= 0 && gw_global_id(0) + 1 == gw_global_size(0)) out[again] = 2;
 }
 
 GW_KERNEL void await_flag(const int *flag)

@@ -116,13 +116,13 @@ TWIN void assert_before_a_reduction(ARRAYS)
 }
 
 #ifdef __x86_64__
-/* crash: integer division by zero */
+/* integer division by zero */
 TWIN void divides_by_zero(ARRAYS)
 {
     data[ID] /= zeros[ID] + !FAULTY; // here
 }
 
-/* crash: integer division | least value by -1 */
+/* integer division | least value by -1 */
 TWIN void remainder_overflows(ARRAYS)
 {
     const int64_t least = INT64_MIN + zeros[ID] + !FAULTY;

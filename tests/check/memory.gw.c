@@ -120,7 +120,7 @@ TWIN void dynamic_one_before_the_start(ARRAYS)
     ((int *)gw_dynamic_shared())[LOCAL - FAULTY] = 1; // here
 }
 
-/* out-of-bounds access: index | of 4 into an array */
+/* out-of-bounds access */
 TWIN void private_array_too_short(ARRAYS)
 {
     const int own[4] = {ID, 2, 3, 4};
@@ -129,7 +129,7 @@ TWIN void private_array_too_short(ARRAYS)
 
 GW_CONSTANT int weights[3] = {1, 2, 1};
 
-/* out-of-bounds access: index | of -1 into an array */
+/* out-of-bounds access */
 TWIN void constant_table_from_minus_one(ARRAYS)
 {
     const int *const table = weights;
@@ -255,14 +255,15 @@ typedef struct padded {
     short count;
 } padded;
 
-/* uninitialised read | at offset 1 */
-TWIN void copies_a_struct_that_lacks_a_member(ARRAYS)
+/* uninitialised read | nothing wrote */
+TWIN void uses_the_member_that_a_copy_lacks(ARRAYS)
 {
     padded *const own = (padded *)fresh;
     if (ID != 0) return;
     own->tag = 1, own->count = 2;
     if (!FAULTY) own->value = 3;
-    *(padded *)data = *own; // here
+    padded copy;
+    copy = *own, *data = (int)copy.value; // here
 }
 
 typedef struct tagged {
@@ -283,14 +284,15 @@ TWIN void passes_a_struct_that_nothing_wrote(ARRAYS)
     data[ID] = value_of(items[LOCAL]); // here
 }
 
-/* uninitialised read | at offset 4 */
-TWIN void copies_half_of_a_pair(ARRAYS)
+/* uninitialised read | nothing wrote */
+TWIN void uses_the_other_half_of_a_pair(ARRAYS)
 {
     gw_int2 *const pair = (gw_int2 *)fresh;
     if (ID != 0) return;
     pair->x = 1;
     if (!FAULTY) pair->y = 2;
-    *(gw_int2 *)data = *pair; // here
+    gw_int2 copy;
+    copy = *pair, *data = copy.y; // here
 }
 
 /* uninitialised read */
@@ -310,9 +312,10 @@ TWIN void divides_by_what_nothing_wrote(ARRAYS)
     data[ID] /= FAULTY ? zeros[count & 1] : count; // here
 }
 
+// clang-format off
 /* stack overflow | 256 KiB */
-TWIN void private_array_too_large(ARRAYS)
-{ // here
+TWIN void private_array_too_large(ARRAYS) { // here
+    // clang-format on
     volatile int own[FAULTY ? 100000 : 8192];
     own[LOCAL] = data[ID];
     data[ID] = own[LOCAL];

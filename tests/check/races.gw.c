@@ -104,7 +104,7 @@ TWIN void dynamic_arrays_overlap(ARRAYS)
 TWIN void all_write_one_word(ARRAYS)
 {
     GW_SHARED int last;
-    if (FAULTY || LOCAL == 0) last = 1; // here
+    if (FAULTY || LOCAL == 0) last = LOCAL; // here
     gw_barrier();
     data[ID] = last;
 }
@@ -263,7 +263,7 @@ TWIN void write_after_reads_of_other_groups(ARRAYS)
 /* data race | at offset 3 */
 TWIN void neighbouring_bytes(ARRAYS)
 {
-    ((char *)fresh)[FAULTY && ID == 4 ? 3 : ID] = 1; // here
+    ((char *)fresh)[FAULTY && ID == 4 ? 3 : ID] = (char)ID; // here
 }
 
 /* data race | at offset 6 */
@@ -307,5 +307,5 @@ TWIN void structs_through_helpers(ARRAYS)
 /* data race */
 TWIN void overlapping_memsets(ARRAYS)
 {
-    if (ID < 2) memset(fresh + (ptrdiff_t)ID * 10, 0, (10 + FAULTY) * sizeof(int)); // here
+    if (ID < 2) memset(fresh + (ptrdiff_t)ID * 10, ID + 1, (10 + FAULTY) * sizeof(int)); // here
 }

@@ -35,6 +35,11 @@ int main(int argc, char **argv)
     gw_copy(queue, &first, data, sizeof first);
     if (makes("no-wait")) return 0;
     if (gw_queue_wait(queue) != GW_OK && makes("tell")) puts(gw_last_error());
+    if (makes("slow")) sleep(2);
+    if (makes("flag"))
+        raise_flag_launch(queue, (gw_launch){.global_size = GW_DIM(makes("lone") ? 1 : 2)}, counts);
+    if (makes("null")) raise_flag_launch(queue, launch, NULL);
+    if ((makes("flag") || makes("null")) && gw_queue_wait(queue) != GW_OK) return 4;
     if (makes("touch")) first = *(volatile int *)&data[3];
     if (makes("fork") && fork() == 0) return 0;
     wait(NULL);

@@ -15,3 +15,8 @@ GW_KERNEL void count_lanes(int *counts)
 {
     gw_atomic_add(&counts[gw_rank(gw_this_subgroup())], 1);
 }
+
+GW_KERNEL GW_PARAM(SURPLUS, 0, 1) void raise_flag(int *flag)
+{
+    flag[SURPLUS * 1000] = 1;
+}

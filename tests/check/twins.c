@@ -8,6 +8,11 @@
 
 extern const gw_module *const races_twins, *const fences_twins, *const memory_twins, *const meetings_twins;
 
+extern const gw_module *const values_twins, *const planted_twins;
+
+static const char *const devices[] = {"check,patience=1,warnings=fail",
+                                      "check,like=gfx942,order=reverse,patience=1,warnings=fail"};
+
 typedef struct expectation {
     string_list phrases, places;
     bool spares_nvidia, spares_amd;
@@ -99,9 +104,8 @@ static void check_module(const gw_module *module, size_t least_count)
     for (size_t i = 0; i < module->kernel_count; i++) {
         const gw_kernel *const kernel = module->kernels[i];
         const expectation wanted = expectation_of(kernel);
-        wrong += !check_twin(kernel, &wanted, "check,patience=1", wanted.spares_nvidia);
-        wrong +=
-            !check_twin(kernel, &wanted, "check,like=gfx942,order=reverse,patience=1", wanted.spares_amd);
+        wrong += !check_twin(kernel, &wanted, devices[0], wanted.spares_nvidia);
+        wrong += !check_twin(kernel, &wanted, devices[1], wanted.spares_amd);
     }
     CHECK_EQ(wrong, 0);
 }
@@ -125,3 +129,29 @@ TEST(bad_meetings_and_waits_are_reported_and_their_twins_are_silent)
 {
     check_module(meetings_twins, 20);
 }
+
+#if IS_INSTRUMENTED
+TEST(undefined_values_and_idioms_are_reported_and_their_twins_are_silent)
+{
+    check_module(values_twins, 20);
+}
+
+/* One fault may have several consequences; see plant.c. */
+TEST(every_planted_fault_is_reported_and_nothing_else)
+{
+    CHECK(planted_twins->kernel_count >= 30);
+    size_t wrong = 0;
+    for (size_t i = 0; i < 2 * (size_t)planted_twins->kernel_count; i++) {
+        const gw_kernel *const kernel = planted_twins->kernels[i / 2];
+        const char *const clean = run(kernel, devices[i % 2], "FAULTY=0");
+        const char *const report = run(kernel, devices[i % 2], "FAULTY=1");
+        const char *const wanted = ends_with(kernel->name, "barrier") ? "data race"
+                                   : ends_with(kernel->name, "index") ? "out-of-bounds"
+                                                                      : "uninitialised";
+        if (!*clean && strstr(report, wanted)) continue;
+        printf("%s on %s\n  planted: %s\n  unplanted: %s\n", kernel->name, devices[i % 2], report, clean);
+        wrong++;
+    }
+    CHECK_EQ(wrong, 0);
+}
+#endif

@@ -1,10 +1,7 @@
 /* The check backend's table, its start and end, its device options, its memory and its kernels. */
 #include "device.h"
 
-#include "scalar.h"
-
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { MILLION = 1000 * 1000, DEFAULT_PATIENCE = 100 };
@@ -27,6 +24,8 @@ static void start(void)
     pthread_mutex_init(&self->lock, NULL);
     TAILQ_INIT(&self->queues);
     TAILQ_INIT(&self->space.by_age);
+    TAILQ_INIT(&self->space.cells.hot);
+    TAILQ_INIT(&self->space.cells.settled);
     self->space.order = &self->order;
     self->order.reports = &self->reports;
     self->order.now = TICK;
@@ -52,6 +51,8 @@ __attribute__((destructor)) static void log_what_is_left(void)
     checker *const self = &gw_check_checker;
     if (getpid() != self->first_process || !gw_check_has_log() || gw_check_is_inside(self)) return;
     gw_check_lock(self);
+    gw_check_log_kernels(&self->reports);
+    gw_check_log_totals(&self->reports);
     gw_check_report_missing_waits(self);
     gw_check_report_leaks(&self->space);
     for (unsigned queue_number; gw_check_next_report(&self->reports, &queue_number);) continue;
@@ -90,10 +91,15 @@ static gw_status read_option(const gw_device_option *option, gw_backend_device *
         return read_choice(option, "forward", "reverse", &device->is_reversed);
     if (strcmp(option->name, "after_fault") == 0)
         return read_choice(option, "skip", "continue", &device->keeps_going);
+    if (strcmp(option->name, "coverage") == 0) return read_choice(option, "full", "quick", &device->is_quick);
+    if (strcmp(option->name, "variants") == 0)
+        return read_choice(option, "launched", "all", &device->rehearses);
+    if (strcmp(option->name, "warnings") == 0) return read_choice(option, "pass", "fail", &device->is_strict);
     if (strcmp(option->name, "patience") == 0) return read_number(option, &device->patience);
     if (strcmp(option->name, "memory") == 0) return read_number(option, mebibytes);
     return gw_fail(GW_ERROR_INVALID,
-                   "the option '%s' is unknown; check takes after_fault, like, memory, order and patience",
+                   "the option '%s' is unknown; check takes after_fault, coverage, like, memory, order, "
+                   "patience, variants and warnings",
                    option->name);
 }
 
@@ -109,12 +115,19 @@ static gw_status open_device(uint32_t index, const gw_device_option *options, si
         if (status != GW_OK) return status;
     }
     settings.patience *= MILLION;
+    gw_check_lock(self);
+    gw_status status = gw_check_read_wishes(&self->reports.asked) ? GW_OK : GW_ERROR_INVALID;
+    if (status == GW_OK && (settings.is_quick || self->reports.asked.pick_count > 0))
+        status = gw_check_start_cpu(self);
+    gw_check_unlock(self);
+    if (status != GW_OK) return status;
+    if (settings.rehearses) gw_impl_rehearse_variants(gw_check_set_rehearsal);
     *device = malloc(sizeof **device);
     if (!*device) return gw_fail(GW_ERROR_MEMORY, "out of host memory while opening the device");
     **device = settings;
 
     gw_check_lock(self);
-    gw_check_log_milestone(&self->reports, GW_CHECK_LOG_OPENED);
+    gw_check_log_kernels(&self->reports);
     gw_check_lower_memory_limit(&self->order, mebibytes << 20);
     /* The core replaces the limits with a GPU's. */
     *info = (gw_device_info){.product = "the CPU, checking every access",
@@ -158,8 +171,9 @@ static gw_status release(gw_backend_device *device, gw_memory_kind kind, void *p
 
 /* ---- Kernels ---- */
 
-static bool adopt_variables(checker *self, const gw_module *module, const gw_check_code *code)
+static bool adopt_sanitized(checker *self, const gw_module *module, const gw_check_code *code)
 {
+    *code->hooks = gw_check_sanitizers_hooks;
     bool has_room = true;
     for (const gw_check_variable *shared = code->variables; has_room && shared->start; shared++)
         if (shared->margin > 0)
@@ -173,6 +187,21 @@ static bool adopt_variables(checker *self, const gw_module *module, const gw_che
     return has_room;
 }
 
+static bool adopt_instrumented(checker *self, const gw_instrumented_code *code)
+{
+    gw_check_link_hooks(code->link);
+    for (const gw_check_object *each = code->objects; each->start; each++) {
+        const region_kind kind = each->storage == GW_CHECK_SHARED     ? STATIC_SHARED
+                                 : each->storage == GW_CHECK_CONSTANT ? CONSTANT_DATA
+                                                                      : DEVICE_VARIABLE;
+        region *const memory = gw_check_adopt_region(&self->space, kind, code->names + each->name,
+                                                     each->start, each->bytes, each->margin);
+        if (!memory) return false;
+        memory->is_read_only = kind == CONSTANT_DATA || each->storage == GW_CHECK_HOSTS_VARIABLE;
+    }
+    return true;
+}
+
 static gw_status load_kernel(gw_backend_device *device, gw_backend_module *module, const gw_kernel *kernel,
                              const gw_variant *variant, gw_loaded_kernel *loaded)
 {
@@ -184,15 +213,23 @@ static gw_status load_kernel(gw_backend_device *device, gw_backend_module *modul
             "%s has no code for the check device; build %s with the cpu backend among its targets, and "
             "without --no-check",
             kernel->name, kernel->module->file);
+    const gw_instrumented_code *const instrumented =
+        variant->check->hooks ? NULL : (const void *)variant->check;
     gw_check_lock(self);
-    *variant->check->hooks = gw_check_all_hooks;
-    const bool is_adopted = adopt_variables(self, kernel->module, variant->check);
+    gw_check_log_kernels(&self->reports);
+    const bool is_adopted = instrumented ? adopt_instrumented(self, instrumented)
+                                         : adopt_sanitized(self, kernel->module, variant->check);
     gw_check_unlock(self);
     if (!is_adopted) return GW_ERROR_MEMORY;
 
-    loaded->handle = malloc(sizeof *loaded->handle);
-    if (!loaded->handle) return gw_fail(GW_ERROR_MEMORY, "out of host memory while loading %s", kernel->name);
-    *loaded->handle = (gw_backend_kernel){kernel, variant};
+    struct {
+        gw_backend_kernel handle;
+        launch_tally tally;
+    } *const both = malloc(sizeof *both);
+    if (!both) return gw_fail(GW_ERROR_MEMORY, "out of host memory while loading %s", kernel->name);
+    both->handle = (gw_backend_kernel){kernel, variant, instrumented, &both->tally};
+    both->tally = (launch_tally){.is_picked = gw_check_is_picked(&self->reports.asked, kernel->name)};
+    loaded->handle = &both->handle;
     loaded->engine = "scalar";
     loaded->resources = (gw_resources){.static_shared_bytes = variant->static_shared_bytes};
     return GW_OK;

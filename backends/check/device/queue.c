@@ -13,7 +13,7 @@ struct gw_backend_queue {
     task *first, *last;
     queue_clock clock;
     stamp horizon;
-    bool was_polled, skips_work;
+    bool was_polled, skips_work, is_rehearsing;
     failure kept;
 };
 
@@ -69,10 +69,18 @@ static void keep(failure *kept, gw_status status, const char *message)
 void gw_check_deliver_reports(checker *self)
 {
     unsigned number = 0;
-    for (const char *message; (message = gw_check_next_report(&self->reports, &number));) {
+    for (const report *text; (text = gw_check_next_report(&self->reports, &number));) {
         gw_backend_queue *queue = TAILQ_FIRST(&self->queues);
         while (queue && queue->number != number) queue = TAILQ_NEXT(queue, link);
-        keep(queue ? &queue->kept : &self->of_host, GW_ERROR_KERNEL, message);
+        const finding *const found = text->found;
+        if (is_warning(found->kind) && !found->is_fatal && !(queue && queue->device->is_strict)) continue;
+        failure *const kept = queue ? &queue->kept : &self->of_host;
+        /* A program may print this, and CUDA's rule is that it hears of a failed assert. */
+        if (!gw_check_has_log() || found->kind == FAILED_ASSERT)
+            keep(kept, GW_ERROR_KERNEL, text->message);
+        else if (kept->status == GW_OK)
+            keep(kept, GW_ERROR_KERNEL,
+                 "the check device found a fault; gridwork check reports it at the end");
     }
 }
 
@@ -118,6 +126,7 @@ static void forget_past(checker *self)
 {
     gw_check_forget_releases(&self->order);
     gw_check_forget_crowds(&self->space.crowds);
+    gw_check_forget_cells(&self->space.cells);
 }
 
 static void run_work(checker *self, gw_backend_queue *queue, task *work)
@@ -134,6 +143,7 @@ static void run_work(checker *self, gw_backend_queue *queue, task *work)
     if (!work->has_company && !self->order.has_fine_order) forget_past(self);
     const gw_status status = gw_check_run_task(self, work);
     if (status != GW_OK && status != GW_ERROR_KERNEL) refuse(self, queue, work, status);
+    if (status == GW_ERROR_KERNEL && work->kind == LAUNCH && work->launch.is_rehearsal) return;
     if (status != GW_OK ||
         (!queue->device->keeps_going && gw_check_has_findings(&self->reports, queue->number)))
         queue->skips_work = true;
@@ -177,7 +187,10 @@ static void end_wait(checker *self)
          queue = TAILQ_NEXT(queue, link))
         while (queue->first) run_next(self, queue);
     gw_check_deliver_reports(self);
-    gw_check_close_regions(&self->space, false);
+    gw_check_hide_progress(&self->reports);
+    /* Closing large allocations and opening them again would take longer than work that is not checked. */
+    if (!self->cpu.table || self->has_checked_launch) gw_check_close_regions(&self->space, false);
+    self->has_checked_launch = false;
     gw_check_raise_guards(self);
     if (self->queues_with_work > 0) return;
     gw_check_forget_tasks(&self->order);
@@ -229,13 +242,15 @@ static task *new_task(const task *model)
     task *const work = malloc(sizeof *work);
     if (!work) return NULL;
     *work = *model;
-    gw_check_capture_stack(&work->caller);
+    /* That would take longer than a brief launch does. */
+    if (work->kind != LAUNCH || work->launch.coverage != NO_GROUPS) gw_check_capture_stack(&work->caller);
     return work;
 }
 
 static void append_locked(checker *self, gw_backend_queue *queue, task *work)
 {
     work->queue_number = queue->number;
+    work->is_hurried = queue->device->is_quick;
     work->submitted = self->order.now;
     if (!queue->first) self->queues_with_work++;
     *(queue->first ? &queue->last->next : &queue->first) = work;
@@ -280,16 +295,29 @@ gw_status gw_check_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, 
                             const void *arguments)
 {
     enum { ALIGNMENT = 256 };
+    const gw_backend_device *const device = queue->device;
+    gw_check_lock(device->owner);
+    const coverage covered = gw_check_choose_coverage(device, kernel, geometry);
+    const uint32_t seed = kernel->tally->launches;
+    gw_check_unlock(device->owner);
+    if (covered == NO_GROUPS && queue->is_rehearsing) return GW_OK;
+
     const size_t bytes = kernel->kernel->argument_bytes;
     void *copy = NULL;
     if (posix_memalign(&copy, ALIGNMENT, bytes + 1) != 0) return out_of_memory();
     if (bytes > 0) memcpy(copy, arguments, bytes);
-    const gw_backend_device *const device = queue->device;
     const gw_status status =
         submit(queue, &(task){.kind = LAUNCH,
-                              .launch = {*kernel, *geometry, copy, device->is_reversed, device->patience}});
+                              .launch = {*kernel, *geometry, copy, device->is_reversed, queue->is_rehearsing,
+                                         covered, seed, device->patience}});
     if (status != GW_OK) free(copy);
     return status;
+}
+
+bool gw_check_set_rehearsal(gw_backend_queue *queue, bool is_on)
+{
+    queue->is_rehearsing = is_on && queue->device->rehearses;
+    return queue->device->rehearses;
 }
 
 /* ---- Events ---- */

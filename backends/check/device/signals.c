@@ -1,10 +1,10 @@
 /* Faults that no hook foresaw: a task's crash, and the host touching device memory. */
 #include "device.h"
 
-#include "scalar.h"
-
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
 
 static _Noreturn void end_task(checker *self, int number, const void *address)
 {
@@ -77,9 +77,20 @@ static bool admit_host(checker *self, const void *address)
     return is_admitted || was_guarded;
 }
 
+/* The thread that has the lock waits for this one, which may be of the cpu backend's team. */
+static bool admit_unchecked(const checker *self, const void *address)
+{
+    const region *const memory = gw_check_region_near(&self->space, address);
+    if (memory && memory->is_open && keeps_host_out(memory)) return true;
+    dprintf(STDERR_FILENO, "gridwork: %s crashed in a group that was not checked; check all of that kernel\n",
+            self->order.running->launch.code.kernel->name);
+    return false;
+}
+
 bool gw_check_on_fault(int number, const void *address)
 {
     checker *const self = &gw_check_checker;
+    if (self->cpu.is_running) return number == SIGSEGV && admit_unchecked(self, address);
     const int error = errno;
     const bool is_inside = gw_check_is_inside(self);
     const bool is_resolved =

@@ -2,11 +2,14 @@
 #include "device.h"
 
 #include "float_state.h"
-#include "scalar.h"
 
-#include <string.h>
+#include <stdio.h>
 
 enum { MAX_SHARED_BYTES = 256 * 1024 };
+/* Once a sample has taken so many steps, its last group is the only further one. */
+enum { SAMPLE_STEPS = 1 << 21 };
+/* Of each end of a copy or fill in a hurry. */
+enum { HURRIED_BYTES = 16 * 1024 };
 
 /* ---- Launches, one group at a time ---- */
 
@@ -19,36 +22,118 @@ static region *dynamic_shared_memory(checker *self, size_t bytes)
     return self->dynamic_shared;
 }
 
+static uint64_t group_count(const gw_geometry *geometry)
+{
+    const uint32_t *const groups = geometry->dispatch_groups;
+    return (uint64_t)groups[0] * groups[1] * groups[2];
+}
+
 static gw_status run_group(checker *self, const gw_cpu_scalar_job *job, uint64_t index)
 {
+    const task *const work = self->order.running;
+    const uint64_t count = group_count(job->geometry);
+    gw_check_show_progress(&self->reports, work->launch.code.kernel->name,
+                           runs_groups_backward(work) ? count - index : index + 1, count);
+    self->reports.totals.checked_groups += !work->launch.is_rehearsal;
     self->item_count = gw_check_begin_group(&self->order, index);
-    const gw_status status = gw_cpu_scalar_run(job, index, index + 1);
+    const gw_status status = self->code && self->code->traits & GW_CHECK_RUNS_IN_PHASES
+                                 ? gw_check_run_phases(self, job, index)
+                                 : gw_cpu_scalar_run(job, index, index + 1);
+    if (status == GW_OK) settle_any_write(self);
     gw_check_close_regions(&self->space, true);
     return status;
+}
+
+static gw_status run_all(checker *self, const gw_cpu_scalar_job *job)
+{
+    const uint64_t count = group_count(job->geometry);
+    gw_status status = GW_OK;
+    for (uint64_t i = 0; i < count && status == GW_OK; i++)
+        status = run_group(self, job, job->is_reversed ? count - 1 - i : i);
+    return status;
+}
+
+static gw_status run_sample(checker *self, const gw_cpu_scalar_job *job)
+{
+    const sample chosen = gw_check_sample_groups(job->geometry, self->order.running->launch.seed);
+    const uint64_t first_step = self->dog.all_steps;
+    uint64_t done = 0;
+    gw_status status = GW_OK;
+    for (size_t i = 0; i < chosen.count && status == GW_OK; i++) {
+        if (self->dog.all_steps - first_step > SAMPLE_STEPS) i = chosen.count - 1;
+        if (done < chosen.groups[i]) gw_check_run_unchecked(self, done, chosen.groups[i]);
+        status = run_group(self, job, chosen.groups[i]);
+        note_progress(&self->dog);
+        done = chosen.groups[i] + 1;
+    }
+    return status;
+}
+
+static void count_launch(checker *self, const task *work)
+{
+    const gw_backend_kernel *const code = &work->launch.code;
+    const bool is_skipped = work->launch.coverage == NO_GROUPS;
+    if (!code->tally->is_logged[is_skipped])
+        gw_check_log_variant(&self->reports, is_skipped ? GW_CHECK_LOG_SKIPPED : GW_CHECK_LOG_CHECKED,
+                             code->kernel, code->variant);
+    code->tally->is_logged[is_skipped] = true;
+    self->has_checked_launch |= !is_skipped;
+    if (work->launch.is_rehearsal) return;
+    self->reports.totals.launches++;
+    self->reports.totals.checked_launches += !is_skipped;
+    self->reports.totals.groups += group_count(&work->launch.geometry);
+}
+
+static int print_nothing(const char *format, ...)
+{
+    (void)format;
+    return 0;
+}
+
+static void run_instrumented_item(const void *arguments, const gw_scalar_item *ids)
+{
+    checker *const self = &gw_check_checker;
+    begin_item(self, OWN_FRAME, ids->rank);
+    self->code->start.code.run(arguments, ids);
+    __asm__ volatile(""); /* so that this frame stays */
 }
 
 static void run_launch(checker *self, const task *work)
 {
     const gw_geometry *const geometry = &work->launch.geometry;
+    count_launch(self, work);
+    if (work->launch.coverage == NO_GROUPS) {
+        gw_check_run_unchecked(self, 0, group_count(geometry));
+        return;
+    }
+    static const gw_scalar_code instrumented_item = {run_instrumented_item};
     gw_cpu_fault fault = {0};
-    const gw_cpu_scalar_job job = {.code = &work->launch.code.variant->check->code,
-                                   .arguments = work->launch.arguments,
-                                   .geometry = geometry,
-                                   .dynamic_shared =
-                                       dynamic_shared_memory(self, geometry->dynamic_shared_bytes)->start,
-                                   .fault = &fault,
-                                   .meet = gw_check_meet,
-                                   .exit_item = gw_check_exit_item,
-                                   .is_reversed = work->launch.is_reversed};
-    gw_check_log_milestone(&self->reports, GW_CHECK_LOG_RAN);
+    self->code = work->launch.code.instrumented;
+    const gw_cpu_scalar_job job = {
+        .code = self->code ? &instrumented_item : &work->launch.code.variant->check->code,
+        .arguments = work->launch.arguments,
+        .geometry = geometry,
+        .dynamic_shared = dynamic_shared_memory(self, geometry->dynamic_shared_bytes)->start,
+        .fault = &fault,
+        .meet = gw_check_meet,
+        .exit_item = gw_check_exit_item,
+        .resume = gw_check_resume,
+        .is_reversed = work->launch.is_reversed};
+    if (self->code) {
+        self->code->link->dynamic_shared = job.dynamic_shared;
+        self->code->link->print = work->launch.is_rehearsal ? print_nothing : printf;
+    }
+    gw_check_ready_phases(self);
+    self->held.memory = NULL;
+    self->least_steps = 1;
+    self->values.last_code = 0;
+    gw_check_close_regions(&self->space, true);
+    /* So that each region's first write is heard of. */
+    if (work->launch.is_rehearsal) gw_check_close_regions(&self->space, false);
+    gw_check_mark_inputs(&self->space, true);
     gw_check_begin_aliases(&self->space);
-
-    const uint32_t *const groups = geometry->dispatch_groups;
-    const uint64_t count = (uint64_t)groups[0] * groups[1] * groups[2];
-    gw_status status = GW_OK;
-    for (uint64_t i = 0; i < count && status == GW_OK; i++)
-        status = run_group(self, &job, job.is_reversed ? count - 1 - i : i);
-
+    const gw_status status =
+        work->launch.coverage == ALL_GROUPS ? run_all(self, &job) : run_sample(self, &job);
     gw_check_end_aliases(&self->space);
     if (status == GW_OK) return;
     if (status == GW_ERROR_KERNEL && self->order.outcome == GW_OK) gw_check_report_deadlock(self);
@@ -68,8 +153,11 @@ static region *touch_side(checker *self, const task *work, const void *address, 
         record_now(&self->order, gw_check_number_stack(&self->reports.sites, &work->caller), kind);
     region *const memory = gw_check_reach(&self->space, address, bytes, access);
     if (!memory) gw_check_abandon_task(&self->order);
-    if (work->has_company || self->order.has_fine_order)
-        gw_check_touch(&self->space, memory, (size_t)offset_in(memory, address), bytes, access);
+    if (!work->has_company && !self->order.has_fine_order) return memory;
+    const size_t offset = (size_t)offset_in(memory, address);
+    const size_t first = work->is_hurried && bytes > 2 * (size_t)HURRIED_BYTES ? HURRIED_BYTES : bytes;
+    gw_check_touch(&self->space, memory, offset, first, access, NO_EXCUSE);
+    if (first < bytes) gw_check_touch(&self->space, memory, offset + bytes - first, first, access, NO_EXCUSE);
     return memory;
 }
 
@@ -94,7 +182,7 @@ static void run_transfer(checker *self, const task *work)
     if (work->kind == RETIRE) {
         /* Work that runs later finds it freed, so only what has run can race with this. */
         region *const memory = gw_check_region_near(&self->space, rows->to);
-        if (memory && memory->word_chunks && self->order.has_fine_order)
+        if (memory && memory->chunks && self->order.has_fine_order)
             touch_side(self, work, memory->start, memory->bytes, PLAIN_WRITE);
         if (memory) gw_check_retire_region(&self->space, memory, &work->caller);
         return;
@@ -115,6 +203,7 @@ static void assume_written(const address_space *space, const void *pointer)
 
 void gw_check_skip_task(const address_space *space, const task *work)
 {
+    if (work->kind == LAUNCH && work->launch.is_rehearsal) return;
     for (pointer_walk walk = {0}; gw_check_next_pointer(work, &walk);)
         if (!(walk.argument->flags & GW_ARGUMENT_CONST)) assume_written(space, walk.value);
     if (work->kind == COPY || work->kind == FILL) assume_written(space, work->memory.rows.to);
@@ -126,6 +215,9 @@ gw_status gw_check_run_task(checker *self, const task *work)
     self->order.outcome = GW_OK;
     self->space.constants = (extent){0};
     self->space.strays = 0;
+    const gw_instrumented_code *const code = work->kind == LAUNCH ? work->launch.code.instrumented : NULL;
+    self->space.crowds.is_needed =
+        !code || code->traits & GW_CHECK_ORDERS_FINELY || !runs_alone(&self->order);
     const gw_cpu_float_state callers = gw_cpu_enter_default_float_state();
     if (setjmp(self->order.early_end) != 0)
         gw_check_skip_task(&self->space, work);
@@ -134,6 +226,8 @@ gw_status gw_check_run_task(checker *self, const task *work)
     else
         run_transfer(self, work);
     gw_cpu_restore_float_state(callers);
+    gw_check_mark_inputs(&self->space, false);
+    gw_check_restore_backups(&self->space);
     self->order.running = NULL;
     return self->order.outcome;
 }

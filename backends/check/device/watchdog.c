@@ -7,18 +7,11 @@
 #include <string.h>
 #include <time.h>
 
-enum { FIRST_INTERVAL = 1 << 18, LAST_INTERVAL = 1 << 23, WATCH_STEPS = 1 << 16 };
+enum { LAST_INTERVAL = 1 << 23, WATCH_STEPS = 1 << 16 };
 /* A long loop over a few plain values is far likelier to be honest work than one over atomics. */
 enum { PLAIN_PATIENCE_FACTOR = 4 };
 
 typedef struct watched watched;
-
-void gw_check_note_progress(watchdog *dog)
-{
-    dog->steps_to_watch = dog->interval = FIRST_INTERVAL;
-    dog->polled = 0;
-    dog->is_watching = false;
-}
 
 /* Stacks have dead slots, which a sanitizer in this library may think forbidden. */
 __attribute__((no_sanitize("address"))) static uint64_t hash_bytes(watchdog *dog, uint64_t hash,
@@ -58,16 +51,18 @@ static bool add_watched(watchdog *dog, record access, const void *address, size_
     return true;
 }
 
-/* Code that is not optimised keeps all its variables in its frames. */
+/* Checked code keeps in its frames all that one trip of a loop hands to the next. */
 static bool state_repeats(checker *self, const gw_check_frame *running)
 {
     watchdog *const dog = &self->dog;
+    const size_t kept = self->phases.frame_bytes;
     uint64_t state = 0;
     for (size_t i = 0; i < dog->count; i++) state += value_of(dog, &dog->memory[i]);
     for (unsigned rank = 0; rank < self->item_count; rank++) {
         const item *const each = &self->items[rank];
         const gw_check_frame *const frame = rank == self->order.rank ? running : each->frame;
         if (frame) state = hash_bytes(dog, state, frame, (uintptr_t)each->base - (uintptr_t)frame);
+        if (kept > 0) state = hash_bytes(dog, state, self->phases.frames + rank * kept, kept);
     }
     for (size_t i = 0; i < dog->state_count; i++)
         if (dog->states[i] == state) return true;
@@ -136,6 +131,7 @@ static void end_watch(checker *self, record step, bool saw_all, bool is_cycle)
         (polled && dog->idle_steps / (is_atomic(polled->access) ? 1 : PLAIN_PATIENCE_FACTOR) >= patience))
         give_up(self, polled, step, is_cycle);
     dog->is_watching = false;
+    dog->all_steps += dog->interval;
     if (dog->interval < LAST_INTERVAL) dog->interval *= 2;
     dog->steps_to_watch = dog->interval;
 }

@@ -2,14 +2,11 @@
 #include "memory.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 /* Linux maps nothing below this. */
 enum { NULL_RANGE = 64 * 1024 };
-/* Of one task. A loop that waits for a value out of bounds would never end. */
-enum { MAX_STRAYS = 1 << 20 };
 
 static unsigned site_number_of(const address_space *space, const call_stack *stack)
 {
@@ -19,16 +16,22 @@ static unsigned site_number_of(const address_space *space, const call_stack *sta
 void gw_check_add_location(const address_space *space, finding *found, const region *memory, ptrdiff_t offset)
 {
     gw_check_add_detail(found, ", at offset %td of ", offset);
+    if (memory->name) gw_check_name_object(found, memory->name);
     switch (memory->kind) {
     case DYNAMIC_SHARED: gw_check_add_detail(found, "dynamic shared memory ("); break;
     case STATIC_SHARED: gw_check_add_detail(found, "'%s' in shared memory (", memory->name); break;
-    case DEVICE_VARIABLE: gw_check_add_detail(found, "'%s' in global memory (", memory->name); break;
+    case CONSTANT_DATA:
+    case DEVICE_VARIABLE:
+        gw_check_add_detail(found, "'%s' in %s memory (", memory->name,
+                            memory->is_read_only ? "constant" : "global");
+        break;
     default:
         gw_check_add_detail(found, "allocation %u in %s memory (", memory->number,
                             memory->kind == DEVICE_MEMORY   ? "global"
                             : memory->kind == PINNED_MEMORY ? "pinned"
                                                             : "managed");
         const gw_argument *const argument = gw_check_argument_into(space, memory, offset);
+        if (argument) gw_check_name_object(found, argument->name);
         if (argument) gw_check_add_detail(found, "argument '%s', ", argument->name);
         found->allocation_site = site_number_of(space, &memory->allocated_by);
         if (memory->is_freed) found->free_site = site_number_of(space, &memory->freed_by);
@@ -36,11 +39,18 @@ void gw_check_add_location(const address_space *space, finding *found, const reg
     gw_check_add_detail(found, "%zu bytes)", memory->bytes);
 }
 
-void gw_check_report_race(const address_space *space, const region *memory, size_t offset, record earlier,
-                          record access)
+void gw_check_report_race(const address_space *space, finding_kind kind, const region *memory, size_t offset,
+                          record earlier, record access)
 {
-    finding *const found = gw_check_add_finding(space->order, RACE, earlier, access);
+    /* CUDA's guide has the last block of a grid take over from the others with no fence of its own. */
+    const task *const work = space->order->running;
+    const gw_instrumented_code *const code = work->kind == LAUNCH ? work->launch.code.instrumented : NULL;
+    if (kind == RACE && code && code->traits & GW_CHECK_IS_PORTED &&
+        gw_check_is_handed_over(space->order, earlier, memory->start + offset))
+        kind = UNFENCED_HANDOVER;
+    finding *const found = gw_check_add_finding(space->order, kind, earlier, access);
     if (!found) return;
+    if (kind == SEEDING_READ) found->parties[1].action = "read";
     if (earlier < space->order->task_start) {
         gw_check_add_detail(found, ", which no event or wait orders");
         found->hint = "Order the queues with gw_event_record and gw_queue_wait_event, or wait for the first.";
@@ -57,6 +67,7 @@ void gw_check_report_race(const address_space *space, const region *memory, size
     } else {
         gw_check_add_detail(found, ", in different sub-groups");
     }
+    if (kind != RACE) found->hint = NULL;
     gw_check_add_location(space, found, memory, (ptrdiff_t)offset);
 }
 
@@ -127,7 +138,8 @@ static const region *likely_target(const address_space *space, const void *addre
     for (pointer_walk walk = {0}; gw_check_next_pointer(space->order->running, &walk);)
         best = nearer(best, gw_check_region_near(space, walk.value), address);
     for (const region *other = TAILQ_FIRST(&space->by_age); other; other = TAILQ_NEXT(other, link))
-        if (!is_allocation(other) && (other->is_open || distance_from(other, address) <= other->margin))
+        if (!is_allocation(other) &&
+            ((other->is_open && is_shared(other)) || distance_from(other, address) <= other->margin))
             best = nearer(best, other, address);
     return best;
 }
@@ -145,8 +157,8 @@ static pointer_walk foreign_argument(const address_space *space, const void *add
     return gw_check_region_near(space, best.value) ? (pointer_walk){0} : best;
 }
 
-static void report_stray(const address_space *space, finding_kind kind, const region *memory,
-                         const void *address, size_t bytes, record access)
+void gw_check_report_stray(const address_space *space, finding_kind kind, const region *memory,
+                           const void *address, size_t bytes, record access)
 {
     finding *const found = gw_check_add_finding(space->order, kind, 0, access);
     if (!found) return;
@@ -159,7 +171,7 @@ static void report_wild(const address_space *space, const void *address, size_t 
     const pointer_walk foreign = foreign_argument(space, address);
     const bool is_null = foreign.argument ? !foreign.value : (uintptr_t)address < NULL_RANGE;
     if (!is_null && !foreign.argument && !is_mapped(address)) {
-        report_stray(space, OUT_OF_BOUNDS, likely_target(space, address), address, bytes, access);
+        gw_check_report_stray(space, OUT_OF_BOUNDS, likely_target(space, address), address, bytes, access);
         return;
     }
     finding *const found =
@@ -185,8 +197,8 @@ region *gw_check_reach(address_space *space, const void *address, size_t bytes, 
     if (memory && !memory->is_freed && holds(memory, address, bytes)) return memory;
 
     if (memory)
-        report_stray(space, memory->is_freed ? USE_AFTER_FREE : OUT_OF_BOUNDS, memory, address, bytes,
-                     access);
+        gw_check_report_stray(space, memory->is_freed ? USE_AFTER_FREE : OUT_OF_BOUNDS, memory, address,
+                              bytes, access);
     else
         report_wild(space, address, bytes, access);
     if (!memory || !gw_check_is_harmless(memory, address, bytes) || ++space->strays > MAX_STRAYS)

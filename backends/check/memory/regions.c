@@ -13,6 +13,7 @@
 
 /* Margins and freed memory cost addresses only. GRAIN is a multiple of any page size. */
 enum { GRAIN = 64 * 1024, LEAST_MARGIN = 64 * GRAIN, MOST_MARGIN = 1024 * GRAIN, MAX_QUARANTINED = 4096 };
+enum { HUGE_BYTES = 4 * 1024 * 1024 };
 /* No more aligned than the language promises. */
 enum { DYNAMIC_SHARED_OFFSET = 16 };
 
@@ -54,17 +55,9 @@ region *gw_check_region_near(const address_space *space, const void *address)
     return node ? *node : NULL;
 }
 
-static void drop_chunks(const region *memory, struct cell ***chunks)
+static void drop_shadow(address_space *space, region *memory)
 {
-    for (size_t i = 0; *chunks && i < chunk_count(memory); i++) free((*chunks)[i]);
-    free(*chunks);
-    *chunks = NULL;
-}
-
-static void drop_shadow(region *memory)
-{
-    drop_chunks(memory, &memory->word_chunks);
-    drop_chunks(memory, &memory->byte_chunks);
+    gw_check_drop_cells(&space->cells, memory);
     free(memory->written);
     memory->written = NULL;
 }
@@ -75,11 +68,23 @@ static void make_spare(address_space *space, region *memory)
     space->spare = memory;
 }
 
+static void close_region(address_space *space, region *memory)
+{
+    if (!memory->is_open) return;
+    region **link = &space->open_lists[is_shared(memory)];
+    while (*link != memory) link = &(*link)->next_open;
+    *link = memory->next_open;
+    if (keeps_host_out(memory)) mprotect(low_end(memory), span(memory), PROT_NONE);
+    memory->is_open = false;
+    memory->reach = memory->quick_reach[0] = memory->quick_reach[1] = 0;
+}
+
 static void remove_region(address_space *space, region *memory)
 {
     tdelete(memory, &space->table, compare_regions);
-    TAILQ_REMOVE(&space->by_age, memory, link);
-    drop_shadow(memory);
+    if (!is_allocation(memory)) TAILQ_REMOVE(&space->by_age, memory, link);
+    close_region(space, memory);
+    drop_shadow(space, memory);
     make_spare(space, memory);
 }
 
@@ -102,27 +107,26 @@ static region *enter(address_space *space, const region *model)
     return memory;
 }
 
-bool gw_check_adopt_region(address_space *space, region_kind kind, const char *name, void *start,
-                           size_t bytes, size_t margin)
+region *gw_check_adopt_region(address_space *space, region_kind kind, const char *name, void *start,
+                              size_t bytes, size_t margin)
 {
-    const region *const known = gw_check_region_near(space, start);
-    if (bytes == 0 || (known && known->start == start && known->name == name && known->bytes == bytes))
-        return true;
+    region *const known = gw_check_region_near(space, start);
+    if (bytes == 0) return &space->nowhere;
+    if (known && known->start == start && known->kind == kind && known->bytes == bytes) {
+        known->name = name; /* the old one may have been unloaded */
+        return known;
+    }
     return enter(space, &(region){.kind = kind,
                                   .name = name,
                                   .start = start,
                                   .bytes = bytes,
                                   .capacity = bytes,
                                   .margin = margin,
-                                  .is_all_written = kind == DEVICE_VARIABLE});
+                                  .is_read_only = kind == CONSTANT_DATA,
+                                  .is_all_written = kind != STATIC_SHARED});
 }
 
 /* ---- Opening and closing ---- */
-
-static bool keeps_host_out(const region *memory)
-{
-    return memory->kind == DEVICE_MEMORY || memory->is_freed;
-}
 
 bool gw_check_open_region(address_space *space, region *memory)
 {
@@ -131,6 +135,7 @@ bool gw_check_open_region(address_space *space, region *memory)
         return false;
     if (is_shared(memory)) {
         memory->is_all_written = false;
+        memory->spoiled.end = 0;
         if (memory->written) memset(memory->written, 0, marks_bytes(memory->bytes));
     }
     memory->is_open = true;
@@ -142,12 +147,7 @@ bool gw_check_open_region(address_space *space, region *memory)
 
 void gw_check_close_regions(address_space *space, bool shared_ones)
 {
-    for (region *memory = space->open_lists[shared_ones]; memory; memory = memory->next_open) {
-        if (keeps_host_out(memory)) mprotect(low_end(memory), span(memory), PROT_NONE);
-        memory->is_open = false;
-        memory->reach = 0;
-    }
-    space->open_lists[shared_ones] = NULL;
+    while (space->open_lists[shared_ones]) close_region(space, space->open_lists[shared_ones]);
 }
 
 /* ---- Allocations ---- */
@@ -184,7 +184,6 @@ region *gw_check_map_region(address_space *space, region_kind kind, size_t bytes
             gw_fail(GW_ERROR_MEMORY, "cannot map %zu bytes on the check device: %s", bytes, strerror(errno));
             return NULL;
         }
-        gw_check_close_regions(space, false);
         end_oldest_quarantine(space);
     }
     if (kind == DYNAMIC_SHARED) {
@@ -193,6 +192,7 @@ region *gw_check_map_region(address_space *space, region_kind kind, size_t bytes
     } else {
         model.start = mapping + model.margin;
         model.number = ++space->allocation_count;
+        if (bytes >= HUGE_BYTES) madvise(mapping, span(&model), MADV_HUGEPAGE); /* only a hint */
     }
     region *const memory = enter(space, &model);
     if (memory)
@@ -207,15 +207,16 @@ void gw_check_retire_region(address_space *space, region *memory, const call_sta
     if (memory->is_freed) return;
     gw_check_open_region(space, memory); /* so that it will be closed, now to the host too */
     memory->is_freed = true;
-    memory->reach = 0;
+    memory->reach = memory->quick_reach[0] = memory->quick_reach[1] = 0;
     memory->freed_by = *caller;
 }
 
 void gw_check_release_region(address_space *space, region *memory)
 {
-    gw_check_close_regions(space, false);
+    close_region(space, memory);
     madvise(low_end(memory), span(memory), MADV_DONTNEED);
-    drop_shadow(memory);
+    drop_shadow(space, memory);
+    TAILQ_REMOVE(&space->by_age, memory, link);
     space->live_bytes -= memory->bytes;
 
     *(space->quarantine.count++ ? &space->quarantine.newest->next_freed : &space->quarantine.oldest) = memory;
@@ -239,6 +240,30 @@ bool gw_check_next_pointer(const task *work, pointer_walk *walk)
         return true;
     }
     return false;
+}
+
+bool gw_check_may_write_through(const task *work, const pointer_walk *walk)
+{
+    const gw_instrumented_code *const code = work->launch.code.instrumented;
+    const size_t word = (walk->argument->offset + walk->offset) / sizeof walk->value;
+    return !code || code->traits & GW_CHECK_WRITES_ANYWHERE ||
+           (word < GW_CHECK_TRACED_WORDS && code->traits >> GW_CHECK_FIRST_WORD_SHIFT >> word & 1);
+}
+
+void gw_check_mark_inputs(const address_space *space, bool is_starting)
+{
+    const task *const work = space->order->running;
+    const bool is_alone = runs_alone(space->order);
+    for (pointer_walk walk = {0}; gw_check_next_pointer(work, &walk);) {
+        region *const memory = gw_check_region_near(space, walk.value);
+        if (!memory || !is_allocation(memory)) continue;
+        memory->is_only_read = is_starting && is_alone;
+        memory->quick_reach[0] = memory->quick_reach[1] = 0;
+    }
+    for (pointer_walk walk = {0}; gw_check_next_pointer(work, &walk);) {
+        region *const memory = gw_check_region_near(space, walk.value);
+        if (memory && gw_check_may_write_through(work, &walk)) memory->is_only_read = false;
+    }
 }
 
 const gw_argument *gw_check_argument_into(const address_space *space, const region *memory, ptrdiff_t offset)
@@ -289,7 +314,7 @@ static int find_segment(struct dl_phdr_info *object, size_t size, void *context)
 static bool is_constant(address_space *space, uintptr_t address)
 {
     if (is_in(space->constants, address)) return true;
-    segment_search search = {(uintptr_t)space->order->running->launch.code.variant->check, address, {0}};
+    segment_search search = {(uintptr_t)space->order->running->launch.code.variant, address, {0}};
     dl_iterate_phdr(find_segment, &search);
     extent found = search.found;
     for (pointer_walk walk = {0}; gw_check_next_pointer(space->order->running, &walk);)
@@ -308,7 +333,10 @@ bool gw_check_is_own_data(address_space *space, const void *address, access_kind
         is_in((extent){(uintptr_t)work->launch.arguments, work->launch.code.kernel->argument_bytes}, at))
         return true;
     if (gw_check_region_near(space, address)) return false;
-    for (const gw_check_variable *own = work->launch.code.variant->check->variables; own->start; own++)
+    const gw_check_code *const code = work->launch.code.variant->check;
+    for (size_t i = 0; code->variables && code->variables[i].start; i++) {
+        const gw_check_variable *const own = &code->variables[i];
         if (own->margin == 0 && is_in((extent){(uintptr_t)own->start, own->bytes}, at)) return true;
+    }
     return !is_write(kind) && is_constant(space, at);
 }

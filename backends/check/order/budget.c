@@ -7,13 +7,17 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { MIB = 1024 * 1024, STEP = 4 * MIB };
 
 void gw_check_abandon_task(timeline *order)
 {
-    if (order->outcome == GW_OK) order->outcome = GW_ERROR_KERNEL;
+    if (order->outcome == GW_OK) {
+        order->outcome = GW_ERROR_KERNEL;
+        gw_check_make_latest_fatal(order->reports);
+    }
     gw_cpu_scalar_abandon();
     longjmp(order->early_end, 1);
 }
@@ -73,12 +77,11 @@ uint64_t gw_check_memory_limit(timeline *order)
 
 static _Noreturn void refuse(timeline *order, const char *reason, uint64_t bytes)
 {
-    gw_check_refuse_task(order,
-                         gw_fail(GW_ERROR_MEMORY,
-                                 "too large to check: %s %" PRIu64
-                                 " MiB. Checking takes 8 times the data touched, or 32 "
-                                 "times where accesses are narrower than four bytes; try a smaller input",
-                                 reason, bytes / MIB));
+    gw_check_refuse_task(
+        order, gw_fail(GW_ERROR_MEMORY,
+                       "too large to check: %s %" PRIu64
+                       " MiB. Checking takes up to 8 times the data touched; try --quick or a smaller input",
+                       reason, bytes / MIB));
 }
 
 void gw_check_spend(timeline *order, size_t bytes)
@@ -105,6 +108,18 @@ void *gw_check_take(timeline *order, size_t bytes)
 {
     gw_check_spend(order, bytes);
     return gw_check_take_sparse(order, bytes);
+}
+
+void *gw_check_take_pages(timeline *order, size_t bytes)
+{
+    gw_check_spend(order, bytes);
+    char *const mapping = mmap(NULL, 2 * bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    granted(order, mapping == MAP_FAILED ? NULL : mapping);
+    const size_t before = -(uintptr_t)mapping % bytes;
+    if (before > 0) munmap(mapping, before);
+    munmap(mapping + before + bytes, bytes - before);
+    madvise(mapping + before, bytes, MADV_HUGEPAGE); /* only a hint */
+    return mapping + before;
 }
 
 void *gw_check_grow(timeline *order, void *array, size_t count, size_t element_bytes)

@@ -101,7 +101,7 @@ bool gw_check_begin_task(timeline *order, task *work, const queue_clock *clock, 
     while (first + 1 < order->history_count && is_known(order, &order->history[first])) first++;
     order->horizon = *horizon = order->history[first].start;
     order->task_start = order->group_start = order->barrier = order->now;
-    order->rank = 0;
+    set_rank(order, 0);
     order->has_fine_order = order->horizon < order->task_start;
     return true;
 }
@@ -122,8 +122,10 @@ static void note_group(timeline *order, uint64_t index)
 {
     past_task *const present = &order->history[order->history_count - 1];
     group_run *const last = present->run_count ? &present->runs[present->run_count - 1] : NULL;
-    if (last && last->count == 1) last->stride = order->now - last->start;
-    if (last && last->start + last->count * last->stride == order->now) {
+    const bool is_next =
+        last && (runs_groups_backward(present->work) || index == last->first_index + last->count);
+    if (is_next && last->count == 1) last->stride = order->now - last->start;
+    if (is_next && last->start + last->count * last->stride == order->now) {
         last->count++;
         return;
     }
@@ -131,8 +133,7 @@ static void note_group(timeline *order, uint64_t index)
     present->runs[present->run_count++] = (group_run){order->now, TICK, index, 1};
 }
 
-/* Gives the group's ids and its real extent. */
-static void locate_group(const gw_geometry *geometry, uint64_t index, uint32_t id[3], uint32_t size[3])
+void gw_check_locate_group(const gw_geometry *geometry, uint64_t index, uint32_t id[3], uint32_t size[3])
 {
     for (int axis = 0; axis < 3; axis++) {
         id[axis] = geometry->first_group[axis] + (uint32_t)(index % geometry->dispatch_groups[axis]);
@@ -147,12 +148,18 @@ unsigned gw_check_begin_group(timeline *order, uint64_t index)
     gw_check_forget_views(order);
     order->group_start = order->barrier = gw_check_advance(order);
     order->width = geometry->subgroup_size;
-    order->has_fine_order = order->horizon < order->task_start;
+    order->has_fine_order = order->horizon < order->task_start || order->horizon < order->excused;
     note_group(order, index);
 
     uint32_t id[3], size[3];
-    locate_group(geometry, index, id, size);
+    gw_check_locate_group(geometry, index, id, size);
     return size[0] * size[1] * size[2];
+}
+
+/* They could pass order on only from an item that has fenced or released. */
+void gw_check_note_unchecked_groups(timeline *order)
+{
+    if (order->release_count > 0) order->excused = gw_check_advance(order);
 }
 
 void gw_check_order_group(timeline *order)
@@ -184,6 +191,7 @@ void gw_check_order_lanes(timeline *order, unsigned first_rank, uint64_t lanes)
 
 bool gw_check_precedes_finely(const timeline *order, record earlier)
 {
+    if (earlier < order->excused) return true;
     if (earlier < order->task_start && is_known(order, task_at(order, earlier))) return true;
     if (earlier >= order->group_start && (rank_of(earlier) ^ order->rank) < order->width &&
         earlier < order->lane_clocks[order->rank][rank_of(earlier) & (order->width - 1)])
@@ -220,9 +228,9 @@ static party author_of(const timeline *order, record access)
     const uint64_t turn = (access - run->start) / run->stride,
                    step = turn < run->count ? turn : run->count - 1;
     uint32_t size[3];
-    locate_group(&work->launch.geometry,
-                 work->launch.is_reversed ? run->first_index - step : run->first_index + step, who.group_id,
-                 size);
+    gw_check_locate_group(&work->launch.geometry,
+                          runs_groups_backward(work) ? run->first_index - step : run->first_index + step,
+                          who.group_id, size);
     unsigned rank = rank_of(access);
     for (int axis = 0; axis < 3; rank /= size[axis++]) who.local_id[axis] = rank % size[axis];
     return who;
@@ -230,10 +238,12 @@ static party author_of(const timeline *order, record access)
 
 finding *gw_check_add_finding(timeline *order, finding_kind kind, record earlier, record access)
 {
-    const bool may_miss_an_item =
-        kind == UNWRITTEN || kind == DIFFERENT_MEETINGS || kind == MISSED_MEETING || kind == ENDLESS_WAIT;
-    if ((may_miss_an_item && order->has_failed_assert) || (kind == CRASH && order->has_finding)) return NULL;
-    order->has_finding = true;
+    const bool may_miss_an_item = kind == UNWRITTEN || kind == DIFFERENT_MEETINGS || kind == MISSED_MEETING ||
+                                  kind == ENDLESS_WAIT || kind == ABSENT_LANE;
+    const bool may_stem_from_any = kind == CRASH || kind == BAD_DIVISION;
+    if ((may_miss_an_item && order->has_failed_assert) || (may_stem_from_any && order->has_finding))
+        return NULL;
+    order->has_finding |= !is_warning(kind) && kind != BAD_DIVISION;
     order->has_failed_assert |= kind == FAILED_ASSERT;
 
     finding *const found = gw_check_new_finding(order->reports, kind, order->running->queue_number,

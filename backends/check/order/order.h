@@ -8,7 +8,7 @@
 
 #include "../report/report.h"
 
-#include <gridwork/kernel/check_abi.h>
+#include <gridwork/kernel/instrumented_abi.h>
 #include <setjmp.h>
 
 /* ---- Records ---- */
@@ -60,7 +60,12 @@ static inline unsigned rivals_of(access_kind kind)
 struct gw_backend_kernel {
     const gw_kernel *kernel;
     const gw_variant *variant;
+    const gw_instrumented_code *instrumented; /* NULL where its code is the sanitizers' */
+    struct launch_tally *tally;
 };
+
+/* Which of a launch's groups are checked. The cpu backend runs the others. */
+typedef enum coverage { ALL_GROUPS, SAMPLE_OF_GROUPS, NO_GROUPS } coverage;
 
 typedef enum task_kind { LAUNCH, COPY, FILL, RETIRE, REACH_MARK, AWAIT_MARK } task_kind;
 
@@ -70,6 +75,7 @@ typedef struct task {
     task_kind kind;
     unsigned queue_number;
     bool has_company; /* other queues had work left when it ran */
+    bool is_hurried;  /* only the ends of a long copy or fill are checked */
     stamp submitted;  /* the host has waited for all that ran before this */
     call_stack caller;
     union {
@@ -78,6 +84,9 @@ typedef struct task {
             gw_geometry geometry;
             void *arguments;
             bool is_reversed;  /* groups and items start from the last */
+            bool is_rehearsal; /* memory is put back afterwards */
+            coverage coverage;
+            uint32_t seed;     /* of a sample */
             uint64_t patience; /* accesses that a fruitless wait may take */
         } launch;
         struct {
@@ -87,6 +96,12 @@ typedef struct task {
         struct mark *mark;
     };
 } task;
+
+/* A sample goes forward, as the groups between run in that order. */
+static inline bool runs_groups_backward(const task *work)
+{
+    return work->launch.is_reversed && work->launch.coverage == ALL_GROUPS;
+}
 
 typedef struct queue_progress {
     unsigned queue_number;
@@ -120,8 +135,11 @@ typedef struct timeline {
     stamp barrier; /* the group's latest, or its start */
     stamp now;
     unsigned rank, width;
+    record rank_bits; /* the rank, where a record has it */
     /* False where only the barrier and the horizon can order another item's access before this one's. */
     bool has_fine_order;
+    /* Groups that were not checked may have ordered all that is earlier before anything. */
+    stamp excused;
 
     const task *running; /* or NULL */
     const queue_clock *running_clock;
@@ -170,6 +188,8 @@ void gw_check_spend(timeline *order, size_t bytes);
 __attribute__((returns_nonnull)) void *gw_check_take(timeline *order, size_t bytes);
 /* As above, for a table of which little may ever be touched. */
 __attribute__((returns_nonnull)) void *gw_check_take_sparse(timeline *order, size_t bytes);
+/* Mapped, and aligned to `bytes` so that it can be a huge page. */
+__attribute__((returns_nonnull)) void *gw_check_take_pages(timeline *order, size_t bytes);
 /* Gives `array`, or a copy of it, with room for one element after its `count`. */
 __attribute__((returns_nonnull)) void *gw_check_grow(timeline *order, void *array, size_t count,
                                                      size_t element_bytes);
@@ -182,6 +202,8 @@ void gw_check_observe(timeline *order, const void *address, bool in_shared, bool
 void gw_check_publish(timeline *order, const void *address, bool in_shared, gw_check_atomic kind);
 /* Whether the running item knows of a release that the access is ordered before. */
 bool gw_check_is_acquired(const timeline *order, record earlier);
+/* Whether it has at least read an atomic that carries such a release, and only has not fenced since. */
+bool gw_check_is_handed_over(const timeline *order, record earlier, const void *address);
 /* Items that sync come to know the same. */
 void gw_check_pool_group_views(timeline *order);
 void gw_check_pool_lane_views(timeline *order, unsigned first_rank, uint64_t lanes);
@@ -200,8 +222,11 @@ bool gw_check_begin_task(timeline *order, task *work, const queue_clock *clock, 
 /* Frees the tasks that were kept. All work that is yet to run must be ordered after them. */
 void gw_check_forget_tasks(timeline *order);
 
-/* `index` counts x fastest within the dispatch. Gives the number of the group's items. */
+/* `index` counts x fastest within the dispatch. Gives the group's ids and its real extent. */
+void gw_check_locate_group(const gw_geometry *geometry, uint64_t index, uint32_t id[3], uint32_t size[3]);
+/* Gives the number of the group's items. */
 unsigned gw_check_begin_group(timeline *order, uint64_t index);
+void gw_check_note_unchecked_groups(timeline *order);
 void gw_check_order_group(timeline *order);
 /* Bit k of `lanes` is the item of rank `first_rank` + k. */
 void gw_check_order_lanes(timeline *order, unsigned first_rank, uint64_t lanes);
@@ -214,12 +239,36 @@ finding *gw_check_add_finding(timeline *order, finding_kind kind, record earlier
 bool gw_check_precedes_finely(const timeline *order, record earlier);
 
 /* `floor` is a stamp below which everything is ordered. */
+static inline bool precedes_plainly(const timeline *order, record earlier, stamp floor)
+{
+    return earlier < floor ||
+           (earlier >= order->group_start && (earlier < order->barrier || rank_of(earlier) == order->rank));
+}
+
+/* False where gw_check_precedes_finely() is sure to be. */
+static inline bool may_precede_finely(const timeline *order, record earlier)
+{
+    return order->has_fine_order && earlier < order->now &&
+           (order->release_count > 0 || earlier < order->task_start ||
+            (earlier >= order->group_start && (rank_of(earlier) ^ order->rank) < order->width));
+}
+
 static inline bool precedes(const timeline *order, record earlier, stamp floor)
 {
-    if (earlier < floor) return true;
-    if (earlier >= order->group_start && (earlier < order->barrier || rank_of(earlier) == order->rank))
-        return true;
-    return order->has_fine_order && gw_check_precedes_finely(order, earlier);
+    return precedes_plainly(order, earlier, floor) ||
+           (may_precede_finely(order, earlier) && gw_check_precedes_finely(order, earlier));
+}
+
+static inline void set_rank(timeline *order, unsigned rank)
+{
+    order->rank = rank;
+    order->rank_bits = (record)rank << RANK_SHIFT;
+}
+
+/* Whether no other task can race with the running one. */
+static inline bool runs_alone(const timeline *order)
+{
+    return !order->running->has_company && order->horizon == order->task_start;
 }
 
 static inline record record_by(const timeline *order, unsigned rank, unsigned site_number, access_kind kind)
@@ -230,7 +279,7 @@ static inline record record_by(const timeline *order, unsigned rank, unsigned si
 /* The running item's access. */
 static inline record record_now(const timeline *order, unsigned site_number, access_kind kind)
 {
-    return record_by(order, order->rank, site_number, kind);
+    return order->now | order->rank_bits | site_number << SITE_SHIFT | kind;
 }
 
 #endif

@@ -203,20 +203,31 @@ static bool is_covered(const timeline *order, const span_set *known, uint32_t ne
     return false;
 }
 
-bool gw_check_is_acquired(const timeline *order, record earlier)
+static uint32_t first_release_after(const timeline *order, record access)
 {
-    const span_set *const own = order->item_views[order->rank].parts[KNOWN];
-    const span_set *const common = order->group_view.parts[KNOWN];
-    if (!own && !common) return false;
     uint32_t next = 0;
     for (uint32_t end = order->release_count; next < end;) {
         const uint32_t middle = next + (end - next) / 2;
-        if (order->releases[middle].end >> TIME_SHIFT <= earlier >> TIME_SHIFT)
+        if (order->releases[middle].end >> TIME_SHIFT <= access >> TIME_SHIFT)
             next = middle + 1;
         else
             end = middle;
     }
+    return next;
+}
+
+static bool is_covered_in(const timeline *order, int part, record earlier)
+{
+    const span_set *const own = order->item_views[order->rank].parts[part];
+    const span_set *const common = order->group_view.parts[part];
+    if (!own && !common) return false;
+    const uint32_t next = first_release_after(order, earlier);
     return is_covered(order, own, next, earlier) || is_covered(order, common, next, earlier);
+}
+
+bool gw_check_is_acquired(const timeline *order, record earlier)
+{
+    return is_covered_in(order, KNOWN, earlier);
 }
 
 /* ---- Atomics ---- */
@@ -240,6 +251,19 @@ static message *find_message(const timeline *order, const void *address, bool in
         found->group_start = order->group_start;
     }
     return found;
+}
+
+bool gw_check_is_handed_over(const timeline *order, record earlier, const void *address)
+{
+    /* A counter's own updates come after the fences that they carry. Its latest fence stands for such a one.
+     */
+    const uint32_t next = first_release_after(order, earlier);
+    if (kind_of(earlier) != PLAIN_WRITE && kind_of(earlier) != PLAIN_READ && next > 0 &&
+        tfind(&(message){.address = address}, &order->messages, compare_messages))
+        earlier = order->releases[next - 1].end - TICK;
+    for (int part = 0; part < PARTS; part++)
+        if ((part == KNOWN || part >= OBSERVED) && is_covered_in(order, part, earlier)) return true;
+    return false;
 }
 
 static message *add_message(timeline *order, const void *address)

@@ -12,11 +12,16 @@ finding *gw_check_new_finding(reporter *reports, finding_kind kind, unsigned que
 {
     const uint64_t key =
         ((((uint64_t)queue_number << 8 | kind) << SITE_BITS | first_site) << SITE_BITS) | second_site;
-    for (size_t i = reports->count; i-- > 0;)
-        if (reports->keys[i] == key) return NULL;
-    if (reports->count == MAX_FINDINGS) return NULL;
-    reports->keys[reports->count] = key;
-    reports->findings[reports->count] = (finding){.kind = kind};
+    uint16_t *const guess = &reports->guesses[mix(0, key) % COUNT_OF(reports->guesses)];
+    for (size_t i = reports->count; i-- > 0 && (*guess >= reports->count || reports->keys[*guess] != key);)
+        if (reports->keys[i] == key) *guess = (uint16_t)i;
+    const bool is_known = *guess < reports->count && reports->keys[*guess] == key;
+    if (is_known) reports->latest = *guess;
+    if (is_known || reports->count == MAX_FINDINGS) return NULL;
+    reports->keys[reports->latest = reports->count] = key;
+    /* Those that follow the last are lost, so the wait must fail whatever it is. */
+    reports->findings[reports->count] =
+        (finding){.kind = kind, .is_fatal = reports->count + 1 == MAX_FINDINGS};
     return &reports->findings[reports->count++];
 }
 
@@ -38,6 +43,16 @@ void gw_check_add_detail(finding *found, const char *format, ...)
     va_end(values);
 }
 
+void gw_check_name_object(finding *found, const char *name)
+{
+    snprintf(found->object, sizeof found->object, "%s", name);
+}
+
+void gw_check_make_latest_fatal(reporter *reports)
+{
+    if (reports->latest < reports->count) reports->findings[reports->latest].is_fatal = true;
+}
+
 /* ---- Settling ---- */
 
 static unsigned queue_of(const finding *found)
@@ -47,8 +62,9 @@ static unsigned queue_of(const finding *found)
 
 bool gw_check_has_findings(const reporter *reports, unsigned queue_number)
 {
-    for (size_t i = 0; i < reports->count; i++)
-        if (queue_of(&reports->findings[i]) == queue_number) return true;
+    for (size_t i = 0; reports->asked.accept_count == 0 && i < reports->count; i++)
+        if (queue_of(&reports->findings[i]) == queue_number && !is_warning(reports->findings[i].kind))
+            return true;
     return false;
 }
 
@@ -68,20 +84,24 @@ static bool same_line(site_table *sites, const party *a, const party *b)
            strcmp(here.lines[0].file, there.lines[0].file) == 0;
 }
 
-/* A read that comes before the write it races with finds nothing written, and a bad index is better told as
- * the access that it leads to. */
+/* A read that comes before the write it races with finds nothing written, racing writes may happen to agree,
+ * and a bad index is better told as the access that it leads to. */
 static const finding *best_account(reporter *reports, const finding *found)
 {
-    if (found->kind != UNWRITTEN && found->kind != BAD_INDEX) return found;
+    const finding_kind better = found->kind == UNWRITTEN || found->kind == SAME_VALUE_STORES ? RACE
+                                : found->kind == BAD_INDEX                                   ? OUT_OF_BOUNDS
+                                : found->kind == CLAMPED_SHIFT                               ? WIDE_SHIFT
+                                                                                             : found->kind;
+    if (better == found->kind || found->is_fatal) return found;
     for (const finding *other = reports->findings; other < reports->findings + reports->count; other++) {
-        if (other->kind != (found->kind == UNWRITTEN ? RACE : OUT_OF_BOUNDS)) continue;
+        if (other->kind != better) continue;
         for (size_t i = 0; i < other->party_count; i++)
             if (same_line(&reports->sites, &found->parties[0], &other->parties[i])) return other;
     }
     return found;
 }
 
-const char *gw_check_next_report(reporter *reports, unsigned *queue_number)
+const report *gw_check_next_report(reporter *reports, unsigned *queue_number)
 {
     /* Twice round: memory that a broken promise lets two pointers reach has races too, and the promise comes
      * first. */
@@ -96,8 +116,7 @@ const char *gw_check_next_report(reporter *reports, unsigned *queue_number)
         while (reports->told[first] != key) first++;
         if (first < reports->told_count) continue;
         reports->told_count++;
-        gw_check_log_report(reports, &reports->text);
-        return reports->text.message;
+        if (!gw_check_log_report(reports, &reports->text)) return &reports->text;
     }
     reports->count = reports->turn = reports->told_count = 0;
     return NULL;

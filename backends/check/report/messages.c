@@ -1,22 +1,40 @@
-/* Puts a finding into words, and into the log. */
+/* Puts a finding into words. */
 #include "report.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 // clang-format off
-static const struct rule {
-    const char *id, *title, *hint;
-} rules[] = {
+static const rule rules[] = {
     [RACE] = {"data-race", "data race",
         "Put gw_barrier() between the two accesses, or make both atomic."},
+    [SAME_VALUE_STORES] = {"same-value-stores", "unordered stores of the same value",
+        "GPUs allow this while every writer agrees. If they may differ, let one item store, or use atomics."},
+    [SEEDING_READ] = {"seeding-read", "plain read that seeds a compare-and-swap",
+        "A stale guess only costs another try. An atomic read says that this is meant."},
+    [UNFENCED_HANDOVER] = {"unfenced-handover", "data taken over without a fence",
+        "The writer fences before its atomic, which in practice is enough on NVIDIA's GPUs. To be sure, "
+        "call gw_fence after the atomic too, and reset the counter with an atomic."},
+    [CONSTANT_WRITE] = {"constant-write", "write to constant data",
+        "Kernels may only read it. Copy to it from the host, or keep the data in global memory."},
+    [UNSET_VALUE] = {"unset-value", "use of an uninitialised value",
+        "Set it on every path. Private data does not start as zeros."},
+    [WIDE_SHIFT] = {"undefined-arithmetic", "shift past the width",
+        "NVIDIA's GPUs shift all bits out, and others wrap the count. A mask of lanes needs 64 bits on AMD's."},
+    [CLAMPED_SHIFT] = {"undefined-arithmetic", "shift by the whole width",
+        "NVIDIA's GPUs shift all bits out, but C++ does not promise it, and as HIP this would shift by 0."},
+    [BAD_CONVERSION] = {"undefined-arithmetic", "float that does not fit its integer",
+        "GPUs give the nearest integer, and processors something else. Clamp the value first."},
+    [BAD_DIVISION] = {"undefined-arithmetic", "undefined integer division",
+        "A GPU goes on from here with any value. Guard the operation."},
+    [ABSENT_LANE] = {"absent-source", "value from an absent lane",
+        "The source lane is outside the mask, has returned or was never launched. Discard what it gives."},
+    [BAD_MASK] = {"bad-mask", "wrong warp mask",
+        "Every caller must be in the mask, and all in the mask must pass the same one."},
+    [BAD_WIDTH] = {"bad-width", "wrong shuffle width",
+        "The width must be a power of two, and no more than a warp's."},
     [OUT_OF_BOUNDS] = {"out-of-bounds", "out-of-bounds access",
         "Check the index against the size. "
         "A launch by min_global_size or num_groups may have surplus items."},
@@ -66,8 +84,6 @@ static const struct rule {
 };
 // clang-format on
 
-/* ---- Words ---- */
-
 __attribute__((format(printf, 2, 3))) static void say(report *text, const char *format, ...)
 {
     const size_t length = strlen(text->message);
@@ -97,7 +113,11 @@ static void say_kernel(report *text, const party *who)
 
 static void say_party(site_table *sites, report *text, const party *who, const party *subject)
 {
-    const place where = gw_check_place_of(sites, who->site_number);
+    const finding *const found = text->found;
+    place where = gw_check_place_of(sites, who->site_number);
+    if (where.count == 0 && who->kernel && (found->kind == STACK_OVERFLOW || found->is_of_launch))
+        where = (place){{{who->kernel->module->file, who->kernel->line}}, 1};
+    if (where.count) text->files[who - found->parties] = where.lines[0].file;
     say(text, "%s", who->action);
     if (where.count == 0) say(text, " at an unknown line (the code has no debug information)");
     for (size_t i = 0; i < where.count; i++)
@@ -105,13 +125,16 @@ static void say_party(site_table *sites, report *text, const party *who, const p
                  i == 0   ? " at "
                  : i == 1 ? " (called from "
                           : ", from ",
-                 where.lines[i], i == 0 ? who->action : "called from here");
+                 where.lines[i], i == 0 ? who->action : GW_CHECK_LOG_CALLER);
     if (where.count > 1) say(text, ")");
-    /* A sum, as either access of a pair may come first. */
-    if (where.count) text->key += mix_text(where.lines[0].number, where.lines[0].file);
+    say(text, "%s", who->remark);
+    /* A sum, as either access of a pair may come first. One fence would serve all that a kernel takes over.
+     */
+    if (where.count && found->kind != UNFENCED_HANDOVER && !(found->is_of_source && who == subject))
+        text->key += mix_text(where.lines[0].number, where.lines[0].file);
 
     const uint32_t *const local = who->local_id, *const group = who->group_id;
-    if (who->kernel)
+    if (who->kernel && !found->is_of_launch)
         say(text, " by item (%u, %u, %u) of group (%u, %u, %u)", local[0], local[1], local[2], group[0],
             group[1], group[2]);
     if (who->kernel && who->queue_number != subject->queue_number) {
@@ -127,8 +150,7 @@ static void say_history(site_table *sites, report *text, const char *before, uns
     if (where.count) say_line(text, before, where.lines[0], label);
 }
 
-/* A whole CUDA or HIP program knows Gridwork's calls by other names. */
-static void reword(char *text, size_t room)
+void gw_check_reword(char *text, size_t room)
 {
     // clang-format off
     static const char *const words[][3] = {
@@ -151,7 +173,7 @@ static void reword(char *text, size_t room)
     // clang-format on
     if (!dlsym(RTLD_DEFAULT, "gw_runtime_add_unit")) return;
     const bool is_hip = dlsym(RTLD_DEFAULT, "gw_runtime_uses_hip");
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
         const char *const old = words[i][0], *const fresh = words[i][is_hip && words[i][2] ? 2 : 1];
         const size_t old_length = strlen(old), length = strlen(fresh);
         for (char *at = text; (at = strstr(at, old)) && strlen(text) - old_length + length < room;) {
@@ -163,15 +185,16 @@ static void reword(char *text, size_t room)
 
 void gw_check_write_report(site_table *sites, const finding *found, report *text)
 {
-    const struct rule *const rule = &rules[found->kind];
+    const rule *const broken = &rules[found->kind];
     const party *const subject = &found->parties[found->party_count - 1];
-    *text = (report){.rule = rule, .key = mix_text(0, rule->id)};
-    snprintf(text->hint, sizeof text->hint, "%s", found->hint ? found->hint : rule->hint);
+    *text = (report){found, broken, .key = mix_text(found->is_fatal, broken->id)};
+    snprintf(text->hint, sizeof text->hint, "%s", found->hint ? found->hint : broken->hint);
+    snprintf(text->title, sizeof text->title, "%s", broken->title);
     if (subject->kernel) {
         say_kernel(text, subject);
         say(text, ": ");
     }
-    say(text, "%s: ", rule->title);
+    say(text, "%s: ", broken->title);
     for (const party *who = found->parties; who <= subject; who++) {
         if (who > found->parties) say(text, ", and ");
         say_party(sites, text, who, subject);
@@ -181,94 +204,12 @@ void gw_check_write_report(site_table *sites, const finding *found, report *text
     if (subject->kernel && found->parties->queue_number == subject->queue_number)
         text->key = mix_text(text->key, subject->kernel->name);
     say(text, "%s", found->detail);
+    if (found->is_of_source) text->key = mix_text(text->key, found->object);
     if (text->line_count == 0) text->key = mix_text(text->key, found->detail);
     if (found->allocation_site)
-        say_history(sites, text, ", allocated at ", found->allocation_site, "allocated here");
-    if (found->free_site) say_history(sites, text, ", freed at ", found->free_site, "freed here");
-    reword(text->message, sizeof text->message);
-    reword(text->hint, sizeof text->hint);
-}
-
-/* ---- The log ---- */
-
-static const char *log_path(void)
-{
-    const char *const path = secure_getenv(GW_CHECK_LOG_VARIABLE);
-    return path && *path ? path : NULL;
-}
-
-bool gw_check_has_log(void)
-{
-    return log_path() != NULL;
-}
-
-/* One write, so that the entries of several processes do not mix. */
-static void append_entry(const char *const *texts, size_t count)
-{
-    struct iovec parts[GW_CHECK_LOG_FIELDS + 3 * MAX_REPORT_LINES + 1];
-    for (size_t i = 0; i <= count; i++) {
-        const char *const text = i < count ? texts[i] : "";
-        parts[i] = (struct iovec){(void *)text, strlen(text) + 1};
-    }
-    const int file = open(log_path(), O_WRONLY | O_APPEND | O_CLOEXEC);
-    if (file < 0 || writev(file, parts, (int)count + 1) < 0)
-        perror("gridwork: cannot write to " GW_CHECK_LOG_VARIABLE);
-    if (file >= 0) close(file);
-}
-
-/* Forgets a key only where another takes its place, which the reader of the log makes up for. */
-static bool is_new(reporter *reports, uint64_t key)
-{
-    uint64_t *const slot = &reports->logged[mix(0, key) >> 54];
-    const bool is_known = *slot == key;
-    *slot = key;
-    return !is_known;
-}
-
-void gw_check_log_report(reporter *reports, const report *text)
-{
-    const bool must_be_heard = text->rule == &rules[HOST_ACCESS] || text->rule == &rules[EARLY_ACCESS];
-    if (!(log_path() || must_be_heard) || !is_new(reports, text->key)) return;
-    if (!log_path()) {
-        dprintf(STDERR_FILENO, "gridwork: %s\n", text->message);
-        return;
-    }
-    char key[sizeof "0123456789abcdef"], numbers[MAX_REPORT_LINES][sizeof "4294967295"];
-    char labels[MAX_REPORT_LINES][64];
-    snprintf(key, sizeof key, "%016" PRIx64, text->key);
-    const char *texts[GW_CHECK_LOG_FIELDS + 3 * MAX_REPORT_LINES] = {
-        [GW_CHECK_LOG_LEVEL] = text->rule == &rules[LEAK] ? "warning" : "error",
-        [GW_CHECK_LOG_RULE] = text->rule->id,
-        [GW_CHECK_LOG_TITLE] = text->rule->title,
-        [GW_CHECK_LOG_KEY] = key,
-        [GW_CHECK_LOG_MESSAGE] = text->message,
-        [GW_CHECK_LOG_HINT] = text->hint,
-    };
-    size_t count = GW_CHECK_LOG_FIELDS;
-    for (size_t i = 0; i < text->line_count; i++) {
-        snprintf(numbers[i], sizeof *numbers, "%u", text->lines[i].line.number);
-        texts[count++] = text->lines[i].line.file;
-        texts[count++] = numbers[i];
-        snprintf(labels[i], sizeof *labels, "%s", text->lines[i].label);
-        reword(labels[i], sizeof *labels);
-        texts[count++] = labels[i];
-    }
-    append_entry(texts, count);
-}
-
-void gw_check_log_refusal(reporter *reports, const call_stack *caller)
-{
-    if (!log_path()) return;
-    finding found = {.kind = REFUSED, .party_count = 1};
-    found.parties[0] =
-        (party){.action = "call", .site_number = gw_check_number_stack(&reports->sites, caller)};
-    snprintf(found.detail, sizeof found.detail, ": %s", gw_last_error());
-    report text;
-    gw_check_write_report(&reports->sites, &found, &text);
-    gw_check_log_report(reports, &text);
-}
-
-void gw_check_log_milestone(reporter *reports, const char *name)
-{
-    if (is_new(reports, mix_text(0, name)) && log_path()) append_entry(&name, 1);
+        say_history(sites, text, ", allocated at ", found->allocation_site, GW_CHECK_LOG_ALLOCATION);
+    if (found->free_site) say_history(sites, text, ", freed at ", found->free_site, GW_CHECK_LOG_FREE);
+    gw_check_reword(text->message, sizeof text->message);
+    gw_check_reword(text->title, sizeof text->title);
+    gw_check_reword(text->hint, sizeof text->hint);
 }

@@ -53,11 +53,17 @@ static int read_load_count(struct dl_phdr_info *object, size_t size, void *count
     return 1;
 }
 
-/* A state knows only the libraries that were loaded when it was first used. */
-static struct backtrace_state *present_state(site_table *sites)
+unsigned long long gw_check_load_count(void)
 {
     unsigned long long loads = 0;
     dl_iterate_phdr(read_load_count, &loads);
+    return loads;
+}
+
+/* A state knows only the libraries that were loaded when it was first used. */
+static struct backtrace_state *present_state(site_table *sites)
+{
+    const unsigned long long loads = gw_check_load_count();
     if (loads != sites->loads_known)
         sites->debug_information = backtrace_create_state(NULL, 0, ignore_error, NULL);
     sites->loads_known = loads;
@@ -96,7 +102,7 @@ static int add_line(void *context, uintptr_t address, const char *file, int numb
     /* A whole program's launch passes through a stub, which has the kernel's line. */
     const bool is_generated =
         function && (strstr(function, "gw_impl_item_") || strstr(function, "gw_impl_call_") ||
-                     strstr(function, "__device_stub__"));
+                     strstr(function, "gw_impl_body_") || strstr(function, "__device_stub__"));
     if (file && number > 0 && !is_generated && !is_gridworks(file) && !starts_with(file, "/usr/include/"))
         found->lines[found->count++] = (struct source_line){file, (unsigned)number};
     return found->count == PLACE_DEPTH;

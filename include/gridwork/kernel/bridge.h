@@ -38,11 +38,7 @@ GW_IMPL_BRIDGE void gw_impl_neutral_assert_failed(const char *expression, const 
 #include <gridwork/runtime/unit.h>
 
 #define GW_IMPL_LINKED extern
-#ifdef GW_IMPL_TARGET_CPU_CHECK
-#define GW_IMPL_BRIDGE GW_IMPL_UNCHECKED
-#else
 #define GW_IMPL_BRIDGE __attribute__((always_inline))
-#endif
 #define gw_impl_clock() gw_runtime_clock()
 
 GW_IMPL_BRIDGE void gw_impl_neutral_assert_failed(const char *expression, const char *file, unsigned line)
@@ -88,28 +84,10 @@ GW_IMPL_BRIDGE void gw_impl_neutral_leave_place(const gw_scalar_place *place)
 #define gw_impl_active_lanes() gw_impl_ballot(~UINT64_C(0), true)
 #endif
 
-#ifdef GW_IMPL_TARGET_CPU_CHECK
-GW_IMPL_BRIDGE void gw_impl_neutral_read(const void *address, size_t bytes)
-{
-    gw_impl_engine_hooks.read(GW_IMPL_FRAME, address, bytes);
-}
-
-GW_IMPL_BRIDGE void gw_impl_neutral_write(const void *address, size_t bytes)
-{
-    gw_impl_engine_hooks.write(GW_IMPL_FRAME, address, bytes);
-}
-
-GW_IMPL_BRIDGE void gw_impl_neutral_block(const void *address, size_t bytes, size_t alignment,
-                                          size_t is_write)
-{
-    const gw_check_hooks *const hooks = &gw_impl_engine_hooks;
-    if ((uintptr_t)address & (alignment - 1)) hooks->misaligned(GW_IMPL_FRAME, address, alignment);
-    (is_write ? hooks->write_block : hooks->read_block)(GW_IMPL_FRAME, address, bytes);
-}
-
+#ifdef GW_IMPL_TARGET_CPU_INSTRUMENTED
 GW_IMPL_BRIDGE void gw_impl_neutral_bad_index(const gw_check_operation *operation, uintptr_t index)
 {
-    gw_impl_engine_hooks.bad_index(GW_IMPL_FRAME, operation, index);
+    gw_impl_bad_index(operation, index);
 }
 #else
 GW_IMPL_BRIDGE void gw_impl_neutral_bad_index(const void *operation, uintptr_t index)

@@ -1,6 +1,6 @@
-/* How the check device runs a variant's instrumented code. It is scalar code (scalar_abi.h) that is not
- * optimised, keeps frame pointers, and calls a hook before each access. Its shared memory is plain static
- * data, so only one group in the process may run at a time. */
+/* How the check device runs the code that a gwcc without LLVM has built with the C compiler's sanitizers. It
+ * is scalar code (scalar_abi.h) that is not optimised, keeps frame pointers, and calls a hook before each
+ * access. Its shared memory is plain static data, so only one group in the process may run at a time. */
 #ifndef GRIDWORK_CHECK_ABI_H
 #define GRIDWORK_CHECK_ABI_H
 
@@ -70,7 +70,8 @@ typedef struct gw_check_variable {
 
 struct gw_check_code {
     gw_scalar_code code;
-    /* Both are the module's. The backend fills in the hooks. */
+    /* Both are the module's. The backend fills in the hooks. From descriptor version 2 on they may be NULL,
+     * and this is then the start of a gw_instrumented_code; see instrumented_abi.h. */
     gw_check_hooks *hooks;
     const gw_check_variable *variables;
 };

@@ -1,6 +1,6 @@
-/* What the check device's code has beyond the scalar engine's. gwcc compiles it with -fsanitize=thread,
- * alignment and bounds. The sanitizers' entry points are defined here as local symbols, so no sanitizer's
- * library is needed, and none is disturbed. */
+/* What the check device's code has beyond the scalar engine's, where gwcc has no LLVM and compiles it with
+ * -fsanitize=thread, alignment and bounds. The sanitizers' entry points are defined here as local symbols, so
+ * no sanitizer's library is needed, and none is disturbed. */
 #ifndef GRIDWORK_KERNEL_CPU_CHECK_H
 #define GRIDWORK_KERNEL_CPU_CHECK_H
 
@@ -127,6 +127,6 @@ GW_IMPL_ENTRY(void, __ubsan_handle_out_of_bounds, const gw_check_operation *oper
     gw_impl_engine_hooks.atomic(GW_IMPL_FRAME, p, sizeof *(p), GW_CHECK_##kind, expected)
 #define GW_IMPL_ANNOUNCE_FENCE(is_device_wide) gw_impl_engine_hooks.fence(is_device_wide)
 #define GW_IMPL_HAS_ABSENT_SOURCE
-#define gw_impl_absent_source(mask) gw_impl_engine_hooks.absent_source(GW_IMPL_FRAME, mask)
+#define gw_impl_absent_source(word, mask) (gw_impl_engine_hooks.absent_source(GW_IMPL_FRAME, mask), word)
 
 #endif

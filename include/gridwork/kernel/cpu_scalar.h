@@ -7,6 +7,15 @@
 /* gwcc counts thread-local data as shared memory, unless it is named gw_impl_engine_... */
 static GW_IMPL_THREAD_LOCAL const gw_scalar_item *gw_impl_engine_item __attribute__((unused));
 
+#ifdef GW_IMPL_TARGET_CPU_INSTRUMENTED
+#include <gridwork/kernel/cpu_instrumented.h>
+#define GW_IMPL_MEET gw_impl_meet_checked
+#define gw_impl_dynamic_shared() (gw_impl_link.dynamic_shared)
+#else
+#define GW_IMPL_MEET gw_impl_engine_item->group->meet
+#define gw_impl_dynamic_shared() (gw_impl_engine_item->group->dynamic_shared)
+#endif
+
 /* Defines `symbol`, a hidden gw_scalar_code that runs `void function(const void *arguments)`. Profilers
  * show `label`. */
 #define GW_IMPL_SCALAR_CODE(symbol, function, label)                                                    \
@@ -32,7 +41,6 @@ static GW_IMPL_THREAD_LOCAL const gw_scalar_item *gw_impl_engine_item __attribut
 #define gw_impl_global_id(axis) \
     ((size_t)gw_impl_group_id(axis) * gw_impl_full_group_size(axis) + gw_impl_local_id(axis))
 #define gw_impl_global_size(axis) ((size_t)gw_impl_engine_item->group->geometry->global_size[axis])
-#define gw_impl_dynamic_shared() (gw_impl_engine_item->group->dynamic_shared)
 #define gw_impl_fault() (gw_impl_engine_item->group->fault)
 
 #define gw_impl_subgroup_size() (gw_impl_engine_item->group->geometry->subgroup_size)
@@ -42,7 +50,7 @@ static GW_IMPL_THREAD_LOCAL const gw_scalar_item *gw_impl_engine_item __attribut
 GW_FUNC uint64_t gw_impl_meet(gw_scalar_meeting meeting, uint64_t members, uint32_t value, unsigned lane)
 {
     const gw_scalar_item *const self = gw_impl_engine_item;
-    const uint64_t result = self->group->meet(self, meeting, members, value, lane);
+    const uint64_t result = GW_IMPL_MEET(self, meeting, members, value, lane);
     gw_impl_engine_item = self; /* other items have run meanwhile */
     return result;
 }

@@ -15,7 +15,8 @@
     X(void *, dynamic_shared, (void), gw_dynamic_shared())             \
     X(unsigned, subgroup_size, (void), gw_impl_subgroup_size())        \
     X(unsigned, subgroup_id, (void), gw_impl_subgroup_id())            \
-    X(unsigned, lane, (void), gw_impl_lane())
+    X(unsigned, lane, (void), gw_impl_lane())                          \
+    X(unsigned, is_checked, (void), GW_IMPL_IS_CHECKED)
 
 #define GW_IMPL_EACH_COMMAND(X)                                                                  \
     X(void, barrier, (void), gw_impl_barrier())                                                  \
@@ -24,7 +25,8 @@
     X(void, fence_group, (void), gw_impl_fence_group())                                          \
     X(void, fence_device, (void), gw_impl_fence_device())                                        \
     X(void, fence_system, (void), gw_impl_fence_system())                                        \
-    X(void, absent_source, (unsigned mask), ((void)mask, gw_impl_absent_source(mask)))           \
+    X(void, mask_omits_caller, (uint64_t mask), ((void)mask, gw_impl_mask_omits_caller(mask)))   \
+    X(void, bad_width, (int width), ((void)width, gw_impl_bad_width(width)))                     \
     X(void, store_32, (unsigned *p, unsigned v), gw_impl_atomic_store(p, v))                     \
     X(void, store_64, (unsigned long long *p, unsigned long long v), gw_impl_atomic_store(p, v)) \
     X(void, store_release_32, (unsigned *p, unsigned v), gw_impl_atomic_store_release(p, v))     \
@@ -61,6 +63,8 @@
       gw_impl_shuffle_up(GW_IMPL_MEETING(members), value, distance, width))                          \
     X(uint32_t, shuffle_down, (uint64_t members, uint32_t value, unsigned distance, unsigned width), \
       gw_impl_shuffle_down(GW_IMPL_MEETING(members), value, distance, width))                        \
+    X(uint32_t, absent_source, (uint32_t word, unsigned mask),                                       \
+      ((void)mask, gw_impl_absent_source(word, mask)))                                               \
     X(uint64_t, active_lanes, (void), gw_impl_active_lanes())                                        \
     X(uint64_t, clock, (void), gw_impl_clock())                                                      \
     X(float, rsqrtf, (float x), gw_impl_rsqrtf(x))                                                   \
@@ -96,6 +100,7 @@ GW_IMPL_NEUTRAL __attribute__((noreturn)) void gw_impl_neutral_assert_failed(con
 
 #define GW_IMPL_HAS_FULL_BARRIER
 #define GW_IMPL_HAS_ABSENT_SOURCE
+#define GW_IMPL_HAS_MISUSES
 #define GW_IMPL_HAS_RELATIVE_SHUFFLES
 #define gw_impl_local_id gw_impl_neutral_local_id
 #define gw_impl_group_id gw_impl_neutral_group_id
@@ -120,6 +125,8 @@ GW_IMPL_NEUTRAL __attribute__((noreturn)) void gw_impl_neutral_assert_failed(con
 #define gw_impl_fence_device gw_impl_neutral_fence_device
 #define gw_impl_fence_system gw_impl_neutral_fence_system
 #define gw_impl_absent_source gw_impl_neutral_absent_source
+#define gw_impl_mask_omits_caller gw_impl_neutral_mask_omits_caller
+#define gw_impl_bad_width gw_impl_neutral_bad_width
 #define gw_impl_assert_failed gw_impl_neutral_assert_failed
 
 /* Only the branch that suits the type is compiled. */

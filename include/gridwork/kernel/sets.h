@@ -227,7 +227,7 @@ GW_IMPL_LONG_FUNC uint32_t gw_impl_move_word(const gw_group *set, uint32_t word,
     }
 
     const bool has_source = gw_impl_has_source(set, source, operand);
-    if (source == GW_IMPL_FROM_XOR && !has_source) gw_impl_absent_source(operand);
+    if (source == GW_IMPL_FROM_XOR && !has_source) word = gw_impl_absent_source(word, operand);
     if (set->kind == GW_IMPL_BALLOT_GROUP)
         return gw_impl_word_from_rank(set, word,
                                       has_source ? gw_impl_source_rank(set, source, operand) : set->rank);

@@ -62,9 +62,20 @@
 #define gw_impl_rule_broken(rule) gw_impl_assert_failed(rule, "gridwork/kernel.h", 0)
 #endif
 
-/* Hears of an xor shuffle whose source is no member of the set. */
+/* The check device's code replaces the next three. */
+#ifndef GW_IMPL_IS_CHECKED
+#define GW_IMPL_IS_CHECKED 0
+#endif
+
+/* Hears of an xor shuffle whose source is no member of the set, and gives the caller's own word. */
 #ifndef GW_IMPL_HAS_ABSENT_SOURCE
-#define gw_impl_absent_source(mask) ((void)0)
+#define gw_impl_absent_source(word, mask) (word)
+#endif
+
+/* These hear of CUDA's warp functions being given what it forbids. */
+#ifndef GW_IMPL_HAS_MISUSES
+#define gw_impl_mask_omits_caller(mask) ((void)0)
+#define gw_impl_bad_width(width) ((void)0)
 #endif
 
 /* The barrier inside group-wide collectives, from which no item may have returned. */

@@ -17,7 +17,11 @@
 #define GW_IMPL_DEVICE_CODE
 #endif
 #define GW_IMPL_DEVICE_DATA
+#ifdef GW_IMPL_TARGET_CPU_INSTRUMENTED
+#define GW_IMPL_CONSTANT_DATA __attribute__((annotate("gw.constant")))
+#else
 #define GW_IMPL_CONSTANT_DATA
+#endif
 /* Each engine's object defines it, and the linker keeps one. */
 #define GW_IMPL_WRITABLE __attribute__((weak, used, visibility("hidden")))
 /* For libraries in system folders, which gwcc does not rewrite. */

@@ -32,8 +32,13 @@ template <class T, class Move> GW_FUNC T gw_impl_move_words(T value, Move move)
 {
     uint32_t words[(sizeof(T) + 3) / 4] = {};
     __builtin_memcpy(words, (const void *)&value, sizeof value);
+    /* The check device's code is not unrolled, so a loop would keep even one word in memory. */
+    words[0] = move(words[0]);
+    if constexpr (sizeof(T) > 4) words[1] = move(words[1]);
+    if constexpr (sizeof(T) > 8) {
 #pragma unroll
-    for (unsigned i = 0; i < (sizeof(T) + 3) / 4; i++) words[i] = move(words[i]);
+        for (unsigned i = 2; i < (sizeof(T) + 3) / 4; i++) words[i] = move(words[i]);
+    }
     __builtin_memcpy((void *)&value, words, sizeof value);
     return value;
 }
@@ -49,12 +54,18 @@ struct gw_impl_mask {
         const bool is_all = sizeof(Bits) == 4 && (uint32_t)bits == UINT32_MAX;
         members = (is_all ? ~UINT64_C(0) : (uint64_t)bits << gw_impl_first_lane_of_warp()) &
                   gw_impl_run_of(gw_impl_warpSize()).members;
+        if (members >> gw_impl_own_lane() & 1) return;
+        gw_impl_mask_omits_caller((gw_impl_warp_bits)bits);
 #ifdef GRIDWORK_KERNEL_CPU_SCALAR_H
-        /* A caller that its mask leaves out meets nobody, and so waits for nobody. */
-        if (!(members >> gw_impl_own_lane() & 1)) members = UINT64_C(1) << gw_impl_own_lane();
+        members = UINT64_C(1) << gw_impl_own_lane(); /* it meets nobody, and so waits for nobody */
 #endif
     }
 };
+
+GW_FUNC void gw_impl_expect_width(int width)
+{
+    if (width < 1 || width > GW_IMPL_WIDEST_WARP || (width & (width - 1))) gw_impl_bad_width(width);
+}
 
 GW_FUNC gw_impl_warp_bits __activemask()
 {
@@ -93,6 +104,7 @@ GW_FUNC int __uni_sync(gw_impl_mask mask, int predicate)
 template <class T>
 GW_FUNC T __shfl_sync(gw_impl_mask mask, T value, int source, int width = gw_impl_warpSize())
 {
+    gw_impl_expect_width(width);
     const unsigned lane = gw_impl_first_lane_of_run(width) + (source & (width - 1));
     return gw_impl_move_words(value,
                               [=](uint32_t word) { return gw_impl_shuffle(mask.members, word, lane); });
@@ -101,6 +113,7 @@ GW_FUNC T __shfl_sync(gw_impl_mask mask, T value, int source, int width = gw_imp
 template <class T>
 GW_FUNC T __shfl_up_sync(gw_impl_mask mask, T value, unsigned distance, int width = gw_impl_warpSize())
 {
+    gw_impl_expect_width(width);
     return gw_impl_move_words(
         value, [=](uint32_t word) { return gw_impl_shuffle_up(mask.members, word, distance, width); });
 }
@@ -108,6 +121,7 @@ GW_FUNC T __shfl_up_sync(gw_impl_mask mask, T value, unsigned distance, int widt
 template <class T>
 GW_FUNC T __shfl_down_sync(gw_impl_mask mask, T value, unsigned distance, int width = gw_impl_warpSize())
 {
+    gw_impl_expect_width(width);
     return gw_impl_move_words(
         value, [=](uint32_t word) { return gw_impl_shuffle_down(mask.members, word, distance, width); });
 }
@@ -116,6 +130,7 @@ GW_FUNC T __shfl_down_sync(gw_impl_mask mask, T value, unsigned distance, int wi
 template <class T>
 GW_FUNC T __shfl_xor_sync(gw_impl_mask mask, T value, int bits, int width = gw_impl_warpSize())
 {
+    gw_impl_expect_width(width);
     const unsigned flipped = bits & (gw_impl_warpSize() - 1), lane = gw_impl_own_lane();
     const T moved = gw_impl_move_words(
         value, [=](uint32_t word) { return gw_impl_shuffle_xor(mask.members, word, flipped); });

@@ -184,7 +184,18 @@ LLVMValueRef ir_pure_function(const ir *m, const char *name, LLVMTypeRef result,
 
 void ir_add_attribute(const ir *m, LLVMValueRef function, LLVMAttributeIndex index, const char *name)
 {
-    LLVMAddAttributeAtIndex(function, index, LLVMCreateEnumAttribute(m->context, attribute_kind(name), 0));
+    LLVMAttributeRef attribute = LLVMCreateEnumAttribute(m->context, attribute_kind(name), 0);
+    if (LLVMIsACallInst(function))
+        LLVMAddCallSiteAttribute(function, index, attribute);
+    else
+        LLVMAddAttributeAtIndex(function, index, attribute);
+}
+
+void ir_set_text_attribute(const ir *m, LLVMValueRef function, const char *name, const char *text)
+{
+    LLVMAddAttributeAtIndex(
+        function, WHOLE_FUNCTION,
+        LLVMCreateStringAttribute(m->context, name, (unsigned)strlen(name), text, (unsigned)strlen(text)));
 }
 
 void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name)

@@ -119,6 +119,7 @@ LLVMValueRef ir_add_function(const ir *m, const char *name, LLVMTypeRef result, 
 LLVMValueRef ir_pure_function(const ir *m, const char *name, LLVMTypeRef result, LLVMTypeRef *parameters,
                               unsigned count);
 void ir_add_attribute(const ir *m, LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+void ir_set_text_attribute(const ir *m, LLVMValueRef function, const char *name, const char *text);
 void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 LLVMValueRef ir_call(const ir *m, LLVMValueRef function, LLVMValueRef *arguments, unsigned count);
 LLVMValueRef ir_intrinsic(const ir *m, const char *name, LLVMTypeRef *overloads, unsigned overload_count,

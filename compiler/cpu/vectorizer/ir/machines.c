@@ -1,8 +1,6 @@
 /* The instruction sets that kernels are built for. */
 #include "ir.h"
 
-#include <string.h>
-
 /* Processors without AVX2 are rare, so their code is kept small. */
 static const machine x86_machines[] = {
     {GW_ISA_BASELINE, "sse2", "x86-64", .register_lanes = 4},
@@ -25,20 +23,13 @@ unsigned list_machines(const ir *m, uint32_t isa_mask, const machine **machines)
     return count;
 }
 
-static void set_attribute(const ir *m, LLVMValueRef function, const char *name, const char *text)
-{
-    LLVMAddAttributeAtIndex(
-        function, WHOLE_FUNCTION,
-        LLVMCreateStringAttribute(m->context, name, (unsigned)strlen(name), text, (unsigned)strlen(text)));
-}
-
 LLVMValueRef add_machine_function(const ir *m, const machine *target, const char *name, LLVMTypeRef result,
                                   LLVMTypeRef *parameters, unsigned count)
 {
     LLVMValueRef function = ir_add_function(m, name, result, parameters, count);
     LLVMSetLinkage(function, LLVMInternalLinkage);
-    set_attribute(m, function, "target-cpu", target->cpu);
-    if (target->isa == GW_ISA_X86_64_V4) set_attribute(m, function, "prefer-vector-width", "512");
+    ir_set_text_attribute(m, function, "target-cpu", target->cpu);
+    if (target->isa == GW_ISA_X86_64_V4) ir_set_text_attribute(m, function, "prefer-vector-width", "512");
     /* Preparation leaves the builder at some line of the scalar code. */
     LLVMSetCurrentDebugLocation2(m->builder, NULL);
     ir_move_to(m, LLVMAppendBasicBlockInContext(m->context, function, "entry"));

@@ -1,0 +1,100 @@
+/* Has the cpu backend run the groups that are not checked. Nothing is known of what they did, so all that
+ * could make a later report false is taken to have happened. */
+#include "device.h"
+
+#include <errno.h>
+
+gw_status gw_check_start_cpu(checker *self)
+{
+    if (self->cpu.table) return GW_OK;
+    const gw_backend *table = NULL;
+    gw_status status = gw_impl_start_cpu_backend(&table);
+    if (status == GW_OK) status = table->open_device(0, NULL, 0, &self->cpu.device, &(gw_device_info){0});
+    if (status == GW_OK)
+        status = table->create_queue(self->cpu.device, &(gw_queue_options){0}, &self->cpu.queue);
+    if (status == GW_OK) self->cpu.table = table;
+    return status;
+}
+
+static void assume_written(checker *self, region *memory)
+{
+    if (!memory || memory->is_freed || memory->is_read_only || is_shared(memory)) return;
+    if (self->order.running->launch.is_rehearsal) gw_check_back_up(&self->space, memory);
+    memory->is_all_written = true;
+}
+
+static void prepare_memory(checker *self, const task *work)
+{
+    address_space *const space = &self->space;
+    const gw_instrumented_code *const code = work->launch.code.instrumented;
+    const bool writes_anywhere = !code || code->traits & GW_CHECK_WRITES_ANYWHERE;
+    for (region *memory = TAILQ_FIRST(&space->by_age); memory; memory = TAILQ_NEXT(memory, link)) {
+        if (keeps_host_out(memory) && !gw_check_open_region(space, memory))
+            gw_check_refuse_task(&self->order,
+                                 gw_fail(GW_ERROR_MEMORY, "cannot open an allocation of %zu bytes: %s",
+                                         memory->bytes, strerror(errno)));
+        if (writes_anywhere || !is_allocation(memory)) assume_written(self, memory);
+    }
+    for (pointer_walk walk = {0}; gw_check_next_pointer(work, &walk);)
+        if (gw_check_may_write_through(work, &walk))
+            assume_written(self, gw_check_region_near(space, walk.value));
+}
+
+/* The largest box of groups that starts at `first` and holds none from `end` on. */
+static gw_geometry box_at(const gw_geometry *whole, uint64_t first, uint64_t end)
+{
+    gw_geometry box = *whole;
+    uint64_t stride = 1;
+    bool is_whole_so_far = true;
+    for (int axis = 0; axis < 3; stride *= whole->dispatch_groups[axis++]) {
+        const uint32_t count = whole->dispatch_groups[axis], id = (uint32_t)(first / stride % count);
+        const uint64_t fitting = is_whole_so_far ? (end - first) / stride : 1;
+        box.first_group[axis] += id;
+        box.dispatch_groups[axis] = fitting < count - id ? (uint32_t)fitting : count - id;
+        is_whole_so_far &= box.dispatch_groups[axis] == count;
+    }
+    return box;
+}
+
+static _Noreturn void report_failure(checker *self, const task *work)
+{
+    const record launch =
+        record_now(&self->order, gw_check_number_stack(&self->reports.sites, &work->caller), PLAIN_READ);
+    const bool is_assert = strstr(gw_last_error(), "assert(") != NULL;
+    finding *const found = gw_check_add_finding(&self->order, is_assert ? FAILED_ASSERT : CRASH, 0, launch);
+    if (found) {
+        found->parties->action = "launch";
+        found->is_of_launch = true;
+        found->hint = "Check all of this kernel for the details.";
+        gw_check_add_detail(found, ", in a group that was not checked: %s", gw_last_error());
+    }
+    gw_check_abandon_task(&self->order);
+}
+
+void gw_check_run_unchecked(checker *self, uint64_t first, uint64_t end)
+{
+    const task *const work = self->order.running;
+    const gw_backend_kernel *const code = &work->launch.code;
+    const gw_backend *const cpu = self->cpu.table;
+    if (!code->tally->on_cpu) {
+        gw_loaded_kernel loaded = {0};
+        const gw_status status =
+            cpu->load_kernel(self->cpu.device, NULL, code->kernel, code->variant, &loaded);
+        if (status != GW_OK) gw_check_refuse_task(&self->order, status);
+        code->tally->on_cpu = loaded.handle;
+    }
+    prepare_memory(self, work);
+    gw_check_note_unchecked_groups(&self->order);
+
+    gw_status status = GW_OK;
+    self->cpu.is_running = true;
+    while (first < end && status == GW_OK) {
+        const gw_geometry box = box_at(&work->launch.geometry, first, end);
+        status = cpu->dispatch(self->cpu.queue, code->tally->on_cpu, &box, work->launch.arguments);
+        if (status == GW_OK) status = cpu->wait(self->cpu.queue);
+        first += (uint64_t)box.dispatch_groups[0] * box.dispatch_groups[1] * box.dispatch_groups[2];
+    }
+    self->cpu.is_running = false;
+    if (status == GW_ERROR_KERNEL) report_failure(self, work);
+    if (status != GW_OK) gw_check_refuse_task(&self->order, status);
+}
