@@ -20,7 +20,7 @@ add_executable(gwcc main.c
     gpu/cuda.c gpu/hip.c gpu/linked.c gpu/masks.c gpu/ptx.c gpu/unit.c
     output/descriptors.c output/header.c output/output.c)
 add_executable(Gridwork::gwcc ALIAS gwcc)
-target_link_libraries(gwcc PRIVATE gwcc_reader)
+target_link_libraries(gwcc PRIVATE gwcc_reader ${CMAKE_DL_LIBS})
 
 # The LLVM that was found is the host's.
 if(CMAKE_CROSSCOMPILING)

@@ -144,12 +144,13 @@ void object_weaken(object *file, const char *part)
     save(file);
 }
 
-const char *object_find_undefined(const object *file, const char *start)
+string_list object_undefined_symbols(const object *file)
 {
+    string_list names = {0};
     for (const Elf64_Sym *symbol = file->symbols; symbol < file->symbols + file->symbol_count; symbol++)
-        if (symbol->st_shndx == SHN_UNDEF && starts_with(file->symbol_names + symbol->st_name, start))
-            return file->symbol_names + symbol->st_name;
-    return NULL;
+        if (symbol->st_shndx == SHN_UNDEF && symbol->st_name)
+            list_add(&names, file->symbol_names + symbol->st_name);
+    return names;
 }
 
 writable_variable *object_writable_variables(const object *file, size_t *count)

@@ -24,8 +24,8 @@ thread_local_variable *object_thread_locals(const object *file, const char *symb
 void object_align_thread_locals(object *file);
 /* Makes the global definitions whose names hold `part` weak, and saves the object. */
 void object_weaken(object *file, const char *part);
-/* The name of a symbol that the object uses but lacks, and that starts with `start`; or NULL. */
-const char *object_find_undefined(const object *file, const char *start);
+/* Those that it uses but lacks. */
+string_list object_undefined_symbols(const object *file);
 
 /* For each symbol, its name where it is a definition that a linker would match with another object's, else
  * NULL. */

@@ -50,6 +50,7 @@ typedef struct check_options {
 /* Before the runs, so that none is wasted. */
 static void check_output_path(const char *option, const char *path, const char *usual_ending)
 {
+    if (!*path) fail("%s takes a file's name", option);
     const bool exists = access(path, F_OK) == 0;
     if (exists && access(format_text("%s/", path), F_OK) == 0) fail("cannot write %s: it is a folder", path);
     if (exists && access(path, X_OK) == 0 && !ends_with(path, usual_ending))
@@ -98,7 +99,9 @@ static check_options parse_options(int argc, char **argv)
         case 'q': o.user.hides_output = true; break;
         case 'h': fputs(help, stdout); exit(EXIT_SUCCESS);
         case ':': fail("%s needs a value", argv[optind - 1]);
-        default: fail("check has no option %s; see gridwork check --help", argv[optind - 1]);
+        default:
+            fail("check has no option %s; see gridwork check --help",
+                 optopt && optopt < LIKE ? format_text("-%c", optopt) : argv[optind - 1]);
         }
     }
     list_add_all(&o.command, (const char *const *)argv + optind, (size_t)(argc - optind));
@@ -112,9 +115,13 @@ static check_options parse_options(int argc, char **argv)
     if (o.sarif) check_output_path("--sarif", o.sarif, ".sarif");
     if (o.new_suppressions) check_output_path("--write-suppressions", o.new_suppressions, ".txt");
     if (o.new_suppressions && real_path(o.new_suppressions)) list_add(&suppression_files, o.new_suppressions);
+    if (o.sarif && o.new_suppressions && strcmp(o.sarif, o.new_suppressions) == 0)
+        fail("--sarif would overwrite the suppressions in %s", o.sarif);
     string_list read = {0};
     for (size_t i = 0; i < suppression_files.count; i++) {
         const char *const path = suppression_files.items[i], *const real = real_path(path);
+        if (o.sarif && real && real_path(o.sarif) && strcmp(real, real_path(o.sarif)) == 0)
+            fail("--sarif would overwrite the suppressions in %s", path);
         if (list_add_once(&read, real ? real : path)) read_suppressions(path, &o.suppressions);
     }
     return o;
@@ -225,17 +232,20 @@ static bool print_outcome(const check_options *o, const check_results *results, 
     print_remarks(&remarks->problems, "error", RED);
     if (!results->opened_device) return false;
 
-    bool has_checked = false;
-    for (size_t i = 0; i < results->variant_count; i++) has_checked |= results->variants[i].was_checked;
+    bool has_checked = false, has_skipped = false;
+    for (size_t i = 0; i < results->variant_count; i++) {
+        has_checked |= results->variants[i].was_checked;
+        has_skipped |= results->variants[i].was_skipped;
+    }
     const bool fails_on_warnings = warnings && o->is_strict;
     fprintf(stderr, "gridwork: %s found%s%s%s%s\n",
             errors ? painted(stderr, RED, counted(errors, "fault")) : "no faults",
             warnings ? format_text(", with %s", counted(warnings, "warning")) : "",
             fails_on_warnings ? ", on which --strict fails" : "",
             accepted ? format_text("; %zu suppressed", accepted) : "",
-            has_checked         ? ""
-            : results->launches ? "; no kernel was checked"
-                                : "; no kernel ran");
+            has_checked   ? ""
+            : has_skipped ? "; no kernel was checked"
+                          : "; no kernel ran");
     return errors || fails_on_warnings;
 }
 

@@ -4,6 +4,7 @@ if(NOT GW_OCLGRIND OR NOT TARGET gw_backend_check)
     return()
 endif()
 add_executable(gridwork-bench-check main.c ../opencl_contender.c)
+gridwork_add_kernels(gridwork-bench-check narrow.gw.c OPTIONS --backends cpu --no-vector)
 target_link_libraries(gridwork-bench-check PRIVATE gw_bench)
 target_compile_definitions(gridwork-bench-check PRIVATE BENCH_OCLGRIND="${GW_OCLGRIND}"
                            BENCH_OPENCL_WORKER="$<TARGET_FILE:gridwork-bench-opencl>")

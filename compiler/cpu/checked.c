@@ -6,6 +6,7 @@
 #include "gwcc_config.h"
 #include "support/workspace.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 /* The host's flags may change what the code means, but not how it is optimised or instrumented. */
@@ -93,13 +94,41 @@ static void warn_of_refusal(const options *o, process_result result, const char 
                 : "the compiler could not instrument them");
 }
 
-void add_check_code(const options *o, const check_compile *started, cpu_code *code)
+/* Whether the file would fail to link only for its checked code. The compiler adds calls of its own. */
+static bool needs_more(const string_list *undefined, const cpu_code *code)
+{
+    string_list needed = {0};
+    for (size_t i = 0; i < code->objects.count; i++) {
+        const string_list names = object_undefined_symbols(object_open(code->objects.items[i]));
+        list_extend(&needed, &names);
+    }
+    void *const c_library = dlopen("libm.so.6", RTLD_LAZY);
+    for (size_t i = 0; i < undefined->count; i++) {
+        const char *const name = undefined->items[i];
+        const bool is_reserved = starts_with(name, "gw_") || (*name == '_' && !starts_with(name, "_Z"));
+        if (!is_reserved && !list_contains(&needed, name) && !dlsym(c_library, name)) return true;
+    }
+    return false;
+}
+
+void add_check_code(const options *o, check_compile *started, cpu_code *code)
 {
     const module *const source = started->chosen->source;
     const process_result result = process_wait(started->step);
     const char *const path = workspace_path("check.o");
     object *const file = result.succeeded ? object_open(path) : NULL;
-    const char *const missing = file ? object_find_undefined(file, "__tsan_") : NULL;
+    const string_list undefined = file ? object_undefined_symbols(file) : (string_list){0};
+    /* A kept assert may call what is defined only without NDEBUG. */
+    if (started->keeps_asserts && !started->chosen->amends_ir && needs_more(&undefined, code)) {
+        started->keeps_asserts = false;
+        started->step = start_front_end(o, started);
+        continue_check_compile(o, started);
+        add_check_code(o, started, code);
+        return;
+    }
+    const char *missing = NULL;
+    for (size_t i = 0; i < undefined.count; i++)
+        if (starts_with(undefined.items[i], "__tsan_")) missing = undefined.items[i];
     if (!file || missing) {
         warn_of_refusal(o, result, missing);
         return;

@@ -62,7 +62,7 @@ check_compile start_check_compile(const options *o, const cpu_compiler *compiler
 /* Starts the second of two steps. */
 void continue_check_compile(const options *o, check_compile *started);
 /* Only warns where the file cannot be checked. */
-void add_check_code(const options *o, const check_compile *started, cpu_code *code);
+void add_check_code(const options *o, check_compile *started, cpu_code *code);
 
 /* Each makes check.o, the first of them only where the compiler is not clang. */
 process *start_sanitized_compile(const options *o, const cpu_compiler *compiler, const string_list *flags);

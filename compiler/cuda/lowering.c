@@ -107,31 +107,57 @@ static bool is_maths(const char *name)
            (ends_with(name, "f") && is_one_of(copy_text(name, strlen(name) - 1), functions));
 }
 
+#define TEXTURE_HANDLE "llvm.nvvm.texsurf.handle.internal"
+
 static const char elsewhere[] = "if another file defines it, compile both with -rdc=true or -fgpu-rdc";
 
-static void lower_call(const ir *m, LLVMValueRef call)
+/* NULL for a call that can be lowered, and for any other instruction. */
+static const char *reason_to_refuse(const ir *m, LLVMValueRef call)
 {
-    if (!LLVMIsACallInst(call)) return;
+    if (!LLVMIsACallInst(call)) return NULL;
     LLVMValueRef callee = LLVMGetCalledValue(call);
     const char *const name = ir_callee_name(call);
     if (LLVMIsAInlineAsm(callee)) {
         size_t length = 0;
         LLVMGetInlineAsmAsmString(callee, &length);
-        if (length || LLVMTypeOf(call) != m->none)
-            refuse(m, call,
-                   "inline PTX or assembly is not supported; write this in C++ under #ifdef __GRIDWORK__");
+        return length || LLVMTypeOf(call) != m->none
+                   ? "inline PTX or assembly is not supported; write this in C++ under #ifdef __GRIDWORK__"
+                   : NULL;
+    }
+    if (starts_with(name, "llvm.nvvm.") && !starts_with(name, TEXTURE_HANDLE))
+        return format_text("NVIDIA's builtin %s is not supported", name + strlen("llvm."));
+    if (*name && LLVMIsDeclaration(callee) && !starts_with(name, "llvm.") && !starts_with(name, PRIMITIVE) &&
+        !is_maths(name) && strcmp(name, "vprintf") != 0)
+        return format_text("device code calls %s, which it does not define; %s", ir_readable(name),
+                           elsewhere);
+    return NULL;
+}
+
+static void lower_call(const ir *m, LLVMValueRef call)
+{
+    const char *const reason = reason_to_refuse(m, call);
+    if (reason) refuse(m, call, reason);
+    if (LLVMIsACallInst(call) && LLVMIsAInlineAsm(LLVMGetCalledValue(call))) {
         call_named(m, PRIMITIVE "fence_group", m->none, NULL, 0); /* it only holds the compiler back */
         LLVMInstructionEraseFromParent(call);
-    } else if (starts_with(name, "llvm.nvvm.texsurf.handle.internal")) {
+    } else if (ir_calls(call, TEXTURE_HANDLE)) {
         ir_replace(call, ir_load(m, m->i64, LLVMConstPointerCast(LLVMGetOperand(call, 0), m->pointer), 8));
-    } else if (starts_with(name, "llvm.nvvm.")) {
-        refuse(m, call, format_text("NVIDIA's builtin %s is not supported", name + strlen("llvm.")));
-    } else if (*name && LLVMIsDeclaration(callee) && !starts_with(name, "llvm.") &&
-               !starts_with(name, PRIMITIVE) && !is_maths(name) && strcmp(name, "vprintf") != 0) {
-        refuse(
-            m, call,
-            format_text("device code calls %s, which it does not define; %s", ir_readable(name), elsewhere));
     }
+}
+
+/* The asserts that are kept in spite of NDEBUG may be all that needs what is missing. */
+static void drop_asserts_if_refused(const ir *m)
+{
+    LLVMValueRef is_checked = LLVMGetNamedFunction(m->module, PRIMITIVE "is_checked");
+    if (!is_checked) return;
+    bool is_refused = false;
+    FOR_EACH_GLOBAL (global, m->module) is_refused |= LLVMIsDeclaration(global);
+    FOR_EACH_FUNCTION (function, m->module)
+        FOR_EACH_INSTRUCTION (call, function) is_refused |= reason_to_refuse(m, call) != NULL;
+    if (!is_refused) return;
+    while (LLVMGetFirstUse(is_checked))
+        ir_replace(LLVMGetUser(LLVMGetFirstUse(is_checked)), ir_int(m->i32, 0));
+    run_passes(m, "function(instsimplify,simplifycfg),globaldce");
 }
 
 /* For clang's target a struct is returned as one value, and stored as whole members. LLVM takes that apart
@@ -203,10 +229,11 @@ void lower_device_code(const ir *m, bool is_hip)
     make_calls_direct(m);
     run_passes(m, "globaldce");
     FOR_EACH_FUNCTION (function, m->module) {
-        ir_rewrite(m, function, lower_call);
         ir_rewrite(m, function, return_at_end);
         ir_rewrite(m, function, copy_returned_struct);
         if (!is_hip && !is_defined_in(function, "/include/gridwork/")) ir_rewrite(m, function, clamp_shift);
     }
+    drop_asserts_if_refused(m);
+    FOR_EACH_FUNCTION (function, m->module) ir_rewrite(m, function, lower_call);
     FOR_EACH_GLOBAL (global, m->module) refuse_leftover(global);
 }

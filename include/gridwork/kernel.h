@@ -183,7 +183,7 @@ GW_FUNC void gw_fence(gw_scope scope);
  *
  * printf writes to standard output, by the time that the queue has been waited for. Its result means nothing.
  * A failed assert ends its item and fails the queue, with the file, the line and the item. NDEBUG turns
- * asserts off. */
+ * asserts off, except on the check device. */
 
 #include <gridwork/kernel/assert.h>
 #include <gridwork/kernel/generic.h>

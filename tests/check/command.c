@@ -79,7 +79,7 @@ TEST(leaks_are_warnings_and_the_programs_status_stands)
 TEST(the_host_may_not_touch_device_memory)
 {
     const char *output = GRIDWORK_CHECK(SUBJECT, "touch");
-    CHECK_CONTAINS(output, "subject.c:42: error: host access to device memory");
+    CHECK_CONTAINS(output, "subject.c:43: error: host access to device memory");
     CHECK_CONTAINS(output, "access, at offset 12 of");
     CHECK_CONTAINS(output, "1 fault found\nstatus 1\n");
     /* Once on the standard error, and once from the next wait. */

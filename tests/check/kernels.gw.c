@@ -104,3 +104,15 @@ GW_KERNEL void float_edges(float *values, int last)
     values[2] = 1 / values[2];
     values[last] = 0;
 }
+
+#define NDEBUG
+#include <gridwork/kernel/assert.h>
+
+/* Only an assert calls it, so the file links without it. */
+bool is_valid(int value);
+
+GW_KERNEL void asserts_with_what_is_missing(int *out)
+{
+    assert(is_valid(*out));
+    *out = 0;
+}

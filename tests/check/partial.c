@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { GROUP = 64, COUNT = 1000 * GROUP };
+enum { GROUP = 64, COUNT = 1000 * GROUP, BIAS = 3 << 20 };
 #define ALL LAUNCH(.global_size = GW_DIM(COUNT), .group_size = GW_DIM(GROUP))
 
 static const char *const quick_devices[] = {"check,coverage=quick",
@@ -60,7 +60,10 @@ TEST(what_unchecked_groups_write_counts_as_written)
         int *const middle = new_array(queue, COUNT), *const out = new_array(queue, COUNT);
         int **const table = (int **)new_array(queue, 2);
         gw_copy(queue, (void *)table, (const void *)&middle, sizeof middle);
-        scatter_launch(queue, ALL, i < 2 ? middle : NULL, i < 2 ? NULL : table);
+        if (i < 2)
+            scatter_biased_launch(queue, ALL, middle - BIAS, BIAS);
+        else
+            scatter_launch(queue, ALL, table);
         gather_launch(queue, ALL, middle, out);
         CHECK_EQ(count_others(queue, out, COUNT, 1), 0);
     }

@@ -8,9 +8,14 @@ GW_KERNEL void count_visits(int *visits, int surplus)
     visits[at + (size_t)surplus]++;
 }
 
-GW_KERNEL void scatter(int *out, int *const *table)
+GW_KERNEL void scatter(int *const *table)
 {
-    (table ? *table : out)[gw_global_size(0) - 1 - gw_global_id(0)] = 1;
+    (*table)[gw_global_size(0) - 1 - gw_global_id(0)] = 1;
+}
+
+GW_KERNEL void scatter_biased(int *out, int first)
+{
+    out[(size_t)first + gw_global_id(0)] = 1;
 }
 
 GW_KERNEL void gather(const int *in, int *out)

@@ -117,6 +117,22 @@ KERNEL(forms_an_address_that_it_does_not_use)
     __shared__ int few[4];
     int *const own = few + T, *const other = &few[T];
     if (T < 4) *own = n, out[T] = *other;
+    __shared__ int2 rows[2][8];
+    int *const cell = &rows[T / 8][T % 8].y;
+    if (T < 16) *cell = n;
+}
+
+KERNEL(overruns_a_stretch_of_stack)
+{
+    int *const stretch = (int *)__builtin_alloca(n * sizeof(int));
+    for (int i = 0; i < 9 * n; i++) stretch[i] = i; // error out-of-bounds at offset 16 of
+    out[T] = stretch[T % 4];
+}
+
+KERNEL(misaligns_private_data)
+{
+    __align__(16) const int eight[8] = {n};
+    if (T == 0) *(int4 *)out = *(const int4 *)(eight + n - 1); // error misaligned-access 16 bytes
 }
 
 /* ---- Values ---- */
@@ -190,6 +206,44 @@ KERNEL(rotates_and_discards)
     out[T] = (x << by | x >> (32 - by)) + (T < 32 ? wide : 0) + (T ? share : 0) + std::max(x, by);
 }
 
+KERNEL(computes_with_what_it_discards)
+{
+    int some;
+    if (T < 8) some = n;
+    const int all = 100 / some + (1 << some) + __ffs(some) + __float2int_rn(some);
+    if (T < 8) out[T] = all;
+}
+
+KERNEL(replaces_every_bit)
+{
+    unsigned by_bytes, by_nibbles, never;
+    for (int i = 0; i < n; i++) by_bytes = (by_bytes & ~(0xffU << 8 * i)) | i << 8 * i;
+    for (int i = 0; i < 2 * n; i++) by_nibbles = by_nibbles >> 4 | i << 28;
+    out[T] = by_bytes + by_nibbles + __byte_perm(n, never, 0x0123);
+}
+
+KERNEL(moves_padding)
+{
+    struct {
+        unsigned low : 10, high : 10;
+    } fields, *const stored = (decltype(fields) *)out;
+    fields.low = T, fields.high = 1;
+    stored[T] = fields;
+    in[T] = stored[T].high;
+    struct {
+        char tag;
+        short value;
+    } spaced;
+    spaced.tag = 1, spaced.value = 2;
+    out[64 + T] = *(int *)&spaced;
+}
+
+KERNEL(compares_with_nothing)
+{
+    int guess;
+    atomicCAS(in, guess, 1); // error unset-value 'guess'
+}
+
 __global__ void asserts(int n)
 {
     assert(n == 3); // error failed-assert assert(n == 3)
@@ -211,6 +265,21 @@ KERNEL(has_empty_masks)
 KERNEL(disagrees_on_masks)
 {
     out[T] = __shfl_sync(T % 32 < 16 ? 0xffffU : ~0U, T, 0); // error bad-mask masks differ
+}
+
+KERNEL(widens_its_mask_once_others_have_left)
+{
+    for (unsigned mask = 0xffffU << (T & 16), round = 0; round < n; round++, mask = ~0U) {
+        __syncwarp(mask);
+        if (T & 16) return;
+    }
+}
+
+KERNEL(meets_across_branches)
+{
+    /* clang-format off */
+    if (T % 2) __syncwarp(); else __syncwarp(); // warning different-barriers across branches
+    /* clang-format on */
 }
 
 KERNEL(has_odd_width)
@@ -326,13 +395,21 @@ int main()
                                                   has_empty_masks,
                                                   disagrees_on_masks,
                                                   has_odd_width,
+                                                  meets_across_branches,
                                                   uses_absent_lane,
                                                   discards_absent_lanes,
                                                   raises_a_flag,
                                                   stores_and_reads_one_value,
                                                   stores_differing_values,
                                                   seeds_a_loop,
-                                                  keeps_its_seed};
+                                                  keeps_its_seed,
+                                                  overruns_a_stretch_of_stack,
+                                                  misaligns_private_data,
+                                                  computes_with_what_it_discards,
+                                                  replaces_every_bit,
+                                                  moves_padding,
+                                                  compares_with_nothing,
+                                                  widens_its_mask_once_others_have_left};
     int *in, *out;
     cudaMalloc(&in, 64 * sizeof *in);
     cudaMalloc(&out, 128 * sizeof *out);

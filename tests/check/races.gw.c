@@ -258,6 +258,16 @@ TWIN void write_after_reads_of_other_groups(ARRAYS)
     if (ID == 2 * GROUP) *data = 1; // here
 }
 
+/* data race | item (1, 0, 0) */
+TWIN void reader_between_two_reads_of_the_writer(ARRAYS)
+{
+    if (ID < 2) fresh[ID] = *data;
+    gw_barrier();
+    for (int i = 0; i < 2 && ID < 1 + FAULTY; i++) fresh[ID] += *data; // here
+    if (GROUP_ID == 0) gw_ballot(gw_this_subgroup(), true);
+    if (ID == 0) *data = 1; // here
+}
+
 /* ---- Byte by byte ---- */
 
 /* data race | at offset 3 */

@@ -130,6 +130,16 @@ TWIN void half_set_struct_stays_so_in_memory(ARRAYS)
     if (ID == 1) *data = fresh[FAULTY]; // here
 }
 
+/* uninitialised read | at offset 12 of 'pairs' */
+TWIN void late_items_read_a_member_that_all_have_copied(ARRAYS)
+{
+    GW_SHARED gw_int2 pairs[2];
+    if (LOCAL == 0) pairs[0].y = pairs[1].x = 1;
+    gw_barrier();
+    const gw_int2 copy = pairs[1];
+    data[ID] = copy.x + pairs[FAULTY && LOCAL > 10 && LOCAL < 100].y; // here
+}
+
 /* ---- Arithmetic ---- */
 
 /* shift past the width | on AMD | of 32 bits by */
@@ -199,8 +209,7 @@ TWIN void seed_against_a_plain_write(ARRAYS)
 {
     if (ID == 0 && FAULTY) *zeros = 5; // here
     if (ID != 1) return;
-    for (int seen = *zeros, guess = ~seen; seen != guess;)
-        guess = seen, seen = gw_atomic_cas(zeros, guess, 1); // here
+    for (int x = *zeros, old = ~x; x != old;) old = x, x = gw_atomic_cas(zeros, old, 1); // here
 }
 
 /* NOLINTEND(clang-analyzer-core.*) */

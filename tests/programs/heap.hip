@@ -1,5 +1,7 @@
 /* malloc, free, new and delete in kernels. It also holds the little that HIP's textures and surfaces do not
  * share with CUDA's, which saves building another program. */
+#define NDEBUG
+#include <assert.h>
 #include <hip/hip_runtime.h>
 #include <stdio.h>
 
@@ -14,6 +16,14 @@ struct Tally {
     int *blocks[ITEMS];
     int refused, spoilt;
 };
+
+/* Only an assert calls it, so it need not be defined. */
+__device__ bool is_valid(int index);
+
+__global__ void asserts_with_what_is_missing()
+{
+    assert(is_valid(threadIdx.x));
+}
 
 /* Each round checks and frees the item's block, and takes one of another size, which may be memory that
  * another group has just freed. */

@@ -21,6 +21,7 @@ typedef struct item {
     const gw_check_frame *frame; /* NULL while it runs, and once it has ended */
     uint64_t members;
     uint32_t private_count;
+    uint32_t set_meetings; /* so far */
     gw_check_state state; /* of the value that it brought, and once that is judged, of the one that it gets */
     unsigned site_number;
     uint32_t call; /* the same for all that come by the same way */

@@ -12,8 +12,14 @@ __attribute__((always_inline)) static inline bool touch_at_once(const site *here
 {
     const record same_item = (record)1 << RANK_SHIFT, time_and_kind = ~(TICK - 1) | ((1U << KIND_BITS) - 1);
     const record first = own->others[0], second = own->others[1], access = here->access | rank_bits;
-    /* Two items have done the same since any order was made, so what held for them holds for this one. */
-    if (kind != PLAIN_WRITE && !(((first ^ access) | (second ^ access)) & time_and_kind)) {
+    const record write = own->write;
+    const stamp floor = here->floor;
+    if ((write >= floor && (write ^ access) >= same_item) ||
+        (kind != PLAIN_WRITE && write < here->first_written))
+        return false;
+    /* Two items have done the same since any order was made, so a third has little to add. */
+    if (kind != PLAIN_WRITE && !(((first ^ access) | (second ^ access)) & time_and_kind) &&
+        (first ^ second) >= same_item) {
         if (here->keeps == TWO_ITEMS) return true;
         if (here->keeps == CROWDS) return false;
         /* Records of one time compare by rank. */
@@ -22,17 +28,14 @@ __attribute__((always_inline)) static inline bool touch_at_once(const site *here
         own->others[1] = access > high ? access : high;
         return true;
     }
-    const record write = own->write;
-    const stamp floor = here->floor;
-    if (write & IS_CROWDED || (write >= floor && (write ^ access) >= same_item)) return false;
+    if (write & IS_CROWDED) return false;
     const bool is_first_free = first < floor || (first ^ access) < same_item;
     if (kind == PLAIN_WRITE) {
         if (!is_first_free || (second >= floor && (second ^ access) >= same_item)) return false;
         *own = (cell){.write = access};
         return true;
     }
-    if (write < here->first_written || second >= floor || (first >= floor && kind_of(first) != kind))
-        return false;
+    if (second >= floor || (first >= floor && kind_of(first) != kind)) return false;
     own->others[!is_first_free] = access;
     return true;
 }

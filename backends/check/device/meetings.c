@@ -40,13 +40,21 @@ static finding *report_meetings(checker *self, finding_kind kind, const item *wa
     return found;
 }
 
+static void report_different(checker *self, const item *first, const item *other)
+{
+    const bool is_valid_cuda = self->code && self->code->traits & GW_CHECK_IS_PORTED &&
+                               !is_barrier(first->meeting) && first->meeting == other->meeting &&
+                               first->members == other->members;
+    report_meetings(self, is_valid_cuda ? MATCHED_MEETINGS : DIFFERENT_MEETINGS, first, other);
+}
+
 /* Returns whether it was there. */
 static inline bool admit(checker *self, item *member, const item **first)
 {
     if (!member->awaits_verdict) return false;
     member->awaits_verdict = false;
     if (!*first) *first = member;
-    if (member->call != (*first)->call) report_meetings(self, DIFFERENT_MEETINGS, *first, member);
+    if (member->call != (*first)->call) report_different(self, *first, member);
     return true;
 }
 
@@ -55,7 +63,9 @@ static void compare_masks(checker *self, const item *own, item *lanes, uint64_t 
 {
     for (uint64_t rest = own->members & ~present; rest != 0; rest &= rest - 1) {
         const item *const other = &lanes[__builtin_ctzll(rest)];
-        if (other->call != own->call || other->members & present || other->is_excused) continue;
+        if (other->call != own->call || other->set_meetings != own->set_meetings ||
+            other->members & present || other->is_excused)
+            continue;
         finding *const found = report_meetings(self, BAD_MASK, other, own);
         if (found)
             gw_check_add_detail(found,
@@ -133,7 +143,9 @@ uint64_t gw_check_meet(const gw_scalar_item *ids, gw_scalar_meeting meeting, uin
     checker *const self = &gw_check_checker;
     const unsigned site_number = gw_check_site_at(self, OWN_FRAME)->number;
     count_step(self, OWN_FRAME, record_now(&self->order, site_number, PLAIN_READ), NULL, 0);
-    arrive(self, OWN_FRAME, site_number, site_number, meeting)->members = members;
+    item *const own = arrive(self, OWN_FRAME, site_number, site_number, meeting);
+    own->members = members;
+    own->set_meetings++;
     return gw_cpu_scalar_meet(ids, meeting, members, value, lane);
 }
 
@@ -179,6 +191,7 @@ static uint64_t on_meet(const gw_scalar_item *ids, uint32_t numbered, uint64_t m
     const gw_scalar_meeting meeting = numbered & UINT8_MAX;
     item *const own = arrive(self, OWN_FRAME, step(self, RETURN_ADDRESS), numbered >> 8, meeting);
     own->members = members;
+    own->set_meetings++;
     own->source_lane = lane % MAX_LANES;
     own->state = is_shuffle(meeting) ? of_value : 0;
     if (is_bad(of_value) && !is_shuffle(meeting))
@@ -191,10 +204,14 @@ static uint64_t on_meet(const gw_scalar_item *ids, uint32_t numbered, uint64_t m
 static void on_misuse(gw_check_misuse what, uint64_t value)
 {
     checker *const self = &gw_check_checker;
+    const record call = record_at(self, OWN_FRAME, PLAIN_READ);
+    if (what == GW_CHECK_MISALIGNED) {
+        gw_check_report_misaligned(&self->space, NULL, value, call);
+        return;
+    }
     self->items[self->order.rank].is_excused = true;
     finding *const found =
-        gw_check_add_finding(&self->order, what == GW_CHECK_BAD_WIDTH ? BAD_WIDTH : BAD_MASK, 0,
-                             record_at(self, OWN_FRAME, PLAIN_READ));
+        gw_check_add_finding(&self->order, what == GW_CHECK_BAD_WIDTH ? BAD_WIDTH : BAD_MASK, 0, call);
     if (!found) return;
     found->parties->action = what == GW_CHECK_BAD_WIDTH ? "shuffle" : "call";
     if (what == GW_CHECK_BAD_WIDTH)

@@ -128,8 +128,6 @@ static void run_launch(checker *self, const task *work)
     self->least_steps = 1;
     self->values.last_code = 0;
     gw_check_close_regions(&self->space, true);
-    /* So that each region's first write is heard of. */
-    if (work->launch.is_rehearsal) gw_check_close_regions(&self->space, false);
     gw_check_mark_inputs(&self->space, true);
     gw_check_begin_aliases(&self->space);
     const gw_status status =
@@ -226,7 +224,7 @@ gw_status gw_check_run_task(checker *self, const task *work)
     else
         run_transfer(self, work);
     gw_cpu_restore_float_state(callers);
-    gw_check_mark_inputs(&self->space, false);
+    if (work->kind == LAUNCH && work->launch.coverage != NO_GROUPS) gw_check_mark_inputs(&self->space, false);
     gw_check_restore_backups(&self->space);
     self->order.running = NULL;
     return self->order.outcome;

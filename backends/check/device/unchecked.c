@@ -18,26 +18,24 @@ gw_status gw_check_start_cpu(checker *self)
 
 static void assume_written(checker *self, region *memory)
 {
-    if (!memory || memory->is_freed || memory->is_read_only || is_shared(memory)) return;
+    if (memory->is_freed || memory->is_read_only || is_shared(memory)) return;
     if (self->order.running->launch.is_rehearsal) gw_check_back_up(&self->space, memory);
     memory->is_all_written = true;
 }
 
-static void prepare_memory(checker *self, const task *work)
+static void prepare_memory(checker *self)
 {
     address_space *const space = &self->space;
-    const gw_instrumented_code *const code = work->launch.code.instrumented;
-    const bool writes_anywhere = !code || code->traits & GW_CHECK_WRITES_ANYWHERE;
+    const region_set outputs = gw_check_find_outputs(space);
     for (region *memory = TAILQ_FIRST(&space->by_age); memory; memory = TAILQ_NEXT(memory, link)) {
         if (keeps_host_out(memory) && !gw_check_open_region(space, memory))
             gw_check_refuse_task(&self->order,
                                  gw_fail(GW_ERROR_MEMORY, "cannot open an allocation of %zu bytes: %s",
                                          memory->bytes, strerror(errno)));
-        if (writes_anywhere || !is_allocation(memory)) assume_written(self, memory);
+        /* A pointer may be biased so far that only what checked groups have written shows where it leads. */
+        if (!is_allocation(memory) || memory->quick_reach[1] || is_among(&outputs, memory))
+            assume_written(self, memory);
     }
-    for (pointer_walk walk = {0}; gw_check_next_pointer(work, &walk);)
-        if (gw_check_may_write_through(work, &walk))
-            assume_written(self, gw_check_region_near(space, walk.value));
 }
 
 /* The largest box of groups that starts at `first` and holds none from `end` on. */
@@ -56,7 +54,8 @@ static gw_geometry box_at(const gw_geometry *whole, uint64_t first, uint64_t end
     return box;
 }
 
-static _Noreturn void report_failure(checker *self, const task *work)
+/* A failed assert has ended only its item. */
+static void report_failure(checker *self, const task *work)
 {
     const record launch =
         record_now(&self->order, gw_check_number_stack(&self->reports.sites, &work->caller), PLAIN_READ);
@@ -68,7 +67,7 @@ static _Noreturn void report_failure(checker *self, const task *work)
         found->hint = "Check all of this kernel for the details.";
         gw_check_add_detail(found, ", in a group that was not checked: %s", gw_last_error());
     }
-    gw_check_abandon_task(&self->order);
+    if (!is_assert) gw_check_abandon_task(&self->order);
 }
 
 void gw_check_run_unchecked(checker *self, uint64_t first, uint64_t end)
@@ -83,18 +82,20 @@ void gw_check_run_unchecked(checker *self, uint64_t first, uint64_t end)
         if (status != GW_OK) gw_check_refuse_task(&self->order, status);
         code->tally->on_cpu = loaded.handle;
     }
-    prepare_memory(self, work);
+    prepare_memory(self);
     gw_check_note_unchecked_groups(&self->order);
 
-    gw_status status = GW_OK;
-    self->cpu.is_running = true;
-    while (first < end && status == GW_OK) {
+    while (first < end) {
         const gw_geometry box = box_at(&work->launch.geometry, first, end);
-        status = cpu->dispatch(self->cpu.queue, code->tally->on_cpu, &box, work->launch.arguments);
-        if (status == GW_OK) status = cpu->wait(self->cpu.queue);
+        self->cpu.is_running = true;
+        const gw_status started =
+            cpu->dispatch(self->cpu.queue, code->tally->on_cpu, &box, work->launch.arguments);
+        const gw_status ended = cpu->wait(self->cpu.queue), status = started != GW_OK ? started : ended;
+        self->cpu.is_running = false;
+        if (status == GW_ERROR_KERNEL)
+            report_failure(self, work);
+        else if (status != GW_OK)
+            gw_check_refuse_task(&self->order, status);
         first += (uint64_t)box.dispatch_groups[0] * box.dispatch_groups[1] * box.dispatch_groups[2];
     }
-    self->cpu.is_running = false;
-    if (status == GW_ERROR_KERNEL) report_failure(self, work);
-    if (status != GW_OK) gw_check_refuse_task(&self->order, status);
 }

@@ -22,7 +22,6 @@ void gw_check_begin_aliases(address_space *space)
         region *const memory = gw_check_region_near(space, a.value);
         for (pointer_walk b = {0}; memory && gw_check_next_pointer(space->order->running, &b);)
             memory->is_aliased |= could_break_promise(&a, &b) && is_pointer_into(&b, memory);
-        if (memory && memory->is_aliased) memory->quick_reach[0] = memory->quick_reach[1] = 0;
     }
 }
 

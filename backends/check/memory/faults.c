@@ -16,6 +16,7 @@ static unsigned site_number_of(const address_space *space, const call_stack *sta
 void gw_check_add_location(const address_space *space, finding *found, const region *memory, ptrdiff_t offset)
 {
     gw_check_add_detail(found, ", at offset %td of ", offset);
+    found->memory = memory;
     if (memory->name) gw_check_name_object(found, memory->name);
     switch (memory->kind) {
     case DYNAMIC_SHARED: gw_check_add_detail(found, "dynamic shared memory ("); break;

@@ -233,9 +233,23 @@ typedef struct pointer_walk {
 
 /* False after the last, and for a task that is no launch. */
 bool gw_check_next_pointer(const task *work, pointer_walk *walk);
-/* Whether the launch's code may write through that pointer. */
-bool gw_check_may_write_through(const task *work, const pointer_walk *walk);
-/* Sets or clears `is_only_read` on the allocations that the running launch is given. */
+typedef struct region_set {
+    bool is_all;
+    size_t count;
+    const region *members[GW_CHECK_TRACED_WORDS];
+} region_set;
+
+static inline bool is_among(const region_set *set, const region *memory)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (set->members[i] == memory) return true;
+    return set->is_all;
+}
+
+/* The allocations that the running launch may write. */
+region_set gw_check_find_outputs(const address_space *space);
+/* Sets or clears `is_only_read` on the allocations that the running launch is given. The next access to any
+ * global region is then checked in full. */
 void gw_check_mark_inputs(const address_space *space, bool is_starting);
 /* Of the running task's arguments that point into the region, the nearest to the offset; or NULL. */
 const gw_argument *gw_check_argument_into(const address_space *space, const region *memory, ptrdiff_t offset);

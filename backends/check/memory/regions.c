@@ -242,28 +242,34 @@ bool gw_check_next_pointer(const task *work, pointer_walk *walk)
     return false;
 }
 
-bool gw_check_may_write_through(const task *work, const pointer_walk *walk)
+region_set gw_check_find_outputs(const address_space *space)
 {
+    const task *const work = space->order->running;
     const gw_instrumented_code *const code = work->launch.code.instrumented;
-    const size_t word = (walk->argument->offset + walk->offset) / sizeof walk->value;
-    return !code || code->traits & GW_CHECK_WRITES_ANYWHERE ||
-           (word < GW_CHECK_TRACED_WORDS && code->traits >> GW_CHECK_FIRST_WORD_SHIFT >> word & 1);
+    region_set outputs = {.is_all = !code || code->traits & GW_CHECK_WRITES_ANYWHERE};
+    for (uint64_t words = code ? code->traits >> GW_CHECK_FIRST_WORD_SHIFT : 0; words != 0;
+         words &= words - 1) {
+        const void *pointer;
+        memcpy((void *)&pointer,
+               (const char *)work->launch.arguments + (size_t)__builtin_ctzll(words) * sizeof pointer,
+               sizeof pointer);
+        const region *const memory = outputs.members[outputs.count++] = gw_check_region_near(space, pointer);
+        outputs.is_all |=
+            pointer && (!memory || memory->is_freed || (size_t)offset_in(memory, pointer) > memory->bytes);
+    }
+    return outputs;
 }
 
 void gw_check_mark_inputs(const address_space *space, bool is_starting)
 {
-    const task *const work = space->order->running;
-    const bool is_alone = runs_alone(space->order);
-    for (pointer_walk walk = {0}; gw_check_next_pointer(work, &walk);) {
+    const region_set outputs =
+        is_starting && runs_alone(space->order) ? gw_check_find_outputs(space) : (region_set){.is_all = true};
+    for (pointer_walk walk = {0}; gw_check_next_pointer(space->order->running, &walk);) {
         region *const memory = gw_check_region_near(space, walk.value);
-        if (!memory || !is_allocation(memory)) continue;
-        memory->is_only_read = is_starting && is_alone;
+        if (memory && is_allocation(memory)) memory->is_only_read = !is_among(&outputs, memory);
+    }
+    for (region *memory = space->open_lists[false]; memory; memory = memory->next_open)
         memory->quick_reach[0] = memory->quick_reach[1] = 0;
-    }
-    for (pointer_walk walk = {0}; gw_check_next_pointer(work, &walk);) {
-        region *const memory = gw_check_region_near(space, walk.value);
-        if (memory && gw_check_may_write_through(work, &walk)) memory->is_only_read = false;
-    }
 }
 
 const gw_argument *gw_check_argument_into(const address_space *space, const region *memory, ptrdiff_t offset)

@@ -90,7 +90,9 @@ static inline bool stands_for(record later, record earlier, stamp floor)
 static inline int least_telling_of_kind(const address_space *space, const record others[2], record access)
 {
     const timeline *const order = space->order;
-    if (!space->crowds.is_needed && others[0] >= order->now && others[1] >= order->now) return -1;
+    if (others[0] >= order->now && others[1] >= order->now && rank_of(others[0]) == rank_of(others[1]))
+        return 1;
+    if (others[0] >= order->now && others[1] >= order->now && !space->crowds.is_needed) return -1;
     const int later = others[1] > others[0];
     if (others[!later] < order->group_start) return later;
     const int high = rank_of(others[1]) > rank_of(others[0]);
@@ -126,7 +128,6 @@ bool gw_check_touch_plainly(const address_space *space, cell *own, record access
     /* A crowd has no kind that the cell's own two lack, unless one of those has lapsed. */
     if (first < floor ? write & IS_CROWDED : kind_of(first) != kind) return false;
     if (second < floor ? write & IS_CROWDED : kind_of(second) != kind) return false;
-    /* So the two are never of one item. */
     int slot = second >= floor && precedes_plainly(order, second, floor) ? 1
                : precedes_plainly(order, first, floor)                   ? 0
                : second < floor                                          ? 1

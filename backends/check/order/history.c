@@ -236,18 +236,29 @@ static party author_of(const timeline *order, record access)
     return who;
 }
 
+static const gw_kernel *kernel_of(const task *work)
+{
+    return work->kind == LAUNCH ? work->launch.code.kernel : NULL;
+}
+
 finding *gw_check_add_finding(timeline *order, finding_kind kind, record earlier, record access)
 {
     const bool may_miss_an_item = kind == UNWRITTEN || kind == DIFFERENT_MEETINGS || kind == MISSED_MEETING ||
                                   kind == ENDLESS_WAIT || kind == ABSENT_LANE;
-    const bool may_stem_from_any = kind == CRASH || kind == BAD_DIVISION;
+    /* An earlier finding may yet be accepted. */
+    const bool may_stem_from_any =
+        (kind == CRASH || kind == BAD_DIVISION) && order->reports->asked.accept_count == 0;
     if ((may_miss_an_item && order->has_failed_assert) || (may_stem_from_any && order->has_finding))
         return NULL;
     order->has_finding |= !is_warning(kind) && kind != BAD_DIVISION;
     order->has_failed_assert |= kind == FAILED_ASSERT;
 
-    finding *const found = gw_check_new_finding(order->reports, kind, order->running->queue_number,
-                                                site_of(earlier), site_of(access));
+    const task *const other =
+        earlier && earlier < order->task_start ? task_at(order, earlier)->work : order->running;
+    uint64_t key =
+        mix(mix(0, order->running->queue_number), (uint64_t)site_of(earlier) << SITE_BITS | site_of(access));
+    key = mix(mix(key, (uintptr_t)kernel_of(other)), (uintptr_t)kernel_of(order->running));
+    finding *const found = gw_check_new_finding(order->reports, kind, key);
     if (found && earlier) found->parties[found->party_count++] = author_of(order, earlier);
     if (found) found->parties[found->party_count++] = author_of(order, access);
     return found;

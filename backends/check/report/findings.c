@@ -7,12 +7,10 @@
 
 /* ---- Collecting ---- */
 
-finding *gw_check_new_finding(reporter *reports, finding_kind kind, unsigned queue_number,
-                              unsigned first_site, unsigned second_site)
+finding *gw_check_new_finding(reporter *reports, finding_kind kind, uint64_t place_key)
 {
-    const uint64_t key =
-        ((((uint64_t)queue_number << 8 | kind) << SITE_BITS | first_site) << SITE_BITS) | second_site;
-    uint16_t *const guess = &reports->guesses[mix(0, key) % COUNT_OF(reports->guesses)];
+    const uint64_t key = mix(place_key, kind);
+    uint16_t *const guess = &reports->guesses[key % COUNT_OF(reports->guesses)];
     for (size_t i = reports->count; i-- > 0 && (*guess >= reports->count || reports->keys[*guess] != key);)
         if (reports->keys[i] == key) *guess = (uint16_t)i;
     const bool is_known = *guess < reports->count && reports->keys[*guess] == key;
@@ -29,7 +27,7 @@ finding *gw_check_add_host_finding(reporter *reports, finding_kind kind, const c
                                    const call_stack *stack)
 {
     const unsigned site_number = gw_check_number_stack(&reports->sites, stack);
-    finding *const found = gw_check_new_finding(reports, kind, 0, 0, site_number);
+    finding *const found = gw_check_new_finding(reports, kind, mix(0, site_number));
     if (found) found->parties[found->party_count++] = (party){.action = action, .site_number = site_number};
     return found;
 }
@@ -88,15 +86,23 @@ static bool same_line(site_table *sites, const party *a, const party *b)
  * and a bad index is better told as the access that it leads to. */
 static const finding *best_account(reporter *reports, const finding *found)
 {
+    for (const finding *other = reports->findings;
+         found->is_of_launch && other < reports->findings + reports->count; other++)
+        if (other->kind == found->kind && !other->is_of_launch &&
+            other->parties->kernel == found->parties->kernel && !found->is_fatal)
+            return other;
     const finding_kind better = found->kind == UNWRITTEN || found->kind == SAME_VALUE_STORES ? RACE
                                 : found->kind == BAD_INDEX                                   ? OUT_OF_BOUNDS
                                 : found->kind == CLAMPED_SHIFT                               ? WIDE_SHIFT
                                                                                              : found->kind;
     if (better == found->kind || found->is_fatal) return found;
     for (const finding *other = reports->findings; other < reports->findings + reports->count; other++) {
-        if (other->kind != better) continue;
+        if (other->kind != better || (found->memory && found->memory != other->memory)) continue;
         for (size_t i = 0; i < other->party_count; i++)
-            if (same_line(&reports->sites, &found->parties[0], &other->parties[i])) return other;
+            if ((!other->parties[i].kernel ||
+                 other->parties[i].kernel == found->parties[found->party_count - 1].kernel) &&
+                same_line(&reports->sites, &found->parties[0], &other->parties[i]))
+                return other;
     }
     return found;
 }

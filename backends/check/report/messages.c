@@ -56,6 +56,8 @@ static const rule rules[] = {
         "Write it first. Neither gw_alloc nor shared memory starts as zeros."},
     [DIFFERENT_MEETINGS] = {"different-barriers", "items at different barriers or collectives",
         "Move the call out of the branch, so that all members make the same one."},
+    [MATCHED_MEETINGS] = {"different-barriers", "warp functions that meet across branches",
+        "NVIDIA's GPUs since Volta allow it, but AMD's and the cpu device do not. Move the call out of the branch."},
     [MISSED_MEETING] = {"missed-collective", "collective that a member never reaches",
         "Every member of the set has to call. Let idle items pass a neutral value, or use gw_ballot_group."},
     [ABSENT_SOURCE] = {"absent-source", "xor shuffle from an absent item",
@@ -133,6 +135,8 @@ static void say_party(site_table *sites, report *text, const party *who, const p
     if (where.count && found->kind != UNFENCED_HANDOVER && !(found->is_of_source && who == subject))
         text->key += mix_text(where.lines[0].number, where.lines[0].file);
 
+    if (who->kernel) text->key += mix_text(0, who->kernel->name);
+
     const uint32_t *const local = who->local_id, *const group = who->group_id;
     if (who->kernel && !found->is_of_launch)
         say(text, " by item (%u, %u, %u) of group (%u, %u, %u)", local[0], local[1], local[2], group[0],
@@ -201,8 +205,6 @@ void gw_check_write_report(site_table *sites, const finding *found, report *text
         if (found->parties->queue_number != subject->queue_number)
             say(text, " on queue %u", who->queue_number);
     }
-    if (subject->kernel && found->parties->queue_number == subject->queue_number)
-        text->key = mix_text(text->key, subject->kernel->name);
     say(text, "%s", found->detail);
     if (found->is_of_source) text->key = mix_text(text->key, found->object);
     if (text->line_count == 0) text->key = mix_text(text->key, found->detail);

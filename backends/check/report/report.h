@@ -89,7 +89,8 @@ typedef enum finding_kind {
     SAME_VALUE_STORES,
     SEEDING_READ,
     UNFENCED_HANDOVER,
-    CLAMPED_SHIFT
+    CLAMPED_SHIFT,
+    MATCHED_MEETINGS
 } finding_kind;
 
 static inline bool is_warning(finding_kind kind)
@@ -114,6 +115,7 @@ typedef struct finding {
     char detail[1024];                   /* follows the parties */
     const char *hint;                    /* NULL for the kind's usual one */
     unsigned allocation_site, free_site; /* or zero */
+    const void *memory;                  /* tells it from other memory, or is NULL */
     char object[64];                     /* the name of the memory or variable, or "" */
     finding_kind kind;
     bool awaits_other_queues;
@@ -215,9 +217,9 @@ void gw_check_hide_progress(reporter *reports);
 
 /* ---- findings.c ---- */
 
-/* These give NULL where the same has been found already. The first leaves the parties to its caller. */
-finding *gw_check_new_finding(reporter *reports, finding_kind kind, unsigned queue_number,
-                              unsigned first_site, unsigned second_site);
+/* These give NULL where the same has been found already. The first leaves the parties to its caller, whose
+ * key is a hash of their queue, kernels and sites. */
+finding *gw_check_new_finding(reporter *reports, finding_kind kind, uint64_t place_key);
 finding *gw_check_add_host_finding(reporter *reports, finding_kind kind, const char *action,
                                    const call_stack *stack);
 __attribute__((format(printf, 2, 3))) void gw_check_add_detail(finding *found, const char *format, ...);

@@ -48,13 +48,13 @@ bool gw_check_read_wishes(wishes *asked)
     return is_read;
 }
 
-/* Whether the pattern matches the text, or what follows any `separator` in it. */
-static bool matches_an_end(const char *pattern, const char *text, const char *separator)
+/* Whether the pattern matches the path, or what follows any slash in it. */
+static bool matches_an_end(const char *pattern, const char *path)
 {
-    while (fnmatch(pattern, text, 0) != 0) {
-        text = strstr(text, separator);
-        if (!text) return false;
-        text += strlen(separator);
+    while (fnmatch(pattern, path, 0) != 0) {
+        path = strchr(path, '/');
+        if (!path) return false;
+        path++;
     }
     return true;
 }
@@ -63,8 +63,12 @@ bool gw_check_kernel_matches(const char *pattern, const char *name)
 {
     char stem[256];
     snprintf(stem, sizeof stem, "%.*s", (int)strcspn(name, "<"), name);
-    return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0 ||
-           matches_an_end(pattern, stem, "::");
+    for (size_t start = 0;; start = (size_t)(strstr(stem + start, "::") - stem) + strlen("::")) {
+        if (strcmp(pattern, name + start) == 0 || fnmatch(pattern, name + start, 0) == 0 ||
+            fnmatch(pattern, stem + start, 0) == 0)
+            return true;
+        if (!strstr(stem + start, "::")) return false;
+    }
 }
 
 bool gw_check_is_picked(const wishes *asked, const char *kernel_name)
@@ -79,7 +83,7 @@ static bool file_matches(const char *pattern, const char *file)
     if (!file) return false;
     /* The command writes paths with their links resolved. */
     char *const real = realpath(file, NULL);
-    const bool matches = matches_an_end(pattern, file, "/") || (real && matches_an_end(pattern, real, "/"));
+    const bool matches = matches_an_end(pattern, file) || (real && matches_an_end(pattern, real));
     free(real);
     return matches;
 }

@@ -98,6 +98,22 @@ static void declare(const lowerer *self, LLVMValueRef variable, const private_va
     call_hook(m, offsetof(gw_check_link, declare), m->none, arguments, COUNT_OF(arguments));
 }
 
+/* Of alloca(), or an array of variable length. It gets a gap, and no shadow. */
+static void declare_stretch(const lowerer *self, LLVMValueRef variable)
+{
+    const ir *const m = self->m;
+    build_before(m, variable);
+    LLVMValueRef count = LLVMGetOperand(variable, 0);
+    const uint64_t each = LLVMABISizeOfType(m->data, LLVMGetAllocatedType(variable));
+    LLVMValueRef size = LLVMBuildMul(m->builder, LLVMBuildIntCast2(m->builder, count, m->i64, false, ""),
+                                     number(m, each), "");
+    LLVMSetOperand(variable, 0, LLVMBuildAdd(m->builder, count, ir_int(LLVMTypeOf(count), PRIVATE_GAP), ""));
+    build_before(m, LLVMGetNextInstruction(variable));
+    LLVMValueRef arguments[] = {variable, size, number(m, 0),
+                                add_name(self->owner, name_of_object(variable))};
+    call_hook(m, offsetof(gw_check_link, declare), m->none, arguments, COUNT_OF(arguments));
+}
+
 /* Shadows go to the first variables only, so that they add little to an item's stack. */
 static void widen(lowerer *self, LLVMValueRef old, uint64_t *room)
 {
@@ -167,7 +183,8 @@ static void lower_pin(lowerer *self, LLVMValueRef pin)
     const uint64_t manner = manner_of(pin);
     const bool writes = manner & GW_CHECK_WRITES;
     build_at_line_of(m, pin);
-    use(m, pointer, GW_CHECK_AS_ADDRESS);
+    /* To read one of two objects is a choice of values, as a > b ? a : b is for numbers. */
+    if (writes || !LLVMIsASelectInst(pointer)) use(m, pointer, GW_CHECK_AS_ADDRESS);
     use(m, bytes, GW_CHECK_AS_ADDRESS);
     if (writes) self->traits |= traits_of_write(m, pointer);
 
@@ -322,6 +339,13 @@ static void fence_ordered_update(const ir *m, LLVMValueRef update)
     if (order != LLVMAtomicOrderingRelease) call_fence_hook(m, true);
 }
 
+/* To the user, a function such as __ffs is arithmetic, whatever its branches. */
+static bool is_gridworks_line(LLVMValueRef instruction)
+{
+    LLVMMetadataRef place = LLVMInstructionGetDebugLoc(instruction);
+    return place && strstr(ir_file_of(LLVMDILocationGetScope(place)), "/include/gridwork/");
+}
+
 static void follow(lowerer *self, LLVMValueRef instruction)
 {
     const ir *const m = self->m;
@@ -336,11 +360,13 @@ static void follow(lowerer *self, LLVMValueRef instruction)
                  GW_CHECK_STORED);
     if (operation == LLVMAtomicRMW || operation == LLVMAtomicCmpXchg)
         use(m, LLVMGetOperand(instruction, (unsigned)LLVMGetNumOperands(instruction) - 1), GW_CHECK_STORED);
+    if (operation == LLVMAtomicCmpXchg) use(m, LLVMGetOperand(instruction, 1), GW_CHECK_BRANCHED_ON);
     if (operation == LLVMRet && first)
         ir_store(m, state_of(m, first), link_field(m, offsetof(gw_check_link, received)),
                  sizeof(gw_check_state));
     if (operation == LLVMFence) call_fence_hook(m, !LLVMIsAtomicSingleThread(instruction));
-    if (LLVMIsATerminatorInst(instruction) && LLVMGetNumSuccessors(instruction) > 1)
+    if (LLVMIsATerminatorInst(instruction) && LLVMGetNumSuccessors(instruction) > 1 &&
+        !is_gridworks_line(instruction))
         use(m, first, GW_CHECK_BRANCHED_ON);
 }
 
@@ -355,8 +381,11 @@ uint64_t lower_accesses(instrumenter *owner, LLVMValueRef function)
     FOR_EACH_INSTRUCTION (instruction, function) *APPEND(all, count) = instruction;
     for (size_t i = 0; i < count; i++) {
         if (LLVMIsAAtomicRMWInst(all[i]) || LLVMIsAAtomicCmpXchgInst(all[i])) fence_ordered_update(m, all[i]);
-        if (!LLVMIsAAllocaInst(all[i]) || size_of_variable(m, all[i]) == 0) continue;
-        widen(&self, all[i], &room);
+        if (!LLVMIsAAllocaInst(all[i])) continue;
+        if (size_of_variable(m, all[i]) > 0)
+            widen(&self, all[i], &room);
+        else if (!LLVMIsConstant(LLVMGetOperand(all[i], 0)))
+            declare_stretch(&self, all[i]);
         all[i] = NULL;
     }
     for (size_t i = 0; i < count; i++)

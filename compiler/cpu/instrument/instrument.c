@@ -17,14 +17,29 @@ enum { MOST_COPIED = 4000, MOST_OPTIMISED = 30000 };
 
 /* ---- Before inlining ---- */
 
-/* clang tests an index that only forms an address too, but then lets it reach one past the end. Kernels often
- * form one that they do not use, and an access through it is checked anyway. */
+static bool is_accessed(LLVMValueRef pointer)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(pointer); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsALoadInst(user) || (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 1) == pointer) ||
+            ir_calls(user, "llvm.mem") || (LLVMIsAGetElementPtrInst(user) && is_accessed(user)))
+            return true;
+    }
+    return false;
+}
+
+/* clang tests an index that only forms an address too. Kernels often form one that they do not use, and an
+ * access through it is checked anyway. */
 static bool tests_unused_index(LLVMValueRef branch)
 {
-    if (!LLVMIsATerminatorInst(branch) || LLVMGetNumSuccessors(branch) != 2) return false;
-    LLVMValueRef test = LLVMGetOperand(branch, 0);
-    return starts_with(LLVMGetBasicBlockName(LLVMGetSuccessor(branch, 1)), "handler.out_of_bounds") &&
-           LLVMIsAICmpInst(test) && LLVMGetICmpPredicate(test) == LLVMIntULE;
+    if (!LLVMIsATerminatorInst(branch) || LLVMGetNumSuccessors(branch) != 2 ||
+        !starts_with(LLVMGetBasicBlockName(LLVMGetSuccessor(branch, 1)), "handler.out_of_bounds"))
+        return false;
+    LLVMValueRef test = LLVMGetOperand(branch, 0),
+                 step = LLVMGetFirstInstruction(LLVMGetSuccessor(branch, 0));
+    if (!LLVMIsAICmpInst(test)) return false;
+    while (step && !starts_with(ir_name(step), "arrayidx")) step = LLVMGetNextInstruction(step);
+    return LLVMGetICmpPredicate(test) == LLVMIntULE || (LLVMIsAGetElementPtrInst(step) && !is_accessed(step));
 }
 
 static void simplify(const ir *m, LLVMValueRef call)

@@ -22,6 +22,23 @@ static bool is_set_at_once(const ir *m, LLVMValueRef variable, LLVMValueRef star
     return false;
 }
 
+/* A struct may be moved word by word, padding and all. */
+static void set_padding(const ir *m, LLVMValueRef variable, LLVMTypeRef type, uint64_t offset)
+{
+    const unsigned count = ir_has_kind(type, LLVMStructTypeKind) ? LLVMCountStructElementTypes(type) : 0;
+    for (unsigned i = 0; i < count; i++) {
+        LLVMTypeRef member = LLVMStructGetTypeAtIndex(type, i);
+        const uint64_t start = LLVMOffsetOfElement(m->data, type, i),
+                       end = start + LLVMABISizeOfType(m->data, member),
+                       next = i + 1 < count ? LLVMOffsetOfElement(m->data, type, i + 1)
+                                            : LLVMABISizeOfType(m->data, type);
+        set_padding(m, variable, member, offset + start);
+        if (end < next)
+            LLVMBuildMemSet(m->builder, ir_offset_by(m, variable, (int64_t)(offset + end)), ir_int(m->i8, 0),
+                            number(m, next - end), 1);
+    }
+}
+
 static void mark_unset(instrumenter *self, LLVMValueRef variable, LLVMValueRef start)
 {
     const ir *const m = self->m;
@@ -35,6 +52,7 @@ static void mark_unset(instrumenter *self, LLVMValueRef variable, LLVMValueRef s
     LLVMValueRef byte = CALL_HELPER(m, "with_state", number(m, 0), number(m, state));
     LLVMBuildMemSet(m->builder, variable, LLVMBuildTrunc(m->builder, byte, m->i8, ""),
                     number(m, size_of_variable(m, variable)), LLVMGetAlignment(variable));
+    set_padding(m, variable, LLVMGetAllocatedType(variable), 0);
 }
 
 void mark_unset_variables(instrumenter *self, LLVMValueRef function)

@@ -23,7 +23,8 @@ static bool is_plainly_safe(const ir *m, LLVMValueRef pointer, LLVMValueRef byte
         LLVMIsAGlobalVariable(where.root) && LLVMIsGlobalConstant(where.root) && !(manner & GW_CHECK_WRITES);
     if (!is_readable && !LLVMIsAAllocaInst(where.root)) return false;
     const uint64_t size = size_of_variable(m, where.root), offset = (uint64_t)where.offset;
-    if (size == 0) return true; /* there is nothing to hold it against */
+    /* There is nothing to hold it against, unless the size is known at run time. */
+    if (size == 0) return is_readable || LLVMIsConstant(LLVMGetOperand(where.root, 0));
     return where.is_offset_known && LLVMIsAConstantInt(bytes) && offset <= size &&
            LLVMConstIntGetZExtValue(bytes) <= size - offset;
 }
@@ -76,6 +77,8 @@ static void pin_load_or_store(const ir *m, LLVMValueRef access)
     const LLVMAtomicOrdering order = LLVMGetOrdering(access);
     const bool is_relaxed = order <= LLVMAtomicOrderingMonotonic;
     uint64_t manner = writes || is_bit_field_write(access) ? GW_CHECK_WRITES : 0;
+    /* The fields beside the one that is wanted need not be set. */
+    if (!manner && starts_with(ir_name(access), "bf.load")) manner = GW_CHECK_IS_BLOCK;
     if (order != LLVMAtomicOrderingNotAtomic)
         manner = atomic(writes ? (is_relaxed ? GW_CHECK_STORE : GW_CHECK_STORE_RELEASE)
                                : (is_relaxed ? GW_CHECK_LOAD : GW_CHECK_LOAD_ACQUIRE));

@@ -172,14 +172,23 @@ static LLVMValueRef of_shuffle(const ir *m, LLVMValueRef shuffle, const LLVMValu
     return state;
 }
 
-static LLVMValueRef of_constant_shift(const ir *m, LLVMValueRef shift, LLVMValueRef state)
+/* Bits may be shifted in until none of the old are left, so a byte made of two is bad only if both are. The
+ * last byte to be shifted out is made of one. */
+static LLVMValueRef of_shift(const ir *m, LLVMValueRef shift, const LLVMValueRef *in)
 {
-    const uint64_t count = LLVMConstIntGetZExtValue(LLVMGetOperand(shift, 1)), bytes = bytes_of(m, shift);
-    if (LLVMGetInstructionOpcode(shift) != LLVMShl) return move(m, state, count / 8, 0, bytes);
-    LLVMValueRef moved = move(m, state, 0, count / 8, bytes - count / 8);
-    /* Bits may be shifted in one by one until none of the old are left. */
-    if (count % 8) moved = LLVMBuildAnd(m->builder, moved, move(m, state, 0, count / 8 + 1, bytes), "");
-    return moved;
+    LLVMBuilderRef b = m->builder;
+    const uint64_t bytes = bytes_of(m, shift);
+    const LLVMOpcode way = LLVMGetInstructionOpcode(shift) == LLVMShl ? LLVMShl : LLVMLShr;
+    LLVMValueRef count = LLVMBuildIntCast2(b, LLVMGetOperand(shift, 1), m->i64, false, "");
+    LLVMValueRef marks = LLVMBuildAnd(b, in[0], number(m, bits_for(0, bytes)), "");
+    LLVMValueRef moved = number(m, bits_for(0, bytes));
+    for (uint64_t rounding = 0; rounding <= 7; rounding += 7) {
+        LLVMValueRef by = LLVMBuildLShr(b, LLVMBuildAdd(b, count, number(m, rounding), ""), number(m, 3), "");
+        by = ir_binary_intrinsic(m, "llvm.umin", by, number(m, bytes - 1));
+        moved = LLVMBuildAnd(b, moved, LLVMBuildBinOp(b, way, marks, by, ""), "");
+    }
+    LLVMValueRef state = LLVMBuildOr(b, moved, keep(m, in[0], 0), "");
+    return LLVMIsNull(in[1]) ? state : worse(m, state, spread(m, in[1], bytes, true));
 }
 
 /* The bytes that an and with a constant leaves as they were. A bit-field's byte counts as set by any write.
@@ -207,9 +216,21 @@ static LLVMValueRef unless_settled(const ir *m, LLVMValueRef operation, const LL
 {
     if (LLVMIsNull(in[own])) return in[own];
     LLVMBuilderRef b = m->builder;
-    LLVMValueRef settles = LLVMBuildICmp(b, LLVMIntEQ, LLVMGetOperand(operation, !own), settling, "");
-    settles = LLVMBuildAnd(b, settles, LLVMBuildNot(b, is_bad(m, in[!own]), ""), "");
-    return LLVMBuildSelect(b, settles, number(m, 0), in[own], "");
+    LLVMValueRef other = LLVMGetOperand(operation, !own);
+    LLVMValueRef settled =
+        LLVMBuildSelect(b, LLVMBuildICmp(b, LLVMIntEQ, other, settling, ""), number(m, 0), in[own], "");
+    /* A mask may clear a value bit by bit. */
+    if (LLVMGetInstructionOpcode(operation) == LLVMAnd && ir_bits(m, LLVMTypeOf(other)) % 8 == 0) {
+        const unsigned bytes = (unsigned)bytes_of(m, other);
+        LLVMTypeRef split = LLVMVectorType(m->i8, bytes);
+        LLVMValueRef kept =
+            LLVMBuildICmp(b, LLVMIntEQ, LLVMBuildBitCast(b, other, split, ""), LLVMConstAllOnes(split), "");
+        kept = LLVMBuildZExt(b, LLVMBuildBitCast(b, kept, LLVMIntTypeInContext(m->context, bytes), ""),
+                             m->i64, "");
+        kept = LLVMBuildShl(b, kept, number(m, GW_CHECK_BYTES_SHIFT), "");
+        settled = LLVMBuildAnd(b, in[own], LLVMBuildOr(b, kept, number(m, source_bits), ""), "");
+    }
+    return LLVMBuildSelect(b, is_bad(m, in[!own]), in[own], settled, "");
 }
 
 /* NULL where it is ordinary arithmetic. */
@@ -218,8 +239,7 @@ static LLVMValueRef of_integer_operation(const ir *m, LLVMValueRef value, const 
     const LLVMOpcode operation = LLVMGetInstructionOpcode(value);
     const bool has_constant = LLVMIsAConstantInt(LLVMGetOperand(value, 1));
     if (operation == LLVMShl || operation == LLVMLShr || operation == LLVMAShr)
-        return has_constant && ir_bits(m, LLVMTypeOf(value)) % 8 == 0 ? of_constant_shift(m, value, in[0])
-                                                                      : NULL;
+        return ir_bits(m, LLVMTypeOf(value)) % 8 == 0 ? of_shift(m, value, in) : NULL;
     if (operation == LLVMAnd && has_constant) return keep(m, in[0], bytes_kept_by(m, value));
     /* LLVM's way to repeat a byte that was given to memset. */
     if (operation == LLVMMul && strstr(ir_name(value), "isplat"))

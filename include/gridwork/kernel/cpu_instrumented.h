@@ -63,6 +63,8 @@ GW_IMPL_HELPER(void *, within, void *address, void *start, size_t bytes, size_t 
     const size_t offset = (uintptr_t)address - (uintptr_t)start;
     if (GW_IMPL_RARELY(bytes > size || offset > size - bytes))
         return gw_impl_link.stray((ptrdiff_t)offset, bytes, manner, size, distance, name);
+    const size_t alignment = (size_t)1 << (manner & GW_CHECK_ALIGNMENT_BITS);
+    if (GW_IMPL_RARELY(offset & (alignment - 1))) gw_impl_link.misuse(GW_CHECK_MISALIGNED, alignment);
     return address;
 }
 

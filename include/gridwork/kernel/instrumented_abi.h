@@ -68,7 +68,11 @@ enum { GW_CHECK_SIZED_HOOKS = 16 };
 
 enum { GW_CHECK_TRACED_ARGUMENTS = 16 };
 
-typedef enum gw_check_misuse { GW_CHECK_MASK_OMITS_CALLER, GW_CHECK_BAD_WIDTH } gw_check_misuse;
+typedef enum gw_check_misuse {
+    GW_CHECK_MASK_OMITS_CALLER,
+    GW_CHECK_BAD_WIDTH,
+    GW_CHECK_MISALIGNED /* within a private or constant object */
+} gw_check_misuse;
 
 /* Each module has one, which the backend fills in. A hook need not return. One that gives an address gives
  * the one to use, which for a stray access is somewhere harmless. `base` is the pointer that the address was
