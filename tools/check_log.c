@@ -24,15 +24,31 @@ bool is_main_line(const check_line *line)
     return !is_history(line) && strcmp(line->label, GW_CHECK_LOG_CALLER) != 0;
 }
 
+bool is_same_place(const check_line *a, const check_line *b)
+{
+    return a->where.line == b->where.line && strcmp(a->where.file, b->where.file) == 0;
+}
+
+/* Whether it is in a helper that races with the very line that calls it, as an operator does member by
+ * member. */
+static bool is_part_of_statement(const check_report *report, const check_line *part)
+{
+    const check_line *const end = END_OF(report->lines, report->line_count);
+    if (!is_main_line(part) || part + 1 == end || is_main_line(part + 1) || is_history(part + 1))
+        return false;
+    for (const check_line *line = report->lines; line != end; line++)
+        if (line != part && is_main_line(line) && is_same_place(line, part + 1)) return true;
+    return false;
+}
+
 static bool has_lines_of(const check_report *report, const check_report *other)
 {
     for (const check_line *wanted = other->lines; wanted != END_OF(other->lines, other->line_count);
          wanted++) {
-        bool is_found = is_history(wanted);
+        bool is_found = is_history(wanted) || is_part_of_statement(other, wanted);
         for (const check_line *line = report->lines; line != END_OF(report->lines, report->line_count);
              line++)
-            is_found |=
-                line->where.line == wanted->where.line && strcmp(line->where.file, wanted->where.file) == 0;
+            is_found |= is_same_place(line, wanted);
         if (!is_found) return false;
     }
     return true;

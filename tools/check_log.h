@@ -47,5 +47,6 @@ typedef struct check_results {
 void read_check_log(const char *path, const char *profile, check_results *results);
 /* Whether the fault itself lies there, and not merely a caller or an allocation. */
 bool is_main_line(const check_line *line);
+bool is_same_place(const check_line *a, const check_line *b);
 
 #endif

@@ -69,9 +69,10 @@ static const char *place_of(const check_line *line, const char *root)
 static void print_lines(FILE *out, const check_report *report, bool main_ones, const char *root)
 {
     for (const check_line *line = report->lines; line != END_OF(report->lines, report->line_count); line++) {
-        const bool is_repeat = line > report->lines && line[-1].where.line == line->where.line &&
-                               is_main_line(line - 1) == main_ones &&
-                               strcmp(line[-1].where.file, line->where.file) == 0;
+        bool is_repeat = false;
+        for (const check_line *earlier = report->lines; earlier != line; earlier++)
+            is_repeat |= is_main_line(earlier) == main_ones && is_same_place(earlier, line) &&
+                         (main_ones || strcmp(earlier->label, line->label) == 0);
         if (is_main_line(line) != main_ones || is_repeat) continue;
         const char *const text = main_ones ? source_line(line->where) : NULL;
         if (text) fprintf(out, "  %6u | %s\n", line->where.line, printable(text));
@@ -186,10 +187,12 @@ void note_omissions(const check_results *results, string_list *notes)
     add_note(notes, "these kernels never ran", &kernels, "<", "instance");
     add_note(notes, "these variants never ran", &variants, " (", "variant");
     add_note(notes, "--kernel skipped them", &skipped, "<", "instance");
-    if (results->checked_groups < results->groups && results->is_partial)
-        list_add(notes,
-                 format_text("skipped %" PRIu64 " of %" PRIu64 " groups in all, and the whole of %" PRIu64
-                             " of %" PRIu64 " launches; they ran unchecked",
-                             results->groups - results->checked_groups, results->groups,
-                             results->launches - results->checked_launches, results->launches));
+    if (results->checked_groups == results->groups || !results->is_partial) return;
+    const uint64_t whole = results->launches - results->checked_launches;
+    list_add(notes,
+             format_text("skipped %" PRIu64 " of %" PRIu64 " groups%s; they ran unchecked",
+                         results->groups - results->checked_groups, results->groups,
+                         whole ? format_text(" in all, and the whole of %" PRIu64 " of %" PRIu64 " launches",
+                                             whole, results->launches)
+                               : ""));
 }

@@ -147,7 +147,7 @@ TEST(a_quick_check_finds_faults_and_says_what_it_skipped)
     const char *const output = GRIDWORK_CHECK("--quick", "--like", "t4", SUBJECT, "large", "wide");
     CHECK_CONTAINS(output, "error: swap: data race");
     CHECK_CONTAINS(output, "gridwork: note: skipped ");
-    CHECK_CONTAINS(output, "the whole of 0 of 2 launches");
+    CHECK_CONTAINS(output, " groups; they ran unchecked");
 }
 
 static const char *with_suppressions(const char *text, const char *mistake)

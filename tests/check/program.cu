@@ -331,6 +331,20 @@ KERNEL(stores_differing_values)
     *out = T; // error data-race write at
 }
 
+__device__ void operator+=(int2 &sum, int2 more)
+{
+    sum.x += more.x; // error data-race 'sums'
+    sum.y += more.y;
+}
+
+KERNEL(races_member_by_member)
+{
+    __shared__ int2 sums[64];
+    sums[T] = make_int2(n, n);
+    __syncthreads();
+    sums[T] += sums[T ^ 1];
+}
+
 KERNEL(seeds_a_loop)
 {
     int seen = *(volatile int *)in, guess;
@@ -401,6 +415,7 @@ int main()
                                                   raises_a_flag,
                                                   stores_and_reads_one_value,
                                                   stores_differing_values,
+                                                  races_member_by_member,
                                                   seeds_a_loop,
                                                   keeps_its_seed,
                                                   overruns_a_stretch_of_stack,

@@ -22,7 +22,8 @@ static const rule rules[] = {
     [UNSET_VALUE] = {"unset-value", "use of an uninitialised value",
         "Set it on every path. Private data does not start as zeros."},
     [WIDE_SHIFT] = {"undefined-arithmetic", "shift past the width",
-        "NVIDIA's GPUs shift all bits out, and others wrap the count. A mask of lanes needs 64 bits on AMD's."},
+        "NVIDIA's GPUs shift all bits out, and others wrap the count. "
+        "A mask of lanes needs 64 bits on AMD's."},
     [CLAMPED_SHIFT] = {"undefined-arithmetic", "shift by the whole width",
         "NVIDIA's GPUs shift all bits out, but C++ does not promise it, and as HIP this would shift by 0."},
     [BAD_CONVERSION] = {"undefined-arithmetic", "float that does not fit its integer",
@@ -57,7 +58,8 @@ static const rule rules[] = {
     [DIFFERENT_MEETINGS] = {"different-barriers", "items at different barriers or collectives",
         "Move the call out of the branch, so that all members make the same one."},
     [MATCHED_MEETINGS] = {"different-barriers", "warp functions that meet across branches",
-        "NVIDIA's GPUs since Volta allow it, but AMD's and the cpu device do not. Move the call out of the branch."},
+        "NVIDIA's GPUs since Volta allow it, but AMD's and the cpu device do not. "
+        "Move the call out of the branch."},
     [MISSED_MEETING] = {"missed-collective", "collective that a member never reaches",
         "Every member of the set has to call. Let idle items pass a neutral value, or use gw_ballot_group."},
     [ABSENT_SOURCE] = {"absent-source", "xor shuffle from an absent item",
