@@ -181,7 +181,7 @@ TWIN void lock_that_is_never_released(ARRAYS)
     if (!FAULTY) gw_atomic_store(zeros, 0);
 }
 
-/* wait that can never end | repeats exactly */
+/* wait that can never end | atomic read */
 TWIN void whole_group_polls_between_barriers(ARRAYS)
 {
     GW_SHARED int seen;

@@ -132,7 +132,8 @@ KERNEL(overruns_a_stretch_of_stack)
 KERNEL(misaligns_private_data)
 {
     __align__(16) const int eight[8] = {n};
-    if (T == 0) *(int4 *)out = *(const int4 *)(eight + n - 1); // error misaligned-access 16 bytes
+    const int *const start = eight + n - 1;
+    if (T == 0) *(int4 *)out = *(const int4 *)start; // error misaligned-access 16 bytes
 }
 
 /* ---- Values ---- */
@@ -354,6 +355,16 @@ KERNEL(seeds_a_loop)
     } while (seen != guess);
 }
 
+KERNEL(seeds_with_a_struct)
+{
+    short2 seen = *(short2 *)in;
+    for (int guess = *(int *)&seen, got;; guess = got, seen = *(short2 *)&got) {
+        const short2 next = make_short2(seen.x + 1, seen.y - 1);
+        got = atomicCAS(in, guess, *(const int *)&next); // warning seeding-read and read by
+        if (got == guess) break;
+    }
+}
+
 KERNEL(keeps_its_seed)
 {
     int seen = *in;
@@ -417,6 +428,7 @@ int main()
                                                   stores_differing_values,
                                                   races_member_by_member,
                                                   seeds_a_loop,
+                                                  seeds_with_a_struct,
                                                   keeps_its_seed,
                                                   overruns_a_stretch_of_stack,
                                                   misaligns_private_data,

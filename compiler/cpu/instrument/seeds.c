@@ -36,12 +36,21 @@ static bool may_be_same_place(const ir *m, LLVMValueRef pin, LLVMValueRef other)
            !has_known_source(m, b, true);
 }
 
+/* A struct's members are put together with bit operations, or in a vector. */
+static bool only_moves_bits(LLVMValueRef value)
+{
+    const LLVMOpcode operation = LLVMIsABinaryOperator(value) ? LLVMGetInstructionOpcode(value) : LLVMAdd;
+    return LLVMIsAPHINode(value) || LLVMIsASelectInst(value) || LLVMIsACastInst(value) ||
+           LLVMIsAInsertElementInst(value) || LLVMIsAExtractElementInst(value) || operation == LLVMAnd ||
+           operation == LLVMOr || operation == LLVMShl || operation == LLVMLShr;
+}
+
 static void mark_sources(const ir *m, LLVMValueRef swap, LLVMValueRef guess, void **seen)
 {
     void **const was_seen = slot_of(seen, guess);
     if (*was_seen) return;
     *was_seen = guess;
-    if (LLVMIsAPHINode(guess) || LLVMIsASelectInst(guess) || LLVMIsACastInst(guess))
+    if (only_moves_bits(guess))
         for (unsigned i = LLVMIsASelectInst(guess) != NULL; i < (unsigned)LLVMGetNumOperands(guess); i++)
             mark_sources(m, swap, LLVMGetOperand(guess, i), seen);
 
