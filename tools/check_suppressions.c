@@ -74,7 +74,7 @@ static const char *as_pattern(const char *text, const char *awkward)
     char *const pattern = allocate(2 * strlen(text) + 1, 1), *end = pattern;
     for (; *text; text++) {
         if (strchr("*?[\\", *text)) *end++ = '\\';
-        *end++ = strchr(awkward, *text) ? '?' : *text;
+        *end++ = (char)(strchr(awkward, *text) ? '?' : *text);
     }
     return pattern;
 }

@@ -94,7 +94,7 @@ static void write_kernel(FILE *out, unsigned number, uint64_t *state)
         const char *stage;
         do stage = stages[draw(state, COUNT_OF(stages))];
         while (i == faulty && !strstr(stage, format_text("@%c", *fault)));
-        write_stage(out, stage, state, i == faulty ? *fault : '\0');
+        write_stage(out, stage, state, (char)(i == faulty ? *fault : '\0'));
     }
     fputs("    fresh[ID] = (int)v;\n}\n", out);
 }

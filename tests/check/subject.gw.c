@@ -18,5 +18,5 @@ GW_KERNEL void count_lanes(int *counts)
 
 GW_KERNEL GW_PARAM(SURPLUS, 0, 1) void raise_flag(int *flag)
 {
-    flag[SURPLUS * 1000] = 1;
+    flag[SURPLUS * 1000L] = 1;
 }

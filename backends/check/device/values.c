@@ -142,10 +142,13 @@ static void store_undefined(checker *self, const gw_check_frame *frame, const ch
         if (!memory->spoiled.end || offset < memory->spoiled.first) memory->spoiled.first = offset;
         if (offset + bytes > memory->spoiled.end) memory->spoiled.end = offset + bytes;
         memory->spoiled.store = store, memory->spoiled.state = state;
-    } else if ((cause != GW_CHECK_NEVER_SET && cause != GW_CHECK_NEVER_WRITTEN) ||
-               state >> GW_CHECK_COMPUTED_SHIFT & 1 || (self->values.unset_block_bytes -= bytes) == 0) {
-        gw_check_report_use(self, state, GW_CHECK_STORED, store);
-        return;
+    } else {
+        self->values.unset_block_bytes -= bytes;
+        if ((cause != GW_CHECK_NEVER_SET && cause != GW_CHECK_NEVER_WRITTEN) ||
+            state >> GW_CHECK_COMPUTED_SHIFT & 1 || self->values.unset_block_bytes == 0) {
+            gw_check_report_use(self, state, GW_CHECK_STORED, store);
+            return;
+        }
     }
     if (memory) gw_check_mark_unwritten(&self->space, memory, offset, bytes);
 }

@@ -52,15 +52,19 @@ static void give_back(cell_store *store, cell **blocks)
 
 /* ---- Packing ----
  *
- * Each of a cell's three records in turn goes through all the cells. A byte holds a difference's number among
- * the latest few, and how often it repeats. A new difference follows its byte. */
+ * Each of a cell's three records in turn goes through all the cells. Records of different ages interleave, as
+ * in pixels of which one colour is written, so each continues one of a few strands. A byte holds a
+ * difference's number among the latest few, the strand, and a count of repeats. A new difference follows it.
+ */
 
-enum { RECORDS = sizeof(cell) / sizeof(record), NEW_STEP = 15, MOST_REPEATS = 16 };
+enum { RECORDS = sizeof(cell) / sizeof(record), NEW_STEP = 15, STRANDS = 4 };
 
-typedef struct step_list {
-    record steps[NEW_STEP];
-    size_t added;
-} step_list;
+static const uint8_t run_lengths[] = {1, 2, 8, 32};
+
+typedef struct pack_state {
+    record steps[NEW_STEP], ends[STRANDS];
+    size_t added, started;
+} pack_state;
 
 static record *record_in(cell *const *blocks, size_t index, size_t which)
 {
@@ -68,11 +72,24 @@ static record *record_in(cell *const *blocks, size_t index, size_t which)
     return which == 0 ? &own->write : &own->others[which - 1];
 }
 
-static unsigned char *put_run(unsigned char *end, step_list *known, record step, size_t repeats)
+static size_t strand_for(pack_state *known, record next)
+{
+    size_t best = STRANDS;
+    record least = 64 * TICK;
+    for (size_t i = 0; i < STRANDS; i++) {
+        const record gap = next > known->ends[i] ? next - known->ends[i] : known->ends[i] - next;
+        if (gap < least) best = i, least = gap;
+    }
+    /* The first stays with the cells that have no record. */
+    return next == 0 ? 0 : best % STRANDS ? best : 1 + known->started++ % (STRANDS - 1);
+}
+
+static unsigned char *put_run(unsigned char *end, pack_state *known, record step, size_t strand, size_t run)
 {
     size_t number = 0;
     while (number < NEW_STEP && known->steps[number] != step) number++;
-    *end++ = (unsigned char)(number << 4 | (repeats - 1));
+    *end++ = (unsigned char)(number << 4 | strand << 2 | run);
+    known->ends[strand] += step * run_lengths[run];
     if (number < NEW_STEP) return end;
     known->steps[known->added++ % NEW_STEP] = step;
     return mempcpy(end, &step, sizeof step);
@@ -82,18 +99,18 @@ static void pack(address_space *space, chunk *own)
 {
     unsigned char packed[(size_t)CHUNK_BYTES * RECORDS * (1 + sizeof(record))], *end = packed;
     const size_t count = CHUNK_BYTES / own->cell_bytes;
-    step_list known = {.added = 1};
-    for (size_t which = 0; which < RECORDS; which++) {
-        record last = 0;
-        for (size_t i = 0, repeats; i < count; i += repeats) {
-            const record step = *record_in(own->blocks, i, which) - last;
-            for (repeats = 0; repeats < MOST_REPEATS && i + repeats < count &&
-                              *record_in(own->blocks, i + repeats, which) == last + step;
-                 repeats++)
-                last += step;
-            end = put_run(end, &known, step, repeats);
+    pack_state known = {.added = 1};
+    for (size_t which = 0; which < RECORDS; which++)
+        for (size_t i = 0, run; i < count; i += run_lengths[run]) {
+            const record first = *record_in(own->blocks, i, which);
+            const size_t strand = strand_for(&known, first);
+            const record step = first - known.ends[strand];
+            size_t length = 1;
+            for (run = COUNT_OF(run_lengths) - 1; length < run_lengths[run] && i + length < count; length++)
+                if (*record_in(own->blocks, i + length, which) != first + length * step) break;
+            while (run_lengths[run] > length) run--;
+            end = put_run(end, &known, step, strand, run);
         }
-    }
     own->packed = memcpy(gw_check_take(space->order, (size_t)(end - packed)), packed, (size_t)(end - packed));
     own->packed_cell_bytes = own->cell_bytes;
     own->cell_bytes = 0;
@@ -105,18 +122,15 @@ static void unpack(address_space *space, chunk *own)
     const size_t count = CHUNK_BYTES / own->packed_cell_bytes;
     for (size_t i = 0; i < count / BLOCK_CELLS; i++) own->blocks[i] = take_block(space, false);
     const unsigned char *next = own->packed;
-    step_list known = {.added = 1};
-    for (size_t which = 0; which < RECORDS; which++) {
-        record last = 0;
+    pack_state known = {.added = 1};
+    for (size_t which = 0; which < RECORDS; which++)
         for (size_t i = 0; i < count;) {
-            const size_t number = *next >> 4, repeats = (*next & 15U) + 1;
+            const size_t number = *next >> 4, strand = *next >> 2 & 3U, end = i + run_lengths[*next & 3U];
             record *const step = &known.steps[number == NEW_STEP ? known.added++ % NEW_STEP : number];
             if (number == NEW_STEP) memcpy(step, next + 1, sizeof *step);
             next += number == NEW_STEP ? 1 + sizeof *step : 1;
-            for (const size_t end = i + repeats; i < end; i++)
-                *record_in(own->blocks, i, which) = last += *step;
+            for (; i < end; i++) *record_in(own->blocks, i, which) = known.ends[strand] += *step;
         }
-    }
     free(own->packed);
     own->packed = NULL;
     own->cell_bytes = own->packed_cell_bytes;
@@ -125,17 +139,22 @@ static void unpack(address_space *space, chunk *own)
 
 /* ---- Chunks ---- */
 
+static size_t held_bytes(const chunk *own)
+{
+    return own->cell_bytes ? blocks_for(own->cell_bytes) * BLOCK_BYTES : 0;
+}
+
 static void unlist(cell_store *store, chunk *own)
 {
     TAILQ_REMOVE(own->is_hot ? &store->hot : &store->settled, own, link);
-    if (own->is_hot) store->hot_bytes -= blocks_for(own->cell_bytes) * BLOCK_BYTES;
+    if (own->is_hot) store->hot_bytes -= held_bytes(own);
 }
 
 static void list(cell_store *store, chunk *own, bool is_hot)
 {
     own->is_hot = is_hot;
     TAILQ_INSERT_TAIL(is_hot ? &store->hot : &store->settled, own, link);
-    if (is_hot) store->hot_bytes += blocks_for(own->cell_bytes) * BLOCK_BYTES;
+    if (is_hot) store->hot_bytes += held_bytes(own);
 }
 
 static void settle(cell_store *store, chunk *own)
@@ -149,11 +168,12 @@ static void narrow(address_space *space, chunk *own, size_t cell_bytes)
 {
     cell *blocks[COUNT_OF(own->blocks)] = {0};
     const size_t parts = own->cell_bytes / cell_bytes;
-    for (size_t i = 0; i < blocks_for(cell_bytes); i++) blocks[i] = take_block(space, !parts);
-    for (size_t i = 0; parts && i < CHUNK_BYTES / cell_bytes; i++) {
-        cell *const part = &blocks[i / BLOCK_CELLS][i % BLOCK_CELLS];
-        *part = own->blocks[i / parts / BLOCK_CELLS][i / parts % BLOCK_CELLS];
-        if (i % parts) part->write &= ~(record)IS_CROWDED;
+    for (size_t block = 0; block < blocks_for(cell_bytes); block++) {
+        cell *part = blocks[block] = take_block(space, !parts);
+        for (size_t i = block * BLOCK_CELLS; parts && i < (block + 1) * BLOCK_CELLS; i++, part++) {
+            *part = own->blocks[i / parts / BLOCK_CELLS][i / parts % BLOCK_CELLS];
+            if (i % parts) part->write &= ~(record)IS_CROWDED;
+        }
     }
     give_back(&space->cells, own->blocks);
     memcpy((void *)own->blocks, (void *)blocks, sizeof blocks);

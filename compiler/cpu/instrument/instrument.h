@@ -102,7 +102,7 @@ bool remove_needless_pins(const ir *m, LLVMValueRef function);
 
 /* Turns pins and fences into hooks, and has states follow values through memory and be tested at each use.
  * Gives the function's traits. */
-uint64_t lower_accesses(instrumenter *self, LLVMValueRef function);
+uint64_t lower_accesses(instrumenter *owner, LLVMValueRef function);
 
 /* ---- seeds.c ---- */
 
