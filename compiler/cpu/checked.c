@@ -36,8 +36,6 @@ static process *start_front_end(const options *o, const check_compile *build)
     if (!build->is_instrumented) return start_sanitized_compile(o, chosen, &flags);
     string_list command = unit_command(o, o->clang);
     list_extend(&command, &chosen->cross_flags);
-    /* As gcc has it for ISO C. */
-    if (!chosen->is_clang && o->spelling == SPELLING_GRIDWORK) list_add(&command, "-ffp-contract=off");
     list_extend(&command, &flags);
     LIST_ADD(&command, "-DGW_IMPL_TARGET_CPU_INSTRUMENTED", "-c", "-emit-llvm", "-O2", "-Xclang",
              "-disable-llvm-passes", "-gline-tables-only", "-w", "-fPIC", "-fno-lto", "-fno-strict-aliasing",

@@ -53,6 +53,17 @@ TEST(a_quick_check_sees_the_last_group_and_neighbours_but_not_later_launches)
     CHECK_REPORT(queue, "out-of-bounds");
 }
 
+TEST(checked_and_unchecked_groups_round_alike)
+{
+    gw_queue *const queue = new_queue(quick_devices[0]);
+    int *const out = new_array(queue, COUNT);
+    int first = -1;
+    multiply_add_launch(queue, ALL, out, 1 + 0x1p-13F, 1 + 0x1p-30);
+    gw_copy(queue, &first, out, sizeof first);
+    CHECK_OK(gw_queue_wait(queue));
+    CHECK_EQ(count_others(queue, out, COUNT, first), 0);
+}
+
 TEST(what_unchecked_groups_write_counts_as_written)
 {
     for (size_t i = 0; i < 4; i++) {

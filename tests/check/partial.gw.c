@@ -49,3 +49,9 @@ GW_KERNEL GW_PARAM(SLOTS, 64, 128, 32) GW_GROUP_SIZE(64) void add_in_place(int *
     data[gw_global_id(0)] += slots[gw_local_id(0)] = SLOTS;
     if (SLOTS != 64) fresh[gw_global_id(0)] = 1;
 }
+
+/* Sets a bit for each product that is not rounded. */
+GW_KERNEL void multiply_add(int *out, float single, double wide)
+{
+    out[gw_global_id(0)] = (single * single - (1 + 0x1p-12F) != 0) + 2 * (wide * wide - (1 + 0x1p-29) != 0);
+}

@@ -360,6 +360,8 @@ sample gw_check_sample_groups(const gw_geometry *geometry, uint32_t seed);
 
 /* Does nothing the second time. */
 gw_status gw_check_start_cpu(checker *self);
+/* In a quick check, a kernel's checked groups must give the same bits as its others. */
+void gw_check_round_as_cpu(const checker *self, const task *work);
 /* Runs groups [first, end) of the running launch at full speed, and assumes the best of them. */
 void gw_check_run_unchecked(checker *self, uint64_t first, uint64_t end);
 

@@ -122,6 +122,7 @@ static void run_launch(checker *self, const task *work)
     if (self->code) {
         self->code->link->dynamic_shared = job.dynamic_shared;
         self->code->link->print = work->launch.is_rehearsal ? print_nothing : printf;
+        gw_check_round_as_cpu(self, work);
     }
     gw_check_ready_phases(self);
     self->held.memory = NULL;

@@ -16,6 +16,33 @@ gw_status gw_check_start_cpu(checker *self)
     return status;
 }
 
+#ifdef __x86_64__
+#define WITH_FMA __attribute__((target("fma")))
+#define FUSES(isa) ((isa) != GW_ISA_BASELINE && __builtin_cpu_supports("fma"))
+#else
+#define WITH_FMA
+#define FUSES(isa) true
+#endif
+
+WITH_FMA static float fuse_float(float a, float b, float c)
+{
+    return __builtin_fmaf(a, b, c);
+}
+
+WITH_FMA static double fuse_double(double a, double b, double c)
+{
+    return __builtin_fma(a, b, c);
+}
+
+void gw_check_round_as_cpu(const checker *self, const task *work)
+{
+    bool fuses = false;
+    for (const gw_vector_code *code = work->launch.code.variant->vector; code && code->run; code++)
+        fuses |= work->is_hurried && FUSES(code->isa & ~(uint32_t)GW_VECTOR_BY_ITEMS);
+    self->code->link->fuse_float = fuses ? fuse_float : NULL;
+    self->code->link->fuse_double = fuses ? fuse_double : NULL;
+}
+
 static void assume_written(checker *self, region *memory)
 {
     if (memory->is_freed || memory->is_read_only || is_shared(memory)) return;

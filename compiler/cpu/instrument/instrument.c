@@ -182,6 +182,14 @@ static void drop_needless_call(const ir *m, LLVMValueRef call)
         LLVMInstructionEraseFromParent(call);
 }
 
+static void lower_multiply_add(const ir *m, LLVMValueRef call)
+{
+    if (!ir_calls(call, "llvm.fmuladd") || !ir_is_real(LLVMTypeOf(call))) return;
+    const char *const name =
+        ir_bits(m, LLVMTypeOf(call)) == 32 ? HELPER "multiply_add_float" : HELPER "multiply_add_double";
+    LLVMSetOperand(call, LLVMGetNumArgOperands(call), LLVMGetNamedFunction(m->module, name));
+}
+
 static void lower(instrumenter *self)
 {
     const ir *const m = self->m;
@@ -192,6 +200,7 @@ static void lower(instrumenter *self)
         const uint64_t traits = lower_accesses(self, function);
         resolve_states(m, function);
         ir_rewrite(m, function, drop_needless_call);
+        ir_rewrite(m, function, lower_multiply_add);
         const bool is_body = starts_with(ir_name(function), BODY);
         if (is_body) code_field(m, function, CODE_TRAITS, traits);
         /* Any kernel may call a function that is left, or store a pointer to one. */

@@ -106,6 +106,16 @@ GW_IMPL_HELPER(uint64_t, doubt, uint64_t value, uint64_t is_undefined, uint64_t 
         value, GW_IMPL_RARELY(is_undefined) ? gw_impl_link.doubt((gw_check_cause)cause, detail) : 0);
 }
 
+#define GW_IMPL_MULTIPLY_ADD(real)                                                              \
+    GW_IMPL_HELPER(real, multiply_add_##real, real a, real b, real c)                           \
+    {                                                                                           \
+        if (GW_IMPL_RARELY(gw_impl_link.fuse_##real)) return gw_impl_link.fuse_##real(a, b, c); \
+        const real product = a * b;                                                             \
+        return product + c;                                                                     \
+    }
+GW_IMPL_MULTIPLY_ADD(float)
+GW_IMPL_MULTIPLY_ADD(double)
+
 /* ---- What the compiler and the language call ---- */
 
 static __attribute__((used)) void gw_impl_bad_index(const gw_check_operation *,

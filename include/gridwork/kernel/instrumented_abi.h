@@ -103,6 +103,9 @@ typedef struct gw_check_link {
     void (*bad_index)(const gw_check_frame *frame, const gw_check_operation *operation, uintptr_t index);
     void (*misuse)(gw_check_misuse what, uint64_t value);
     int (*print)(const char *format, ...);
+    /* a * b + c, rounded once. Where these are NULL it is rounded twice. */
+    float (*fuse_float)(float a, float b, float c);
+    double (*fuse_double)(double a, double b, double c);
 
     void *dynamic_shared;
     void *frame; /* for the item that is about to start */
