@@ -28,7 +28,7 @@ static void run_phases(const void *arguments, const gw_scalar_item *lender)
     link->latest_meeting = 0;
     for (unsigned turn = 0; turn < count; turn++) {
         const unsigned rank = base + (turn ^ flip);
-        link->frame = own->frames + rank * frame_bytes;
+        link->frame = frame_bytes ? own->frames + rank * frame_bytes : NULL;
         link->has_paused = 0;
         begin_item(self, OWN_FRAME, rank);
         code->start.code.run(arguments, &own->items[rank]);
