@@ -37,6 +37,9 @@ static process *start_front_end(const options *o, const check_compile *build)
     string_list command = unit_command(o, o->clang);
     list_extend(&command, &chosen->cross_flags);
     list_extend(&command, &flags);
+    /* Only CUDA and HIP promise that a conversion saturates. */
+    if (o->spelling == SPELLING_GRIDWORK && !chosen->amends_ir)
+        list_add(&command, "-fstrict-float-cast-overflow");
     LIST_ADD(&command, "-DGW_IMPL_TARGET_CPU_INSTRUMENTED", "-c", "-emit-llvm", "-O2", "-Xclang",
              "-disable-llvm-passes", "-gline-tables-only", "-w", "-fPIC", "-fno-lto", "-fno-strict-aliasing",
              "-fno-math-errno", "-fno-stack-protector", "-fstack-clash-protection",
