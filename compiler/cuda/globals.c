@@ -128,6 +128,12 @@ void build_before(const ir *m, LLVMValueRef instruction)
         place || !scope ? place : LLVMDIBuilderCreateDebugLocation(m->context, 0, 0, scope, NULL));
 }
 
+void build_past_allocas(const ir *m, LLVMValueRef from)
+{
+    while (LLVMIsAAllocaInst(from)) from = LLVMGetNextInstruction(from);
+    build_before(m, from);
+}
+
 void return_at_end(const ir *m, LLVMValueRef end)
 {
     if (!LLVMIsAUnreachableInst(end)) return;

@@ -47,6 +47,8 @@ LLVMValueRef call_named(const ir *m, const char *name, LLVMTypeRef result, LLVMV
 LLVMValueRef call_defined(const ir *m, LLVMValueRef function, LLVMValueRef *arguments);
 /* Moves the builder before an instruction, and gives it a line even where that has none. */
 void build_before(const ir *m, LLVMValueRef instruction);
+/* Before the first instruction from this one on that is no alloca. */
+void build_past_allocas(const ir *m, LLVMValueRef from);
 
 /* An operator= or operator<< that lacks its return works under nvcc. This has it give its first argument. */
 instruction_pass return_at_end;

@@ -66,9 +66,7 @@ static void track(const ir *m, LLVMValueRef function, const function_set *askers
     layout all = {.count = LLVMCountBasicBlocks(function)};
     all.blocks = NEW(LLVMBasicBlockRef, (size_t)all.count);
     LLVMGetBasicBlocks(function, all.blocks);
-    LLVMValueRef first = ir_first_instruction(function);
-    while (LLVMIsAAllocaInst(first)) first = LLVMGetNextInstruction(first);
-    build_before(m, first);
+    build_past_allocas(m, ir_first_instruction(function));
     LLVMValueRef place = LLVMBuildAlloca(m->builder, LLVMArrayType2(m->i64, sizeof(gw_scalar_place) / 8), "");
     const bool is_outermost = LLVMGetLinkage(function) == LLVMExternalLinkage;
     call_named(m, PRIMITIVE "enter_place", m->none, (LLVMValueRef[]){place, ir_int(m->i64, is_outermost)}, 2);

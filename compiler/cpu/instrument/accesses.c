@@ -91,9 +91,7 @@ static void declare(const lowerer *self, LLVMValueRef variable, const private_va
                     LLVMValueRef start)
 {
     const ir *const m = self->m;
-    LLVMValueRef next = LLVMGetNextInstruction(start);
-    while (LLVMIsAAllocaInst(next)) next = LLVMGetNextInstruction(next);
-    build_before(m, next);
+    build_past_allocas(m, LLVMGetNextInstruction(start));
     LLVMValueRef arguments[] = {variable, number(m, known->size), number(m, known->distance), known->name};
     call_hook(m, offsetof(gw_check_link, declare), m->none, arguments, COUNT_OF(arguments));
 }
@@ -296,9 +294,7 @@ static void follow_own_call(const ir *m, LLVMValueRef call)
 
 static void follow_parameters(const ir *m, LLVMValueRef function)
 {
-    LLVMValueRef first = ir_first_instruction(function);
-    while (LLVMIsAAllocaInst(first)) first = LLVMGetNextInstruction(first);
-    build_before(m, first);
+    build_past_allocas(m, ir_first_instruction(function));
     for (unsigned i = 0; i < LLVMCountParams(function) && i < GW_CHECK_TRACED_ARGUMENTS; i++)
         give_state(m, LLVMGetParam(function, i),
                    ir_load(m, m->i64, state_in_link(m, i), sizeof(gw_check_state)));

@@ -106,9 +106,8 @@ static void copy_parameters(const ir *m, LLVMValueRef function)
         LLVMAttributeRef by_value = LLVMGetEnumAttributeAtIndex(
             function, i + 1, LLVMGetEnumAttributeKindForName("byval", strlen("byval")));
         if (!by_value) continue;
-        LLVMValueRef first = ir_first_instruction(function), given = LLVMGetParam(function, i);
-        while (LLVMIsAAllocaInst(first)) first = LLVMGetNextInstruction(first);
-        build_before(m, first);
+        LLVMValueRef given = LLVMGetParam(function, i);
+        build_past_allocas(m, ir_first_instruction(function));
         LLVMValueRef copy = ir_slot(m, LLVMGetTypeAttributeValue(by_value));
         set_name(copy, format_text("%s.copy", ir_name(given)));
         LLVMReplaceAllUsesWith(given, copy);

@@ -43,9 +43,7 @@ static void mark_unset(instrumenter *self, LLVMValueRef variable, LLVMValueRef s
 {
     const ir *const m = self->m;
     if (is_set_at_once(m, variable, start)) return;
-    LLVMValueRef next = LLVMGetNextInstruction(start);
-    while (LLVMIsAAllocaInst(next)) next = LLVMGetNextInstruction(next);
-    build_before(m, next);
+    build_past_allocas(m, LLVMGetNextInstruction(start));
     const uint64_t state = UINT64_C(1) << GW_CHECK_BYTES_SHIFT |
                            (uint64_t)GW_CHECK_NEVER_SET << GW_CHECK_CAUSE_SHIFT |
                            LLVMConstIntGetZExtValue(add_name(self, name_of_object(variable)));

@@ -39,9 +39,8 @@ static LLVMValueRef no_token(const ir *m)
 
 static void begin_coroutine(const ir *m, LLVMValueRef body, LLVMBasicBlockRef end)
 {
-    LLVMValueRef first = ir_first_instruction(body), none = LLVMConstNull(m->pointer);
-    while (LLVMIsAAllocaInst(first)) first = LLVMGetNextInstruction(first);
-    build_before(m, first);
+    LLVMValueRef none = LLVMConstNull(m->pointer);
+    build_past_allocas(m, ir_first_instruction(body));
     LLVMValueRef promise = ir_slot(m, m->i8); /* LLVM crashes on C++ code that has none */
     LLVMValueRef id =
         ir_intrinsic(m, "llvm.coro.id", NULL, 0,
