@@ -14,8 +14,8 @@
 extern "C" {
 #endif
 
-/* Must match exactly. */
-#define GW_BACKEND_VERSION 1
+/* The library reads every version up to its own. */
+#define GW_BACKEND_VERSION 2
 
 /* Each backend defines these for itself. */
 typedef struct gw_backend_device gw_backend_device;
@@ -23,6 +23,7 @@ typedef struct gw_backend_queue gw_backend_queue;
 typedef struct gw_backend_event gw_backend_event;
 typedef struct gw_backend_module gw_backend_module;
 typedef struct gw_backend_kernel gw_backend_kernel;
+typedef struct gw_backend_graph gw_backend_graph;
 
 /* Sets the calling thread's gw_last_error() and returns `status`. An argument may be gw_last_error(). */
 GW_API gw_status gw_fail(gw_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -121,6 +122,28 @@ typedef struct gw_backend {
     gw_status (*retire)(gw_backend_queue *queue, void *pointer);
     /* Hears that a call on a queue was refused, as gw_last_error() says. */
     void (*note_refusal)(void);
+
+    /* Version 1 ends here. Without one of the next three, the core refuses what needs it. */
+    /* As wait_event, but GW_NOT_READY instead of blocking. */
+    gw_status (*poll_event)(gw_backend_event *event);
+    gw_status (*call)(gw_backend_queue *queue, void (*function)(void *context), void *context);
+    /* As dispatch, for the whole of a launch whose variant has `grid` set, with all groups resident. On a GPU
+     * or a stand-in, the core has made sure that they fit. Through dispatch, that code fails at a grid
+     * barrier. */
+    gw_status (*dispatch_grid)(gw_backend_queue *queue, gw_backend_kernel *kernel,
+                               const gw_geometry *geometry, const void *arguments);
+
+    /* All four or none; without them, the core replays a graph call by call. Between the first two, the
+     * core's own new queues record their work. Each after the first starts by waiting for an event of an
+     * earlier call, and the first ends up waiting for all. A backend that `runs_at_once` gets just one queue,
+     * and no events. end_graph follows even a call that failed. The queues and events are destroyed after it.
+     */
+    gw_status (*begin_graph)(gw_backend_queue *const *queues, size_t count);
+    gw_status (*end_graph)(gw_backend_queue *const *queues, size_t count, gw_backend_graph **graph);
+    /* Several queues may be replaying one graph. */
+    gw_status (*launch_graph)(gw_backend_queue *queue, gw_backend_graph *graph);
+    /* The core has waited for the queues. */
+    gw_status (*destroy_graph)(gw_backend_graph *graph);
 } gw_backend;
 
 /* A module is a file gw_backend_NAME.so, in the folder gridwork/ beside the library or in one of the absolute

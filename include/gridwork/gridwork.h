@@ -1,4 +1,4 @@
-/* Gridwork's host API: devices, memory, queues, events and launches.
+/* Gridwork's host API: devices, memory, queues, events, launches and graphs.
  *
  * Any thread may call any function. A creator returns its object or NULL; every other call that can fail
  * returns a gw_status. Either way gw_last_error() says why. Passing a NULL object is an error that keeps the
@@ -25,15 +25,20 @@ extern "C" {
 typedef struct gw_device gw_device;
 typedef struct gw_queue gw_queue;
 typedef struct gw_event gw_event;
+typedef struct gw_graph gw_graph;
 /* A compiled kernel. gwcc declares one, NAME_kernel, for each kernel of a file. */
 typedef struct gw_kernel gw_kernel;
+
+/* Of the library that the program is running with, as "MAJOR.MINOR.PATCH". version.h has that of the headers.
+ */
+GW_API const char *gw_version(void);
 
 /* ---- Errors ---- */
 
 /* Later releases may add further errors. */
 typedef enum gw_status {
     GW_OK = 0,
-    GW_NOT_READY = 1,        /* from gw_queue_status only: work is still running */
+    GW_NOT_READY = 1,        /* from gw_queue_status and gw_event_status only */
     GW_ERROR_INVALID = 2,    /* an argument is wrong, or the fields of a launch disagree */
     GW_ERROR_LIMIT = 3,      /* past a limit of the device or the kernel */
     GW_ERROR_NO_DEVICE = 4,  /* the device or its backend is absent */
@@ -158,6 +163,9 @@ GW_API gw_status gw_queue_wait(gw_queue *queue);
 /* GW_OK, GW_NOT_READY or the kept failure. Neither waits nor clears. */
 GW_API gw_status gw_queue_status(gw_queue *queue);
 GW_API gw_device *gw_queue_device(const gw_queue *queue);
+/* Runs `function` on the host once the queue's earlier work has ended, and before its later work starts. It
+ * may run on any thread, and must not call Gridwork or a GPU's runtime, or wait for work on a device. */
+GW_API gw_status gw_queue_call(gw_queue *queue, void (*function)(void *context), void *context);
 
 /* ---- Events ----
  *
@@ -172,6 +180,8 @@ GW_API gw_status gw_event_destroy(gw_event *event);
 GW_API gw_status gw_event_record(gw_queue *queue, gw_event *event);
 /* Blocks until the mark is reached. An event that was never recorded counts as reached. */
 GW_API gw_status gw_event_wait(gw_event *event);
+/* As gw_event_wait, but GW_NOT_READY instead of blocking. */
+GW_API gw_status gw_event_status(gw_event *event);
 /* Later work on `queue` starts only once the event's present mark is reached. */
 GW_API gw_status gw_queue_wait_event(gw_queue *queue, gw_event *event);
 /* Waits for both events, then gives the device's time from `start` to `end`. */
@@ -237,7 +247,8 @@ GW_API void *gw_variable_address(gw_device *device, const gw_kernel *kernel, con
 /* For gw_launch.flags. */
 enum {
     /* Sizes the launch, along x, with as many groups as the device holds at once. It suits kernels that loop
-     * over their data in steps of gw_global_size. Implies GW_BEST_OCCUPANCY. */
+     * over their data in steps of gw_global_size, and is the largest grid that a GPU gives a GW_COOPERATIVE
+     * kernel. Implies GW_BEST_OCCUPANCY. */
     GW_FILL_DEVICE = 1,
     /* Where the group size is left to be chosen, picks the one that keeps the most items resident. */
     GW_BEST_OCCUPANCY = 2
@@ -284,6 +295,9 @@ typedef struct gw_plan {
     float occupancy;          /* the share of a processor's sub-group slots that they fill, up to 1 */
     /* "item slots", "group slots" (as on a CPU), "registers", "scalar registers" or "shared memory" */
     const char *limited_by;
+
+    /* The most groups of this size that a launch may have, where the kernel is GW_COOPERATIVE; else 0. */
+    uint64_t max_cooperative_groups;
 } gw_plan;
 
 GW_API gw_status gw_plan_launch_sized(const gw_kernel *kernel, gw_device *device, const gw_launch *launch,
@@ -310,6 +324,29 @@ static inline gw_status gw_nearest_launch(const gw_kernel *kernel, gw_device *de
  * before the call returns. */
 GW_API gw_status gw_launch_kernel_sized(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,
                                         size_t launch_size, const void *arguments, size_t argument_bytes);
+
+/* ---- Graphs ----
+ *
+ * Between gw_graph_begin and gw_graph_end a queue records its launches, copies, fills, host calls and graph
+ * launches, and runs none. Arguments and addresses are taken then; memory is read at each replay.
+ *
+ * Another queue of the device joins the recording by waiting for an event that was recorded in it, and its
+ * work is a branch that may run beside the rest. Before the end, the first queue must wait in turn for all of
+ * each branch. Such an event orders only the graph's work, and cannot be waited for outside it.
+ *
+ * These cannot be recorded: a wait for the queue or its status, a wait for an event from outside, tuning,
+ * gw_free_after, and a copy that goes through the host. As after any refusal, the queues then skip their work
+ * until gw_graph_end hands the failure over. Work put on gw_queue_native runs at once, and is not recorded.
+ */
+
+GW_API gw_status gw_graph_begin(gw_queue *queue);
+/* On the queue that began. Even where it fails, all the queues then run their work again. */
+GW_API gw_graph *gw_graph_end(gw_queue *queue);
+/* Replays the graph as one piece of the work of any queue of its device. It is refused once an allocation has
+ * been freed that a recorded copy, fill or argument points into. */
+GW_API gw_status gw_graph_launch(gw_queue *queue, gw_graph *graph);
+/* Takes NULL. Replays are not disturbed: as gw_free does, it may first wait for the device's queues. */
+GW_API gw_status gw_graph_destroy(gw_graph *graph);
 
 /* ---- Tuning ----
  *

@@ -37,7 +37,17 @@ typedef struct gw_impl_gpu_dispatch {
     uint32_t last_group_size[3];
     uint32_t reciprocal[2];      /* of group_size */
     uint32_t last_reciprocal[2]; /* of last_group_size */
+    /* NULL unless the launch is cooperative. The entries of descriptor version 1 end before it. */
+    struct gw_impl_gpu_grid *grid;
 } gw_impl_gpu_dispatch;
+
+/* Where a cooperative launch's groups meet. It is zero at the start, and is followed by GW_GRID_WORDS of any
+ * value. A kernel that uses it counts as one that may assert. */
+typedef struct gw_impl_gpu_grid {
+    uint32_t arrivals;
+    uint32_t has_lost_group; /* one has ended or failed, so no barrier that is still open can be met */
+    uint64_t rest_of_line[15];
+} gw_impl_gpu_grid;
 
 /* A queue's first failed assert. An item claims the record by changing `failed` from 0 to 1. */
 typedef struct gw_impl_gpu_fault {
