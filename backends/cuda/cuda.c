@@ -16,7 +16,10 @@
     X(cuFuncSetAttribute) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamQuery) \
     X(cuStreamWaitEvent) X(cuMemcpyAsync) X(cuMemsetD8Async) X(cuLaunchKernel) X(cuEventCreate) \
     X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize) X(cuCtxGetCurrent) X(cuCtxSetCurrent) \
-    X(cuStreamGetCtx) X(cuMemcpy3DAsync) X(cuCtxEnablePeerAccess)
+    X(cuStreamGetCtx) X(cuMemcpy3DAsync) X(cuCtxEnablePeerAccess) X(cuLaunchCooperativeKernel) \
+    X(cuLaunchHostFunc) X(cuEventQuery) X(cuThreadExchangeStreamCaptureMode) X(cuStreamBeginCapture) \
+    X(cuStreamEndCapture) X(cuGraphDestroy) X(cuGraphInstantiateWithFlags) X(cuGraphExecDestroy) \
+    X(cuGraphLaunch)
 /* clang-format on */
 
 static struct {
@@ -50,6 +53,10 @@ static gpu_error classify(int code)
     case CUDA_ERROR_INVALID_PTX:
     case CUDA_ERROR_NO_BINARY_FOR_GPU: return GPU_ERROR_IMAGE;
     case CUDA_ERROR_UNSUPPORTED_PTX_VERSION: return GPU_ERROR_IMAGE_TOO_NEW;
+    case CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE: return GPU_ERROR_GRID_TOO_LARGE;
+    case CUDA_ERROR_NOT_SUPPORTED:
+    case CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED:
+    case CUDA_ERROR_STREAM_CAPTURE_INVALIDATED: return GPU_ERROR_CANNOT_CAPTURE;
     case ERROR_CONTAINED:
     case CUDA_ERROR_ILLEGAL_ADDRESS:
     case CUDA_ERROR_LAUNCH_TIMEOUT:
@@ -106,7 +113,7 @@ static gpu_result start(int *device_count)
 
 static gpu_result describe(int index, gpu_description *description, gw_device_info *info)
 {
-    uint32_t major = 0, minor = 0;
+    uint32_t major = 0, minor = 0, has_grids = 0;
     const struct {
         CUdevice_attribute attribute;
         uint32_t *value;
@@ -125,6 +132,7 @@ static gpu_result describe(int index, gpu_description *description, gw_device_in
         {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &info->processors},
         {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, &info->max_items_per_processor},
         {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, &info->shared_bytes_per_processor},
+        {CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, &has_grids},
     };
     CUdevice device = 0;
     size_t memory_bytes = 0;
@@ -135,6 +143,7 @@ static gpu_result describe(int index, gpu_description *description, gw_device_in
     if (result.code == 0) result = GPU_CALL(cuDeviceTotalMem, &memory_bytes, device);
     for (size_t i = 0; result.code == 0 && i < sizeof queries / sizeof *queries; i++)
         result = GPU_CALL(cuDeviceGetAttribute, (int *)queries[i].value, queries[i].attribute, device);
+    if (!has_grids) description->why_no_grids = "its driver offers none";
     info->memory_bytes = memory_bytes;
     info->max_items_per_dispatch = UINT64_MAX;
     snprintf(description->target, sizeof description->target, "sm_%u%u", major, minor);
@@ -322,6 +331,18 @@ static gpu_result launch(void *stream, void *function, const gpu_launch *shape)
                     shape->arguments, NULL);
 }
 
+static gpu_result launch_grid(void *stream, void *function, const gpu_launch *shape)
+{
+    return GPU_CALL(cuLaunchCooperativeKernel, function, shape->blocks[0], shape->blocks[1], shape->blocks[2],
+                    shape->threads[0], shape->threads[1], shape->threads[2], shape->shared_bytes, stream,
+                    shape->arguments);
+}
+
+static gpu_result call(void *stream, void (*function)(void *context), void *context)
+{
+    return GPU_CALL(cuLaunchHostFunc, stream, function, context);
+}
+
 static gpu_result create_event(void **event)
 {
     CUevent created = NULL;
@@ -345,6 +366,11 @@ static gpu_result wait_event(void *event)
     return GPU_CALL(cuEventSynchronize, event);
 }
 
+static gpu_result poll_event(void *event)
+{
+    return GPU_CALL(cuEventQuery, event);
+}
+
 static gpu_result stream_wait_event(void *stream, void *event)
 {
     return GPU_CALL(cuStreamWaitEvent, stream, event, CU_EVENT_WAIT_DEFAULT);
@@ -353,6 +379,56 @@ static gpu_result stream_wait_event(void *stream, void *event)
 static gpu_result elapsed(void *first, void *last, float *milliseconds)
 {
     return GPU_CALL(cuEventElapsedTime, milliseconds, first, last);
+}
+
+static gpu_result relax_capture_mode(int *saved)
+{
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    const gpu_result result = GPU_CALL(cuThreadExchangeStreamCaptureMode, &mode);
+    *saved = (int)mode;
+    return result;
+}
+
+static gpu_result restore_capture_mode(int saved)
+{
+    CUstreamCaptureMode mode = (CUstreamCaptureMode)saved;
+    return GPU_CALL(cuThreadExchangeStreamCaptureMode, &mode);
+}
+
+static gpu_result begin_capture(void *stream)
+{
+    return GPU_CALL(cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_RELAXED);
+}
+
+static gpu_result end_capture(void *stream, void **captured)
+{
+    CUgraph ended = NULL;
+    const gpu_result result = GPU_CALL(cuStreamEndCapture, stream, &ended);
+    *captured = ended;
+    return result;
+}
+
+static gpu_result destroy_captured(void *captured)
+{
+    return GPU_CALL(cuGraphDestroy, captured);
+}
+
+static gpu_result instantiate(void *captured, void **graph)
+{
+    CUgraphExec created = NULL;
+    const gpu_result result = GPU_CALL(cuGraphInstantiateWithFlags, &created, captured, 0);
+    *graph = result.code == 0 ? created : NULL;
+    return result;
+}
+
+static gpu_result destroy_graph(void *graph)
+{
+    return GPU_CALL(cuGraphExecDestroy, graph);
+}
+
+static gpu_result launch_graph(void *stream, void *graph)
+{
+    return GPU_CALL(cuGraphLaunch, graph, stream);
 }
 
 static const gpu_driver driver = {
@@ -387,12 +463,23 @@ static const gpu_driver driver = {
     .copy_rows = copy_rows,
     .fill = fill,
     .launch = launch,
+    .launch_grid = launch_grid,
+    .call = call,
     .create_event = create_event,
     .destroy_event = destroy_event,
     .record_event = record_event,
     .wait_event = wait_event,
+    .poll_event = poll_event,
     .stream_wait_event = stream_wait_event,
     .elapsed = elapsed,
+    .relax_capture_mode = relax_capture_mode,
+    .restore_capture_mode = restore_capture_mode,
+    .begin_capture = begin_capture,
+    .end_capture = end_capture,
+    .destroy_captured = destroy_captured,
+    .instantiate = instantiate,
+    .destroy_graph = destroy_graph,
+    .launch_graph = launch_graph,
 };
 
 GPU_DEFINE_BACKEND(cuda, driver);

@@ -28,6 +28,8 @@ gw_status gw_gpu_open_device(gpu_runtime *runtime, uint32_t index, const gw_devi
         return status;
     }
     opened->max_shared_bytes = info->max_shared_bytes;
+    opened->max_resident_groups =
+        (uint64_t)info->processors * info->max_items_per_processor / info->subgroup_size;
     info->product = opened->description.product;
     info->target = opened->description.target;
     info->engine = "native";
@@ -84,6 +86,13 @@ gw_status gw_gpu_leave(const gpu_scope *scope, gpu_result result)
     return report(scope->device, result.code != 0 ? result : left);
 }
 
+gw_status gw_gpu_leave_unready(const gpu_scope *scope, gpu_result result, gpu_error expected)
+{
+    if (!gw_gpu_result_is(scope->device, result, expected)) return gw_gpu_leave(scope, result);
+    const gw_status status = gw_gpu_leave(scope, GPU_SUCCESS);
+    return status != GW_OK ? status : GW_NOT_READY;
+}
+
 gw_status gw_gpu_leave_or_destroy(const gpu_scope *scope, gpu_result result, void **object,
                                   gpu_destructor *destroy)
 {
@@ -105,4 +114,10 @@ gw_status gw_gpu_destroy(gw_backend_device *device, void *object, gpu_destructor
     if (device->runtime->state != GPU_RUNNING || device->lost) return GW_OK;
     const gpu_scope scope = gw_gpu_enter(device);
     return scope.status != GW_OK ? scope.status : gw_gpu_leave(&scope, destroy(object));
+}
+
+void gw_gpu_discard(gw_backend_device *device, void *object, gpu_destructor *destroy, gw_status *status)
+{
+    const gw_status destroyed = object ? gw_gpu_destroy(device, object, destroy) : GW_OK;
+    if (destroyed != GW_OK) *status = destroyed;
 }

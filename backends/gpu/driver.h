@@ -22,13 +22,16 @@ typedef enum gpu_error {
     GPU_ERROR_MEMORY,
     GPU_ERROR_IMAGE,
     GPU_ERROR_IMAGE_TOO_NEW,
+    GPU_ERROR_GRID_TOO_LARGE,
+    GPU_ERROR_CANNOT_CAPTURE,
     GPU_ERROR_STICKY /* every later call on the device fails too */
 } gpu_error;
 
 typedef struct gpu_description {
     char product[256];
-    char target[64];   /* "sm_90", "gfx90a" */
-    char features[64]; /* ":sramecc+:xnack-" */
+    char target[64];          /* "sm_90", "gfx90a" */
+    char features[64];        /* ":sramecc+:xnack-" */
+    const char *why_no_grids; /* NULL where launches can be cooperative */
 } gpu_description;
 
 typedef struct gpu_launch {
@@ -88,13 +91,31 @@ typedef struct gpu_driver {
     gpu_result (*copy_rows)(void *stream, const gw_rows *rows);
     gpu_result (*fill)(void *stream, void *pointer, unsigned char byte, size_t bytes);
     gpu_result (*launch)(void *stream, void *function, const gpu_launch *launch);
+    /* With all blocks resident. */
+    gpu_result (*launch_grid)(void *stream, void *function, const gpu_launch *launch);
+    gpu_result (*call)(void *stream, void (*function)(void *context), void *context);
 
     gpu_result (*create_event)(void **event);
     gpu_destructor *destroy_event;
     gpu_result (*record_event)(void *stream, void *event);
     gpu_result (*wait_event)(void *event);
+    gpu_result (*poll_event)(void *event);
     gpu_result (*stream_wait_event)(void *stream, void *event);
     gpu_result (*elapsed)(void *start, void *end, float *milliseconds);
+
+    /* Optional. Whether this runtime can be trusted with a graph of so many streams. */
+    bool (*can_capture)(size_t streams);
+    /* Exempts this thread from the bans of the application's captures. `saved` is for restore_capture_mode.
+     */
+    gpu_result (*relax_capture_mode)(int *saved);
+    gpu_result (*restore_capture_mode)(int saved);
+    /* Such a capture bans nothing on other streams. */
+    gpu_result (*begin_capture)(void *stream);
+    gpu_result (*end_capture)(void *stream, void **captured);
+    gpu_destructor *destroy_captured;
+    gpu_result (*instantiate)(void *captured, void **graph);
+    gpu_destructor *destroy_graph;
+    gpu_result (*launch_graph)(void *stream, void *graph);
 } gpu_driver;
 
 /* ---- A vendor's symbols ----
@@ -118,5 +139,7 @@ typedef struct gpu_symbol {
  * cross runtimes, else the first that loads. */
 gw_status gw_gpu_open_library(const char *const *libraries, void **library);
 gw_status gw_gpu_find_symbols(void *library, const gpu_symbol *symbols, size_t count);
+/* Whether the library has them all. */
+bool gw_gpu_find_optional_symbols(void *library, const gpu_symbol *symbols, size_t count);
 
 #endif

@@ -39,12 +39,20 @@ gw_status gw_gpu_copy_rows(gw_backend_queue *queue, const gw_rows *rows);
 gw_status gw_gpu_fill(gw_backend_queue *queue, void *pointer, unsigned char byte, size_t bytes);
 gw_status gw_gpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
                           const void *arguments);
+gw_status gw_gpu_dispatch_grid(gw_backend_queue *queue, gw_backend_kernel *kernel,
+                               const gw_geometry *geometry, const void *arguments);
+gw_status gw_gpu_call(gw_backend_queue *queue, void (*function)(void *context), void *context);
 gw_status gw_gpu_create_event(gw_backend_device *device, gw_backend_event **event);
 gw_status gw_gpu_destroy_event(gw_backend_event *event);
 gw_status gw_gpu_record_event(gw_backend_queue *queue, gw_backend_event *event);
 gw_status gw_gpu_wait_event(gw_backend_event *event);
+gw_status gw_gpu_poll_event(gw_backend_event *event);
 gw_status gw_gpu_queue_wait_event(gw_backend_queue *queue, gw_backend_event *event);
 gw_status gw_gpu_elapsed(gw_backend_event *start, gw_backend_event *end, double *seconds);
+gw_status gw_gpu_begin_graph(gw_backend_queue *const *queues, size_t count);
+gw_status gw_gpu_end_graph(gw_backend_queue *const *queues, size_t count, gw_backend_graph **graph);
+gw_status gw_gpu_launch_graph(gw_backend_queue *queue, gw_backend_graph *graph);
+gw_status gw_gpu_destroy_graph(gw_backend_graph *graph);
 
 #define GPU_DEFINE_BACKEND(vendor, vendor_driver)                                                      \
     static gpu_runtime runtime = {.driver = &(vendor_driver)};                                         \
@@ -84,6 +92,13 @@ gw_status gw_gpu_elapsed(gw_backend_event *start, gw_backend_event *end, double 
         .wrap_queue = gw_gpu_wrap_queue,                                                               \
         .native_queue = gw_gpu_native_queue,                                                           \
         .find_variable = gw_gpu_find_variable,                                                         \
+        .poll_event = gw_gpu_poll_event,                                                               \
+        .call = gw_gpu_call,                                                                           \
+        .dispatch_grid = gw_gpu_dispatch_grid,                                                         \
+        .begin_graph = gw_gpu_begin_graph,                                                             \
+        .end_graph = gw_gpu_end_graph,                                                                 \
+        .launch_graph = gw_gpu_launch_graph,                                                           \
+        .destroy_graph = gw_gpu_destroy_graph,                                                         \
     }
 
 #endif

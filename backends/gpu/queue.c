@@ -1,19 +1,8 @@
-/* Queues, and all that is submitted to them. */
+/* Queues and events, and the work on them other than launches and graphs. */
 #include "objects.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-struct gw_backend_queue {
-    gw_backend_device *device;
-    void *stream;
-    bool owns_stream;
-    atomic_bool has_work; /* since the last wait */
-    /* A gw_impl_gpu_fault on the device, from the first launch that may assert. */
-    _Atomic(void *) fault;
-    pthread_mutex_t fault_lock;   /* so that two waiters report one failure once */
-    gw_impl_gpu_fault fault_copy; /* here, since a copy into it may outlive a wait that fails */
-};
 
 struct gw_backend_event {
     gw_backend_device *device;
@@ -74,105 +63,41 @@ void *gw_gpu_native_queue(gw_backend_queue *queue)
 gw_status gw_gpu_destroy_queue(gw_backend_queue *queue)
 {
     gw_backend_device *const device = queue->device;
-    const gw_status released =
-        queue->fault ? gw_gpu_destroy(device, queue->fault, device->driver->release) : GW_OK;
-    const gw_status destroyed =
-        queue->owns_stream ? gw_gpu_destroy(device, queue->stream, device->driver->destroy_stream) : GW_OK;
+    gw_status status = GW_OK;
+    gw_gpu_discard(device, queue->fault, device->driver->release, &status);
+    gw_gpu_discard(device, queue->grid, device->driver->release, &status);
+    if (queue->owns_stream) gw_gpu_discard(device, queue->stream, device->driver->destroy_stream, &status);
     pthread_mutex_destroy(&queue->fault_lock);
     free(queue);
-    return destroyed != GW_OK ? destroyed : released;
+    return status;
 }
 
-/* As gw_gpu_enter, for submitting work. */
-static gpu_scope enter_queue(gw_backend_queue *queue)
+gpu_scope gw_gpu_enter_queue(gw_backend_queue *queue)
 {
     atomic_store_explicit(&queue->has_work, true, memory_order_relaxed);
     return gw_gpu_enter(queue->device);
 }
 
-/* ---- Launches: the choice of entry, and the general one's hidden argument. See gpu_abi.h. ---- */
-
-_Static_assert(GW_MAX_ARGUMENT_BYTES + sizeof(gw_impl_gpu_dispatch) <= 4096,
-               "the hidden argument must fit beside the largest arguments");
-
-static bool suits_whole_entry(const gw_geometry *geometry)
+gw_status gw_gpu_leave_queue(const gpu_scope *scope, const gw_backend_queue *queue, gpu_result result)
 {
-    for (int axis = 0; axis < 3; axis++)
-        if (geometry->dispatch_groups[axis] != geometry->num_groups[axis] ||
-            (uint64_t)geometry->num_groups[axis] * geometry->group_size[axis] != geometry->global_size[axis])
-            return false;
-    return geometry->group_size[0] > 1;
+    return queue->origin ? gw_gpu_leave_unready(scope, result, GPU_ERROR_CANNOT_CAPTURE)
+                         : gw_gpu_leave(scope, result);
 }
 
-static void describe_dispatch(const gw_geometry *geometry, gw_impl_gpu_dispatch *hidden)
-{
-    for (int axis = 0; axis < 3; axis++) {
-        const uint64_t before_last = (uint64_t)(geometry->num_groups[axis] - 1) * geometry->group_size[axis];
-        hidden->global_size[axis] = geometry->global_size[axis];
-        hidden->num_groups[axis] = geometry->num_groups[axis];
-        hidden->first_group[axis] = geometry->first_group[axis];
-        hidden->group_size[axis] = geometry->group_size[axis];
-        hidden->last_group_size[axis] = (uint32_t)(geometry->global_size[axis] - before_last);
-    }
-    for (int axis = 0; axis < 2; axis++) {
-        hidden->reciprocal[axis] = GW_IMPL_RECIPROCAL(hidden->group_size[axis]);
-        hidden->last_reciprocal[axis] = GW_IMPL_RECIPROCAL(hidden->last_group_size[axis]);
-    }
-}
-
-/* Makes sure that the queue has its fault record. */
-static gw_status prepare_fault(gw_backend_queue *queue)
+gw_status gw_gpu_prepare_fault(gw_backend_queue *queue)
 {
     if (atomic_load_explicit(&queue->fault, memory_order_relaxed)) return GW_OK;
-    const gpu_scope scope = enter_queue(queue);
+    const gpu_scope scope = gw_gpu_enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
     const gpu_driver *const driver = queue->device->driver;
     void *fault = NULL;
     gpu_result result = driver->allocate(GW_MEMORY_DEVICE, sizeof(gw_impl_gpu_fault), &fault);
-    if (result.code == 0) result = driver->fill(queue->stream, fault, 0, sizeof(gw_impl_gpu_fault));
+    /* A graph's record is set before each replay. */
+    if (result.code == 0 && !queue->origin)
+        result = driver->fill(queue->stream, fault, 0, sizeof(gw_impl_gpu_fault));
     const gw_status status = gw_gpu_leave_or_destroy(&scope, result, &fault, driver->release);
     queue->fault = fault;
     return status;
-}
-
-gw_status gw_gpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
-                          const void *arguments)
-{
-    if (kernel->can_assert) {
-        const gw_status status = prepare_fault(queue);
-        if (status != GW_OK) return status;
-    }
-
-    /* With a pointer for each argument, the driver places them where the image wants them. */
-    const gw_kernel *const descriptor = kernel->descriptor;
-    void *pointers[1 + GW_MAX_ARGUMENTS];
-    for (uint32_t i = 0; i < descriptor->argument_count; i++)
-        pointers[1 + i] = (char *)arguments + descriptor->arguments[i].offset;
-
-    const uint32_t *const groups = geometry->dispatch_groups, *const size = geometry->group_size;
-    gpu_launch launch = {.blocks = {groups[0], groups[1], groups[2]},
-                         .threads = {size[0], size[1], size[2]},
-                         .shared_bytes = geometry->dynamic_shared_bytes,
-                         .arguments = pointers + 1};
-    void *function = kernel->whole;
-    gw_impl_gpu_dispatch hidden;
-    if (!function || !suits_whole_entry(geometry)) {
-        describe_dispatch(geometry, &hidden);
-        hidden.fault = atomic_load_explicit(&queue->fault, memory_order_relaxed);
-        hidden.kernel_name = kernel->label;
-        pointers[0] = &hidden;
-        launch.arguments = pointers;
-        launch.threads[0] = launch.threads[2] = 1;
-        launch.threads[1] = size[0] * size[1] * size[2];
-        function = kernel->general;
-    }
-
-    const gpu_scope scope = enter_queue(queue);
-    if (scope.status != GW_OK) return scope.status;
-    const gw_status status =
-        gw_gpu_leave(&scope, queue->device->driver->launch(queue->stream, function, &launch));
-    if (status == GW_OK) return GW_OK;
-    return gw_fail(status, "%s: %s", kernel->label, gw_last_error());
 }
 
 /* ---- Waits ---- */
@@ -214,13 +139,9 @@ static gw_status finish(gw_backend_queue *queue, gpu_result (*wait_or_poll)(void
     queue->has_work = false;
     gpu_result result = wait_or_poll(queue->stream);
     if (result.code != 0) queue->has_work = true;
-    if (gw_gpu_result_is(device, result, GPU_ERROR_NOT_READY)) {
-        const gw_status status = gw_gpu_leave(&scope, GPU_SUCCESS);
-        return status != GW_OK ? status : GW_NOT_READY;
-    }
     gw_impl_gpu_fault fault = {0};
     if (result.code == 0 && queue->fault) result = take_fault(queue, &fault);
-    const gw_status status = gw_gpu_leave(&scope, result);
+    const gw_status status = gw_gpu_leave_unready(&scope, result, GPU_ERROR_NOT_READY);
     return status == GW_OK && fault.failed ? fail_assert(&fault) : status;
 }
 
@@ -234,31 +155,39 @@ gw_status gw_gpu_poll(gw_backend_queue *queue)
     return finish(queue, queue->device->driver->poll_stream);
 }
 
-/* ---- Copies and fills ---- */
+/* ---- Copies, fills and host calls ---- */
 
 gw_status gw_gpu_copy(gw_backend_queue *queue, void *to, const void *from, size_t bytes)
 {
     const gw_status status = gw_gpu_connect_owners(queue->device->runtime, to, from);
     if (status != GW_OK) return status;
-    const gpu_scope scope = enter_queue(queue);
+    const gpu_scope scope = gw_gpu_enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
-    return gw_gpu_leave(&scope, queue->device->driver->copy(queue->stream, to, from, bytes));
+    return gw_gpu_leave_queue(&scope, queue, queue->device->driver->copy(queue->stream, to, from, bytes));
 }
 
 gw_status gw_gpu_copy_rows(gw_backend_queue *queue, const gw_rows *rows)
 {
     const gw_status status = gw_gpu_connect_owners(queue->device->runtime, rows->to, rows->from);
     if (status != GW_OK) return status;
-    const gpu_scope scope = enter_queue(queue);
+    const gpu_scope scope = gw_gpu_enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
-    return gw_gpu_leave(&scope, queue->device->driver->copy_rows(queue->stream, rows));
+    return gw_gpu_leave_queue(&scope, queue, queue->device->driver->copy_rows(queue->stream, rows));
 }
 
 gw_status gw_gpu_fill(gw_backend_queue *queue, void *pointer, unsigned char byte, size_t bytes)
 {
-    const gpu_scope scope = enter_queue(queue);
+    const gpu_scope scope = gw_gpu_enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
-    return gw_gpu_leave(&scope, queue->device->driver->fill(queue->stream, pointer, byte, bytes));
+    return gw_gpu_leave_queue(&scope, queue,
+                              queue->device->driver->fill(queue->stream, pointer, byte, bytes));
+}
+
+gw_status gw_gpu_call(gw_backend_queue *queue, void (*function)(void *context), void *context)
+{
+    const gpu_scope scope = gw_gpu_enter_queue(queue);
+    if (scope.status != GW_OK) return scope.status;
+    return gw_gpu_leave_queue(&scope, queue, queue->device->driver->call(queue->stream, function, context));
 }
 
 /* ---- Events ---- */
@@ -288,9 +217,10 @@ gw_status gw_gpu_destroy_event(gw_backend_event *event)
 
 gw_status gw_gpu_record_event(gw_backend_queue *queue, gw_backend_event *event)
 {
-    const gpu_scope scope = enter_queue(queue);
+    const gpu_scope scope = gw_gpu_enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
-    return gw_gpu_leave(&scope, queue->device->driver->record_event(queue->stream, event->handle));
+    return gw_gpu_leave_queue(&scope, queue,
+                              queue->device->driver->record_event(queue->stream, event->handle));
 }
 
 gw_status gw_gpu_wait_event(gw_backend_event *event)
@@ -300,11 +230,20 @@ gw_status gw_gpu_wait_event(gw_backend_event *event)
     return gw_gpu_leave(&scope, event->device->driver->wait_event(event->handle));
 }
 
+gw_status gw_gpu_poll_event(gw_backend_event *event)
+{
+    const gpu_scope scope = gw_gpu_enter(event->device);
+    if (scope.status != GW_OK) return scope.status;
+    return gw_gpu_leave_unready(&scope, event->device->driver->poll_event(event->handle),
+                                GPU_ERROR_NOT_READY);
+}
+
 gw_status gw_gpu_queue_wait_event(gw_backend_queue *queue, gw_backend_event *event)
 {
-    const gpu_scope scope = enter_queue(queue);
+    const gpu_scope scope = gw_gpu_enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
-    return gw_gpu_leave(&scope, queue->device->driver->stream_wait_event(queue->stream, event->handle));
+    return gw_gpu_leave_queue(&scope, queue,
+                              queue->device->driver->stream_wait_event(queue->stream, event->handle));
 }
 
 gw_status gw_gpu_elapsed(gw_backend_event *start, gw_backend_event *end, double *seconds)

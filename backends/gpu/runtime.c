@@ -25,20 +25,27 @@ gw_status gw_gpu_open_library(const char *const *libraries, void **library)
                    libraries[1] ? "; older versions did not load either" : "");
 }
 
-gw_status gw_gpu_find_symbols(void *library, const gpu_symbol *symbols, size_t count)
+bool gw_gpu_find_optional_symbols(void *library, const gpu_symbol *symbols, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         void *const address = dlsym(library, symbols[i].name);
-        if (!address) return gw_fail(GW_ERROR_DRIVER, "the runtime is too old: %s", dlerror());
+        if (!address) return false;
         memcpy(symbols[i].slot, &address, sizeof address);
     }
-    return GW_OK;
+    return true;
+}
+
+gw_status gw_gpu_find_symbols(void *library, const gpu_symbol *symbols, size_t count)
+{
+    if (gw_gpu_find_optional_symbols(library, symbols, count)) return GW_OK;
+    return gw_fail(GW_ERROR_DRIVER, "the runtime is too old: %s", dlerror());
 }
 
 static const char *advice_for(gpu_error error)
 {
     switch (error) {
     case GPU_ERROR_IMAGE_TOO_NEW: return "; the driver is older than the toolkit that built this program";
+    case GPU_ERROR_GRID_TOO_LARGE: return "; the driver cannot keep so many groups resident, so launch fewer";
     case GPU_ERROR_STICKY: return "; a kernel faulted, and this process cannot use the device again";
     default: return "";
     }
@@ -51,6 +58,7 @@ static gw_status status_for(gpu_error error)
     case GPU_ERROR_MEMORY: return GW_ERROR_MEMORY;
     case GPU_ERROR_IMAGE:
     case GPU_ERROR_IMAGE_TOO_NEW: return GW_ERROR_IMAGE;
+    case GPU_ERROR_GRID_TOO_LARGE: return GW_ERROR_LIMIT;
     case GPU_ERROR_STICKY: return GW_ERROR_DEVICE_LOST;
     default: return GW_ERROR_DRIVER;
     }

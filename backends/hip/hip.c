@@ -1,11 +1,12 @@
 /* AMD GPUs, through the module API of ROCm 5, 6 and 7. Whichever's headers built this, it runs on all three:
- * the calls and constants used here are the same in each. */
+ * the calls and constants used here are the same in each that has them. */
 #include "../gpu/gpu.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <hip/hip_runtime_api.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -18,13 +19,29 @@
     X(hipStreamSynchronize) X(hipStreamQuery) X(hipStreamWaitEvent) X(hipMemcpyAsync) X(hipMemsetAsync) \
     X(hipModuleLaunchKernel) X(hipEventCreate) X(hipEventDestroy) X(hipEventRecord) \
     X(hipEventSynchronize) X(hipEventElapsedTime) X(hipGetStreamDeviceId) X(hipMemcpy2DAsync) \
-    X(hipModuleGetGlobal) X(hipDeviceCanAccessPeer) X(hipDeviceEnablePeerAccess)
+    X(hipModuleGetGlobal) X(hipDeviceCanAccessPeer) X(hipDeviceEnablePeerAccess) X(hipEventQuery) \
+    X(hipRuntimeGetVersion) X(hipStreamAddCallback) X(hipStreamIsCapturing)
+/* Not looked for before ROCm 6.2, whose change log has the fix for calls that a capture let through. */
+#define GRAPH_SYMBOLS(X) \
+    X(hipLaunchHostFunc) X(hipThreadExchangeStreamCaptureMode) X(hipStreamBeginCapture) \
+    X(hipStreamEndCapture) X(hipGraphDestroy) X(hipGraphInstantiateWithFlags) X(hipGraphExecDestroy) \
+    X(hipGraphLaunch)
 /* clang-format on */
 
 static struct {
     SYMBOLS(GPU_SYMBOL_FIELD)
+    GRAPH_SYMBOLS(GPU_SYMBOL_FIELD)
     hipError_t (*get_properties)(void *properties, int device);
+    /* NULL before ROCm 5.5, whose header is the first to declare it. */
+    hipError_t (*hipModuleLaunchCooperativeKernel)(hipFunction_t function, unsigned blocks_x,
+                                                   unsigned blocks_y, unsigned blocks_z, unsigned threads_x,
+                                                   unsigned threads_y, unsigned threads_z,
+                                                   unsigned shared_bytes, hipStream_t stream,
+                                                   void **arguments);
 } api;
+
+static void *library;
+static bool has_graphs;
 
 /* Only hipDeviceProp_t has the target's name, and ROCm 6 moved it. The symbol decides the layout. */
 enum { TARGET_OFFSET_R0000 = 396, TARGET_OFFSET_R0600 = 1160, PROPERTIES_BYTES = 4096 };
@@ -44,10 +61,12 @@ static gw_status load(void)
                                             "/opt/rocm/lib/libamdhip64.so.5",
                                             NULL};
     static const gpu_symbol symbols[] = {SYMBOLS(GPU_SYMBOL_ROW)};
-    void *library = NULL;
     gw_status status = gw_gpu_open_library(libraries, &library);
     if (status == GW_OK) status = gw_gpu_find_symbols(library, symbols, sizeof symbols / sizeof *symbols);
     if (status != GW_OK) return status;
+
+    static const gpu_symbol cooperative[] = {GPU_SYMBOL_ROW(hipModuleLaunchCooperativeKernel)};
+    gw_gpu_find_optional_symbols(library, cooperative, 1);
 
     gpu_symbol properties = {"hipGetDevicePropertiesR0600", &api.get_properties};
     target_offset = TARGET_OFFSET_R0600;
@@ -70,6 +89,10 @@ static gpu_error classify(int code)
     case hipErrorInvalidKernelFile:
     case hipErrorNoBinaryForGpu:
     case hipErrorSharedObjectInitFailed: return GPU_ERROR_IMAGE;
+    case hipErrorCooperativeLaunchTooLarge: return GPU_ERROR_GRID_TOO_LARGE;
+    case hipErrorNotSupported:
+    case hipErrorStreamCaptureUnsupported:
+    case hipErrorStreamCaptureInvalidated: return GPU_ERROR_CANNOT_CAPTURE;
     case hipErrorIllegalAddress:
     case hipErrorLaunchTimeOut:
     case hipErrorAssert: return GPU_ERROR_STICKY;
@@ -107,7 +130,14 @@ static unsigned rank_image(const gpu_description *device, const gw_image *image)
 /* This starts the runtime too. hipInit would blur "no device" into hipErrorInvalidDevice on ROCm 5. */
 static gpu_result start(int *device_count)
 {
-    return GPU_CALL(hipGetDeviceCount, device_count);
+    enum { ROCM_6_2 = 60200000 };
+    static const gpu_symbol symbols[] = {GRAPH_SYMBOLS(GPU_SYMBOL_ROW)};
+    int version = 0;
+    gpu_result result = GPU_CALL(hipGetDeviceCount, device_count);
+    if (result.code == 0) result = GPU_CALL(hipRuntimeGetVersion, &version);
+    has_graphs = version >= ROCM_6_2 &&
+                 gw_gpu_find_optional_symbols(library, symbols, sizeof symbols / sizeof *symbols);
+    return result;
 }
 
 static gpu_result read_target(int index, gpu_description *description)
@@ -126,6 +156,7 @@ static gpu_result read_target(int index, gpu_description *description)
  * ROCm 7, so neither is read. AMD has no opt-in tier. */
 static gpu_result describe(int index, gpu_description *description, gw_device_info *info)
 {
+    uint32_t has_grids = 0;
     const struct {
         hipDeviceAttribute_t attribute;
         uint32_t *value;
@@ -139,6 +170,7 @@ static gpu_result describe(int index, gpu_description *description, gw_device_in
         {hipDeviceAttributeMultiprocessorCount, &info->processors},
         {hipDeviceAttributeMaxThreadsPerMultiProcessor, &info->max_items_per_processor},
         {hipDeviceAttributeMaxSharedMemoryPerMultiprocessor, &info->shared_bytes_per_processor},
+        {hipDeviceAttributeCooperativeLaunch, &has_grids},
     };
     size_t memory_bytes = 0;
     gpu_result result = read_target(index, description);
@@ -148,6 +180,8 @@ static gpu_result describe(int index, gpu_description *description, gw_device_in
     if (result.code == 0) result = GPU_CALL(hipDeviceTotalMem, &memory_bytes, index);
     for (size_t i = 0; result.code == 0 && i < sizeof queries / sizeof *queries; i++)
         result = GPU_CALL(hipDeviceGetAttribute, (int *)queries[i].value, queries[i].attribute, index);
+    if (!has_grids) description->why_no_grids = "its driver offers none";
+    if (!api.hipModuleLaunchCooperativeKernel) description->why_no_grids = "they need ROCm 5.5 or later";
     info->memory_bytes = memory_bytes;
     /* A dispatch counts items in 32 bits, and the runtime truncates y and z silently. The grid limits that it
      * reports vary by release; these hold in all. */
@@ -302,6 +336,50 @@ static gpu_result launch(void *stream, void *function, const gpu_launch *shape)
                     shape->arguments, NULL);
 }
 
+/* Comes before a call that ignores a capture, and would run at once. */
+static gpu_result refuse_if_capturing(void *stream, const char *refused)
+{
+    hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
+    const gpu_result result = GPU_CALL(hipStreamIsCapturing, stream, &capture);
+    if (result.code != 0 || capture == hipStreamCaptureStatusNone) return result;
+    return (gpu_result){hipErrorStreamCaptureUnsupported, refused};
+}
+
+static gpu_result launch_grid(void *stream, void *function, const gpu_launch *shape)
+{
+    const gpu_result result = refuse_if_capturing(stream, "hipModuleLaunchCooperativeKernel");
+    if (result.code != 0) return result;
+    return GPU_CALL(hipModuleLaunchCooperativeKernel, function, shape->blocks[0], shape->blocks[1],
+                    shape->blocks[2], shape->threads[0], shape->threads[1], shape->threads[2],
+                    shape->shared_bytes, stream, shape->arguments);
+}
+
+typedef struct host_call {
+    void (*function)(void *context);
+    void *context;
+} host_call;
+
+static void run_callback(hipStream_t stream, hipError_t error, void *pending)
+{
+    (void)stream;
+    const host_call called = *(const host_call *)pending;
+    free(pending);
+    if (error == hipSuccess) called.function(called.context);
+}
+
+static gpu_result call(void *stream, void (*function)(void *context), void *context)
+{
+    if (has_graphs) return GPU_CALL(hipLaunchHostFunc, stream, function, context);
+    gpu_result result = refuse_if_capturing(stream, "hipStreamAddCallback");
+    if (result.code != 0) return result;
+    host_call *const pending = malloc(sizeof *pending);
+    if (!pending) return (gpu_result){hipErrorOutOfMemory, "malloc"};
+    *pending = (host_call){function, context};
+    result = GPU_CALL(hipStreamAddCallback, stream, run_callback, pending, 0);
+    if (result.code != 0) free(pending);
+    return result;
+}
+
 static gpu_result create_event(void **event)
 {
     hipEvent_t created = NULL;
@@ -325,6 +403,11 @@ static gpu_result wait_event(void *event)
     return GPU_CALL(hipEventSynchronize, event);
 }
 
+static gpu_result poll_event(void *event)
+{
+    return GPU_CALL(hipEventQuery, event);
+}
+
 static gpu_result stream_wait_event(void *stream, void *event)
 {
     return GPU_CALL(hipStreamWaitEvent, stream, event, 0);
@@ -333,6 +416,63 @@ static gpu_result stream_wait_event(void *stream, void *event)
 static gpu_result elapsed(void *first, void *last, float *milliseconds)
 {
     return GPU_CALL(hipEventElapsedTime, milliseconds, first, last);
+}
+
+/* With branches, ROCm 6.2 may end a replay before they have all ended, and it recurses without end in a
+ * capture where two have waited for each other. */
+static bool can_capture(size_t streams)
+{
+    return has_graphs && streams == 1;
+}
+
+static gpu_result relax_capture_mode(int *saved)
+{
+    hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;
+    const gpu_result result = GPU_CALL(hipThreadExchangeStreamCaptureMode, &mode);
+    *saved = (int)mode;
+    return result;
+}
+
+static gpu_result restore_capture_mode(int saved)
+{
+    hipStreamCaptureMode mode = (hipStreamCaptureMode)saved;
+    return GPU_CALL(hipThreadExchangeStreamCaptureMode, &mode);
+}
+
+static gpu_result begin_capture(void *stream)
+{
+    return GPU_CALL(hipStreamBeginCapture, stream, hipStreamCaptureModeRelaxed);
+}
+
+static gpu_result end_capture(void *stream, void **captured)
+{
+    hipGraph_t ended = NULL;
+    const gpu_result result = GPU_CALL(hipStreamEndCapture, stream, &ended);
+    *captured = ended;
+    return result;
+}
+
+static gpu_result destroy_captured(void *captured)
+{
+    return GPU_CALL(hipGraphDestroy, captured);
+}
+
+static gpu_result instantiate(void *captured, void **graph)
+{
+    hipGraphExec_t created = NULL;
+    const gpu_result result = GPU_CALL(hipGraphInstantiateWithFlags, &created, captured, 0);
+    *graph = result.code == 0 ? created : NULL;
+    return result;
+}
+
+static gpu_result destroy_graph(void *graph)
+{
+    return GPU_CALL(hipGraphExecDestroy, graph);
+}
+
+static gpu_result launch_graph(void *stream, void *graph)
+{
+    return GPU_CALL(hipGraphLaunch, graph, stream);
 }
 
 static const gpu_driver driver = {
@@ -366,12 +506,24 @@ static const gpu_driver driver = {
     .copy_rows = copy_rows,
     .fill = fill,
     .launch = launch,
+    .launch_grid = launch_grid,
+    .call = call,
     .create_event = create_event,
     .destroy_event = destroy_event,
     .record_event = record_event,
     .wait_event = wait_event,
+    .poll_event = poll_event,
     .stream_wait_event = stream_wait_event,
     .elapsed = elapsed,
+    .can_capture = can_capture,
+    .relax_capture_mode = relax_capture_mode,
+    .restore_capture_mode = restore_capture_mode,
+    .begin_capture = begin_capture,
+    .end_capture = end_capture,
+    .destroy_captured = destroy_captured,
+    .instantiate = instantiate,
+    .destroy_graph = destroy_graph,
+    .launch_graph = launch_graph,
 };
 
 GPU_DEFINE_BACKEND(hip, driver);
