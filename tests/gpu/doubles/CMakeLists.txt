@@ -1,4 +1,4 @@
-add_library(gw_double_model OBJECT memory.c runtime.c streams.c)
+add_library(gw_double_model OBJECT graphs.c memory.c runtime.c streams.c)
 target_include_directories(gw_double_model PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(gw_double_model PUBLIC gwcc_code_object Threads::Threads)
 

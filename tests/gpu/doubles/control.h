@@ -25,6 +25,7 @@ typedef enum double_error {
     DOUBLE_INVALID_CONTEXT = 201,
     DOUBLE_NO_BINARY = 209,
     DOUBLE_INVALID_HANDLE = 400,
+    DOUBLE_ILLEGAL_STATE = 401,
     DOUBLE_NOT_FOUND = 500,
     DOUBLE_NOT_READY = 600,
     DOUBLE_ILLEGAL_ADDRESS = 700,
@@ -32,7 +33,14 @@ typedef enum double_error {
     DOUBLE_PEER_ALREADY_ENABLED = 704,
     DOUBLE_MISALIGNED_ADDRESS = 716,
     DOUBLE_LAUNCH_FAILED = 719,
+    DOUBLE_GRID_TOO_LARGE = 720,
     DOUBLE_CAPTURE_UNSUPPORTED = 900,
+    DOUBLE_CAPTURE_INVALIDATED = 901,
+    DOUBLE_CAPTURE_MERGE = 902,
+    DOUBLE_CAPTURE_UNMATCHED = 903,
+    DOUBLE_CAPTURE_UNJOINED = 904,
+    DOUBLE_CAPTURE_ISOLATION = 905,
+    DOUBLE_CAPTURED_EVENT = 907,
     DOUBLE_UNKNOWN = 999
 } double_error;
 
@@ -53,6 +61,7 @@ typedef struct double_launch {
     unsigned blocks[3];
     unsigned threads[3];
     unsigned shared_bytes;
+    bool is_cooperative;
     int device;
     unsigned char parameters[DOUBLE_MAX_PARAMETER_BYTES]; /* laid out as the image says */
 } double_launch;
@@ -62,6 +71,8 @@ typedef struct double_control {
     const char *devices[DOUBLE_MAX_DEVICES];
     int start_error;
     size_t memory_bytes; /* of all devices together */
+    unsigned processors;
+    bool lacks_cooperative_launch;
 
     /* The call of this number, counted from 1, does nothing and returns `failure`. */
     size_t failing_call;
@@ -69,7 +80,8 @@ typedef struct double_control {
     /* Images whose target starts with this do not load, whatever the device. */
     const char *refused_target;
     bool lacks_peer_access;
-    /* As during a graph capture, whatever allocates, frees, loads, waits or polls is refused. */
+    /* As during an application's graph capture, whatever allocates, frees, loads, waits or polls is refused,
+     * on threads that have not relaxed their mode. */
     bool is_capturing;
     /* Stands in for device code, when a launch's turn comes. Any result but 0 is a sticky fault. */
     int (*run_kernel)(const double_launch *launch);
@@ -78,8 +90,8 @@ typedef struct double_control {
 
     /* What the double has seen. */
     const char *failed_call;
-    size_t calls, allocations, synchronisations, contexts;
-    size_t live_allocations, live_streams, live_events;
+    size_t calls, allocations, synchronisations, contexts, graph_launches;
+    size_t live_allocations, live_streams, live_events, live_graphs;
     size_t shared_limits_lowered;
     size_t peer_requests, copies_through_host;
 

@@ -11,8 +11,9 @@ CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd);
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum { MAX_CONTEXT_DEPTH = 16 };
+enum { MAX_CONTEXT_DEPTH = 16, PROCESSOR_SHARED_BYTES = 164 << 10 };
 static const unsigned max_threads[3] = {1024, 1024, 64}, max_blocks[3] = {INT32_MAX, 65535, 65535};
 
 struct CUctx_st {
@@ -41,6 +42,19 @@ int vendor_check_launch(const launch_shape *shape)
     return CUDA_SUCCESS;
 }
 
+/* Registers count only for PTX, as they are not read from a cubin. */
+unsigned vendor_resident_blocks(const double_entry *entry, unsigned threads, unsigned shared_bytes)
+{
+    enum {
+        BLOCK_SLOTS = 32,
+        RESERVED_BYTES = 1024,
+        WARPS_FOR_REGISTERS = 2048 / ((DOUBLE_REGISTERS + 7) / 8 * 8)
+    };
+    const unsigned warps = strncmp(entry->target, "sm_", strlen("sm_")) == 0 ? 64 : WARPS_FOR_REGISTERS;
+    return MIN(MIN(warps / howmany(threads, 32), BLOCK_SLOTS),
+               PROCESSOR_SHARED_BYTES / roundup(shared_bytes + RESERVED_BYTES, 128U));
+}
+
 static int answer(int *to, unsigned value)
 {
     *to = (int)value;
@@ -65,9 +79,12 @@ static int device_attribute(int *value, CUdevice_attribute attribute, CUdevice d
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return answer(value, 1024);
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: return answer(value, 48 << 10);
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return answer(value, DOUBLE_OPT_IN_BYTES);
-    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: return answer(value, 164 << 10);
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR:
+        return answer(value, PROCESSOR_SHARED_BYTES);
     case CU_DEVICE_ATTRIBUTE_WARP_SIZE: return answer(value, 32);
-    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return answer(value, 108);
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return answer(value, gw_double_control.processors);
+    case CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH:
+        return answer(value, !gw_double_control.lacks_cooperative_launch);
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return answer(value, 2048);
     default: return CUDA_ERROR_INVALID_VALUE;
     }
@@ -197,6 +214,7 @@ CUresult cuGetErrorName(CUresult error, const char **pStr)
         NAMED(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
         NAMED(CUDA_ERROR_MISALIGNED_ADDRESS);
         NAMED(CUDA_ERROR_LAUNCH_FAILED);
+        NAMED(CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
         NAMED(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
         NAMED(CUDA_ERROR_UNKNOWN);
     default: *pStr = NULL; return CUDA_ERROR_INVALID_VALUE;
@@ -391,6 +409,11 @@ CUresult cuEventSynchronize(CUevent hEvent)
     MODEL_DEVICE_CALL(CUresult, model_wait_event(hEvent));
 }
 
+CUresult cuEventQuery(CUevent hEvent)
+{
+    MODEL_DEVICE_CALL(CUresult, model_poll_event(hEvent));
+}
+
 CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd)
 {
     MODEL_DEVICE_CALL(CUresult, model_elapsed(hStart, hEnd, pMilliseconds));
@@ -405,4 +428,59 @@ CUresult cuLaunchKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDi
                                 .shared_bytes = sharedMemBytes};
     MODEL_DEVICE_CALL(CUresult,
                       extra ? CUDA_ERROR_INVALID_VALUE : model_launch(hStream, f, &shape, kernelParams));
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDimY,
+                                   unsigned int gridDimZ, unsigned int blockDimX, unsigned int blockDimY,
+                                   unsigned int blockDimZ, unsigned int sharedMemBytes, CUstream hStream,
+                                   void **kernelParams)
+{
+    const launch_shape shape = {.blocks = {gridDimX, gridDimY, gridDimZ},
+                                .threads = {blockDimX, blockDimY, blockDimZ},
+                                .shared_bytes = sharedMemBytes,
+                                .is_cooperative = true};
+    MODEL_DEVICE_CALL(CUresult, gw_double_control.lacks_cooperative_launch
+                                    ? CUDA_ERROR_NOT_SUPPORTED
+                                    : model_launch(hStream, f, &shape, kernelParams));
+}
+
+CUresult cuLaunchHostFunc(CUstream hStream, CUhostFn fn, void *userData)
+{
+    MODEL_DEVICE_CALL(CUresult, model_call(hStream, fn, userData));
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
+{
+    MODEL_CALL(CUresult, model_exchange_capture_mode(mode));
+}
+
+CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode)
+{
+    MODEL_DEVICE_CALL(CUresult, model_begin_capture(hStream, mode));
+}
+
+CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph)
+{
+    MODEL_DEVICE_CALL(CUresult, model_end_capture(hStream, (void **)phGraph));
+}
+
+CUresult cuGraphDestroy(CUgraph hGraph)
+{
+    MODEL_DEVICE_CALL(CUresult, model_destroy_captured(hGraph));
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags)
+{
+    MODEL_DEVICE_CALL(CUresult, flags != 0 ? CUDA_ERROR_INVALID_VALUE
+                                           : model_instantiate(hGraph, (void **)phGraphExec));
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec hGraphExec)
+{
+    MODEL_DEVICE_CALL(CUresult, model_destroy_graph(hGraphExec));
+}
+
+CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream)
+{
+    MODEL_DEVICE_CALL(CUresult, model_launch_graph(hStream, hGraphExec, true));
 }

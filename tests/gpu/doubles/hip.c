@@ -1,4 +1,4 @@
-/* A double of libamdhip64, built once for each ROCM_MAJOR. */
+/* A double of libamdhip64, built once for each ROCM_MAJOR: as ROCm 5.2, 6.2 and 7.2. */
 #include "model.h"
 
 #pragma GCC visibility push(default)
@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum { SHARED_BYTES = 64 << 10, MAX_THREADS = 1024 };
@@ -71,6 +72,26 @@ int vendor_check_launch(const launch_shape *shape)
     return hipSuccess;
 }
 
+static bool is_gfx9(int device)
+{
+    return gw_double_control.devices[device][strlen("gfx")] == '9';
+}
+
+/* With the register files of gfx90a and gfx1030. HIP counts only half of a WGP's shared memory. */
+unsigned vendor_resident_blocks(const double_entry *entry, unsigned threads, unsigned shared_bytes)
+{
+    enum { SIMDS = 4 };
+    const byte_span kernel = code_object_kernel(entry->module->image, entry->name);
+    const unsigned vectors = MAX(metadata_number(metadata_member(kernel, ".vgpr_count")), 1);
+    const unsigned scalars = MAX(metadata_number(metadata_member(kernel, ".sgpr_count")), 1);
+    const unsigned blocks = is_gfx9(current_device)
+                                ? SIMDS *
+                                      MIN(8, MIN(512 / roundup(vectors, 8U), 800 / roundup(scalars, 16U))) /
+                                      howmany(threads, 64)
+                                : SIMDS * MIN(16, 1024 / roundup(vectors, 16U)) / howmany(threads, 32);
+    return MIN(blocks, SHARED_BYTES / MAX(shared_bytes, 1));
+}
+
 static int answer(int *to, int value)
 {
     *to = value;
@@ -86,7 +107,6 @@ static int count_devices(int *count)
 
 static int device_attribute(int *value, hipDeviceAttribute_t attribute, int device)
 {
-    const bool is_gfx9 = gw_double_control.devices[device][strlen("gfx")] == '9';
     switch (attribute) {
     case hipDeviceAttributeMaxBlockDimX:
     case hipDeviceAttributeMaxBlockDimY:
@@ -94,8 +114,10 @@ static int device_attribute(int *value, hipDeviceAttribute_t attribute, int devi
     case hipDeviceAttributeMaxThreadsPerBlock: return answer(value, MAX_THREADS);
     case hipDeviceAttributeMaxSharedMemoryPerBlock:
     case hipDeviceAttributeMaxSharedMemoryPerMultiprocessor: return answer(value, SHARED_BYTES);
-    case hipDeviceAttributeWarpSize: return answer(value, is_gfx9 ? 64 : 32);
-    case hipDeviceAttributeMultiprocessorCount: return answer(value, 104);
+    case hipDeviceAttributeWarpSize: return answer(value, is_gfx9(device) ? 64 : 32);
+    case hipDeviceAttributeMultiprocessorCount: return answer(value, (int)gw_double_control.processors);
+    case hipDeviceAttributeCooperativeLaunch:
+        return answer(value, !gw_double_control.lacks_cooperative_launch);
     case hipDeviceAttributeMaxThreadsPerMultiProcessor: return answer(value, 2048);
     case hipDeviceAttributeSharedMemPerBlockOptin:
         return ROCM_MAJOR == 5 ? hipErrorInvalidValue : answer(value, 0);
@@ -138,6 +160,30 @@ static bool is_in_unreadable_file(const void *image)
     return is_unreadable;
 }
 
+typedef struct added_callback {
+    hipStreamCallback_t function;
+    hipStream_t stream;
+    void *context;
+} added_callback;
+
+static void run_callback(void *added)
+{
+    const added_callback called = *(const added_callback *)added;
+    free(added);
+    called.function(called.stream, hipSuccess, called.context);
+}
+
+static int add_callback(const added_callback *wanted)
+{
+    if (model_is_capturing(wanted->stream)) return hipErrorStreamCaptureUnsupported;
+    added_callback *const added = malloc(sizeof *added);
+    if (!added) return hipErrorOutOfMemory;
+    *added = *wanted;
+    const int code = model_call(wanted->stream, run_callback, added);
+    if (code != hipSuccess) free(added);
+    return code;
+}
+
 #define NAMED(code) \
     case code: return #code
 #define ON_DEVICE(device, code) (model_check_index(device) ? model_check_index(device) : (code))
@@ -176,6 +222,7 @@ const char *hipGetErrorName(hipError_t hip_error)
         NAMED(hipErrorIllegalAddress);
         NAMED(hipErrorLaunchOutOfResources);
         NAMED(hipErrorLaunchFailure);
+        NAMED(hipErrorCooperativeLaunchTooLarge);
         NAMED(hipErrorStreamCaptureUnsupported);
     default: return "hipErrorUnknown";
     }
@@ -184,6 +231,11 @@ const char *hipGetErrorName(hipError_t hip_error)
 hipError_t hipGetDeviceCount(int *count)
 {
     MODEL_CALL(hipError_t, count_devices(count));
+}
+
+hipError_t hipRuntimeGetVersion(int *runtimeVersion)
+{
+    MODEL_CALL(hipError_t, answer(runtimeVersion, ROCM_MAJOR * 10000000 + 200000));
 }
 
 hipError_t hipDeviceGetName(char *name, int len, hipDevice_t device)
@@ -348,6 +400,11 @@ hipError_t hipEventSynchronize(hipEvent_t event)
     MODEL_DEVICE_CALL(hipError_t, model_wait_event(event));
 }
 
+hipError_t hipEventQuery(hipEvent_t event)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_poll_event(event));
+}
+
 hipError_t hipEventElapsedTime(float *ms, hipEvent_t start, hipEvent_t stop)
 {
     MODEL_DEVICE_CALL(hipError_t, model_elapsed(start, stop, ms));
@@ -364,3 +421,84 @@ hipError_t hipModuleLaunchKernel(hipFunction_t f, unsigned int gridDimX, unsigne
     MODEL_DEVICE_CALL(hipError_t,
                       extra ? hipErrorInvalidValue : model_launch(stream, f, &shape, kernelParams));
 }
+
+hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback, void *userData,
+                                unsigned int flags)
+{
+    MODEL_DEVICE_CALL(hipError_t, flags != 0 ? hipErrorInvalidValue
+                                             : add_callback(&(added_callback){callback, stream, userData}));
+}
+
+hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus *pCaptureStatus)
+{
+    MODEL_DEVICE_CALL(hipError_t, (*pCaptureStatus = model_is_capturing(stream) ? hipStreamCaptureStatusActive
+                                                                                : hipStreamCaptureStatusNone,
+                                   hipSuccess));
+}
+
+/* ROCm 5.2 lacks the first two, and the backend must leave its graphs alone. */
+#if ROCM_MAJOR >= 6
+/* NOLINTNEXTLINE(readability-redundant-declaration): older headers lack it */
+EXPORTED hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t f, unsigned int gridDimX,
+                                                     unsigned int gridDimY, unsigned int gridDimZ,
+                                                     unsigned int blockDimX, unsigned int blockDimY,
+                                                     unsigned int blockDimZ, unsigned int sharedMemBytes,
+                                                     hipStream_t stream, void **kernelParams);
+hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t f, unsigned int gridDimX, unsigned int gridDimY,
+                                            unsigned int gridDimZ, unsigned int blockDimX,
+                                            unsigned int blockDimY, unsigned int blockDimZ,
+                                            unsigned int sharedMemBytes, hipStream_t stream,
+                                            void **kernelParams)
+{
+    const launch_shape shape = {.blocks = {gridDimX, gridDimY, gridDimZ},
+                                .threads = {blockDimX, blockDimY, blockDimZ},
+                                .shared_bytes = sharedMemBytes,
+                                .is_cooperative = true,
+                                .ignores_capture = ROCM_MAJOR == 6};
+    MODEL_DEVICE_CALL(hipError_t, gw_double_control.lacks_cooperative_launch
+                                      ? hipErrorLaunchFailure
+                                      : model_launch(stream, f, &shape, kernelParams));
+}
+
+hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t fn, void *userData)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_call(stream, fn, userData));
+}
+
+hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *mode)
+{
+    MODEL_CALL(hipError_t, model_exchange_capture_mode(mode));
+}
+
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_begin_capture(stream, mode));
+}
+
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t *pGraph)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_end_capture(stream, (void **)pGraph));
+}
+
+hipError_t hipGraphDestroy(hipGraph_t graph)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_destroy_captured(graph));
+}
+
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *pGraphExec, hipGraph_t graph,
+                                        unsigned long long flags)
+{
+    MODEL_DEVICE_CALL(hipError_t,
+                      flags != 0 ? hipErrorInvalidValue : model_instantiate(graph, (void **)pGraphExec));
+}
+
+hipError_t hipGraphExecDestroy(hipGraphExec_t graphExec)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_destroy_graph(graphExec));
+}
+
+hipError_t hipGraphLaunch(hipGraphExec_t graphExec, hipStream_t stream)
+{
+    MODEL_DEVICE_CALL(hipError_t, model_launch_graph(stream, graphExec, false));
+}
+#endif

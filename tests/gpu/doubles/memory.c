@@ -62,7 +62,7 @@ void *zeroed_variable(model_module *module, const char *name)
 
 int model_allocate(memory_kind kind, size_t bytes, void **pointer)
 {
-    if (gw_double_control.is_capturing) return DOUBLE_CAPTURE_UNSUPPORTED;
+    if (is_barred_by_capture()) return DOUBLE_CAPTURE_UNSUPPORTED;
     if (bytes == 0) return DOUBLE_INVALID_VALUE;
     if (bytes > gw_double_control.memory_bytes - bytes_in_use) return DOUBLE_OUT_OF_MEMORY;
     *pointer = add_memory(kind, bytes, 0xa5);
@@ -74,7 +74,7 @@ int model_allocate(memory_kind kind, size_t bytes, void **pointer)
 
 int model_free(void *pointer, bool pinned)
 {
-    if (gw_double_control.is_capturing) return DOUBLE_CAPTURE_UNSUPPORTED;
+    if (is_barred_by_capture()) return DOUBLE_CAPTURE_UNSUPPORTED;
     region *const freed = region_at((uintptr_t)pointer);
     if (!freed || freed->address != pointer || freed->kind > MEMORY_MANAGED ||
         pinned != (freed->kind == MEMORY_PINNED))

@@ -1,5 +1,5 @@
-/* What the two doubles share: devices, memory, streams that defer their work, events and modules. Each call
- * returns a double_error. */
+/* What the two doubles share: devices, memory, streams that defer their work, events, graphs and modules.
+ * Each call returns a double_error. */
 #ifndef GW_TEST_DOUBLE_MODEL_H
 #define GW_TEST_DOUBLE_MODEL_H
 
@@ -53,13 +53,28 @@ bool model_can_reach(int device, int peer);
 /* `refusal` is the vendor's code for a peer that is out of reach. */
 int model_enable_peer(int peer, int refusal);
 int model_fill(void *handle, void *to, unsigned char byte, size_t bytes);
+int model_call(void *handle, void (*call)(void *context), void *context);
 
 int model_create_event(void **created);
 int model_destroy_event(void *handle);
 int model_record_event(void *queue, void *handle);
 int model_wait_event(void *handle);
+int model_poll_event(void *handle);
 int model_stream_wait_event(void *queue, void *handle);
 int model_elapsed(void *start, void *end, float *milliseconds);
+
+/* The vendors number the modes alike. Only relaxed captures are modelled, and others are refused. */
+enum { CAPTURE_GLOBAL, CAPTURE_THREAD_LOCAL, CAPTURE_RELAXED };
+
+int model_exchange_capture_mode(unsigned *mode);
+int model_begin_capture(void *handle, unsigned mode);
+bool model_is_capturing(void *handle);
+int model_end_capture(void *handle, void **captured);
+int model_destroy_captured(void *captured);
+int model_instantiate(void *captured, void **created);
+int model_destroy_graph(void *handle);
+/* With `is_ordered`, a replay follows the graph's earlier ones on other streams. */
+int model_launch_graph(void *queue, void *handle, bool is_ordered);
 
 typedef struct model_module {
     byte_span image;
@@ -81,6 +96,8 @@ int model_check_function(const void *described);
 
 typedef struct launch_shape {
     unsigned blocks[3], threads[3], shared_bytes;
+    bool is_cooperative;
+    bool ignores_capture; /* it is submitted to run, even on a stream that captures */
 } launch_shape;
 
 int model_launch(void *handle, void *function, const launch_shape *shape, void *const *parameters);
@@ -93,5 +110,7 @@ void vendor_set_current_device(int device);
 int vendor_check_image(byte_span image, const char *device, char target[64]);
 int vendor_read_function(byte_span image, const char *name, model_function *function);
 int vendor_check_launch(const launch_shape *shape);
+/* How many such blocks one processor holds, by the count that limits a cooperative launch. */
+unsigned vendor_resident_blocks(const double_entry *entry, unsigned threads, unsigned shared_bytes);
 
 #endif

@@ -4,7 +4,15 @@
 
 #include "model.h"
 
-typedef enum object_kind { DESTROYED, STREAM = 0x6f626a01, EVENT, MODULE, FUNCTION } object_kind;
+typedef enum object_kind {
+    DESTROYED,
+    STREAM = 0x6f626a01,
+    EVENT,
+    MODULE,
+    FUNCTION,
+    CAPTURED,
+    GRAPH
+} object_kind;
 
 /* The first member of every object. */
 typedef struct object {
@@ -15,6 +23,9 @@ typedef struct object {
 
 /* For each device, the code of its sticky fault. */
 extern int faults[DOUBLE_MAX_DEVICES];
+
+/* Whether an application's capture bars this thread from calls that a graph could not hold. */
+bool is_barred_by_capture(void);
 
 /* Zeroed memory. */
 void *must_allocate(size_t bytes);

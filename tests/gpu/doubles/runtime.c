@@ -8,6 +8,7 @@
 #include <string.h>
 
 double_control gw_double_control = {.memory_bytes = DOUBLE_MEMORY_BYTES,
+                                    .processors = 108,
                                     .failure = DOUBLE_UNKNOWN,
                                     .find_variable = zeroed_variable,
                                     .resolve = resolve,
@@ -92,6 +93,22 @@ int model_check_device(void)
     return vendor_current_device() < 0 ? DOUBLE_INVALID_CONTEXT : faults[vendor_current_device()];
 }
 
+static _Thread_local unsigned capture_mode = CAPTURE_GLOBAL;
+
+int model_exchange_capture_mode(unsigned *mode)
+{
+    const unsigned wanted = *mode;
+    if (wanted > CAPTURE_RELAXED) return DOUBLE_INVALID_VALUE;
+    *mode = capture_mode;
+    capture_mode = wanted;
+    return DOUBLE_OK;
+}
+
+bool is_barred_by_capture(void)
+{
+    return gw_double_control.is_capturing && capture_mode != CAPTURE_RELAXED;
+}
+
 /* ---- Handles ---- */
 
 void *must_allocate(size_t bytes)
@@ -142,7 +159,7 @@ static byte_span measure_image(const void *image)
 
 int model_load_module(const void *image, void **loaded)
 {
-    if (gw_double_control.is_capturing) return DOUBLE_CAPTURE_UNSUPPORTED;
+    if (is_barred_by_capture()) return DOUBLE_CAPTURE_UNSUPPORTED;
     const byte_span whole = measure_image(image);
     char target[64] = "";
     const int code = vendor_check_image(whole, gw_double_control.devices[vendor_current_device()], target);
