@@ -41,7 +41,7 @@ typedef struct region {
     size_t bytes;
     memory_kind kind;
     int device;
-    uint64_t last_group; /* to touch it, in shared memory */
+    uint64_t last_group; /* in shared memory, the one whose copy `contents` is */
 } region;
 
 region *add_region(region wanted);

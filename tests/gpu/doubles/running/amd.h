@@ -31,6 +31,8 @@ typedef struct amd_primitive {
 const amd_primitive *amd_primitive_for(const char *name);
 /* Takes an address and a size, and gives where the host keeps those bytes. */
 extern const amd_primitive amd_access;
+/* As amd_access, for an atomic or volatile read. */
+extern const amd_primitive amd_poll;
 /* Takes the name of what the double lacks. */
 extern const amd_primitive amd_refusal;
 /* Only lets lanes reconverge. */

@@ -211,6 +211,14 @@ static uint64_t check_atomic(void)
     return 0;
 }
 
+/* Other threads overwrite the arguments meanwhile. */
+static uint64_t poll(void)
+{
+    const uint64_t address = ARGUMENT(0), bytes = ARGUMENT(1);
+    poll_memory(address, bytes);
+    return (uintptr_t)device_access(address, bytes);
+}
+
 static uint64_t clock_reads;
 
 PRIMITIVE(read_clock, ++clock_reads)
@@ -218,8 +226,9 @@ PRIMITIVE(is_shared, lies_in(MEMORY_SHARED))
 PRIMITIVE(identity, ARGUMENT(0))
 PRIMITIVE(reach, ARGUMENT(1) ? (uintptr_t)device_access(ARGUMENT(0), ARGUMENT(1)) : 0)
 
-const amd_primitive amd_access = {"", reach, false}, amd_refusal = {"", refuse, false},
-                    amd_rejoin = {"", rejoin, true}, amd_identity = {"", identity, false};
+const amd_primitive amd_access = {"", reach, false}, amd_poll = {"", poll, false},
+                    amd_refusal = {"", refuse, false}, amd_rejoin = {"", rejoin, true},
+                    amd_identity = {"", identity, false};
 
 const amd_primitive *amd_primitive_for(const char *name)
 {
@@ -255,6 +264,7 @@ const amd_primitive *amd_primitive_for(const char *name)
         {"llvm.amdgcn.trig.preop.f64", segment_of_two_over_pi, false},
         {"llvm.amdgcn.is.shared", is_shared, false},
         {"llvm.amdgcn.s.memtime", read_clock, false},
+        {"llvm.amdgcn.s.sleep", identity, false},
         {AMD_DEVICE_ONLY_ATOMIC, check_atomic, false},
         {"llvm.assume", assume, false},
         {"__ockl_hostcall_internal", call_host, false},

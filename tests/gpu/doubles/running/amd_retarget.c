@@ -65,13 +65,21 @@ static LLVMValueRef call(const rewriter *r, const amd_primitive *primitive, unsi
 
 /* ---- Instructions ---- */
 
+static bool may_spin_on(LLVMValueRef access)
+{
+    if (LLVMIsALoadInst(access))
+        return LLVMGetVolatile(access) || LLVMGetOrdering(access) != LLVMAtomicOrderingNotAtomic;
+    return LLVMIsAAtomicRMWInst(access) || LLVMIsAAtomicCmpXchgInst(access);
+}
+
 static void check_access(const rewriter *r, LLVMValueRef instruction, unsigned operand, LLVMValueRef bytes)
 {
     LLVMValueRef address = LLVMGetOperand(instruction, operand);
     if (LLVMGetPointerAddressSpace(LLVMTypeOf(address)) == PRIVATE_SPACE) return;
     pass(r, &amd_pending.arguments[0], address);
     pass(r, &amd_pending.arguments[1], bytes);
-    LLVMSetOperand(instruction, operand, from_word(r, call(r, &amd_access, 0), LLVMTypeOf(address)));
+    LLVMValueRef reached = call(r, may_spin_on(instruction) ? &amd_poll : &amd_access, 0);
+    LLVMSetOperand(instruction, operand, from_word(r, reached, LLVMTypeOf(address)));
 }
 
 static LLVMValueRef size_of(const rewriter *r, LLVMValueRef value)

@@ -104,6 +104,7 @@ __attribute__((constructor)) static void start_running(void)
     gw_double_control.devices[0] = "gfx90a";
     gw_double_control.devices[1] = "gfx1030";
     gw_double_control.memory_bytes = RUNNING_MEMORY_BYTES;
+    gw_double_control.processors = RUNNING_PROCESSORS;
     gw_double_control.run_kernel = run_kernel;
     gw_double_control.find_variable = find_variable;
 }

@@ -7,8 +7,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum { MAX_THREADS = 1024, SHARED_WINDOW_BYTES = 64 << 20, MAX_DYNAMIC_BYTES = 256 << 10, POISON = 0xcd };
+enum {
+    MAX_THREADS = RUNNING_PROCESSORS * 2048,
+    MAX_BLOCKS = MAX_THREADS / 32,
+    POLLS_KEPT = 4,
+    IDLE_ROUNDS = 10000
+};
+enum { SHARED_WINDOW_BYTES = 64 << 20, MAX_DYNAMIC_BYTES = 256 << 10, POISON = 0xcd };
 
 typedef enum thread_state { READY, MEETING, AT_BARRIER, ENDED } thread_state;
 
@@ -17,18 +24,36 @@ typedef struct thread {
     thread_state state;
     unsigned place;
     uint64_t members, value;
+    struct {
+        uint64_t address, value;
+    } polled[POLLS_KEPT]; /* the latest first */
     gw_cpu_fiber fiber;
 } thread;
+
+/* A block's own bytes of a shared variable. */
+typedef struct shared_copy {
+    const region *variable;
+    struct shared_copy *next;
+    _Alignas(256) char contents[];
+} shared_copy;
+
+typedef struct block {
+    thread *threads;
+    uint64_t serial; /* among the blocks of all launches */
+    shared_copy *shared;
+    bool has_ended;
+} block;
 
 const thread_ids *here;
 
 static thread threads[MAX_THREADS];
+static block blocks[MAX_BLOCKS], *running;
 static gw_cpu_fiber scheduler;
 static void (*thread_body)(void);
 static meeting latest;
 static enum { WAVE_GOES_ON, WAVE_WAITS, WAVE_ENDS } wave_fate;
 static int fault;
-static uint64_t blocks_started;
+static unsigned idle_rounds; /* since a thread last ended, or polled something new */
 
 /* ---- On a thread's fiber ---- */
 
@@ -41,6 +66,7 @@ static void suspend(thread_state state)
 
 void end_thread(void)
 {
+    idle_rounds = 0;
     suspend(ENDED);
     abort();
 }
@@ -121,9 +147,9 @@ uint64_t parameter_space(void)
 static region *dynamic_region(void)
 {
     static _Alignas(256) char window[SHARED_WINDOW_BYTES];
-    static region *block;
-    if (!block) block = add_region((region){window, window, MAX_DYNAMIC_BYTES, MEMORY_SHARED, 0, 0});
-    return block;
+    static region *dynamic;
+    if (!dynamic) dynamic = add_region((region){window, window, MAX_DYNAMIC_BYTES, MEMORY_SHARED, 0, 0});
+    return dynamic;
 }
 
 uint64_t dynamic_shared(void)
@@ -152,6 +178,19 @@ static region *find_region(uint64_t address)
     return recent[misses++ % COUNT] = region_at(address);
 }
 
+static char *own_copy(const region *variable)
+{
+    for (shared_copy *known = running->shared; known; known = known->next)
+        if (known->variable == variable) return known->contents;
+    shared_copy *const added =
+        aligned_alloc(_Alignof(shared_copy), sizeof *added + roundup(variable->bytes, _Alignof(shared_copy)));
+    if (!added) abort();
+    added->variable = variable;
+    added->next = running->shared;
+    running->shared = added;
+    return memset(added->contents, POISON, variable->bytes);
+}
+
 void *device_access(uint64_t address, size_t bytes)
 {
     const gw_cpu_fiber *const stack = &((const thread *)here)->fiber;
@@ -164,11 +203,29 @@ void *device_access(uint64_t address, size_t bytes)
         (owner->kind == MEMORY_DEVICE && owner->device != here->launch->device))
         raise_fault(DOUBLE_ILLEGAL_ADDRESS, "%zu bytes at %#" PRIx64 " are not this device's", bytes,
                     address);
-    if (owner->kind == MEMORY_SHARED && owner->last_group != blocks_started) {
-        owner->last_group = blocks_started;
-        memset(owner->contents, POISON, owner->bytes);
+    if (owner->kind == MEMORY_SHARED && owner->last_group != running->serial) {
+        owner->last_group = running->serial;
+        owner->contents = own_copy(owner);
     }
     return owner->contents + offset;
+}
+
+void poll_memory(uint64_t address, size_t bytes)
+{
+    if (!here->launch->is_cooperative) return;
+    suspend(READY);
+    thread *const self = (thread *)here;
+    uint64_t value = 0;
+    memcpy(&value, device_access(address, bytes), MIN(bytes, sizeof value));
+    size_t age = 0;
+    while (age < POLLS_KEPT - 1 && self->polled[age].address != address) age++;
+    if (self->polled[age].address != address || self->polled[age].value != value) idle_rounds = 0;
+    if (idle_rounds > IDLE_ROUNDS)
+        raise_fault(DOUBLE_LAUNCH_FAILED, "it spins on %#" PRIx64 ", which no thread is going to change",
+                    address);
+    memmove(self->polled + 1, self->polled, age * sizeof *self->polled);
+    self->polled[0].address = address;
+    self->polled[0].value = value;
 }
 
 /* ---- Scheduling ---- */
@@ -198,9 +255,18 @@ static uint64_t next_meeting(const thread *warp, unsigned count)
     return chosen;
 }
 
-/* Until all of its threads have ended or wait for the block. */
+static bool any_is(const thread *first, unsigned count, thread_state state)
+{
+    for (unsigned i = 0; i < count; i++)
+        if (first[i].state == state) return true;
+    return false;
+}
+
+/* Until all of its threads have ended or wait for the block, or one polls. No meeting goes ahead of that one.
+ */
 static void run_warp(thread *warp, unsigned count)
 {
+    if (!any_is(warp, count, READY)) return;
     wave_fate = WAVE_GOES_ON;
     do {
         for (unsigned i = 0; i < count && !fault; i++) {
@@ -208,6 +274,7 @@ static void run_warp(thread *warp, unsigned count)
             here = &warp[i].ids;
             gw_cpu_fiber_switch(&scheduler, &warp[i].fiber);
         }
+        if (any_is(warp, count, READY)) return;
         latest.present = wave_fate == WAVE_GOES_ON ? next_meeting(warp, count) : 0;
         for (unsigned i = 0; i < count; i++) {
             if (wave_fate == WAVE_ENDS) warp[i].state = ENDED;
@@ -225,19 +292,37 @@ static void run_warp(thread *warp, unsigned count)
     }
 }
 
-static void run_block(unsigned count, unsigned width)
+/* Until it has ended, or a thread polls. */
+static void run_block(block *resumed, unsigned count, unsigned width)
 {
-    blocks_started++;
-    for (bool waiting = true; waiting && !fault;) {
+    running = resumed;
+    thread *const own = resumed->threads;
+    while (!resumed->has_ended && !fault) {
         for (unsigned first = 0; first < count; first += width)
-            run_warp(threads + first, count - first < width ? count - first : width);
-        waiting = false;
-        for (unsigned i = 0; i < count; i++) {
-            if (threads[i].state != AT_BARRIER) continue;
-            threads[i].state = READY;
-            waiting = true;
+            run_warp(own + first, MIN(count - first, width));
+        if (any_is(own, count, READY)) return;
+        resumed->has_ended = !any_is(own, count, AT_BARRIER);
+        for (unsigned i = 0; i < count; i++)
+            if (own[i].state == AT_BARRIER) own[i].state = READY;
+    }
+}
+
+/* The first `resident` of `blocks`, to their ends. */
+static void run_together(size_t resident, unsigned count, unsigned width)
+{
+    for (bool is_running = true; is_running && !fault; idle_rounds++) {
+        is_running = false;
+        for (block *next = blocks; next < blocks + resident; next++) {
+            run_block(next, count, width);
+            is_running |= !next->has_ended;
         }
     }
+    for (block *ended = blocks; ended < blocks + resident; ended++)
+        while (ended->shared) {
+            shared_copy *const freed = ended->shared;
+            ended->shared = freed->next;
+            free(freed);
+        }
 }
 
 static void unflatten(uint64_t index, const unsigned extent[3], unsigned id[3])
@@ -245,14 +330,31 @@ static void unflatten(uint64_t index, const unsigned extent[3], unsigned id[3])
     for (int axis = 0; axis < 3; index /= extent[axis++]) id[axis] = (unsigned)(index % extent[axis]);
 }
 
+static void start_block(size_t slot, uint64_t index, unsigned count)
+{
+    static uint64_t started;
+    thread *const own = threads + slot * count;
+    blocks[slot] = (block){.threads = own, .serial = ++started};
+    unsigned id[3];
+    unflatten(index, own->ids.launch->blocks, id);
+    for (unsigned i = 0; i < count; i++) {
+        memcpy(own[i].ids.block, id, sizeof id);
+        own[i].state = READY;
+        gw_cpu_fiber_restart(&own[i].fiber, start_thread);
+    }
+}
+
 int run_lanes(const double_launch *launch, unsigned width, void (*body)(void))
 {
     const unsigned count = launch->threads[0] * launch->threads[1] * launch->threads[2];
-    for (unsigned i = 0; i < count; i++) {
+    const uint64_t total = (uint64_t)launch->blocks[0] * launch->blocks[1] * launch->blocks[2];
+    const size_t resident = launch->is_cooperative ? total : 1;
+    if (resident > MAX_BLOCKS || resident * count > MAX_THREADS) return DOUBLE_OUT_OF_RESOURCES;
+    for (unsigned i = 0; i < resident * count; i++) {
         if (!threads[i].fiber.mapping && !gw_cpu_fiber_create(&threads[i].fiber, i))
             return DOUBLE_OUT_OF_MEMORY;
-        threads[i].ids = (thread_ids){.lane = i % width, .width = width, .launch = launch};
-        unflatten(i, launch->threads, threads[i].ids.thread);
+        threads[i].ids = (thread_ids){.lane = i % count % width, .width = width, .launch = launch};
+        unflatten(i % count, launch->threads, threads[i].ids.thread);
     }
     memcpy(region_at(parameter_space())->contents, launch->parameters, sizeof launch->parameters);
     memset((void *)recent, 0, sizeof recent);
@@ -260,16 +362,9 @@ int run_lanes(const double_launch *launch, unsigned width, void (*body)(void))
     thread_body = body;
     fault = 0;
 
-    const uint64_t blocks = (uint64_t)launch->blocks[0] * launch->blocks[1] * launch->blocks[2];
-    for (uint64_t index = 0; index < blocks && !fault; index++) {
-        unsigned block[3];
-        unflatten(index, launch->blocks, block);
-        for (unsigned i = 0; i < count; i++) {
-            memcpy(threads[i].ids.block, block, sizeof block);
-            threads[i].state = READY;
-            gw_cpu_fiber_restart(&threads[i].fiber, start_thread);
-        }
-        run_block(count, width);
+    for (uint64_t first = 0; first < total && !fault; first += resident) {
+        for (size_t slot = 0; slot < resident; slot++) start_block(slot, first + slot, count);
+        run_together(resident, count, width);
     }
     return fault;
 }

@@ -1,12 +1,14 @@
-/* Runs a launch on the CPU, one block after another, with a fiber for each thread. A thread runs alone until
- * it needs others of its warp or block. So this shows what code computes, and nothing about races or speed.
- */
+/* Runs a launch on the CPU, with a fiber for each thread. A thread runs alone until it needs others of its
+ * warp or block. Blocks run one after another, or in a cooperative launch take turns. So this shows what code
+ * computes, and nothing about races or speed. */
 #ifndef GW_TEST_DOUBLE_LANES_H
 #define GW_TEST_DOUBLE_LANES_H
 
 #include "objects.h"
 
 enum { MAX_LANES = 64, RUNNING_MEMORY_BYTES = 1 << 30 };
+/* So few that every thread of a full grid can have a stack. */
+enum { RUNNING_PROCESSORS = 8 };
 
 typedef struct thread_ids {
     unsigned thread[3], block[3], lane, width;
@@ -47,6 +49,9 @@ __attribute__((noreturn)) void end_thread(void);
 
 /* Where the bytes at an address are kept. Faults unless the thread may touch them. */
 void *device_access(uint64_t address, size_t bytes);
+/* Comes before an atomic or volatile read, on which the thread may be spinning: in a cooperative launch, the
+ * others get a turn. */
+void poll_memory(uint64_t address, size_t bytes);
 /* Each of these gives an address. Shared ones lie less than 2^32 above the dynamic block's. */
 uint64_t parameter_space(void);
 uint64_t dynamic_shared(void);

@@ -12,7 +12,7 @@
     X(lg2) X(mad) X(max) X(min) X(mul) X(mul24) X(neg) X(not) X(or) X(popc) X(prmt) X(rcp) X(rem) X(rsqrt) \
     X(selp) X(setp) X(shf) X(shl) X(shr) X(sin) X(sqrt) X(sub) X(tanh) X(xor) \
     X(dp4a) X(fns) X(lop3) X(sad) X(set) X(cvt) \
-    X(addc) X(subc) X(madc) X(mov) X(cvta) X(ld) X(st) X(atom) X(red) X(membar) X(fence) \
+    X(addc) X(subc) X(madc) X(mov) X(cvta) X(ld) X(st) X(atom) X(red) X(membar) X(fence) X(nanosleep) \
     X(bar) X(barrier) X(shfl) X(vote) X(activemask) X(match) X(redux) \
     X(bra) X(call) X(ret) X(exit) X(trap)
 /* Modifiers of which an instruction has one. */
@@ -21,7 +21,8 @@
     X(lo) X(hi) X(wide) X(l) X(r) X(and) X(or) X(xor) X(add) X(min) X(max) X(exch) X(cas) X(inc) X(dec) \
     X(up) X(down) X(bfly) X(idx) X(ballot) X(any) X(all) X(warp) X(shiftamt) X(popc)
 #define PTX_FLAGS(X) \
-    X(rz) X(rm) X(rp) X(rni) X(rzi) X(rmi) X(rpi) X(ftz) X(sat) X(cc) X(clamp) X(shared) X(to) X(red)
+    X(rz) X(rm) X(rp) X(rni) X(rzi) X(rmi) X(rpi) X(ftz) X(sat) X(cc) X(clamp) X(shared) X(to) X(red) \
+    X(volatile) X(relaxed) X(acquire)
 /* clang-format on */
 
 #define PTX_OPCODE(name) OP_##name,

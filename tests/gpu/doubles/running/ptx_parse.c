@@ -216,10 +216,9 @@ static void decode_name(ptx_instruction *decoded, const char *name)
             decoded->how = (ptx_choice)choice;
         } else if (flag >= 0) {
             decoded->flags |= 1U << flag;
-        } else if (place_in(
-                       "global local const param nc volatile relaxed acquire release acq_rel sc gpu cta gl "
-                       "sys sync aligned uni v2 v4 rn approx full wrap cs noftz ",
-                       name, length) < 0) {
+        } else if (place_in("global local const param nc release acq_rel sc gpu cta gl "
+                            "sys sync aligned uni v2 v4 rn approx full wrap cs noftz ",
+                            name, length) < 0) {
             decoded->opcode = OP_UNKNOWN;
         }
     }

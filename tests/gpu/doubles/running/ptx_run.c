@@ -90,7 +90,11 @@ static uint64_t load(const char *from, ptx_type type)
 static void transfer(activation *call, const ptx_instruction *i)
 {
     const unsigned count = i->operand_count - 1U, bytes = i->type.bits / 8U;
-    char *element = reach(i, get(call, i, i->opcode == OP_ld ? count : 0), (size_t)count * bytes);
+    const uint64_t address = get(call, i, i->opcode == OP_ld ? count : 0);
+    if (i->opcode == OP_ld &&
+        (ptx_has(i, FLAG_volatile) || ptx_has(i, FLAG_relaxed) || ptx_has(i, FLAG_acquire)))
+        poll_memory(convert_address(i, address), bytes);
+    char *element = reach(i, address, (size_t)count * bytes);
     for (unsigned k = 0; k < count; k++, element += bytes) {
         if (i->opcode == OP_ld)
             set(call, i, k, load(element, i->type));
@@ -123,6 +127,7 @@ static void update_atomically(activation *call, const ptx_instruction *i)
 {
     const unsigned first = i->opcode == OP_atom;
     const uint64_t address = get(call, i, first);
+    if (i->opcode == OP_atom) poll_memory(convert_address(i, address), i->type.bits / 8U);
     char *const place = reach(i, address, i->type.bits / 8U);
     const uint64_t old = load(place, i->type);
     const uint64_t value = ptx_extend(i->type, get(call, i, first + 1));
@@ -198,13 +203,13 @@ static void reduce_block(activation *call, const ptx_instruction *i)
 {
     static uint64_t voters, ayes;
     if (i->operand_count != 3) ptx_refuse(i);
-    voters = ayes = 0;
     meet_block();
     voters++;
     ayes += get(call, i, 2) & 1;
     meet_block();
     set(call, i, 0, i->how == HOW_popc ? ayes : i->how == HOW_or ? ayes > 0 : ayes == voters);
     meet_block();
+    voters = ayes = 0; /* no other block has had a turn since the first meeting */
 }
 
 static void synchronise(const activation *call, const ptx_instruction *i)
@@ -249,6 +254,7 @@ static void execute(activation *call, const ptx_instruction *i)
     case OP_st: transfer(call, i); break;
     case OP_atom:
     case OP_red: update_atomically(call, i); break;
+    case OP_nanosleep:
     case OP_membar:
     case OP_fence: break;
     case OP_bar:
@@ -333,6 +339,7 @@ __attribute__((constructor)) static void start_running(void)
 {
     gw_double_control.devices[0] = gw_double_control.devices[1] = "sm_120";
     gw_double_control.memory_bytes = RUNNING_MEMORY_BYTES;
+    gw_double_control.processors = RUNNING_PROCESSORS;
     gw_double_control.refused_target = "sm_";
     gw_double_control.run_kernel = run_kernel;
     gw_double_control.find_variable = find_variable;
