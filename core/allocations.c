@@ -8,6 +8,8 @@
 
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 static void *table; /* a tsearch tree of allocations */
+static uint64_t last_number;
+static _Atomic uint64_t free_count;
 
 static void lock_table(void)
 {
@@ -36,6 +38,20 @@ static allocation *find_locked(const void *pointer, size_t bytes)
     return node ? *node : NULL;
 }
 
+uint64_t gw_core_allocation_number(const void *pointer)
+{
+    lock_table();
+    const allocation *const entry = find_locked(pointer, 1);
+    const uint64_t number = entry && !entry->being_freed ? entry->number : 0;
+    unlock_table();
+    return number;
+}
+
+uint64_t gw_core_free_count(void)
+{
+    return free_count;
+}
+
 bool gw_core_find_allocation(const void *pointer, char **start, size_t *bytes)
 {
     lock_table();
@@ -56,12 +72,14 @@ bool gw_core_enter_allocation(allocation made)
     if (!entry) return false;
     *entry = made;
     lock_table();
+    entry->number = ++last_number;
     allocation **node;
     /* An entry in the way is stale: the program gave its memory straight back to the vendor's runtime. */
     while ((node = tsearch(entry, &table, compare_ranges)) && *node != entry) {
         allocation *stale = *node;
         tdelete(stale, &table, compare_ranges);
         free(stale);
+        free_count++;
     }
     unlock_table();
     if (!node) free(entry);
@@ -81,6 +99,7 @@ allocation *gw_core_claim(const char *call, const void *pointer)
     } else {
         entry->being_freed = true;
         claimed = entry;
+        free_count++;
     }
     unlock_table();
     return claimed;

@@ -7,6 +7,7 @@
 typedef struct allocation {
     char *start;
     size_t bytes;
+    uint64_t number; /* from 1, and never used again */
     gw_device *device;
     struct allocation *next_held;
     gw_memory_kind kind;
@@ -48,6 +49,10 @@ typedef struct range_owner {
 gw_status gw_core_check_range(const char *call, const char *role, const gw_device *user, const void *pointer,
                               size_t bytes, range_owner *owner);
 
+/* Of the live allocation that `pointer` is in, or 0. */
+uint64_t gw_core_allocation_number(const void *pointer);
+/* Rises whenever an allocation stops being live. */
+uint64_t gw_core_free_count(void);
 /* Finds the live allocation that `pointer` is in or just past. */
 bool gw_core_find_allocation(const void *pointer, char **start, size_t *bytes);
 

@@ -2,6 +2,7 @@
 #define GW_CORE_ARITHMETIC_H
 
 #include <stdint.h>
+#include <stdlib.h>
 
 static inline uint32_t min32(uint32_t a, uint32_t b)
 {
@@ -56,6 +57,12 @@ static inline uint64_t saturating_multiply(uint64_t a, uint64_t b)
 static inline uint64_t volume(const uint64_t extent[3])
 {
     return saturating_multiply(saturating_multiply(extent[0], extent[1]), extent[2]);
+}
+
+/* An array of `count` elements, or a larger copy of it, with room for one more. NULL leaves it as it was. */
+static inline void *with_room(void *array, size_t count, size_t element_bytes)
+{
+    return (count & (count - 1)) == 0 ? reallocarray(array, 2 * count + 1, element_bytes) : array;
 }
 
 #endif

@@ -120,11 +120,11 @@ gw_status gw_core_backend_named(const char *name, backend **found)
 static gw_status check_table(const gw_backend *table, const char *file, const char *symbol)
 {
     if (!table) return gw_fail(GW_ERROR_DRIVER, "the module %s does not define %s", file, symbol);
-    if (table->version != GW_BACKEND_VERSION)
+    if (table->version < 1 || table->version > GW_BACKEND_VERSION)
         return gw_fail(
             GW_ERROR_DRIVER,
-            "the module %s has interface version %u, but this library needs %d; rebuild the module", file,
-            table->version, GW_BACKEND_VERSION);
+            "the module %s has interface version %u, but this library reads 1 to %d; rebuild the module",
+            file, table->version, GW_BACKEND_VERSION);
 #define REQUIRE(field) \
     if (!table->field) return gw_fail(GW_ERROR_DRIVER, "the module %s leaves out '%s'", file, #field)
     REQUIRE(count_devices);
@@ -146,6 +146,14 @@ static gw_status check_table(const gw_backend *table, const char *file, const ch
     REQUIRE(queue_wait_event);
     REQUIRE(elapsed);
     return GW_OK;
+}
+
+/* A copy with the later entries left out, which lives as long as its module. NULL where memory ran out. */
+static const gw_backend *bring_up_to_date(const gw_backend *table)
+{
+    if (table->version == GW_BACKEND_VERSION) return table;
+    gw_backend *const whole = calloc(1, sizeof *whole);
+    return whole ? memcpy(whole, table, offsetof(gw_backend, poll_event)) : NULL;
 }
 
 /* Needs no lock: threads that race get the same table from the loader. */
@@ -170,7 +178,9 @@ gw_status gw_core_backend_load(backend *entry)
     void *module = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     if (!module) return gw_fail(GW_ERROR_DRIVER, "the %s backend does not load: %s", entry->name, dlerror());
     const gw_backend *table = dlsym(module, symbol);
-    const gw_status status = check_table(table, file, symbol);
+    gw_status status = check_table(table, file, symbol);
+    if (status == GW_OK && !(table = bring_up_to_date(table)))
+        status = gw_fail(GW_ERROR_MEMORY, "out of host memory while loading the %s backend", entry->name);
     if (status == GW_OK)
         entry->table = table;
     else

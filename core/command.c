@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include "arithmetic.h"
+#include "recording.h"
 
 /* ---- The backend's calls ---- */
 
@@ -20,7 +21,8 @@ static gw_status dispatch(const gw_backend *table, gw_backend_queue *queue, cons
                           const void *arguments)
 {
     if (plan->dispatches == 1)
-        return table->dispatch(queue, plan->loaded->handle, &plan->geometry, arguments);
+        return (plan->is_cooperative ? table->dispatch_grid : table->dispatch)(queue, plan->loaded->handle,
+                                                                               &plan->geometry, arguments);
     gw_geometry geometry = plan->geometry;
     gw_status status = GW_OK;
     for (uint64_t left = plan->dispatches; left > 0 && status == GW_OK; left--) {
@@ -37,6 +39,7 @@ gw_status gw_core_issue(const gw_device *device, gw_backend_queue *queue, const 
     case COMMAND_LAUNCH: return dispatch(table, queue, work->launch.plan, work->launch.arguments);
     case COMMAND_COPY: return gw_core_transfer(device, queue, *work->copy);
     case COMMAND_FILL: return table->fill(queue, work->fill.pointer, work->fill.byte, work->fill.bytes);
+    case COMMAND_CALL: return table->call(queue, work->call.function, work->call.context);
     case COMMAND_RECORD: return table->record_event(queue, work->event->handle);
     case COMMAND_WAIT: return table->queue_wait_event(queue, work->event->handle);
     }
@@ -62,6 +65,7 @@ static trace_subject subject_of(const gw_device *device, const command *work)
     }
     if (work->kind == COMMAND_FILL)
         return (trace_subject){TRACE_FILL, "fill", device, .bytes = work->fill.bytes};
+    if (work->kind == COMMAND_CALL) return (trace_subject){TRACE_CALL, "host call", .device = device};
     return (trace_subject){TRACE_WAIT, "event wait", .device = device};
 }
 
@@ -132,26 +136,43 @@ static gw_status record(gw_queue *queue, const command *work)
     const gw_status status = gw_core_issue(queue->device, queue->handle, work);
     if (status != GW_OK) return status;
     if (queue->trace) work->event->trace_mark = gw_core_trace_mark(queue->trace);
+    work->event->recording = 0;
     work->event->recorded = true;
     return GW_OK;
 }
 
 gw_status gw_core_submit(gw_queue *queue, const command *work)
 {
+    gw_status status = GW_OK;
+    if ((queue->recording || (work->kind == COMMAND_WAIT && work->event->recording)) &&
+        gw_core_record(queue, work, &status))
+        return status;
     switch (work->kind) {
     case COMMAND_LAUNCH:
         if (queue->snapshots.is_wanted) return launch_with_snapshot(queue, work);
         break;
     case COMMAND_COPY:
-        if (work->copy->to.owner.is_out_of_reach || work->copy->from.owner.is_out_of_reach)
-            return copy_through_host(queue, work);
+        if (goes_through_host(work->copy)) return copy_through_host(queue, work);
         break;
     case COMMAND_WAIT:
         if (work->event->device->backend != queue->device->backend)
             return wait_for_other_backend(work->event);
         break;
     case COMMAND_RECORD: return record(queue, work);
-    case COMMAND_FILL: break;
+    case COMMAND_FILL:
+    case COMMAND_CALL: break;
     }
     return queue->trace ? issue_traced(queue, work) : gw_core_issue(queue->device, queue->handle, work);
+}
+
+gw_status gw_queue_call(gw_queue *queue, void (*function)(void *context), void *context)
+{
+    if (!queue) return gw_core_null("gw_queue_call", "the queue");
+    gw_status status = gw_core_queue_begin(queue);
+    if (status != GW_OK) return status;
+    status = !function ? gw_core_null("gw_queue_call", "the function")
+             : !queue->device->table->call
+                 ? gw_core_refuse_lack(queue->device, "gw_queue_call")
+                 : gw_core_submit(queue, &(command){COMMAND_CALL, .call = {function, context}});
+    return gw_core_queue_end(queue, status);
 }

@@ -47,6 +47,13 @@ static inline gw_status gw_core_device_usable(const gw_device *device)
     return device->lost ? gw_fail(GW_ERROR_DEVICE_LOST, "%s", device->loss.text) : GW_OK;
 }
 
+/* For a call that needs one of the backend's optional entries. */
+static inline gw_status gw_core_refuse_lack(const gw_device *device, const char *call)
+{
+    return gw_fail(GW_ERROR_LIMIT, "%s: the %s backend does not support this call", call,
+                   device->backend->name);
+}
+
 /* Of those that are open; `next` leads to the rest. */
 gw_device *gw_core_newest_device(void);
 /* Passes on a backend's status, and remembers a loss. */

@@ -86,3 +86,11 @@ void gw_core_write_struct(void *theirs, size_t their_size, const void *ours, siz
     memcpy(theirs, ours, their_size < our_size ? their_size : our_size);
     if (their_size > our_size) memset((char *)theirs + our_size, 0, their_size - our_size);
 }
+
+#define AS_TEXT(number) #number
+#define VERSION_TEXT(major, minor, patch) AS_TEXT(major) "." AS_TEXT(minor) "." AS_TEXT(patch)
+
+const char *gw_version(void)
+{
+    return VERSION_TEXT(GW_VERSION_MAJOR, GW_VERSION_MINOR, GW_VERSION_PATCH);
+}

@@ -45,7 +45,7 @@ gw_status gw_event_record(gw_queue *queue, gw_event *event)
     if (!queue) return gw_core_null("gw_event_record", "the queue");
     gw_status status = gw_core_queue_begin(queue);
     if (status == GW_OK) status = gw_core_queue_end(queue, record(queue, event));
-    if (event && event->device == queue->device) event->failure = status;
+    if (event && event->device == queue->device) event->failure = queue->recording ? GW_OK : status;
     return status;
 }
 
@@ -60,19 +60,37 @@ static gw_status check_recording(const char *call, const gw_event *event)
         call);
 }
 
+static gw_status check_for_host(const char *call, const gw_event *event)
+{
+    if (!event) return gw_core_null(call, "the event");
+    gw_status status = gw_core_device_usable(event->device);
+    if (status == GW_OK) status = check_recording(call, event);
+    return status == GW_OK && event->recording ? gw_core_refuse_graphs_event(call) : status;
+}
+
 gw_status gw_event_wait(gw_event *event)
 {
-    if (!event) return gw_core_null("gw_event_wait", "the event");
-    gw_status status = gw_core_device_usable(event->device);
-    if (status == GW_OK) status = check_recording("gw_event_wait", event);
+    const gw_status status = check_for_host("gw_event_wait", event);
     return status != GW_OK || !event->recorded ? status : gw_core_wait_on_host(event);
+}
+
+gw_status gw_event_status(gw_event *event)
+{
+    gw_status status = check_for_host("gw_event_status", event);
+    if (status != GW_OK || !event->recorded) return status;
+    gw_device *const device = event->device;
+    if (!device->table->poll_event) return gw_core_refuse_lack(device, "gw_event_status");
+    const uint64_t mark = event->trace_mark;
+    status = device->table->poll_event(event->handle);
+    if (mark && status == GW_OK) gw_core_trace_reached(mark);
+    return gw_core_device_note(device, status);
 }
 
 static gw_status order_after(gw_queue *queue, gw_event *event)
 {
     if (!event) return gw_core_null("gw_queue_wait_event", "the event");
-    const gw_status recording = check_recording("gw_queue_wait_event", event);
-    if (recording != GW_OK || !event->recorded) return recording;
+    const gw_status status = check_recording("gw_queue_wait_event", event);
+    if (status != GW_OK || !event->recorded) return status;
     return gw_core_submit(queue, &(command){COMMAND_WAIT, .event = event});
 }
 
@@ -92,7 +110,7 @@ gw_status gw_event_elapsed(gw_event *start, gw_event *end, double *seconds)
         return gw_fail(GW_ERROR_INVALID,
                        "gw_event_elapsed: the events belong to different devices, %s and %s",
                        start->device->name, end->device->name);
-    gw_status status = check_recording("gw_event_elapsed", start->failure ? start : end);
+    gw_status status = check_for_host("gw_event_elapsed", start->failure || start->recording ? start : end);
     if (status != GW_OK) return status;
     if (!start->recorded || !end->recorded)
         return gw_fail(GW_ERROR_INVALID, "gw_event_elapsed: the %s event was never recorded",

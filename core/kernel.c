@@ -12,7 +12,7 @@ gw_status gw_core_check_kernel(const char *call, const gw_kernel *kernel)
             "%s: the kernel's descriptor has version %u, but this library reads 1 to %d; rebuild the kernel "
             "with the library's gwcc",
             call, kernel->version, GW_DESCRIPTOR_VERSION);
-    if (kernel->version > 1 && kernel->module->flags != 0)
+    if (kernel->version > 1 && kernel->module->flags & ~(uint32_t)GW_MODULE_HAS_GRIDS)
         return gw_fail(GW_ERROR_IMAGE,
                        "%s: %s needs features (flags 0x%x) that are newer than the library; upgrade Gridwork",
                        kernel->name, kernel->module->file, kernel->module->flags);

@@ -72,7 +72,7 @@ static gw_status submit(gw_queue *queue, const gw_kernel *kernel, const gw_launc
                    : gw_core_read_request("a launch", kernel, queue->device, launch, launch_size, &asked);
     if (status == GW_OK) status = gw_core_check_arguments(kernel, arguments, argument_bytes);
     if (status == GW_OK && !is_planned) status = plan_anew(last, &asked, launch, launch_size);
-    if (status == GW_OK && set_rehearsal)
+    if (status == GW_OK && set_rehearsal && !queue->recording)
         status = rehearse_others(queue, &last->plan, launch, launch_size, arguments);
     if (status != GW_OK) return status;
     return gw_core_submit(queue, &(command){COMMAND_LAUNCH, .launch = {&last->plan, arguments}});

@@ -66,6 +66,7 @@ gw_status gw_free_after(gw_queue *queue, void *pointer)
     enum { SHARE_OF_DEVICE = 8 };
     if (!queue) return gw_core_null("gw_free_after", "the queue");
     if (!pointer) return GW_OK;
+    if (queue->recording) return gw_core_refuse_recording(queue, "gw_free_after");
     allocation *const entry = gw_core_claim("gw_free_after", pointer);
     if (!entry) return gw_core_queue_refuse(queue, GW_ERROR_INVALID);
     const bool holds_too_much =

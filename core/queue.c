@@ -1,6 +1,7 @@
 #include "queue.h"
 
 #include "fork.h"
+#include "recording.h"
 
 #include <gridwork/internal/refusal.h>
 #include <stdlib.h>
@@ -168,6 +169,8 @@ static void drain_locked(gw_queue *queue)
     if (reachable(queue))
         keep(queue,
              queue->trace ? gw_core_trace_wait(queue->trace) : queue->device->table->wait(queue->handle));
+    for (gw_queue *branch = queue->branches; branch; branch = branch->next_branch)
+        keep(queue, gw_queue_wait(branch));
     if (done_with) keep(queue, gw_core_release(done_with));
 }
 
@@ -181,6 +184,7 @@ void gw_core_drain_queue(gw_queue *queue)
 gw_status gw_queue_wait(gw_queue *queue)
 {
     if (!queue) return gw_core_null("gw_queue_wait", "the queue");
+    if (queue->recording) return gw_core_refuse_recording(queue, "gw_queue_wait");
     pthread_mutex_lock(&queue->wait_lock);
     drain_locked(queue);
     pthread_mutex_lock(&queue->failure_lock);
@@ -194,11 +198,14 @@ gw_status gw_queue_wait(gw_queue *queue)
 gw_status gw_queue_status(gw_queue *queue)
 {
     if (!queue) return gw_core_null("gw_queue_status", "the queue");
+    if (queue->recording) return gw_core_refuse_recording(queue, "gw_queue_status");
     const uint64_t so_far = queue->trace ? gw_core_trace_mark(queue->trace) : 0;
     pthread_mutex_lock(&queue->failure_lock);
     gw_status status = recall_locked(queue);
     if (status == GW_OK) {
         status = queue->device->table->poll(queue->handle);
+        for (gw_queue *branch = queue->branches; branch && status == GW_OK; branch = branch->next_branch)
+            status = gw_queue_wait(branch); /* which has ended too */
         keep_locked(queue, status);
     }
     pthread_mutex_unlock(&queue->failure_lock);
@@ -209,8 +216,13 @@ gw_status gw_queue_status(gw_queue *queue)
 gw_status gw_queue_destroy(gw_queue *queue)
 {
     if (!queue) return GW_OK;
+    if (queue->recording) gw_core_leave_recording(queue);
     gw_status status = gw_queue_wait(queue);
     delist(queue);
+    for (gw_queue *branch = queue->branches, *next; branch; branch = next) {
+        next = branch->next_branch;
+        gw_queue_destroy(branch);
+    }
     gw_core_trace_queue_destroy(queue->trace);
     gw_core_snapshot_hang_up(&queue->snapshots);
     if (reachable(queue)) {
@@ -247,7 +259,9 @@ gw_status gw_core_queue_begin(gw_queue *queue)
         status = recall_locked(queue);
         pthread_mutex_unlock(&queue->failure_lock);
     }
-    if (status != GW_OK) pthread_mutex_unlock(&queue->submit_lock);
+    if (status == GW_OK) return GW_OK;
+    if (queue->recording) gw_core_spoil_recording(queue, status);
+    pthread_mutex_unlock(&queue->submit_lock);
     return status;
 }
 
@@ -266,10 +280,16 @@ void gw_impl_note_refusal(gw_device *device)
 
 gw_status gw_core_queue_refuse(gw_queue *queue, gw_status status)
 {
-    if (status == GW_OK) return GW_OK;
+    if (status == GW_OK || (queue->recording && gw_core_spoil_recording(queue, status))) return status;
     if (queue->failure == GW_OK) gw_impl_note_refusal(queue->device);
     keep(queue, status);
     return status;
+}
+
+gw_status gw_core_refuse_recording(gw_queue *queue, const char *call)
+{
+    return gw_core_queue_refuse(
+        queue, gw_fail(GW_ERROR_INVALID, "%s cannot be recorded in a graph; call gw_graph_end first", call));
 }
 
 /* Later frees pass over a queue that has had no work since the wait which followed `submissions`. A failed

@@ -19,6 +19,8 @@ typedef struct remembered_plan {
     launch_plan plan;
 } remembered_plan;
 
+typedef struct recording recording;
+
 struct gw_queue {
     gw_device *device;
     gw_backend_queue *handle;
@@ -37,6 +39,15 @@ struct gw_queue {
 
     _Atomic uint64_t submissions; /* that have ended */
 
+    /* Those that run the branches of its graphs, where a replay goes call by call. Their failures are its
+     * own. */
+    gw_queue *_Atomic branches, *_Atomic next_branch;
+
+    /* These change under the lock of the recordings. */
+    recording *_Atomic recording;
+    LIST_ENTRY(gw_queue) among_recording;
+    uint32_t lane;
+
     /* These change under the lock of the list of queues. */
     LIST_ENTRY(gw_queue) among_all, among_busy;
     atomic_bool is_busy;
@@ -50,6 +61,8 @@ gw_status gw_core_queue_begin(gw_queue *queue);
 gw_status gw_core_queue_end(gw_queue *queue, gw_status status);
 /* Keeps a failure of a call that did not begin, and passes it on. */
 gw_status gw_core_queue_refuse(gw_queue *queue, gw_status status);
+/* The same for a call that a graph cannot hold. */
+gw_status gw_core_refuse_recording(gw_queue *queue, const char *call);
 /* For work that came with no gw_core_queue_begin. */
 void gw_core_mark_busy(gw_queue *queue);
 /* Waits for the queue. A failure stays with it. */

@@ -15,6 +15,11 @@ typedef struct box {
     size_t row_bytes, rows, layers;
 } box;
 
+static inline bool goes_through_host(const box *shape)
+{
+    return shape->to.owner.is_out_of_reach || shape->from.owner.is_out_of_reach;
+}
+
 /* In as few of the backend's calls as the box allows. */
 gw_status gw_core_transfer(const gw_device *device, gw_backend_queue *queue, box shape);
 /* Through the host, where a side is out of the reach of `own`. It waits. */

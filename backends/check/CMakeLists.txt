@@ -18,7 +18,7 @@ configure_file(${GW_BACKTRACE_HEADER} system/backtrace.h COPYONLY)
 
 # Each file calls only those after it.
 gw_add_backend(check
-    device/backend.c device/signals.c device/queue.c device/guards.c device/task.c device/unchecked.c
+    device/backend.c device/signals.c device/queue.c device/groups.c device/guards.c device/task.c device/unchecked.c
     device/sampling.c device/phases.c device/sanitized.c device/instrumented.c device/meetings.c device/values.c device/hooks.c
     device/watchdog.c
     memory/shadow.c memory/backups.c memory/written.c memory/aliases.c memory/faults.c memory/regions.c

@@ -1,9 +1,10 @@
 /* The cpu backend's table, its device options, and the choice of a kernel's code. */
 #include "allocator.h"
-#include "dispatch.h"
-#include "event.h"
+#include "crew.h"
+#include "grid.h"
 #include "processor.h"
 #include "queue.h"
+#include "task.h"
 #include "team.h"
 
 #include <pthread.h>
@@ -187,7 +188,10 @@ static gw_status load_kernel(gw_backend_device *device, gw_backend_module *modul
                        kernel->name, gw_cpu_isa_name(device->isa));
 
     loaded->handle = malloc(sizeof chosen);
-    if (!loaded->handle) return gw_fail(GW_ERROR_MEMORY, "out of host memory while loading %s", kernel->name);
+    if (!loaded->handle || (vectorized && gw_variant_grid(kernel, variant) && !gw_cpu_load_grid(&chosen))) {
+        free(loaded->handle);
+        return gw_fail(GW_ERROR_MEMORY, "out of host memory while loading %s", kernel->name);
+    }
     *loaded->handle = chosen;
     loaded->engine = vectorized ? "vector" : "scalar";
     loaded->resources = (gw_resources){.static_shared_bytes = variant->static_shared_bytes};
@@ -216,4 +220,11 @@ GW_DEFINE_BACKEND(cpu) = {
     .queue_wait_event = gw_cpu_queue_wait_event,
     .elapsed = gw_cpu_elapsed,
     .copy_rows = gw_cpu_copy_rows,
+    .poll_event = gw_cpu_poll_event,
+    .call = gw_cpu_call,
+    .dispatch_grid = gw_cpu_dispatch_grid,
+    .begin_graph = gw_cpu_begin_graph,
+    .end_graph = gw_cpu_end_graph,
+    .launch_graph = gw_cpu_launch_graph,
+    .destroy_graph = gw_cpu_destroy_graph,
 };

@@ -2,8 +2,8 @@
  * same core's cache. It takes that share in chunks, then helps with the others', so uneven groups balance. */
 #include "dispatch.h"
 
+#include "crew.h"
 #include "float_state.h"
-#include "headroom.h"
 #include "scalar.h"
 #include "team.h"
 #include "workspace.h"
@@ -12,9 +12,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-/* A stack and its guard are two of the 65,530 mappings that Linux allows a process by default. One dispatch
- * uses at most this many stacks, and threads keep theirs only while all together have no more. */
-enum { STACK_BUDGET = 12 * 1024 };
 enum { MAX_SHARES = 128, CHUNKS_PER_THREAD = 64, CHUNK_GROWTH = 8, CACHE_LINE_BYTES = 64 };
 /* In nanoseconds: a chunk that is not worth the taking, a thread's part that is not worth the waking, and how
  * long the caller then works alone. */
@@ -34,30 +31,22 @@ typedef struct dispatch {
     gw_geometry geometry;
     const void *arguments;
     uint32_t thread_items;
-    gw_cpu_fault fault;
+    gw_cpu_grid apart;         /* with no words */
     _Atomic gw_status failure; /* the engine's first; its thread writes `message` */
     char *message;
 } dispatch;
 
-/* libgomp would wait for this thread's team, which did not survive the fork. Newer threads get new teams. */
-static _Thread_local bool team_is_lost;
-
 static _Thread_local gw_cpu_pace pace;
-
-void gw_cpu_team_after_fork(void)
-{
-    team_is_lost = true;
-    gw_cpu_headroom_after_fork();
-}
 
 /* ---- One thread's part ---- */
 
 static gw_status run_vector(dispatch *self, const gw_vector_code *code, void *dynamic_shared, uint64_t first,
                             uint64_t end)
 {
-    void *scratch = gw_cpu_thread_scratch(code->scratch_bytes);
+    uint32_t *const scratch = gw_cpu_thread_scratch(code->scratch_bytes);
     if (!scratch) return GW_ERROR_MEMORY;
-    code->run(self->arguments, &self->geometry, first, end, scratch, dynamic_shared, &self->fault,
+    *scratch = 0; /* for code that can stop at a grid barrier */
+    code->run(self->arguments, &self->geometry, first, end, scratch, dynamic_shared, &self->apart.fault,
               self->thread_items);
     return GW_OK;
 }
@@ -68,9 +57,9 @@ static gw_status run_scalar(dispatch *self, void *dynamic_shared, uint64_t first
                                    .arguments = self->arguments,
                                    .geometry = &self->geometry,
                                    .dynamic_shared = dynamic_shared,
-                                   .fault = &self->fault};
+                                   .fault = &self->apart.fault};
     const gw_status status = gw_cpu_scalar_run(&job, first, end);
-    gw_cpu_scalar_limit_stacks(STACK_BUDGET);
+    gw_cpu_scalar_limit_stacks(GW_CPU_STACK_BUDGET);
     return status;
 }
 
@@ -172,40 +161,51 @@ static uint64_t run_while_brief(dispatch *self, uint64_t groups)
     return done;
 }
 
+typedef struct division {
+    dispatch *self;
+    uint64_t end, workers, share_count, chunk;
+    share shares[MAX_SHARES];
+} division;
+
+static void run_part(void *context, uint32_t thread)
+{
+    division *const parts = context;
+    dispatch *const self = parts->self;
+    share *const shares = parts->shares;
+    const uint64_t share_count = parts->share_count;
+    /* These are all in the caller's cache. Fetched one after another, they cost as much as the waking. */
+    __builtin_prefetch(&shares[thread % share_count], 1);
+    for (const char *line = (const char *)self; line < (const char *)(self + 1); line += CACHE_LINE_BYTES)
+        __builtin_prefetch(line);
+    /* Not around the team: new threads inherit the state, and also run the program's own regions. */
+    const gw_cpu_float_state own = gw_cpu_enter_default_float_state();
+    const int64_t began = thread == 0 ? gw_cpu_now() : gw_cpu_work_begins();
+    if (thread == 0) take_samples(self, shares, parts->end);
+    for (uint64_t i = 0; thread < parts->workers && i < share_count; i++)
+        drain(self, &shares[(thread + i) % share_count], parts->chunk, began);
+    /* A caller that loses its core would have lost it alone too. */
+    if (thread < share_count)
+        shares[thread].worked = thread == 0 ? gw_cpu_now() - began : gw_cpu_work_ends(began);
+    gw_cpu_restore_float_state(own);
+}
+
 /* Runs the groups from `first` on. */
 static gw_cpu_effort run_in_team(dispatch *self, uint64_t first, uint64_t end, uint32_t threads,
                                  uint64_t workers)
 {
-    share shares[MAX_SHARES];
+    division parts;
+    share *const shares = parts.shares;
     const uint64_t groups = end - first, share_count = least(workers, MAX_SHARES);
     const uint64_t even_chunk = (groups - 1) / (workers * CHUNKS_PER_THREAD) + 1;
-    const uint64_t chunk = ((even_chunk - 1) / batch_groups(self) + 1) * batch_groups(self);
+    parts.self = self, parts.end = end, parts.workers = workers, parts.share_count = share_count;
+    parts.chunk = ((even_chunk - 1) / batch_groups(self) + 1) * batch_groups(self);
     for (uint64_t i = 0; i < share_count; i++) {
         atomic_init(&shares[i].next, first);
         first += groups / share_count + (i < groups % share_count);
         shares[i].end = first;
         shares[i].worked = 0;
     }
-
-    /* The whole team, even for few groups: libgomp ends the threads that a smaller one leaves out. */
-#pragma omp parallel num_threads(threads)
-    {
-        const uint64_t thread = (uint64_t)omp_get_thread_num();
-        /* These are all in the caller's cache. Fetched one after another, they cost as much as the waking. */
-        __builtin_prefetch(&shares[thread % share_count], 1);
-        for (const char *line = (const char *)self; line < (const char *)(self + 1); line += CACHE_LINE_BYTES)
-            __builtin_prefetch(line);
-        /* Not around the region: new threads inherit the state, and also run the program's own regions. */
-        const gw_cpu_float_state own = gw_cpu_enter_default_float_state();
-        const int64_t began = thread == 0 ? gw_cpu_now() : gw_cpu_work_begins();
-        if (thread == 0) take_samples(self, shares, end);
-        for (uint64_t i = 0; thread < workers && i < share_count; i++)
-            drain(self, &shares[(thread + i) % share_count], chunk, began);
-        /* A caller that loses its core would have lost it alone too. */
-        if (thread < share_count)
-            shares[thread].worked = thread == 0 ? gw_cpu_now() - began : gw_cpu_work_ends(began);
-        gw_cpu_restore_float_state(own);
-    }
+    gw_cpu_share(threads, run_part, &parts);
 
     gw_cpu_effort effort = {0};
     for (const share *s = shares; s < shares + share_count; s++) {
@@ -230,9 +230,8 @@ static void share_out(dispatch *self, gw_backend_kernel *kernel, uint64_t groups
 {
     const uint32_t *const size = self->geometry.group_size;
     const uint64_t max_workers =
-        least(groups, self->vector[0] ? wanted : STACK_BUDGET / (size[0] * size[1] * size[2]));
-    if (least(wanted, max_workers) <= 1 || team_is_lost ||
-        omp_get_active_level() >= omp_get_max_active_levels()) {
+        least(groups, self->vector[0] ? wanted : GW_CPU_STACK_BUDGET / (size[0] * size[1] * size[2]));
+    if (least(wanted, max_workers) <= 1 || !gw_cpu_can_share()) {
         run_alone(self, groups);
         return;
     }
@@ -241,10 +240,10 @@ static void share_out(dispatch *self, gw_backend_kernel *kernel, uint64_t groups
     const uint64_t done = looks_brief ? run_while_brief(self, groups) : 0;
     if (done == groups) return;
 
-    gw_cpu_possible_threads(wanted); /* starting them is no sign of a busy machine */
+    gw_cpu_sharing_threads(wanted); /* starting them is no sign of a busy machine */
     const int64_t start = gw_cpu_now();
     const uint32_t threads =
-        gw_cpu_possible_threads(fixed ? wanted : gw_cpu_paced_threads(&pace, wanted, start));
+        gw_cpu_sharing_threads(fixed ? wanted : gw_cpu_paced_threads(&pace, wanted, start));
     if (threads == 1 && done == 0) {
         run_alone(self, groups);
         return;
@@ -275,11 +274,17 @@ gw_status gw_cpu_run_kernel(gw_backend_kernel *kernel, const gw_geometry *geomet
         .message = message,
     };
     share_out(&self, kernel, group_count, threads, fixed);
-    if (!self.fault.failed && self.failure == GW_OK) return GW_OK;
+    if (!self.apart.fault.failed && self.failure == GW_OK) return GW_OK;
 
     /* An item that failed an assert is also missed at later collectives, so the assert is the cause. */
-    const char *const name = kernel->kernel->name, *const params = kernel->variant->params;
-    if (self.fault.failed) return gw_fail_assert(name, params, &self.fault);
-    return gw_fail(self.failure, "%s%s%s%s: %s", name, *params ? " (" : "", params, *params ? ")" : "",
-                   message);
+    return self.apart.fault.failed
+               ? gw_fail_assert(kernel->kernel->name, kernel->variant->params, &self.apart.fault)
+               : gw_cpu_fail_kernel(kernel, self.failure, message);
+}
+
+gw_status gw_cpu_fail_kernel(const gw_backend_kernel *kernel, gw_status status, const char *message)
+{
+    const char *const params = kernel->variant->params;
+    return gw_fail(status, "%s%s%s%s: %s", kernel->kernel->name, *params ? " (" : "", params,
+                   *params ? ")" : "", message);
 }

@@ -115,6 +115,16 @@ gw_status gw_cpu_wait_event(gw_backend_event *event)
     return gw_cpu_mark_await(gw_cpu_event_present_mark(event));
 }
 
+gw_status gw_cpu_poll_event(gw_backend_event *event)
+{
+    pthread_mutex_lock(&lock);
+    gw_cpu_mark *const mark = event->mark;
+    const bool is_pending = !mark->reached && mark->forks == forks;
+    mark->references += !is_pending;
+    pthread_mutex_unlock(&lock);
+    return is_pending ? GW_NOT_READY : gw_cpu_mark_await(mark);
+}
+
 gw_status gw_cpu_elapsed(gw_backend_event *start, gw_backend_event *end, double *seconds)
 {
     struct timespec from, to;

@@ -17,6 +17,7 @@ gw_status gw_cpu_mark_await(gw_cpu_mark *mark);
 gw_status gw_cpu_create_event(gw_backend_device *device, gw_backend_event **event);
 gw_status gw_cpu_destroy_event(gw_backend_event *event);
 gw_status gw_cpu_wait_event(gw_backend_event *event);
+gw_status gw_cpu_poll_event(gw_backend_event *event);
 gw_status gw_cpu_elapsed(gw_backend_event *start, gw_backend_event *end, double *seconds);
 
 /* For pthread_atfork. */

@@ -1,7 +1,7 @@
 #include "queue.h"
 
-#include "dispatch.h"
-#include "event.h"
+#include "grid.h"
+#include "task.h"
 #include "team.h"
 
 #include <pthread.h>
@@ -13,38 +13,10 @@
 /* Submitting to a full async queue waits for room, as it does on a GPU. */
 enum { BACKLOG = 1024 };
 
-typedef enum task_kind { COPY, FILL, LAUNCH, REACH_MARK, AWAIT_MARK } task_kind;
-
-typedef struct task {
-    task_kind kind;
-    union {
-        gw_rows copy;
-        struct {
-            void *to;
-            size_t bytes;
-            unsigned char byte;
-        } fill;
-        struct {
-            gw_backend_kernel *kernel;
-            const gw_geometry *geometry;
-            const void *arguments;
-            uint32_t threads;
-            bool is_fixed;
-        } launch;
-        gw_cpu_mark *mark;
-    };
-} task;
-
-/* A task with its own copy of what it points to. */
-typedef struct stored_task {
-    _Alignas(256) unsigned char arguments[GW_MAX_ARGUMENT_BYTES];
-    gw_geometry geometry;
-    task task;
-} stored_task;
-
 struct gw_backend_queue {
     LIST_ENTRY(gw_backend_queue) link; /* guarded by list_lock */
-    stored_task *backlog;              /* a ring; NULL in a plain queue */
+    char *backlog;                     /* a ring of stored tasks; NULL in a plain queue */
+    gw_backend_graph *graph;           /* that takes its tasks instead, or NULL */
     pthread_t thread;
     uint32_t threads;
     bool lost_thread; /* at a fork */
@@ -62,25 +34,9 @@ static LIST_HEAD(, gw_backend_queue) queues;
 
 /* ---- Running tasks ---- */
 
-static void copy(const gw_rows *rows)
+static stored_task *slot_at(const gw_backend_queue *queue, uint64_t number)
 {
-    for (size_t row = 0; row < rows->count; row++)
-        memcpy((char *)rows->to + row * rows->to_pitch, (const char *)rows->from + row * rows->from_pitch,
-               rows->bytes);
-}
-
-static gw_status run(const task *work)
-{
-    switch (work->kind) {
-    case COPY: copy(&work->copy); break;
-    case FILL: memset(work->fill.to, work->fill.byte, work->fill.bytes); break;
-    case LAUNCH:
-        return gw_cpu_run_kernel(work->launch.kernel, work->launch.geometry, work->launch.arguments,
-                                 work->launch.threads, work->launch.is_fixed);
-    case REACH_MARK: gw_cpu_mark_reach(work->mark); break;
-    case AWAIT_MARK: return gw_cpu_mark_await(work->mark);
-    }
-    return GW_OK;
+    return (void *)(queue->backlog + number % BACKLOG * LARGEST_TASK_BYTES);
 }
 
 static void fail_locked(gw_backend_queue *queue, gw_status status, const char *message)
@@ -105,11 +61,11 @@ static void *serve(void *context)
             pthread_cond_wait(&queue->task_added, &queue->lock);
         if (queue->ended == queue->added) break;
 
-        const task *work = &queue->backlog[queue->ended % BACKLOG].task;
+        const task *work = &slot_at(queue, queue->ended)->task;
         /* Marks are never skipped: others may be waiting for them. */
         const bool skip = queue->failure != GW_OK && work->kind != REACH_MARK && work->kind != AWAIT_MARK;
         pthread_mutex_unlock(&queue->lock);
-        const gw_status status = skip ? GW_OK : run(work);
+        const gw_status status = skip ? GW_OK : gw_cpu_run_task(work);
         pthread_mutex_lock(&queue->lock);
         if (status != GW_OK) fail_locked(queue, status, gw_last_error());
         end_task_locked(queue);
@@ -124,7 +80,7 @@ static gw_status run_now(gw_backend_queue *queue, const task *work)
     pthread_mutex_lock(&queue->lock);
     queue->added++;
     pthread_mutex_unlock(&queue->lock);
-    const gw_status status = run(work);
+    const gw_status status = gw_cpu_run_task(work);
     pthread_mutex_lock(&queue->lock);
     end_task_locked(queue);
     pthread_mutex_unlock(&queue->lock);
@@ -135,15 +91,7 @@ static void store(gw_backend_queue *queue, const task *work)
 {
     pthread_mutex_lock(&queue->lock);
     while (queue->added - queue->ended == BACKLOG) pthread_cond_wait(&queue->task_ended, &queue->lock);
-    stored_task *slot = &queue->backlog[queue->added++ % BACKLOG];
-    slot->task = *work;
-    if (work->kind == LAUNCH) {
-        const size_t bytes = work->launch.kernel->kernel->argument_bytes;
-        if (bytes > 0) memcpy(slot->arguments, work->launch.arguments, bytes);
-        slot->geometry = *work->launch.geometry;
-        slot->task.launch.arguments = slot->arguments;
-        slot->task.launch.geometry = &slot->geometry;
-    }
+    gw_cpu_store_task(slot_at(queue, queue->added++), work);
     pthread_cond_signal(&queue->task_added);
     pthread_mutex_unlock(&queue->lock);
 }
@@ -156,6 +104,7 @@ static gw_status refuse_lost_thread(void)
 
 static gw_status submit(gw_backend_queue *queue, const task *work)
 {
+    if (queue->graph) return gw_cpu_add_to_graph(queue->graph, work);
     if (!queue->backlog) return run_now(queue, work);
     if (queue->lost_thread) return refuse_lost_thread();
     store(queue, work);
@@ -179,13 +128,50 @@ gw_status gw_cpu_fill(gw_backend_queue *queue, void *pointer, unsigned char byte
     return submit(queue, &(task){.kind = FILL, .fill = {.to = pointer, .byte = byte, .bytes = bytes}});
 }
 
+static gw_status submit_with_team(gw_backend_queue *queue, task *work)
+{
+    work->threads = queue->threads ? queue->threads : gw_cpu_default_threads();
+    work->is_fixed = queue->threads || gw_cpu_team_is_set();
+    return submit(queue, work);
+}
+
 gw_status gw_cpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
                           const void *arguments)
 {
-    const uint32_t threads = queue->threads ? queue->threads : gw_cpu_default_threads();
-    return submit(queue, &(task){.kind = LAUNCH,
-                                 .launch = {kernel, geometry, arguments, threads,
-                                            queue->threads || gw_cpu_team_is_set()}});
+    return submit_with_team(queue, &(task){.kind = LAUNCH, .launch = {kernel, geometry, arguments}});
+}
+
+gw_status gw_cpu_dispatch_grid(gw_backend_queue *queue, gw_backend_kernel *kernel,
+                               const gw_geometry *geometry, const void *arguments)
+{
+    const gw_status status = gw_cpu_admit_grid(kernel, geometry);
+    return status != GW_OK
+               ? status
+               : submit_with_team(queue, &(task){.kind = GRID, .launch = {kernel, geometry, arguments}});
+}
+
+gw_status gw_cpu_call(gw_backend_queue *queue, void (*function)(void *context), void *context)
+{
+    return submit(queue, &(task){.kind = CALL, .call = {function, context}});
+}
+
+gw_status gw_cpu_begin_graph(gw_backend_queue *const *recorders, size_t count)
+{
+    (void)count;
+    (*recorders)->graph = calloc(1, sizeof(gw_backend_graph));
+    return (*recorders)->graph ? GW_OK : gw_fail(GW_ERROR_MEMORY, "out of host memory for a graph");
+}
+
+gw_status gw_cpu_end_graph(gw_backend_queue *const *recorders, size_t count, gw_backend_graph **graph)
+{
+    (void)count;
+    *graph = (*recorders)->graph;
+    return *graph ? GW_OK : GW_ERROR_MEMORY;
+}
+
+gw_status gw_cpu_launch_graph(gw_backend_queue *queue, gw_backend_graph *graph)
+{
+    return submit_with_team(queue, &(task){.kind = GRAPH, .graph = graph});
 }
 
 gw_status gw_cpu_record_event(gw_backend_queue *queue, gw_backend_event *event)
@@ -251,7 +237,7 @@ static void free_queue(gw_backend_queue *queue)
 
 static gw_status start_thread(gw_backend_queue *queue)
 {
-    queue->backlog = aligned_alloc(_Alignof(stored_task), BACKLOG * sizeof(stored_task));
+    queue->backlog = aligned_alloc(_Alignof(stored_task), (size_t)BACKLOG * LARGEST_TASK_BYTES);
     if (!queue->backlog) return gw_fail(GW_ERROR_MEMORY, "out of host memory while creating an async queue");
     const int error = pthread_create(&queue->thread, NULL, serve, queue);
     return error == 0 ? GW_OK

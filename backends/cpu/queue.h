@@ -15,6 +15,12 @@ gw_status gw_cpu_copy_rows(gw_backend_queue *queue, const gw_rows *rows);
 gw_status gw_cpu_fill(gw_backend_queue *queue, void *pointer, unsigned char byte, size_t bytes);
 gw_status gw_cpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
                           const void *arguments);
+gw_status gw_cpu_dispatch_grid(gw_backend_queue *queue, gw_backend_kernel *kernel,
+                               const gw_geometry *geometry, const void *arguments);
+gw_status gw_cpu_call(gw_backend_queue *queue, void (*function)(void *context), void *context);
+gw_status gw_cpu_begin_graph(gw_backend_queue *const *recorders, size_t count);
+gw_status gw_cpu_end_graph(gw_backend_queue *const *recorders, size_t count, gw_backend_graph **graph);
+gw_status gw_cpu_launch_graph(gw_backend_queue *queue, gw_backend_graph *graph);
 gw_status gw_cpu_record_event(gw_backend_queue *queue, gw_backend_event *event);
 gw_status gw_cpu_queue_wait_event(gw_backend_queue *queue, gw_backend_event *event);
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { SHARED_PADDING = 256, MAPPING_GRAIN = 64 * 1024 };
+enum { MAPPING_GRAIN = 64 * 1024, MOST_KEPT_BYTES = 64 * 1024 * 1024 };
 
 typedef struct mapping {
     char *start;
@@ -15,6 +15,7 @@ typedef struct mapping {
 static _Thread_local struct {
     mapping scratch;
     mapping dynamic_shared;
+    mapping grid;
 } own;
 
 static pthread_key_t exit_key;
@@ -31,6 +32,7 @@ static void on_thread_exit(void *unused)
     (void)unused;
     unmap(&own.scratch);
     unmap(&own.dynamic_shared);
+    unmap(&own.grid);
 }
 
 static void create_exit_key(void)
@@ -70,6 +72,21 @@ void *gw_cpu_thread_scratch(size_t bytes)
 
 void *gw_cpu_thread_dynamic_shared(size_t bytes)
 {
-    char *start = reserve(&own.dynamic_shared, SHARED_PADDING + bytes + SHARED_PADDING, "shared memory");
-    return start ? start + SHARED_PADDING : NULL;
+    char *start =
+        reserve(&own.dynamic_shared, GW_CPU_SHARED_PADDING + bytes + GW_CPU_SHARED_PADDING, "shared memory");
+    return start ? start + GW_CPU_SHARED_PADDING : NULL;
+}
+
+void *gw_cpu_thread_grid(size_t bytes)
+{
+    const bool is_new = bytes >= own.grid.bytes;
+    char *const start = reserve(&own.grid, bytes, "a grid's data");
+    /* Groups touch little of what they have. */
+    if (start && is_new) madvise(start, own.grid.bytes, MADV_NOHUGEPAGE);
+    return start;
+}
+
+void gw_cpu_trim_grid(void)
+{
+    if (own.grid.bytes > MOST_KEPT_BYTES) unmap(&own.grid);
 }

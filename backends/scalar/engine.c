@@ -34,7 +34,7 @@ typedef struct group_state {
     unsigned started;
     unsigned returned;
     unsigned at_barrier;
-    unsigned at_full_barrier; /* these count in at_barrier too */
+    unsigned at_full_barrier, at_grid_barrier; /* these count in at_barrier too */
     subgroup_state subgroups[GW_IMPL_MAX_GROUP_ITEMS / 32];
     item_state items[GW_IMPL_MAX_GROUP_ITEMS];
 } group_state;
@@ -42,6 +42,7 @@ typedef struct group_state {
 typedef enum outcome {
     FINISHED,
     ITEM_EXITED,
+    PARKED,
     DEADLOCKED,
     OVERFLOWED,
     DIVIDED_BADLY,
@@ -105,7 +106,8 @@ static void begin_group(engine *self)
         group->item_count *= group->ids.size[axis];
         self->next_local_id[axis] = 0;
     }
-    group->started = group->returned = group->at_barrier = group->at_full_barrier = 0;
+    group->started = group->returned = group->at_barrier = group->at_full_barrier = group->at_grid_barrier =
+        0;
     memset(group->subgroups, 0, (subgroup_of(group, group->item_count - 1) + 1) * sizeof *group->subgroups);
 }
 
@@ -218,7 +220,8 @@ static gw_cpu_fiber *choose_next(engine *self)
             release_earliest_place(self, subgroup);
     if (has_ready_item(self)) return take_ready_item(self);
     if (self->group.started < self->group.item_count) return fresh_fiber(self);
-    return stop(self, DEADLOCKED);
+    const bool parks = self->group.at_grid_barrier + self->group.returned == self->group.item_count;
+    return stop(self, parks ? PARKED : DEADLOCKED);
 }
 
 /* ---- Meetings ---- */
@@ -226,7 +229,7 @@ static gw_cpu_fiber *choose_next(engine *self)
 static void release_barrier_if_met(engine *self)
 {
     group_state *group = &self->group;
-    if (group->at_barrier + group->returned < group->item_count) return;
+    if (group->at_barrier + group->returned < group->item_count || group->at_grid_barrier != 0) return;
     if (group->at_full_barrier != 0 && group->at_full_barrier != group->item_count) return;
     for (unsigned subgroup = 0; subgroup <= subgroup_of(group, group->item_count - 1); subgroup++) {
         release(self, subgroup, group->subgroups[subgroup].at_barrier);
@@ -269,6 +272,7 @@ void gw_cpu_scalar_barrier(const gw_scalar_item *ids, gw_scalar_meeting meeting)
     item->members = 0;
     group->subgroups[subgroup_of(group, ids->rank)].at_barrier |= lane_bit(group, ids->rank);
     group->at_full_barrier += meeting == GW_MEET_FULL_BARRIER;
+    group->at_grid_barrier += meeting == GW_MEET_GRID;
     if (++group->at_barrier + group->returned == group->item_count) release_barrier_if_met(self);
     switch_to(self, has_ready_item(self) ? take_ready_item(self) : choose_next(self));
 }
@@ -276,7 +280,7 @@ void gw_cpu_scalar_barrier(const gw_scalar_item *ids, gw_scalar_meeting meeting)
 uint64_t gw_cpu_scalar_meet(const gw_scalar_item *ids, gw_scalar_meeting meeting, uint64_t members,
                             uint32_t value, uint32_t lane)
 {
-    if (meeting == GW_MEET_BARRIER || meeting == GW_MEET_FULL_BARRIER) {
+    if (gw_cpu_is_barrier(meeting)) {
         gw_cpu_scalar_barrier(ids, meeting);
         return 0;
     }
@@ -390,7 +394,7 @@ static bool has_returned(const group_state *group, unsigned rank)
 
 static absence absence_from(const group_state *group, const item_state *waiter, unsigned rank)
 {
-    const bool is_member = waiter->meeting == GW_MEET_FULL_BARRIER ||
+    const bool is_member = gw_cpu_is_barrier(waiter->meeting) ||
                            (subgroup_of(group, rank) == subgroup_of(group, waiter->ids.rank) &&
                             (waiter->members & lane_bit(group, rank)));
     if (!is_member) return NOT_ABSENT;
@@ -475,6 +479,59 @@ static gw_status report_failure(const engine *self)
     }
 }
 
+/* ---- Grid barriers. Other groups use the fibers meanwhile, so what is on their stacks is copied ---- */
+
+/* All but those of the items that wait. */
+static void idle_fibers(engine *self, const bool *is_taken)
+{
+    self->idle_count = 0;
+    for (unsigned i = self->fiber_count; i-- > 0;)
+        if (!is_taken || !is_taken[i]) self->idle[self->idle_count++] = &self->fibers[i];
+}
+
+static size_t group_bytes(unsigned item_count)
+{
+    return offsetof(group_state, items) + item_count * sizeof(item_state);
+}
+
+static gw_status park(engine *self, gw_cpu_parked *parked)
+{
+    const group_state *const group = &self->group;
+    size_t bytes = group_bytes(group->item_count);
+    for (unsigned rank = 0; rank < group->item_count; rank++)
+        if (!has_returned(group, rank)) bytes += gw_cpu_fiber_saved_bytes(group->items[rank].fiber);
+    if (bytes > parked->room) {
+        free(parked->saved);
+        parked->saved = malloc(bytes);
+        parked->room = parked->saved ? bytes : 0;
+    }
+    if (!parked->saved) return gw_fail(GW_ERROR_MEMORY, "out of host memory for a group at a grid barrier");
+    char *to = mempcpy(parked->saved, group, group_bytes(group->item_count));
+    for (unsigned rank = 0; rank < group->item_count; rank++)
+        if (!has_returned(group, rank)) to = gw_cpu_fiber_save(group->items[rank].fiber, to);
+    parked->is_waiting = true;
+    return GW_OK;
+}
+
+/* Gives the fiber to run first. */
+static gw_cpu_fiber *unpark(engine *self, gw_cpu_parked *parked)
+{
+    group_state *const group = &self->group;
+    const char *from = parked->saved + group_bytes(group->item_count);
+    memcpy(group, parked->saved, group_bytes(group->item_count));
+    bool is_taken[GW_IMPL_MAX_GROUP_ITEMS] = {0};
+    for (unsigned rank = 0; rank < group->item_count; rank++) {
+        if (has_returned(group, rank)) continue;
+        from = gw_cpu_fiber_load(group->items[rank].fiber, from);
+        is_taken[group->items[rank].fiber - self->fibers] = true;
+    }
+    idle_fibers(self, is_taken);
+    parked->is_waiting = false;
+    group->at_grid_barrier = 0;
+    release_barrier_if_met(self);
+    return take_ready_item(self);
+}
+
 /* ---- The host's side ---- */
 
 static void destroy_engine(void *unused)
@@ -536,7 +593,7 @@ gw_status gw_cpu_scalar_run(const gw_cpu_scalar_job *job, uint64_t first, uint64
     if (!self) return gw_fail(GW_ERROR_MEMORY, "out of host memory for a thread's scalar engine");
     begin_job(self, job, first, end);
     self->fiber = &self->host;
-    switch_to(self, fresh_fiber(self));
+    switch_to(self, job->parked && job->parked->is_waiting ? unpark(self, job->parked) : fresh_fiber(self));
     while (self->outcome == ITEM_EXITED) {
         gw_cpu_fiber *fiber = self->running->fiber;
         end_item(self, self->running);
@@ -546,9 +603,8 @@ gw_status gw_cpu_scalar_run(const gw_cpu_scalar_job *job, uint64_t first, uint64
     self->job = NULL;
     if (self->outcome == FINISHED) return GW_OK;
 
-    /* The group's items are abandoned where they stand. */
+    /* The group's items are left where they stand. */
     self->ready_head = self->ready_tail;
-    for (self->idle_count = 0; self->idle_count < self->fiber_count; self->idle_count++)
-        self->idle[self->idle_count] = &self->fibers[self->idle_count];
-    return report_failure(self);
+    idle_fibers(self, NULL);
+    return self->outcome == PARKED ? park(self, job->parked) : report_failure(self);
 }

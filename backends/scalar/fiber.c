@@ -74,6 +74,8 @@ static void lay_out_start(gw_cpu_fiber *fiber)
 
 static void gw_cpu_swap_stacks(gw_cpu_fiber *to, gw_cpu_fiber *from)
 {
+    enum { FRAME_BYTES = 512 };
+    from->stack_pointer = (char *)__builtin_frame_address(0) - FRAME_BYTES;
     arriving = to;
     swapcontext(&from->context, &to->context);
 }
@@ -161,6 +163,33 @@ void gw_cpu_fiber_restart(gw_cpu_fiber *fiber, void (*body)(void))
     forget_frames(fiber);
     fiber->body = body;
     lay_out_start(fiber);
+}
+
+/* ---- Copies. They lose their frames' red zones ---- */
+
+static size_t stack_in_use(const gw_cpu_fiber *fiber)
+{
+    return (size_t)(fiber->top - (const char *)fiber->stack_pointer);
+}
+
+size_t gw_cpu_fiber_saved_bytes(const gw_cpu_fiber *fiber)
+{
+    return sizeof *fiber + stack_in_use(fiber);
+}
+
+char *gw_cpu_fiber_save(gw_cpu_fiber *fiber, char *to)
+{
+    if (__asan_unpoison_memory_region)
+        __asan_unpoison_memory_region(fiber->stack_pointer, stack_in_use(fiber));
+    return mempcpy(mempcpy(to, fiber, sizeof *fiber), fiber->stack_pointer, stack_in_use(fiber));
+}
+
+const char *gw_cpu_fiber_load(gw_cpu_fiber *fiber, const char *from)
+{
+    forget_frames(fiber);
+    memcpy(fiber, from, sizeof *fiber);
+    memcpy(fiber->stack_pointer, from + sizeof *fiber, stack_in_use(fiber));
+    return from + gw_cpu_fiber_saved_bytes(fiber);
 }
 
 /* ---- Stacks ---- */

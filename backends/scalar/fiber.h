@@ -18,6 +18,7 @@
 typedef struct gw_cpu_fiber {
 #ifdef GW_CPU_PORTABLE_FIBERS
     ucontext_t context;
+    void *stack_pointer; /* or a little below it */
 #else
     void *stack_pointer; /* the switch expects it first */
 #endif
@@ -43,6 +44,11 @@ size_t gw_cpu_fiber_count(void);
 void gw_cpu_fiber_restart(gw_cpu_fiber *fiber, void (*body)(void));
 /* Suspends `from`, which is running, until something switches back to it. */
 void gw_cpu_fiber_switch(gw_cpu_fiber *from, gw_cpu_fiber *to);
+
+/* Copies of a suspended fiber, which only the same fiber can take back. Both give the end of the copy. */
+size_t gw_cpu_fiber_saved_bytes(const gw_cpu_fiber *fiber);
+char *gw_cpu_fiber_save(gw_cpu_fiber *fiber, char *to);
+const char *gw_cpu_fiber_load(gw_cpu_fiber *fiber, const char *from);
 
 /* Fetches what a suspended fiber will touch first. */
 static inline void gw_cpu_fiber_prefetch(const gw_cpu_fiber *fiber)

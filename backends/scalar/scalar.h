@@ -11,6 +11,13 @@
 /* An item's stack, and the text that lists the items absent from a meeting. */
 enum { GW_CPU_STACK_BYTES = 256 * 1024, GW_CPU_ABSENT_BYTES = 256 };
 
+/* The items of a group that waits at a grid barrier. Starts as zeros, and its owner frees `saved`. */
+typedef struct gw_cpu_parked {
+    bool is_waiting;
+    char *saved;
+    size_t room;
+} gw_cpu_parked;
+
 typedef struct gw_cpu_scalar_job {
     const gw_scalar_code *code;
     const void *arguments;
@@ -23,6 +30,9 @@ typedef struct gw_cpu_scalar_job {
     void (*exit_item)(const gw_scalar_item *ids);
     void (*resume)(uint32_t rank); /* hears, unless NULL, that an item is about to go on from a meeting */
     bool is_reversed;              /* a group's items start, and go on from meetings, from its last */
+    /* For a run of one group of a cooperative launch. It ends at a grid barrier, and the next run goes on
+     * from there, on the same thread. Shared memory is the caller's to keep. */
+    gw_cpu_parked *parked;
 } gw_cpu_scalar_job;
 
 /* A group's real extent along one axis, given its id there. */
@@ -42,11 +52,16 @@ unsigned gw_cpu_scalar_explain_deadlock(char absent[GW_CPU_ABSENT_BYTES]);
 /* Frees this thread's engine, with its stacks, if all threads together have more than so many. */
 void gw_cpu_scalar_limit_stacks(size_t most);
 
+static inline bool gw_cpu_is_barrier(gw_scalar_meeting meeting)
+{
+    return meeting == GW_MEET_BARRIER || meeting == GW_MEET_FULL_BARRIER || meeting == GW_MEET_GRID;
+}
+
 /* ---- From within an item ---- */
 
 uint64_t gw_cpu_scalar_meet(const gw_scalar_item *ids, gw_scalar_meeting meeting, uint64_t members,
                             uint32_t value, uint32_t lane);
-/* The same for either kind of barrier. It leaves less on the stack, which is most of a barrier's cost. */
+/* The same for any kind of barrier. It leaves less on the stack, which is most of a barrier's cost. */
 void gw_cpu_scalar_barrier(const gw_scalar_item *ids, gw_scalar_meeting meeting);
 void gw_cpu_scalar_exit_item(const gw_scalar_item *ids);
 /* Whether the address is in what the group's items read their ids from. */

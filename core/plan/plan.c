@@ -28,25 +28,6 @@ gw_status gw_core_plan(const request *asked, attempt *chosen)
                                                                           : gw_core_refuse(asked, chosen);
 }
 
-uint64_t gw_core_count_dispatches(const gw_device_info *info, const attempt *chosen, uint64_t box[3])
-{
-    if (volume(chosen->total) == 0) return 0;
-    const uint64_t items = volume(chosen->size);
-    for (int axis = 0; axis < 3; axis++)
-        box[axis] = min64(chosen->groups[axis], info->max_groups_per_dispatch[axis]);
-    if (saturating_multiply(volume(box), items) > info->max_items_per_dispatch) {
-        uint64_t groups_left = max64(info->max_items_per_dispatch / items, 1);
-        for (int axis = 0; axis < 3; axis++) {
-            box[axis] = min64(box[axis], groups_left);
-            groups_left = divide_down(groups_left, box[axis]);
-        }
-    }
-    uint64_t dispatches = 1;
-    for (int axis = 0; axis < 3; axis++)
-        if (box[axis] < chosen->groups[axis]) dispatches *= divide_up(chosen->groups[axis], box[axis]);
-    return dispatches;
-}
-
 void gw_core_split(const request *asked, const attempt *accepted, launch_plan *plan)
 {
     const gw_device_info *const info = &asked->device->info;
@@ -54,6 +35,7 @@ void gw_core_split(const request *asked, const attempt *accepted, launch_plan *p
     plan->kernel = asked->kernel;
     plan->variant = accepted->variant;
     plan->loaded = accepted->loaded;
+    plan->is_cooperative = accepted->most_groups > 0;
     plan->dispatches = gw_core_count_dispatches(info, accepted, box);
     for (int axis = 0; axis < 3; axis++) {
         plan->geometry.global_size[axis] = accepted->total[axis];

@@ -15,6 +15,7 @@ typedef struct request {
     bool has_groups, has_total, has_size;
     bool rounds_up; /* the total is a min_global_size */
     bool fills_device, best_occupancy;
+    bool keeps_groups_apart;
     uint64_t shared_bytes, shared_bytes_per_item;
     uint64_t variants; /* a bit for each that agrees with `params` */
 } request;
@@ -27,6 +28,7 @@ typedef enum verdict {
     REFUSED_DECLARED_AXIS,
     REFUSED_DECLARED_ITEMS,
     REFUSED_SUBGROUP,
+    REFUSED_GRIDS,
     REFUSED_LOAD, /* the backend's status and message stand */
     REFUSED_STATIC_SHARED,
     REFUSED_AXIS,
@@ -34,6 +36,8 @@ typedef enum verdict {
     REFUSED_SHARED,
     REFUSED_GROUP_COUNT,
     REFUSED_TOTAL,
+    REFUSED_RESIDENCY,
+    REFUSED_SPLIT,
     ACCEPTED
 } verdict;
 
@@ -48,6 +52,7 @@ typedef struct attempt {
     uint64_t shared_bytes; /* dynamic */
     uint64_t groups[3];
     uint64_t total[3];
+    uint64_t most_groups; /* of a cooperative launch; else 0 */
 } attempt;
 
 /* An accepted attempt, cut into dispatches. */
@@ -57,16 +62,17 @@ typedef struct launch_plan {
     const loaded_variant *loaded;
     uint64_t dispatches;  /* 0 for an empty launch */
     gw_geometry geometry; /* of the first, than which none is larger */
+    bool is_cooperative;
 } launch_plan;
 
 gw_status gw_core_read_request(const char *call, const gw_kernel *kernel, gw_device *device,
                                const gw_launch *launch, size_t launch_size, request *asked);
 /* Writes no message but that of a failed load. */
 verdict gw_core_try_variant(const request *asked, const gw_variant *variant, attempt *tried);
-/* Gives the first variant that is accepted, or the refusal. */
-gw_status gw_core_plan(const request *asked, attempt *chosen);
 /* Also gives the largest box of groups that one dispatch takes. */
 uint64_t gw_core_count_dispatches(const gw_device_info *info, const attempt *chosen, uint64_t box[3]);
+/* Gives the first variant that is accepted, or the refusal. */
+gw_status gw_core_plan(const request *asked, attempt *chosen);
 void gw_core_split(const request *asked, const attempt *accepted, launch_plan *plan);
 
 /* For a launch that leaves the group size open. */

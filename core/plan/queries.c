@@ -31,6 +31,7 @@ static void describe(const request *asked, const attempt *chosen, gw_plan *plan)
         .resident_groups = resident.groups,
         .occupancy = resident.share,
         .limited_by = resident.limited_by,
+        .max_cooperative_groups = chosen->most_groups,
     };
 }
 

@@ -110,6 +110,22 @@ static void say_shared(message *words, const request *asked, const attempt *refu
                    asked->device->info.max_shared_bytes, asked->device->name);
 }
 
+static void say_residency(message *words, const request *asked, const attempt *refused)
+{
+    const gw_device *const device = asked->device;
+    const uint64_t items = volume(refused->size);
+    gw_core_append(words,
+                   "the %s groups of a cooperative launch must all be resident, but %s holds at most %" PRIu64
+                   " groups of %" PRIu64 " items, or %" PRIu64 " items in all",
+                   show_count(volume(refused->groups)).text, device->name, refused->most_groups, items,
+                   refused->most_groups * items);
+    if (!gw_core_acts_as_gpu(device)) return;
+    const occupancy resident = gw_core_occupancy(device, &refused->loaded->resources, (uint32_t)items,
+                                                 (uint32_t)refused->shared_bytes);
+    gw_core_append(words, " (%u on each of %u processors, limited by %s); GW_FILL_DEVICE gives that grid",
+                   resident.groups, device->info.processors, resident.limited_by);
+}
+
 static void say_cause(message *words, const request *asked, const attempt *refused)
 {
     const gw_declared_limits *declared = &refused->variant->limits;
@@ -170,6 +186,18 @@ static void say_cause(message *words, const request *asked, const attempt *refus
                        asked->has_groups ? "num_groups" : total_field(asked),
                        show(asked->has_groups ? asked->groups : asked->total).text, show(refused->total).text,
                        INT64_MAX);
+        break;
+    case REFUSED_GRIDS:
+        gw_core_append(words, "the kernel is cooperative, which the %s backend does not support",
+                       device->backend->name);
+        break;
+    case REFUSED_RESIDENCY: say_residency(words, asked, refused); break;
+    case REFUSED_SPLIT:
+        gw_core_append(
+            words,
+            "a cooperative launch cannot be split, but it has %s groups, and %s takes at most %s at once",
+            show(refused->groups).text, device->name,
+            show_declared(device->info.max_groups_per_dispatch).text);
         break;
     case REFUSED_LOAD:
     case ACCEPTED: break;

@@ -77,7 +77,7 @@ gw_status gw_core_read_request(const char *call, const gw_kernel *kernel, gw_dev
         if (status != GW_OK) return status;
         launch = &known;
     }
-    if (launch->flags & ~(uint64_t)(GW_FILL_DEVICE | GW_BEST_OCCUPANCY))
+    if (launch->flags & ~(uint64_t)(GW_FILL_DEVICE | GW_BEST_OCCUPANCY | GW_IMPL_GROUPS_APART))
         return gw_fail(GW_ERROR_INVALID,
                        "%s: flags 0x%" PRIx64 " has more than GW_FILL_DEVICE and GW_BEST_OCCUPANCY",
                        kernel->name, launch->flags);
@@ -86,6 +86,7 @@ gw_status gw_core_read_request(const char *call, const gw_kernel *kernel, gw_dev
     asked->device = device;
     asked->fills_device = launch->flags & GW_FILL_DEVICE;
     asked->best_occupancy = launch->flags & (GW_FILL_DEVICE | GW_BEST_OCCUPANCY);
+    asked->keeps_groups_apart = launch->flags & GW_IMPL_GROUPS_APART;
     asked->shared_bytes = launch->shared_bytes;
     asked->shared_bytes_per_item = launch->shared_bytes_per_item;
     bool exact;

@@ -99,6 +99,39 @@ static verdict lay_out_grid(const request *asked, attempt *tried)
     return volume(tried->total) > INT64_MAX ? REFUSED_TOTAL : ACCEPTED;
 }
 
+uint64_t gw_core_count_dispatches(const gw_device_info *info, const attempt *chosen, uint64_t box[3])
+{
+    if (volume(chosen->total) == 0) return 0;
+    const uint64_t items = volume(chosen->size);
+    for (int axis = 0; axis < 3; axis++)
+        box[axis] = min64(chosen->groups[axis], info->max_groups_per_dispatch[axis]);
+    if (saturating_multiply(volume(box), items) > info->max_items_per_dispatch) {
+        uint64_t groups_left = max64(info->max_items_per_dispatch / items, 1);
+        for (int axis = 0; axis < 3; axis++) {
+            box[axis] = min64(box[axis], groups_left);
+            groups_left = divide_down(groups_left, box[axis]);
+        }
+    }
+    uint64_t dispatches = 1;
+    for (int axis = 0; axis < 3; axis++)
+        if (box[axis] < chosen->groups[axis]) dispatches *= divide_up(chosen->groups[axis], box[axis]);
+    return dispatches;
+}
+
+/* Ranks in a grid have 32 bits. */
+static verdict check_residency(const request *asked, attempt *tried)
+{
+    const gw_device *const device = asked->device;
+    const uint64_t items = volume(tried->size);
+    if (items == 0 || asked->keeps_groups_apart || !gw_variant_grid(asked->kernel, tried->variant))
+        return ACCEPTED;
+    tried->most_groups = min64(UINT32_MAX, device->info.max_items_per_dispatch) / items;
+    if (gw_core_acts_as_gpu(device))
+        tried->most_groups = min64(tried->most_groups, groups_that_fill(asked, tried));
+    if (volume(tried->groups) > tried->most_groups) return REFUSED_RESIDENCY;
+    return gw_core_count_dispatches(&device->info, tried, (uint64_t[3]){0}) > 1 ? REFUSED_SPLIT : ACCEPTED;
+}
+
 static verdict judge(const request *asked, attempt *tried)
 {
     const gw_variant *variant = tried->variant;
@@ -108,6 +141,7 @@ static verdict judge(const request *asked, attempt *tried)
     if (result != ACCEPTED) return result;
     if (variant->limits.subgroup_size && variant->limits.subgroup_size != device->info.subgroup_size)
         return REFUSED_SUBGROUP;
+    if (gw_variant_grid(asked->kernel, variant) && !device->table->dispatch_grid) return REFUSED_GRIDS;
 
     tried->load_status = gw_core_load(device, asked->kernel, variant, &tried->loaded);
     if (tried->load_status != GW_OK) return REFUSED_LOAD;
@@ -115,11 +149,17 @@ static verdict judge(const request *asked, attempt *tried)
         return REFUSED_STATIC_SHARED;
     if (!fixed) gw_core_choose_group_size(asked, tried->loaded, tried->size);
     result = check_group(asked, tried);
-    return result != ACCEPTED ? result : lay_out_grid(asked, tried);
+    if (result == ACCEPTED) result = lay_out_grid(asked, tried);
+    if (result == ACCEPTED) result = check_residency(asked, tried);
+    if (result != REFUSED_RESIDENCY || fixed || asked->best_occupancy) return result;
+    request fuller = *asked;
+    fuller.best_occupancy = true;
+    return judge(&fuller, tried);
 }
 
 verdict gw_core_try_variant(const request *asked, const gw_variant *variant, attempt *tried)
 {
     tried->variant = variant;
+    tried->most_groups = 0;
     return tried->verdict = judge(asked, tried);
 }

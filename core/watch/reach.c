@@ -1,6 +1,7 @@
 #include "watch/reach.h"
 
 #include "allocations.h"
+#include "arithmetic.h"
 
 #include <search.h>
 #include <stdio.h>
@@ -61,11 +62,9 @@ static gw_status add(reach *found, reached_pointer pointer, const path *way, boo
 {
     const gw_status status = pointer.address ? find_region(found, &pointer) : GW_OK;
     if (status != GW_OK || !pointer.address || (!is_argument && !pointer.is_first)) return status;
-    if ((found->count & (found->count - 1)) == 0) {
-        reached_pointer *const larger = reallocarray(found->pointers, 2 * found->count + 1, sizeof *larger);
-        if (!larger) return out_of_memory();
-        found->pointers = larger;
-    }
+    reached_pointer *const larger = with_room(found->pointers, found->count, sizeof *larger);
+    if (!larger) return out_of_memory();
+    found->pointers = larger;
     spell(way, pointer.name);
     found->pointers[found->count++] = pointer;
     return GW_OK;
@@ -116,18 +115,25 @@ static gw_status visit_target(reach *found, reached_pointer pointer)
     return status;
 }
 
-gw_status gw_core_reach(gw_device *device, const gw_kernel *kernel, const void *arguments, reach *found)
+gw_status gw_core_reach_arguments(const gw_kernel *kernel, const void *arguments, reach *found)
 {
-    *found = (reach){.device = device};
-    gw_backend_queue *queue;
-    gw_status status = device->table->create_queue(device->handle, &(gw_queue_options){0}, &queue);
-    if (status == GW_OK) found->queue = queue;
+    gw_status status = GW_OK;
     for (uint32_t i = 0; i < kernel->argument_count && status == GW_OK; i++) {
         const gw_argument *const argument = &kernel->arguments[i];
         const gw_value undescribed = gw_core_undescribed_value(argument);
         status = visit(found, argument->values ? argument->values : &undescribed,
                        (const unsigned char *)arguments + argument->offset, NULL, true);
     }
+    return status;
+}
+
+gw_status gw_core_reach(gw_device *device, const gw_kernel *kernel, const void *arguments, reach *found)
+{
+    *found = (reach){.device = device};
+    gw_backend_queue *queue;
+    gw_status status = device->table->create_queue(device->handle, &(gw_queue_options){0}, &queue);
+    if (status == GW_OK) found->queue = queue;
+    if (status == GW_OK) status = gw_core_reach_arguments(kernel, arguments, found);
     for (size_t i = 0; i < found->count && status == GW_OK; i++)
         status = visit_target(found, found->pointers[i]);
     return status;

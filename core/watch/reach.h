@@ -34,6 +34,8 @@ typedef struct reach {
 
 /* No work that writes the memory may be running. Call gw_core_reach_end even after a failure. */
 gw_status gw_core_reach(gw_device *device, const gw_kernel *kernel, const void *arguments, reach *found);
+/* Only the pointers in the arguments themselves. `found` starts as zeros. */
+gw_status gw_core_reach_arguments(const gw_kernel *kernel, const void *arguments, reach *found);
 void gw_core_reach_end(reach *found);
 /* Gives a copy on the host, which the caller frees even after a failure. */
 gw_status gw_core_reach_fetch(const reach *found, const void *from, size_t bytes, unsigned char **copy);

@@ -11,7 +11,8 @@ typedef enum trace_category {
     TRACE_FILL,
     TRACE_WAIT,
     TRACE_LOAD,
-    TRACE_TUNE
+    TRACE_TUNE,
+    TRACE_CALL
 } trace_category;
 
 /* What an event is about. It has no padding, as two are compared whole. */

@@ -210,7 +210,7 @@ static char *reserve(trace_track *track, uint64_t *position)
 /* All but the times. */
 static char *put_head(char *to, const trace_track *track, const trace_subject *subject)
 {
-    static const char *const categories[] = {"launch", "copy", "fill", "wait", "load", "tune"};
+    static const char *const categories[] = {"launch", "copy", "fill", "wait", "load", "tune", "call"};
     unsigned hash = 0;
     for (const char *c = subject->name; *c; c++) hash = hash * 31 + (unsigned char)*c;
     memory *const latest = &trace.latest[hash % REMEMBERED];

@@ -47,11 +47,9 @@ static gw_status out_of_memory(const tuner *t)
 
 static gw_status add(tuner *t, const attempt *plan)
 {
-    if ((t->count & (t->count - 1)) == 0) {
-        candidate *const larger = reallocarray(t->candidates, 2 * t->count + 1, sizeof *larger);
-        if (!larger) return out_of_memory(t);
-        t->candidates = larger;
-    }
+    candidate *const larger = with_room(t->candidates, t->count, sizeof *larger);
+    if (!larger) return out_of_memory(t);
+    t->candidates = larger;
     t->candidates[t->count++] = (candidate){.plan = *plan, .seconds = INFINITY};
     return GW_OK;
 }
@@ -275,7 +273,7 @@ static gw_status measure(tuner *t)
 /* The trials are not the program's launches, so the trace has one event for them all. */
 static gw_status tune(tuner *t, gw_queue *queue)
 {
-    gw_status status = list_candidates(t);
+    gw_status status = queue->recording ? gw_core_refuse_recording(queue, "tuning") : list_candidates(t);
     if (status != GW_OK) return status;
     gw_core_drain_queue(queue);
     if (queue->failure != GW_OK) return gw_queue_status(queue);

@@ -137,7 +137,8 @@ typedef struct gw_backend {
      * core's own new queues record their work. Each after the first starts by waiting for an event of an
      * earlier call, and the first ends up waiting for all. A backend that `runs_at_once` gets just one queue,
      * and no events. end_graph follows even a call that failed. The queues and events are destroyed after it.
-     */
+     * Any of these calls may give GW_NOT_READY for a graph that the runtime cannot hold, which is then
+     * replayed call by call. */
     gw_status (*begin_graph)(gw_backend_queue *const *queues, size_t count);
     gw_status (*end_graph)(gw_backend_queue *const *queues, size_t count, gw_backend_graph **graph);
     /* Several queues may be replaying one graph. */

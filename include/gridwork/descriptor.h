@@ -140,6 +140,7 @@ typedef struct gw_grid_code {
     void (*find_shared)(void **starts);
     const uint64_t *shared_bytes;
     uint64_t shared_count;
+    uint64_t private_bytes; /* of an item's arrays, where known */
 } gw_grid_code;
 
 /* A kernel with one value for each GW_PARAM. A kernel without parameters has one variant. */

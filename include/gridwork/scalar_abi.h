@@ -22,12 +22,14 @@ typedef enum gw_scalar_meeting {
     GW_MEET_LIVE_SHUFFLE,
     /* `members` is the address of a gw_scalar_place. Waits until no other item of the sub-group can go on.
      * Of those that then wait here, the ones at the earliest place go on, and each gets their mask. */
-    GW_MEET_ACTIVE
+    GW_MEET_ACTIVE,
+    GW_MEET_GRID /* as a barrier, of all groups. Only a backend that has dispatch_grid sees it */
 } gw_scalar_meeting;
 
 static inline bool gw_scalar_skips_returned(gw_scalar_meeting meeting)
 {
-    return meeting == GW_MEET_SYNC || meeting == GW_MEET_LIVE_BALLOT || meeting == GW_MEET_LIVE_SHUFFLE;
+    return meeting == GW_MEET_SYNC || meeting == GW_MEET_GRID || meeting == GW_MEET_LIVE_BALLOT ||
+           meeting == GW_MEET_LIVE_SHUFFLE;
 }
 
 /* How far an item has come: its step in each call, branch and loop that it is inside, the innermost first.

@@ -259,4 +259,7 @@ GW_DEFINE_BACKEND(check) = {
     .copy_rows = gw_check_copy_rows,
     .retire = gw_check_retire,
     .note_refusal = note_refusal,
+    .poll_event = gw_check_poll_event,
+    .call = gw_check_call,
+    .dispatch_grid = gw_check_dispatch_grid,
 };

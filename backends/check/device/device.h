@@ -111,6 +111,13 @@ typedef struct phase_runner {
     size_t frame_room;
 } phase_runner;
 
+/* What groups.c keeps of a cooperative launch. */
+typedef struct grid_runner {
+    struct parked_group *groups;
+    uint64_t count;
+    uint64_t *words;
+} grid_runner;
+
 /* What the next wait reports. */
 typedef struct failure {
     gw_status status;
@@ -147,6 +154,7 @@ typedef struct checker {
         _Atomic bool is_running;
     } cpu;
     bool has_checked_launch; /* since memory was last closed */
+    bool is_in_host_call;
 
     region *dynamic_shared;
     const gw_instrumented_code *code; /* of the running launch, or NULL */
@@ -159,6 +167,7 @@ typedef struct checker {
     watchdog dog;
     value_tracker values;
     phase_runner phases;
+    grid_runner grid;
 
     address_space space;
     timeline order;
@@ -185,6 +194,12 @@ typedef struct launch_tally {
     uint64_t shapes[MAX_SHAPES]; /* hashes of the geometries that have been sampled */
     gw_backend_kernel *on_cpu;   /* the cpu backend's own, once it is needed */
 } launch_tally;
+
+static inline uint64_t group_count(const gw_geometry *geometry)
+{
+    const uint32_t *const groups = geometry->dispatch_groups;
+    return (uint64_t)groups[0] * groups[1] * groups[2];
+}
 
 /* ---- watchdog.c ---- */
 
@@ -340,6 +355,18 @@ void gw_check_ready_phases(checker *self);
 /* As gw_cpu_scalar_run(), for one group. */
 gw_status gw_check_run_phases(checker *self, const gw_cpu_scalar_job *job, uint64_t index);
 
+/* ---- groups.c ---- */
+
+/* Checks one group of the running launch, to its end or to a grid barrier. */
+gw_status gw_check_run_group(checker *self, const gw_cpu_scalar_job *job, uint64_t index);
+/* Checks all groups of a cooperative launch, whose job has the fault of `shared`. */
+gw_status gw_check_run_grid(checker *self, const gw_cpu_scalar_job *job, gw_cpu_grid *shared);
+/* After any task, however it ended. */
+void gw_check_free_grid(checker *self);
+/* Drops the order within all that has run. The running task, and all work yet to run, must be ordered after
+ * it. */
+void gw_check_forget_past(checker *self);
+
 /* ---- sampling.c ---- */
 
 /* Counts the launch. */
@@ -407,6 +434,9 @@ gw_status gw_check_fill(gw_backend_queue *queue, void *pointer, unsigned char by
 gw_status gw_check_retire(gw_backend_queue *queue, void *pointer);
 gw_status gw_check_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
                             const void *arguments);
+gw_status gw_check_dispatch_grid(gw_backend_queue *queue, gw_backend_kernel *kernel,
+                                 const gw_geometry *geometry, const void *arguments);
+gw_status gw_check_call(gw_backend_queue *queue, void (*function)(void *context), void *context);
 
 gw_impl_rehearsal_switch gw_check_set_rehearsal;
 
@@ -414,6 +444,7 @@ gw_status gw_check_create_event(gw_backend_device *device, gw_backend_event **ev
 gw_status gw_check_destroy_event(gw_backend_event *event);
 gw_status gw_check_record_event(gw_backend_queue *queue, gw_backend_event *event);
 gw_status gw_check_wait_event(gw_backend_event *event);
+gw_status gw_check_poll_event(gw_backend_event *event);
 gw_status gw_check_queue_wait_event(gw_backend_queue *queue, gw_backend_event *event);
 gw_status gw_check_elapsed(gw_backend_event *start, gw_backend_event *end, double *seconds);
 

@@ -3,11 +3,6 @@
 
 #include <inttypes.h>
 
-static bool is_barrier(gw_scalar_meeting meeting)
-{
-    return meeting == GW_MEET_BARRIER || meeting == GW_MEET_FULL_BARRIER;
-}
-
 static unsigned rank_in_group(const checker *self, const item *waiter)
 {
     return (unsigned)(waiter - self->items);
@@ -21,6 +16,7 @@ static item *first_of_subgroup(checker *self, const item *waiter)
 static const char *name_of(const item *waiter)
 {
     return waiter->meeting == GW_MEET_BARRIER ? "barrier"
+           : waiter->meeting == GW_MEET_GRID  ? "grid barrier"
            : waiter->meeting == GW_MEET_SYNC  ? "sync"
                                               : "collective";
 }
@@ -43,7 +39,7 @@ static finding *report_meetings(checker *self, finding_kind kind, const item *wa
 static void report_different(checker *self, const item *first, const item *other)
 {
     const bool is_valid_cuda = self->code && self->code->traits & GW_CHECK_IS_PORTED &&
-                               !is_barrier(first->meeting) && first->meeting == other->meeting &&
+                               !gw_cpu_is_barrier(first->meeting) && first->meeting == other->meeting &&
                                first->members == other->members;
     report_meetings(self, is_valid_cuda ? MATCHED_MEETINGS : DIFFERENT_MEETINGS, first, other);
 }
@@ -100,7 +96,7 @@ static bool is_shuffle(gw_scalar_meeting meeting)
 __attribute__((noinline)) static void judge_meeting(checker *self, const item *own)
 {
     const item *first = NULL;
-    if (is_barrier(own->meeting)) {
+    if (gw_cpu_is_barrier(own->meeting)) {
         for (unsigned rank = 0; rank < self->item_count; rank++) admit(self, &self->items[rank], &first);
         gw_check_order_group(&self->order);
         return;
@@ -232,7 +228,7 @@ void gw_check_report_deadlock(checker *self)
 {
     char absent[GW_CPU_ABSENT_BYTES];
     const item *const waiter = &self->items[gw_cpu_scalar_explain_deadlock(absent)];
-    const bool is_group_wide = is_barrier(waiter->meeting);
+    const bool is_group_wide = gw_cpu_is_barrier(waiter->meeting);
     const item *const first = is_group_wide ? self->items : first_of_subgroup(self, waiter),
                       *elsewhere = NULL;
     for (unsigned i = 0; !elsewhere && i < (is_group_wide ? self->item_count : self->order.width); i++)

@@ -23,6 +23,7 @@ typedef struct mark {
     gw_backend_queue *queue; /* NULL once it is reached */
     queue_clock clock;
     struct timespec time;
+    bool was_polled;
 } mark;
 
 struct gw_backend_event {
@@ -121,17 +122,23 @@ static void refuse(checker *self, gw_backend_queue *queue, const task *work, gw_
     queue->skips_work = true;
 }
 
-/* Drops the order within past tasks. The running one, and all work yet to run, must be ordered after them. */
-static void forget_past(checker *self)
+/* It is the host's own code, so device memory is closed to it. A later copy's guard is no concern of its. */
+static void run_call(checker *self, const task *work)
 {
-    gw_check_forget_releases(&self->order);
-    gw_check_forget_crowds(&self->space.crowds);
-    gw_check_forget_cells(&self->space.cells);
+    gw_check_close_regions(&self->space, false);
+    self->is_in_host_call = true;
+    work->call.function(work->call.context);
+    self->is_in_host_call = false;
 }
 
 static void run_work(checker *self, gw_backend_queue *queue, task *work)
 {
     gw_check_lower_guards(self, work);
+    if (work->kind == HOST_CALL) {
+        if (!queue->skips_work) run_call(self, work);
+        free_task(work);
+        return;
+    }
     work->has_company = self->queues_with_work > (queue->first ? 1U : 0U);
     const bool is_skipped = queue->skips_work && work->kind != RETIRE;
     if (is_skipped || !gw_check_begin_task(&self->order, work, &queue->clock, &queue->horizon)) {
@@ -140,7 +147,7 @@ static void run_work(checker *self, gw_backend_queue *queue, task *work)
         free_task(work);
         return;
     }
-    if (!work->has_company && !self->order.has_fine_order) forget_past(self);
+    if (!work->has_company && !self->order.has_fine_order) gw_check_forget_past(self);
     const gw_status status = gw_check_run_task(self, work);
     if (status != GW_OK && status != GW_ERROR_KERNEL) refuse(self, queue, work, status);
     if (status == GW_ERROR_KERNEL && work->kind == LAUNCH && work->launch.is_rehearsal) return;
@@ -194,7 +201,7 @@ static void end_wait(checker *self)
     gw_check_raise_guards(self);
     if (self->queues_with_work > 0) return;
     gw_check_forget_tasks(&self->order);
-    forget_past(self);
+    gw_check_forget_past(self);
 }
 
 gw_status gw_check_wait(gw_backend_queue *queue)
@@ -291,13 +298,20 @@ gw_status gw_check_retire(gw_backend_queue *queue, void *pointer)
     return submit(queue, &(task){.kind = RETIRE, .memory.rows.to = pointer});
 }
 
-gw_status gw_check_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
-                            const void *arguments)
+gw_status gw_check_call(gw_backend_queue *queue, void (*function)(void *context), void *context)
+{
+    return submit(queue, &(task){.kind = HOST_CALL, .call = {function, context}});
+}
+
+static gw_status dispatch(gw_backend_queue *queue, const gw_backend_kernel *kernel,
+                          const gw_geometry *geometry, const void *arguments, bool is_cooperative)
 {
     enum { ALIGNMENT = 256 };
     const gw_backend_device *const device = queue->device;
     gw_check_lock(device->owner);
-    const coverage covered = gw_check_choose_coverage(device, kernel, geometry);
+    coverage covered = gw_check_choose_coverage(device, kernel, geometry);
+    /* Groups that wait for one another cannot be parted between two backends. */
+    if (is_cooperative && covered == SAMPLE_OF_GROUPS) covered = ALL_GROUPS;
     const uint32_t seed = kernel->tally->launches;
     gw_check_unlock(device->owner);
     if (covered == NO_GROUPS && queue->is_rehearsing) return GW_OK;
@@ -309,9 +323,21 @@ gw_status gw_check_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, 
     const gw_status status =
         submit(queue, &(task){.kind = LAUNCH,
                               .launch = {*kernel, *geometry, copy, device->is_reversed, queue->is_rehearsing,
-                                         covered, seed, device->patience}});
+                                         is_cooperative, covered, seed, device->patience}});
     if (status != GW_OK) free(copy);
     return status;
+}
+
+gw_status gw_check_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
+                            const void *arguments)
+{
+    return dispatch(queue, kernel, geometry, arguments, false);
+}
+
+gw_status gw_check_dispatch_grid(gw_backend_queue *queue, gw_backend_kernel *kernel,
+                                 const gw_geometry *geometry, const void *arguments)
+{
+    return dispatch(queue, kernel, geometry, arguments, true);
 }
 
 bool gw_check_set_rehearsal(gw_backend_queue *queue, bool is_on)
@@ -385,6 +411,16 @@ gw_status gw_check_wait_event(gw_backend_event *event)
 {
     time_of(event);
     return GW_OK;
+}
+
+/* As gw_check_poll(). */
+gw_status gw_check_poll_event(gw_backend_event *event)
+{
+    gw_check_lock(event->owner);
+    const bool is_early = event->latest->queue && !event->latest->was_polled;
+    event->latest->was_polled = true;
+    gw_check_unlock(event->owner);
+    return is_early ? GW_NOT_READY : gw_check_wait_event(event);
 }
 
 gw_status gw_check_elapsed(gw_backend_event *start, gw_backend_event *end, double *seconds)

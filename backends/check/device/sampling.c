@@ -57,7 +57,7 @@ static int compare_indices(const void *left, const void *right)
 sample gw_check_sample_groups(const gw_geometry *geometry, uint32_t seed)
 {
     const uint32_t *const counts = geometry->dispatch_groups, *const size = geometry->group_size;
-    const uint64_t all = (uint64_t)counts[0] * counts[1] * counts[2];
+    const uint64_t all = group_count(geometry);
     sample chosen = {.count = 0};
     if (all <= FEW_GROUPS || (all <= MAX_SAMPLE && all * size[0] * size[1] * size[2] <= FEW_ITEMS)) {
         for (; chosen.count < all; chosen.count++) chosen.groups[chosen.count] = chosen.count;

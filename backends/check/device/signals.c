@@ -54,7 +54,8 @@ static void report_early_access(checker *self, const region *memory, const void 
 /* The access then goes ahead, so that the program can reach its next wait. */
 static bool admit_host(checker *self, const void *address)
 {
-    gw_check_lock(self);
+    const bool has_lock = gw_check_is_inside(self);
+    if (!has_lock) gw_check_lock(self);
     region *const memory = gw_check_region_near(&self->space, address);
     const task *const copy = gw_check_breach_guards(self, address);
     if (copy) report_early_access(self, memory, address, copy);
@@ -73,7 +74,7 @@ static bool admit_host(checker *self, const void *address)
         gw_check_deliver_reports(self);
     }
     const bool is_admitted = is_barred && gw_check_open_region(&self->space, memory);
-    gw_check_unlock(self);
+    if (!has_lock) gw_check_unlock(self);
     return is_admitted || was_guarded;
 }
 
@@ -92,7 +93,7 @@ bool gw_check_on_fault(int number, const void *address)
     checker *const self = &gw_check_checker;
     if (self->cpu.is_running) return number == SIGSEGV && admit_unchecked(self, address);
     const int error = errno;
-    const bool is_inside = gw_check_is_inside(self);
+    const bool is_inside = gw_check_is_inside(self) && !self->is_in_host_call;
     const bool is_resolved =
         number == SIGSEGV && (is_inside ? admit_task(self, address) : admit_host(self, address));
     if (!is_resolved && is_inside && self->order.running) end_task(self, number, address);

@@ -22,34 +22,12 @@ static region *dynamic_shared_memory(checker *self, size_t bytes)
     return self->dynamic_shared;
 }
 
-static uint64_t group_count(const gw_geometry *geometry)
-{
-    const uint32_t *const groups = geometry->dispatch_groups;
-    return (uint64_t)groups[0] * groups[1] * groups[2];
-}
-
-static gw_status run_group(checker *self, const gw_cpu_scalar_job *job, uint64_t index)
-{
-    const task *const work = self->order.running;
-    const uint64_t count = group_count(job->geometry);
-    gw_check_show_progress(&self->reports, work->launch.code.kernel->name,
-                           runs_groups_backward(work) ? count - index : index + 1, count);
-    self->reports.totals.checked_groups += !work->launch.is_rehearsal;
-    self->item_count = gw_check_begin_group(&self->order, index);
-    const gw_status status = self->code && self->code->traits & GW_CHECK_RUNS_IN_PHASES
-                                 ? gw_check_run_phases(self, job, index)
-                                 : gw_cpu_scalar_run(job, index, index + 1);
-    if (status == GW_OK) settle_any_write(self);
-    gw_check_close_regions(&self->space, true);
-    return status;
-}
-
 static gw_status run_all(checker *self, const gw_cpu_scalar_job *job)
 {
     const uint64_t count = group_count(job->geometry);
     gw_status status = GW_OK;
     for (uint64_t i = 0; i < count && status == GW_OK; i++)
-        status = run_group(self, job, job->is_reversed ? count - 1 - i : i);
+        status = gw_check_run_group(self, job, job->is_reversed ? count - 1 - i : i);
     return status;
 }
 
@@ -62,7 +40,7 @@ static gw_status run_sample(checker *self, const gw_cpu_scalar_job *job)
     for (size_t i = 0; i < chosen.count && status == GW_OK; i++) {
         if (self->dog.all_steps - first_step > SAMPLE_STEPS) i = chosen.count - 1;
         if (done < chosen.groups[i]) gw_check_run_unchecked(self, done, chosen.groups[i]);
-        status = run_group(self, job, chosen.groups[i]);
+        status = gw_check_run_group(self, job, chosen.groups[i]);
         note_progress(&self->dog);
         done = chosen.groups[i] + 1;
     }
@@ -107,14 +85,14 @@ static void run_launch(checker *self, const task *work)
         return;
     }
     static const gw_scalar_code instrumented_item = {run_instrumented_item};
-    gw_cpu_fault fault = {0};
+    gw_cpu_grid shared = {0};
     self->code = work->launch.code.instrumented;
     const gw_cpu_scalar_job job = {
         .code = self->code ? &instrumented_item : &work->launch.code.variant->check->code,
         .arguments = work->launch.arguments,
         .geometry = geometry,
         .dynamic_shared = dynamic_shared_memory(self, geometry->dynamic_shared_bytes)->start,
-        .fault = &fault,
+        .fault = &shared.fault,
         .meet = gw_check_meet,
         .exit_item = gw_check_exit_item,
         .resume = gw_check_resume,
@@ -131,8 +109,9 @@ static void run_launch(checker *self, const task *work)
     gw_check_close_regions(&self->space, true);
     gw_check_mark_inputs(&self->space, true);
     gw_check_begin_aliases(&self->space);
-    const gw_status status =
-        work->launch.coverage == ALL_GROUPS ? run_all(self, &job) : run_sample(self, &job);
+    const gw_status status = work->launch.is_cooperative           ? gw_check_run_grid(self, &job, &shared)
+                             : work->launch.coverage == ALL_GROUPS ? run_all(self, &job)
+                                                                   : run_sample(self, &job);
     gw_check_end_aliases(&self->space);
     if (status == GW_OK) return;
     if (status == GW_ERROR_KERNEL && self->order.outcome == GW_OK) gw_check_report_deadlock(self);
@@ -226,6 +205,7 @@ gw_status gw_check_run_task(checker *self, const task *work)
         run_transfer(self, work);
     gw_cpu_restore_float_state(callers);
     if (work->kind == LAUNCH && work->launch.coverage != NO_GROUPS) gw_check_mark_inputs(&self->space, false);
+    gw_check_free_grid(self);
     gw_check_restore_backups(&self->space);
     self->order.running = NULL;
     return self->order.outcome;

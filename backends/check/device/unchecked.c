@@ -115,14 +115,14 @@ void gw_check_run_unchecked(checker *self, uint64_t first, uint64_t end)
     while (first < end) {
         const gw_geometry box = box_at(&work->launch.geometry, first, end);
         self->cpu.is_running = true;
-        const gw_status started =
-            cpu->dispatch(self->cpu.queue, code->tally->on_cpu, &box, work->launch.arguments);
+        const gw_status started = (work->launch.is_cooperative ? cpu->dispatch_grid : cpu->dispatch)(
+            self->cpu.queue, code->tally->on_cpu, &box, work->launch.arguments);
         const gw_status ended = cpu->wait(self->cpu.queue), status = started != GW_OK ? started : ended;
         self->cpu.is_running = false;
         if (status == GW_ERROR_KERNEL)
             report_failure(self, work);
         else if (status != GW_OK)
             gw_check_refuse_task(&self->order, status);
-        first += (uint64_t)box.dispatch_groups[0] * box.dispatch_groups[1] * box.dispatch_groups[2];
+        first += group_count(&box);
     }
 }

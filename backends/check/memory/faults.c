@@ -57,9 +57,11 @@ void gw_check_report_race(const address_space *space, finding_kind kind, const r
         found->hint = "Order the queues with gw_event_record and gw_queue_wait_event, or wait for the first.";
     } else if (earlier < space->order->group_start) {
         gw_check_add_detail(found, ", in different groups");
-        found->hint = "A barrier does not order groups. Use atomics or a second launch. To pass data on, "
-                      "both the writer "
-                      "and the reader need a device-wide gw_fence, or release and acquire.";
+        found->hint =
+            work->kind == LAUNCH && work->launch.is_cooperative
+                ? "Put gw_sync(gw_this_grid()), or grid.sync(), between the two accesses."
+                : "A barrier does not order groups. Use atomics or a second launch. To pass data on, "
+                  "both the writer and the reader need a device-wide gw_fence, or release and acquire.";
     } else if ((rank_of(earlier) ^ rank_of(access)) < space->order->width) {
         gw_check_add_detail(found, ", in the same sub-group");
         found->hint = "A sub-group need not run in lockstep. Put gw_barrier(), or gw_sync on a set that "

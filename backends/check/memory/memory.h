@@ -179,6 +179,7 @@ typedef struct address_space {
     /* These two start afresh with each task. */
     extent constants; /* the latest segment that was found to hold the kernel's */
     uint32_t strays;
+    extent grid_words; /* of the running launch, if it is cooperative */
 
     struct backup *backups;
     cell_store cells;

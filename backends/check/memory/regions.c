@@ -334,7 +334,7 @@ bool gw_check_is_own_data(address_space *space, const void *address, access_kind
 {
     const task *const work = space->order->running;
     const uintptr_t at = (uintptr_t)address;
-    if (gw_cpu_scalar_holds_ids(address) ||
+    if (gw_cpu_scalar_holds_ids(address) || is_in(space->grid_words, at) ||
         is_in((extent){(uintptr_t)&work->launch.geometry, sizeof(gw_geometry)}, at) ||
         is_in((extent){(uintptr_t)work->launch.arguments, work->launch.code.kernel->argument_bytes}, at))
         return true;

@@ -100,7 +100,7 @@ bool gw_check_begin_task(timeline *order, task *work, const queue_clock *clock, 
     size_t first = count_up_to(order->history, order->history_count - 1, sizeof *order->history, known - 1);
     while (first + 1 < order->history_count && is_known(order, &order->history[first])) first++;
     order->horizon = *horizon = order->history[first].start;
-    order->task_start = order->group_start = order->barrier = order->now;
+    order->task_start = order->grid_barrier = order->group_start = order->barrier = order->now;
     set_rank(order, 0);
     order->has_fine_order = order->horizon < order->task_start;
     return true;
@@ -123,7 +123,8 @@ static void note_group(timeline *order, uint64_t index)
     past_task *const present = &order->history[order->history_count - 1];
     group_run *const last = present->run_count ? &present->runs[present->run_count - 1] : NULL;
     const bool is_next =
-        last && (runs_groups_backward(present->work) || index == last->first_index + last->count);
+        last && index == (runs_groups_backward(present->work) ? last->first_index - last->count
+                                                              : last->first_index + last->count);
     if (is_next && last->count == 1) last->stride = order->now - last->start;
     if (is_next && last->start + last->count * last->stride == order->now) {
         last->count++;
@@ -162,6 +163,12 @@ void gw_check_note_unchecked_groups(timeline *order)
     if (order->release_count > 0) order->excused = gw_check_advance(order);
 }
 
+void gw_check_order_grid(timeline *order)
+{
+    order->grid_barrier = gw_check_advance(order);
+    if (order->horizon >= order->task_start) order->horizon = order->grid_barrier;
+}
+
 void gw_check_order_group(timeline *order)
 {
     order->barrier = gw_check_advance(order);
@@ -191,7 +198,8 @@ void gw_check_order_lanes(timeline *order, unsigned first_rank, uint64_t lanes)
 
 bool gw_check_precedes_finely(const timeline *order, record earlier)
 {
-    if (earlier < order->excused) return true;
+    if (earlier < order->excused || (earlier >= order->task_start && earlier < order->grid_barrier))
+        return true;
     if (earlier < order->task_start && is_known(order, task_at(order, earlier))) return true;
     if (earlier >= order->group_start && (rank_of(earlier) ^ order->rank) < order->width &&
         earlier < order->lane_clocks[order->rank][rank_of(earlier) & (order->width - 1)])
@@ -244,7 +252,7 @@ static const gw_kernel *kernel_of(const task *work)
 finding *gw_check_add_finding(timeline *order, finding_kind kind, record earlier, record access)
 {
     const bool may_miss_an_item = kind == UNWRITTEN || kind == DIFFERENT_MEETINGS || kind == MISSED_MEETING ||
-                                  kind == ENDLESS_WAIT || kind == ABSENT_LANE;
+                                  kind == MISSED_GRID || kind == ENDLESS_WAIT || kind == ABSENT_LANE;
     /* An earlier finding may yet be accepted. */
     const bool may_stem_from_any =
         (kind == CRASH || kind == BAD_DIVISION) && order->reports->asked.accept_count == 0;

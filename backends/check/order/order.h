@@ -67,7 +67,7 @@ struct gw_backend_kernel {
 /* Which of a launch's groups are checked. The cpu backend runs the others. */
 typedef enum coverage { ALL_GROUPS, SAMPLE_OF_GROUPS, NO_GROUPS } coverage;
 
-typedef enum task_kind { LAUNCH, COPY, FILL, RETIRE, REACH_MARK, AWAIT_MARK } task_kind;
+typedef enum task_kind { LAUNCH, COPY, FILL, RETIRE, HOST_CALL, REACH_MARK, AWAIT_MARK } task_kind;
 
 /* A piece of a queue's work. */
 typedef struct task {
@@ -85,6 +85,7 @@ typedef struct task {
             void *arguments;
             bool is_reversed;  /* groups and items start from the last */
             bool is_rehearsal; /* memory is put back afterwards */
+            bool is_cooperative;
             coverage coverage;
             uint32_t seed;     /* of a sample */
             uint64_t patience; /* accesses that a fruitless wait may take */
@@ -93,6 +94,10 @@ typedef struct task {
             gw_rows rows;
             unsigned char byte;
         } memory;
+        struct {
+            void (*function)(void *context);
+            void *context;
+        } call;
         struct mark *mark;
     };
 } task;
@@ -129,10 +134,12 @@ typedef struct view {
 
 /* Starts as zeros, but for `reports`, and `now` at one tick. */
 typedef struct timeline {
-    /* Where the run stands. Each stamp is at least the one before it. */
-    stamp horizon; /* all that is earlier is ordered before the running task */
-    stamp task_start, group_start;
-    stamp barrier; /* the group's latest, or its start */
+    /* Where the run stands. Each stamp after the first is at least the one before it. */
+    stamp horizon; /* all that is earlier is ordered before the running item */
+    stamp task_start;
+    stamp grid_barrier; /* the task's latest, or its start */
+    stamp group_start;  /* or when it went on from that */
+    stamp barrier;      /* the group's latest, or its start */
     stamp now;
     unsigned rank, width;
     record rank_bits; /* the rank, where a record has it */
@@ -227,6 +234,7 @@ void gw_check_locate_group(const gw_geometry *geometry, uint64_t index, uint32_t
 /* Gives the number of the group's items. */
 unsigned gw_check_begin_group(timeline *order, uint64_t index);
 void gw_check_note_unchecked_groups(timeline *order);
+void gw_check_order_grid(timeline *order);
 void gw_check_order_group(timeline *order);
 /* Bit k of `lanes` is the item of rank `first_rank` + k. */
 void gw_check_order_lanes(timeline *order, unsigned first_rank, uint64_t lanes);
@@ -249,7 +257,7 @@ static inline bool precedes_plainly(const timeline *order, record earlier, stamp
 static inline bool may_precede_finely(const timeline *order, record earlier)
 {
     return order->has_fine_order && earlier < order->now &&
-           (order->release_count > 0 || earlier < order->task_start ||
+           (order->release_count > 0 || earlier < order->grid_barrier ||
             (earlier >= order->group_start && (rank_of(earlier) ^ order->rank) < order->width));
 }
 
@@ -268,7 +276,7 @@ static inline void set_rank(timeline *order, unsigned rank)
 /* Whether no other task can race with the running one. */
 static inline bool runs_alone(const timeline *order)
 {
-    return !order->running->has_company && order->horizon == order->task_start;
+    return !order->running->has_company && order->horizon >= order->task_start;
 }
 
 static inline record record_by(const timeline *order, unsigned rank, unsigned site_number, access_kind kind)

@@ -62,6 +62,8 @@ static const rule rules[] = {
         "Move the call out of the branch."},
     [MISSED_MEETING] = {"missed-collective", "collective that a member never reaches",
         "Every member of the set has to call. Let idle items pass a neutral value, or use gw_ballot_group."},
+    [MISSED_GRID] = {"missed-collective", "grid barrier that a group never reaches",
+        "Every group has to call, with its first item. Let idle items skip the work rather than return."},
     [ABSENT_SOURCE] = {"absent-source", "xor shuffle from an absent item",
         "The last sub-group may be partial, and widths differ. "
         "Use gw_reduce, or take the mask from gw_size."},

@@ -72,6 +72,7 @@ typedef enum finding_kind {
     BAD_DIVISION,
     DIFFERENT_MEETINGS,
     MISSED_MEETING,
+    MISSED_GRID,
     ABSENT_SOURCE,
     ABSENT_LANE,
     BAD_MASK,
