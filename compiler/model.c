@@ -56,3 +56,10 @@ const char *name_in_source(const char *symbol)
     return parts.count > 1 && strspn(last, "0123456789") == strlen(last) ? parts.items[parts.count - 2]
                                                                          : last;
 }
+
+bool has_cooperative_kernel(const module *source)
+{
+    for (size_t i = 0; i < source->kernel_count; i++)
+        if (source->kernels[i].is_cooperative) return true;
+    return false;
+}

@@ -35,6 +35,7 @@ typedef struct kernel {
     string_list param_names;
     variant *variants;
     size_t variant_count;
+    bool is_cooperative;  /* it may meet at grid barriers */
     size_t first_variant; /* how many variants the kernels before this one have */
     const struct kernel_syntax *syntax;
 } kernel;
@@ -63,6 +64,7 @@ typedef struct module {
 } module;
 
 const char *name_for_users(const kernel *k);
+bool has_cooperative_kernel(const module *source);
 /* Fails past GW_MAX_PRIVATE_BYTES. */
 void check_private_bytes(const kernel *owner, const variant *built, uint64_t bytes);
 bool is_variable(const module *source, const char *symbol);

@@ -109,7 +109,7 @@ thread_local_variable *object_thread_locals(const object *file, const char *symb
         const Elf64_Shdr *const section = &file->sections[i];
         if (is_reached[i] && (section->sh_flags & SHF_TLS))
             *APPEND(found, *count) =
-                (thread_local_variable){file->section_names + section->sh_name, section->sh_size};
+                (thread_local_variable){file->section_names + section->sh_name, i, section->sh_size};
     }
     return found;
 }
@@ -189,6 +189,10 @@ void object_add_margins(object *file, size_t symbol, uint64_t margin)
 
 static void replace_section(object *file, Elf64_Shdr *section, const void *data, size_t size)
 {
+    static const char padding[sizeof(Elf64_Xword)];
+    const size_t gap = -(file->tables.file.size + file->added_bytes) % sizeof padding;
+    *APPEND(file->additions, file->addition_count) = (struct addition){padding, gap};
+    file->added_bytes += gap;
     section->sh_offset = file->tables.file.size + file->added_bytes;
     section->sh_size = size;
     *APPEND(file->additions, file->addition_count) = (struct addition){data, size};
@@ -226,11 +230,16 @@ string_list object_linked_names(const object *file)
     return names;
 }
 
-void object_rename(object *file, const string_list *names)
+static Elf64_Shdr *symbol_table(const object *file)
 {
     Elf64_Shdr *table = file->sections;
     while (table->sh_type != SHT_SYMTAB) table++;
-    table = &file->sections[table->sh_link];
+    return table;
+}
+
+void object_rename(object *file, const string_list *names)
+{
+    Elf64_Shdr *const table = &file->sections[symbol_table(file)->sh_link];
     size_t size = table->sh_size;
     for (size_t i = 0; i < names->count; i++) size += names->items[i] ? strlen(names->items[i]) + 1 : 0;
     char *const text = memcpy(allocate(size, 1), file->symbol_names, table->sh_size),
@@ -242,4 +251,25 @@ void object_rename(object *file, const string_list *names)
     }
     file->symbol_names = text;
     replace_section(file, table, text, size);
+}
+
+/* Global symbols come last in the table, so new ones leave all numbers as they are. */
+void object_export_thread_locals(object *file, const thread_local_variable *variables,
+                                 const string_list *names)
+{
+    if (file->tables.section_count >= SHN_LORESERVE) fail("the file has too many functions and variables");
+    const size_t old_count = file->symbol_count, count = old_count + names->count;
+    file->symbols = memcpy(allocate(count, sizeof(Elf64_Sym)), file->symbols, old_count * sizeof(Elf64_Sym));
+    file->symbol_count = count;
+    string_list renamed = {allocate(count + 1, sizeof *renamed.items), count};
+    for (size_t i = 0; i < names->count; i++) {
+        file->symbols[old_count + i] = (Elf64_Sym){.st_info = ELF64_ST_INFO(STB_GLOBAL, STT_TLS),
+                                                   .st_other = STV_HIDDEN,
+                                                   .st_shndx = (Elf64_Section)variables[i].section_number,
+                                                   .st_size = variables[i].bytes};
+        renamed.items[old_count + i] = names->items[i];
+    }
+    replace_section(file, symbol_table(file), file->symbols, count * sizeof(Elf64_Sym));
+    object_rename(file, &renamed);
+    save(file);
 }

@@ -14,12 +14,16 @@ void object_read(const object *file, const char *symbol_name, void *to, size_t s
 
 typedef struct thread_local_variable {
     const char *section; /* holds its name, given -fdata-sections */
+    size_t section_number;
     uint64_t bytes;
 } thread_local_variable;
 
 /* The thread-local variables that a symbol's code and data refer to, directly or not. The object must have a
  * section for each function and variable. */
 thread_local_variable *object_thread_locals(const object *file, const char *symbol_name, size_t *count);
+/* Gives each a further, hidden name that other objects can use, and saves the object. */
+void object_export_thread_locals(object *file, const thread_local_variable *variables,
+                                 const string_list *names);
 /* Aligns each thread-local variable to 16 bytes or more, and saves the object. */
 void object_align_thread_locals(object *file);
 /* Makes the global definitions whose names hold `part` weak, and saves the object. */

@@ -8,6 +8,7 @@ typedef struct checker {
     const scan *file;
     string_list callers; /* the functions being checked, outermost first */
     string_list checked;
+    bool forbids_grid;
 } checker;
 
 /* Whether `word` is being declared here, and so hides the file's symbol from now on. Says yes when unsure. */
@@ -52,6 +53,9 @@ static void check_call(checker *c, const symbol *callee, const token *at)
     if (list_contains(&c->callers, callee->name))
         fail_at(at->where, "kernels cannot use recursion: %s -> %s", join_list(&c->callers, " -> "),
                 callee->name);
+    if (c->forbids_grid && strcmp(callee->name, "gw_this_grid") == 0)
+        fail_at(at->where, "gw_this_grid() needs GW_COOPERATIVE between GW_KERNEL and void in kernel '%s'",
+                c->callers.items[0]);
     if (callee->is_kernel)
         fail_at(at->where,
                 "'%s' is a kernel, which only the host can start; move its work to a GW_FUNC helper",
@@ -162,7 +166,11 @@ static void check_shared_data(const scan *file)
 void check_device_rules(const scan *file)
 {
     check_shared_data(file);
-    checker c = {.file = file};
+    /* A helper is checked once, so the stricter kernels go first. */
+    checker c = {.file = file, .forbids_grid = true};
+    for (size_t i = 0; i < file->kernel_count; i++)
+        if (!file->kernels[i].is_cooperative) check_function(&c, find_symbol(file, file->kernels[i].name));
+    c.forbids_grid = false;
     for (size_t i = 0; i < file->function_count; i++)
         if (file->functions[i]->is_kernel) check_function(&c, file->functions[i]);
     for (size_t i = 0; i < file->function_count; i++) {

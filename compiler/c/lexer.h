@@ -49,7 +49,7 @@ char *range_text(token_range range);
 #define CONSTANT_MARKER "gw_impl_constant_marker"
 #define ATTRIBUTE_NAMES                                                                                    \
     "GW_GROUP_SIZE GW_MAX_GROUP_SIZE GW_MAX_GROUP_ITEMS GW_SUBGROUP_SIZE GW_MIN_RESIDENT_GROUPS GW_PARAM " \
-    "GW_REQUIRE"
+    "GW_REQUIRE GW_COOPERATIVE"
 
 bool is_basic_type(const token *t);
 bool is_qualifier(const token *t);

@@ -59,6 +59,7 @@ module read_gridwork_file(options *o)
                      .kernel_count = scanned->kernel_count,
                      .type_headers = find_type_headers(scanned)};
     evaluate_constants(o, scanned);
+    if (has_cooperative_kernel(&result)) list_add(&o->definitions, "-DGW_IMPL_HAS_GRIDS");
 
     source_set sources = load_sources(o, scanned);
     result.vendor_names = find_vendor_names(scanned);

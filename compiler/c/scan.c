@@ -157,6 +157,7 @@ static void overwrite(scanner *s, token_range range, const char *replacement)
 static const char *attribute_text(const kernel_syntax *syntax)
 {
     string_list parts = {0};
+    if (syntax->is_cooperative) list_add(&parts, "GW_COOPERATIVE");
     for (size_t i = 0; i < syntax->attribute_count; i++) {
         const token *const name = syntax->attributes[i].name, *const end = skip_brackets(name + 1);
         for (const token *t = name; t < end; t++) list_add(&parts, t->text);
@@ -169,7 +170,10 @@ static kernel_syntax read_kernel_head(token_range specifiers, const token *marke
     kernel_syntax syntax = {.marker = marker, .name = specifiers.end};
     bool returns_void = false;
     for (const token *t = specifiers.first; (t = skip_extensions(t)) < specifiers.end; t = skip_item(t)) {
-        if (token_in(t, ATTRIBUTE_NAMES)) {
+        if (token_is(t, "GW_COOPERATIVE")) {
+            if (token_is(t + 1, "(")) fail_at(t->where, "GW_COOPERATIVE takes no parentheses");
+            syntax.is_cooperative = true;
+        } else if (token_in(t, ATTRIBUTE_NAMES)) {
             if (!token_is(t + 1, "(")) fail_at(t->where, "%s needs its values, in parentheses", t->text);
             attribute *const found = APPEND(syntax.attributes, syntax.attribute_count);
             found->name = t++;

@@ -19,6 +19,7 @@ typedef struct kernel_syntax {
     token_range whole, body;
     attribute *attributes;
     size_t attribute_count;
+    bool is_cooperative;
     bool name_is_taken; /* by a function of the C library, as "gamma" is */
 } kernel_syntax;
 

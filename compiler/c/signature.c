@@ -104,7 +104,10 @@ static void read_param_name(kernel *result, const attribute *param)
 
 kernel read_signature(const kernel_syntax *syntax)
 {
-    kernel result = {.name = syntax->name->text, .where = syntax->name->where, .syntax = syntax};
+    kernel result = {.name = syntax->name->text,
+                     .where = syntax->name->where,
+                     .is_cooperative = syntax->is_cooperative,
+                     .syntax = syntax};
     for (const char *c = result.name; *c; c++)
         if (!isalnum((unsigned char)*c) && *c != '_')
             fail_at(result.where, "a kernel's name may hold only ASCII letters, digits and underscores");

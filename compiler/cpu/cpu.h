@@ -3,11 +3,16 @@
 #define GWCC_CPU_H
 
 #include "model.h"
+#include "object.h"
 #include "options.h"
 
 typedef struct cpu_variant {
     const char *scalar_symbol, *vector_symbol, *check_symbol; /* NULL where there is no such code */
     uint32_t static_shared_bytes;
+    /* Of a cooperative kernel; see gw_grid_code. */
+    string_list shared_symbols;
+    const thread_local_variable *shared;
+    uint64_t private_bytes;
 } cpu_variant;
 
 typedef struct cpu_code {

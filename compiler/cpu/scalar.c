@@ -79,6 +79,20 @@ static bool measure_shared_bytes(const module *source, const char *object_path, 
     return has_any;
 }
 
+/* A group that waits at a grid barrier gives up its thread, so the backend has to reach its shared data. */
+static void export_shared(const module *source, const kernel *k, const char *object_path, cpu_code *code)
+{
+    for (size_t i = k->first_variant; i < k->first_variant + k->variant_count; i++) {
+        cpu_variant *const built = &code->variants[i];
+        object *const file = object_open(object_path);
+        size_t count = 0;
+        built->shared = object_thread_locals(file, built->scalar_symbol, &count);
+        for (size_t j = 0; j < count; j++)
+            list_add(&built->shared_symbols, format_text("gw_impl_%s_shared_%zu_%zu", source->id, i, j));
+        object_export_thread_locals(file, built->shared, &built->shared_symbols);
+    }
+}
+
 /* Whether the host's flags may keep shared data that an ordinary build finds unused. */
 static bool keeps_dead_code(const options *o)
 {
@@ -93,10 +107,12 @@ void add_scalar_code(const options *o, const cpu_compiler *compiler, const modul
                      const char *object_path, cpu_code *code)
 {
     object_align_thread_locals(object_open(object_path));
-    for (const kernel *k = source->kernels; k != END_OF(source->kernels, source->kernel_count); k++)
+    for (const kernel *k = source->kernels; k != END_OF(source->kernels, source->kernel_count); k++) {
         for (size_t i = 0; i < k->variant_count; i++)
             code->variants[k->first_variant + i].scalar_symbol =
                 code_symbol(source, &k->variants[i], "scalar");
+        if (k->is_cooperative) export_shared(source, k, object_path, code);
+    }
     if (!measure_shared_bytes(source, object_path, code) || !keeps_dead_code(o)) return;
 
     /* A debug build must plan and refuse the same launches as a release. */

@@ -66,6 +66,7 @@ void add_vector_code(const options *o, const cpu_compiler *compiler, const modul
                                     .code_symbol = code_symbol(source, &k->variants[i], "vector"),
                                     .name = profiler_name(k, &k->variants[i]),
                                     .limits = k->variants[i].limits,
+                                    .is_cooperative = k->is_cooperative,
                                     .place = format_text("%s:%u", k->where.file, k->where.line)};
     if (!run_vectorizer(&job, &code->underway)) exit(EXIT_FAILURE);
 
@@ -74,6 +75,7 @@ void add_vector_code(const options *o, const cpu_compiler *compiler, const modul
     for (const kernel *k = source->kernels; k < end; k++) {
         for (size_t i = k->first_variant; i < k->first_variant + k->variant_count; i++) {
             check_private_bytes(k, &k->variants[i - k->first_variant], job.kernels[i].private_bytes);
+            code->variants[i].private_bytes = job.kernels[i].private_bytes;
             if (job.kernels[i].refusal)
                 goes_on &= report_refusal(o, k, job.kernels[i].refusal, &reported);
             else

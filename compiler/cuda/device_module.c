@@ -123,6 +123,11 @@ static void lay_out_arguments(kernel *k)
     k->argument_bytes = (uint32_t)end;
 }
 
+static const char *thunk_name(const kernel *k)
+{
+    return format_text("gw_impl_thunk_%zu", k->first_variant);
+}
+
 /* A function that takes a pointer to each argument, which every target's C passes alike. Gives its lines for
  * the text. */
 static const char *add_thunk(const ir *m, LLVMValueRef function, const kernel *k)
@@ -130,7 +135,7 @@ static const char *add_thunk(const ir *m, LLVMValueRef function, const kernel *k
     const unsigned count = LLVMCountParams(function);
     LLVMTypeRef *const types = NEW(LLVMTypeRef, count);
     for (unsigned i = 0; i < count; i++) types[i] = m->pointer;
-    const char *const name = format_text("gw_impl_thunk_%zu", k->first_variant);
+    const char *const name = thunk_name(k);
     LLVMValueRef thunk = ir_add_function(m, name, m->none, types, count), *const arguments =
                                                                               NEW(LLVMValueRef, count);
     ir_add_attribute(m, thunk, WHOLE_FUNCTION, "alwaysinline");
@@ -293,6 +298,9 @@ module read_device_code(const string_list *bitcodes, const char *path, const cha
     forget_kernels(&m);
     drop_unreachable(&m);
     lower_device_code(&m, is_hip);
+    const function_set grid_users = find_callers(&m, PRIMITIVE "use_grid");
+    for (kernel *k = result.kernels; k < result.kernels + result.kernel_count; k++)
+        k->is_cooperative = is_in_set(&grid_users, LLVMGetNamedFunction(m.module, thunk_name(k)));
     list_variables(&m, &result);
     amend_module_conversions(&m, !is_hip);
     if (!has_debug_info) run_passes(&m, "strip-nonlinetable-debuginfo");

@@ -210,3 +210,27 @@ void lower_variables(const ir *m, variable_lowering *lower)
     }
     LLVMSetCurrentDebugLocation2(m->builder, NULL);
 }
+
+bool is_in_set(const function_set *set, LLVMValueRef function)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (set->items[i] == function) return true;
+    return false;
+}
+
+static void add_with_callers(function_set *set, LLVMValueRef function)
+{
+    if (is_in_set(set, function)) return;
+    *APPEND(set->items, set->count) = function;
+    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
+        if (LLVMIsACallInst(LLVMGetUser(use)))
+            add_with_callers(set, LLVMGetBasicBlockParent(LLVMGetInstructionParent(LLVMGetUser(use))));
+}
+
+function_set find_callers(const ir *m, const char *name)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(m->module, name);
+    function_set callers = {0};
+    if (function) add_with_callers(&callers, function);
+    return callers;
+}

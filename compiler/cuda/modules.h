@@ -50,6 +50,15 @@ void build_before(const ir *m, LLVMValueRef instruction);
 /* Before the first instruction from this one on that is no alloca. */
 void build_past_allocas(const ir *m, LLVMValueRef from);
 
+typedef struct function_set {
+    LLVMValueRef *items;
+    size_t count;
+} function_set;
+
+/* The function of that name, if there is one, and then all that call it, directly or not. */
+function_set find_callers(const ir *m, const char *name);
+bool is_in_set(const function_set *set, LLVMValueRef function);
+
 /* An operator= or operator<< that lacks its return works under nvcc. This has it give its first argument. */
 instruction_pass return_at_end;
 

@@ -6,27 +6,6 @@
 
 #include <gridwork/scalar_abi.h>
 
-typedef struct function_set {
-    LLVMValueRef *items;
-    size_t count;
-} function_set;
-
-static bool holds(const function_set *set, LLVMValueRef function)
-{
-    for (size_t i = 0; i < set->count; i++)
-        if (set->items[i] == function) return true;
-    return false;
-}
-
-static void add_with_callers(function_set *set, LLVMValueRef function)
-{
-    if (holds(set, function)) return;
-    *APPEND(set->items, set->count) = function;
-    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
-        if (LLVMIsACallInst(LLVMGetUser(use)))
-            add_with_callers(set, LLVMGetBasicBlockParent(LLVMGetInstructionParent(LLVMGetUser(use))));
-}
-
 typedef struct layout {
     LLVMBasicBlockRef *blocks;
     int64_t count;
@@ -75,7 +54,7 @@ static void track(const ir *m, LLVMValueRef function, const function_set *askers
         int64_t calls = 0;
         LLVMValueRef at = LLVMGetFirstInstruction(all.blocks[block]);
         for (; !LLVMIsATerminatorInst(at); at = LLVMGetNextInstruction(at)) {
-            if (!LLVMIsACallInst(at) || !holds(askers, LLVMGetCalledValue(at))) continue;
+            if (!LLVMIsACallInst(at) || !is_in_set(askers, LLVMGetCalledValue(at))) continue;
             build_before(m, at);
             step_to(m, place, block, calls++);
         }
@@ -91,8 +70,6 @@ static void track(const ir *m, LLVMValueRef function, const function_set *askers
 
 void track_places(const ir *m)
 {
-    LLVMValueRef query = LLVMGetNamedFunction(m->module, PRIMITIVE "active_lanes");
-    function_set askers = {0};
-    if (query) add_with_callers(&askers, query);
+    const function_set askers = find_callers(m, PRIMITIVE "active_lanes");
     for (size_t i = 1; i < askers.count; i++) track(m, askers.items[i], &askers);
 }

@@ -17,9 +17,9 @@ static uint32_t smaller(uint32_t a, uint32_t b)
     return a < b ? a : b;
 }
 
-static bool has_whole_entry(const variant *built)
+static bool has_whole_entry(const kernel *owner, const variant *built)
 {
-    return built->limits.group_size[0] != 1;
+    return !owner->is_cooperative && built->limits.group_size[0] != 1;
 }
 
 /* Saturates at the most that any GPU allows. */
@@ -96,7 +96,8 @@ static void write_entry(FILE *out, const kernel *owner, const variant *built, bo
         fprintf(out, "if (gw_impl_enter_general%s(gw_impl_dispatch)) ", shape);
     else
         fprintf(out, "gw_impl_enter_whole%s(); ", shape);
-    fprintf(out, "%s(%s); }\n", built->function, join_list(&names, ", "));
+    fprintf(out, "%s(%s); %s}\n", built->function, join_list(&names, ", "),
+            owner->is_cooperative ? "gw_impl_end_cooperation(); " : "");
 }
 
 /* Not as flags, because nvcc splits those at commas and hands them to a shell. */
@@ -136,7 +137,8 @@ void write_gpu_unit(const options *o, const module *source, const char *opening,
         const kernel *const owner = &source->kernels[k];
         write_layout_checks(out, owner);
         for (size_t v = 0; v < owner->variant_count; v++) {
-            if (has_whole_entry(&owner->variants[v])) write_entry(out, owner, &owner->variants[v], false);
+            if (has_whole_entry(owner, &owner->variants[v]))
+                write_entry(out, owner, &owner->variants[v], false);
             write_entry(out, owner, &owner->variants[v], true);
         }
     }
@@ -203,10 +205,12 @@ void refuse_static_shared(const module *source, const char *entry, unsigned long
                 built->params, bytes, source->device_code ? "__shared__" : "GW_SHARED", limit);
 }
 
-static gw_resources read_variant(const variant *built, entry_reader *read_entry, const void *image)
+static gw_resources read_variant(const kernel *owner, const variant *built, entry_reader *read_entry,
+                                 const void *image)
 {
-    const gw_resources general = read_entry(image, format_text("%s" GW_IMPL_GENERAL_SUFFIX, built->entry));
-    if (!has_whole_entry(built)) return general;
+    gw_resources general = read_entry(image, format_text("%s" GW_IMPL_GENERAL_SUFFIX, built->entry));
+    general.can_assert |= owner->is_cooperative;
+    if (!has_whole_entry(owner, built)) return general;
     gw_resources both = read_entry(image, format_text("%s" GW_IMPL_WHOLE_SUFFIX, built->entry));
     both.can_assert |= general.can_assert;
     both.static_shared_bytes = larger(both.static_shared_bytes, general.static_shared_bytes);
@@ -226,7 +230,7 @@ const gw_resources *read_resources(const module *source, entry_reader *read_entr
     for (size_t k = 0; k < source->kernel_count; k++) {
         const kernel *const owner = &source->kernels[k];
         for (size_t v = 0; v < owner->variant_count; v++) {
-            all[owner->first_variant + v] = read_variant(&owner->variants[v], read_entry, image);
+            all[owner->first_variant + v] = read_variant(owner, &owner->variants[v], read_entry, image);
             check_private_bytes(owner, &owner->variants[v], all[owner->first_variant + v].private_bytes);
         }
     }

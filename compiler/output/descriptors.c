@@ -48,6 +48,21 @@ static void write_images(FILE *out, const module *source, const gpu_images *imag
     }
 }
 
+static void write_grid_code(FILE *out, size_t number, const cpu_variant *built)
+{
+    const string_list *const symbols = &built->shared_symbols;
+    for (size_t i = 0; i < symbols->count; i++)
+        fprintf(out, "extern __attribute__((visibility(\"hidden\"))) _Thread_local char %s[];\n",
+                symbols->items[i]);
+    fprintf(out, "static void gw_impl_find_shared_%zu(void **starts)\n{\n", number);
+    for (size_t i = 0; i < symbols->count; i++) fprintf(out, "    starts[%zu] = %s;\n", i, symbols->items[i]);
+    fprintf(out,
+            "}\nstatic const gw_grid_code gw_impl_grid_%zu = {gw_impl_find_shared_%zu, (const uint64_t[]){",
+            number, number);
+    for (size_t i = 0; i < symbols->count; i++) fprintf(out, "%" PRIu64 ", ", built->shared[i].bytes);
+    fprintf(out, "0}, %zu, %" PRIu64 "};\n", symbols->count, built->private_bytes);
+}
+
 static void write_variant(FILE *out, const kernel *k, size_t index, const cpu_variant *built)
 {
     const variant *const v = &k->variants[index];
@@ -61,6 +76,7 @@ static void write_variant(FILE *out, const kernel *k, size_t index, const cpu_va
     if (built->scalar_symbol) fprintf(out, "     .scalar = &%s,\n", built->scalar_symbol);
     if (built->check_symbol) fprintf(out, "     .check = &%s,\n", built->check_symbol);
     if (built->vector_symbol) fprintf(out, "     .vector = %s,\n", built->vector_symbol);
+    if (k->is_cooperative) fprintf(out, "     .grid = &gw_impl_grid_%zu,\n", number);
     fprintf(
         out,
         "     .limits = {.group_size = {%u, %u, %u}, .max_group_size = {%u, %u, %u}, .max_group_items = %u, "
@@ -99,6 +115,7 @@ static void write_kernel(FILE *out, const kernel *k, const char *prefix, const c
         if (built[i].check_symbol) fprintf(out, "extern const gw_check_code %s;\n", built[i].check_symbol);
         if (built[i].vector_symbol)
             fprintf(out, "extern const gw_vector_code %s[];\n", built[i].vector_symbol);
+        if (k->is_cooperative) write_grid_code(out, k->first_variant + i, &built[i]);
     }
     fprintf(out, "static const gw_variant gw_impl_variants_%s[] = {\n", k->name);
     for (size_t i = 0; i < k->variant_count; i++) write_variant(out, k, i, &built[i]);
@@ -144,8 +161,9 @@ static void write_module(FILE *out, const options *o, const module *source, size
             "    .file = %s, .kernels = gw_impl_kernels, .kernel_count = %zu,\n"
             "    .images = gw_impl_images, .image_count = %zu, .cache = gw_impl_caches,\n"
             "    .variables = gw_impl_variables, .variable_count = %zu,\n"
-            "    .variant_stride = sizeof(gw_variant)};\n",
-            quoted(source->path), source->kernel_count, image_count, source->variable_count);
+            "    .variant_stride = sizeof(gw_variant), .flags = %d};\n",
+            quoted(source->path), source->kernel_count, image_count, source->variable_count,
+            has_cooperative_kernel(source) ? GW_MODULE_HAS_GRIDS : 0);
     for (size_t i = 0; i < o->exported_modules.count; i++)
         fprintf(out, "GW_API const gw_module *const %s = &gw_impl_module;\n", o->exported_modules.items[i]);
 }

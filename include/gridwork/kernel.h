@@ -36,6 +36,7 @@ GW_FUNC void *gw_dynamic_shared(void);
 #define GW_MAX_GROUP_ITEMS(n)     /* the most for x * y * z */
 #define GW_SUBGROUP_SIZE(n)       /* devices of another width refuse the launch */
 #define GW_MIN_RESIDENT_GROUPS(n) /* asks a GPU compiler to leave registers for this many groups */
+#define GW_COOPERATIVE            /* all groups are resident together, and can meet as gw_this_grid() */
 /* One variant for each value. `name` is an int constant in this kernel's attributes and body only: helpers
  * get it as an argument, and it may not appear in the signature or in #if. */
 #define GW_PARAM(name, ...)
@@ -69,6 +70,14 @@ GW_FUNC unsigned gw_num_subgroups(void);
 
 typedef struct gw_impl_set gw_group;
 
+/* All items of a GW_COOPERATIVE kernel's launch, ranked group by group. It has gw_sync, gw_any, gw_all,
+ * gw_broadcast and gw_reduce, each of which orders memory across the launch. Groups wait for one another only
+ * there, and not by spinning. Each group's first item must come to gw_sync, or else the launch fails. */
+#if defined(__cplusplus) && defined(GW_IMPL_PORTED) && !defined(GW_IMPL_TARGET_NEUTRAL)
+gw_group gw_this_grid() = delete; /* it takes a .gw.c file, or a whole program */
+#else
+GW_FUNC gw_group gw_this_grid(void);
+#endif
 /* Its parent is the launch. */
 GW_FUNC gw_group gw_this_group(void);
 /* Its parent is the group. */
@@ -92,7 +101,7 @@ GW_FUNC size_t gw_count_in_parent(gw_group set);
  * Every member of the set calls: at the same place in the source, in the same trip of any loop around it, and
  * with the same operator. Values are 32- or 64-bit integers, float or double; narrower ones promote to int,
  * and the result has the promoted type. On gw_this_group() a collective acts as a barrier, and all but
- * gw_sync use 256 bytes of shared memory. On other sets only gw_sync orders memory. */
+ * gw_sync use 256 bytes of shared memory. On smaller sets only gw_sync orders memory. */
 
 /* Waits for the members that have not returned, and orders their accesses to shared and global memory. */
 GW_FUNC void gw_sync(gw_group set);
@@ -109,9 +118,10 @@ GW_FUNC bool gw_all(gw_group set, bool predicate);
 typedef enum gw_operator { GW_ADD, GW_MUL, GW_MIN, GW_MAX, GW_AND, GW_OR, GW_XOR } gw_operator;
 
 /* Gives every member the result. The order is a balanced tree over ranks, ((0 1) (2 3)) and so on, on every
- * device and at either width. */
+ * device and at either width. A grid reduces each group so, and then the groups' results in the same way. */
 #define gw_reduce(set, value, op) GW_IMPL_FOR_NUMBER(reduce, GW_IMPL_PROMOTED(value))(set, value, op)
-/* Combines the values of ranks up to the caller's, in an order that depends on the rank alone. */
+/* Combines the values of ranks up to the caller's, in an order that depends on the rank alone. Not for a
+ * grid. */
 #define gw_scan_inclusive(set, value, op) \
     GW_IMPL_FOR_NUMBER(scan, GW_IMPL_PROMOTED(value))(set, value, op, true)
 /* As above, without the caller's. Rank 0 gets the identity: 0, 1, the type's greatest or least value (an
@@ -121,7 +131,7 @@ typedef enum gw_operator { GW_ADD, GW_MUL, GW_MIN, GW_MAX, GW_AND, GW_OR, GW_XOR
 
 /* ---- Collectives within one sub-group ----
  *
- * On gw_this_group() these fail the launch, as an assert does. Members may pass different ranks, distances
+ * On a group or a grid these fail the launch, as an assert does. Members may pass different ranks, distances
  * and masks. */
 
 /* Bit k is the predicate of rank k. */

@@ -8,7 +8,7 @@
 enum { GUARD_BYTES = 512, MAX_RESOURCES = 256, MAX_TEXT = 256 };
 
 typedef struct resource {
-    enum resource_kind { HOST_ARRAY, DEVICE_ARRAY, QUEUE, EVENT } kind;
+    enum resource_kind { HOST_ARRAY, DEVICE_ARRAY, QUEUE, EVENT, GRAPH, PINNED_ARRAY } kind;
     void *handle;
     size_t bytes;
 } resource;
@@ -93,6 +93,12 @@ void stand_in_for(const char *profile)
     use_device(found);
 }
 
+void skip_if_unsupported(gw_status status)
+{
+    if (status == GW_ERROR_LIMIT && strstr(gw_last_error(), "does not support"))
+        test_skip("%s", gw_last_error());
+}
+
 /* ---- Resources ---- */
 
 static void *keep(enum resource_kind kind, void *handle, size_t bytes)
@@ -111,12 +117,15 @@ size_t resource_mark(void)
 void release_since(size_t mark)
 {
     /* Queues first: a test that failed may have left them work that uses the arrays. */
+    (void)gw_graph_destroy(gw_queue_status(queue) == GW_ERROR_INVALID ? gw_graph_end(queue) : NULL);
     (void)gw_queue_wait(queue);
     for (size_t i = mark; i < resource_count; i++)
         if (resources[i].kind == QUEUE) (void)gw_queue_destroy(resources[i].handle);
     for (size_t i = mark; i < resource_count; i++) {
         if (resources[i].kind == HOST_ARRAY) free(resources[i].handle);
-        if (resources[i].kind == DEVICE_ARRAY) (void)gw_free(resources[i].handle);
+        if (resources[i].kind == DEVICE_ARRAY || resources[i].kind == PINNED_ARRAY)
+            (void)gw_free(resources[i].handle);
+        if (resources[i].kind == GRAPH) (void)gw_graph_destroy(resources[i].handle);
         if (resources[i].kind == EVENT) (void)gw_event_destroy(resources[i].handle);
     }
     resource_count = mark;
@@ -130,6 +139,16 @@ void release_all(void)
 gw_queue *new_queue(bool async)
 {
     return keep(QUEUE, gw_queue_create(device, &(gw_queue_options){.async = async}), 0);
+}
+
+gw_graph *end_graph(gw_queue *recording)
+{
+    return keep(GRAPH, gw_graph_end(recording), 0);
+}
+
+void *pinned_zeros(size_t bytes)
+{
+    return memset(keep(PINNED_ARRAY, gw_alloc_host(device, bytes), bytes), 0, bytes);
 }
 
 gw_event *new_event(void)

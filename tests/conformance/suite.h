@@ -27,6 +27,8 @@ bool on_host(void);
 bool on_double(void);
 /* Moves the rest of this test to the same host device, standing in for the GPU `profile`. */
 void stand_in_for(const char *profile);
+/* Skips the test where a call was refused because the backend lacks an optional entry. */
+void skip_if_unsupported(gw_status status);
 
 /* All that follows lives until the test ends or calls release_all(). */
 
@@ -37,6 +39,8 @@ void *host_zeros(size_t bytes);
 void *host_unwritten(size_t bytes);
 uint32_t *host_random(size_t words, uint64_t seed);
 
+void *pinned_zeros(size_t bytes);
+
 void *device_copy_of(const void *contents, size_t bytes);
 void *device_zeros(size_t bytes);
 void *device_unwritten(size_t bytes);
@@ -45,6 +49,7 @@ void *download(const void *array);
 
 gw_queue *new_queue(bool async);
 gw_event *new_event(void);
+gw_graph *end_graph(gw_queue *recording);
 void release_all(void);
 /* Releases only what was made after the mark was taken. */
 size_t resource_mark(void);

@@ -16,6 +16,7 @@ typedef struct vectorizer_kernel {
     const char *code_symbol;   /* the hidden gw_vector_code table to define */
     const char *name;          /* starts the names of its functions, which profilers show */
     gw_declared_limits limits;
+    bool is_cooperative;
     const char *place; /* "file:line" */
 
     /* Set by vectorize(). Where it is NULL the table is defined. Otherwise the kernel is left to the scalar

@@ -65,6 +65,8 @@ extern "C" {
 }
 #endif
 
+#define gw_impl_grid_words() (((const gw_cpu_grid *)gw_impl_fault())->words)
+
 /* ---- Atomics ---- */
 
 #define GW_IMPL_ATOMIC(kind, builtin, p, ...) (GW_IMPL_ANNOUNCE(p, kind, 0), builtin(p, __VA_ARGS__))

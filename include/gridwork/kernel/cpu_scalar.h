@@ -57,6 +57,7 @@ GW_FUNC uint64_t gw_impl_meet(gw_scalar_meeting meeting, uint64_t members, uint3
 
 #define gw_impl_barrier() ((void)gw_impl_meet(GW_MEET_BARRIER, 0, 0, 0))
 #define gw_impl_full_barrier() ((void)gw_impl_meet(GW_MEET_FULL_BARRIER, 0, 0, 0))
+#define gw_impl_grid_barrier() ((void)gw_impl_meet(GW_MEET_GRID, 0, 0, 0))
 #define gw_impl_sync_lanes(members) ((void)gw_impl_meet(GW_MEET_SYNC, members, 0, 0))
 #ifdef GW_IMPL_PORTED
 #define GW_IMPL_MEET_FOR(collective) GW_MEET_LIVE_##collective

@@ -24,6 +24,7 @@ GW_IMPL_QUERY unsigned gw_impl_subgroup_id(void);
 GW_IMPL_QUERY unsigned gw_impl_lane(void);
 
 GW_IMPL_COLLECTIVE void gw_impl_barrier(void);
+GW_IMPL_COLLECTIVE void gw_impl_grid_barrier(void);
 
 /* Bit k of `members` is lane k of the sub-group. The members, and only they, call together. */
 GW_IMPL_COLLECTIVE void gw_impl_sync_lanes(uint64_t members);

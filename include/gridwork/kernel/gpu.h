@@ -202,11 +202,25 @@ GW_FUNC void gw_impl_copy_text(char *to, const char *from, unsigned length)
 }
 
 /* NOLINTBEGIN(performance-no-int-to-ptr): the hidden argument is read as words */
+GW_FUNC gw_impl_gpu_grid *gw_impl_grid()
+{
+    return (gw_impl_gpu_grid *)GW_IMPL_HIDDEN_64(grid, 0);
+}
+
+GW_FUNC void gw_impl_leave_grid()
+{
+    if (!gw_impl_grid()) return;
+    gw_impl_fence_device();
+    gw_impl_atomic_add(&gw_impl_grid()->state, 1ULL);
+}
+
 GW_FUNC void gw_impl_record_failure(const char *expression, unsigned expression_length, const char *file,
                                     unsigned file_length, unsigned line)
 {
     gw_impl_gpu_fault *const fault = (gw_impl_gpu_fault *)GW_IMPL_HIDDEN_64(fault, 0);
-    if (gw_impl_atomic_cas(&fault->failed, 0U, 1U) != 0) return;
+    const bool is_first = gw_impl_atomic_cas(&fault->failed, 0U, 1U) == 0;
+    gw_impl_leave_grid();
+    if (!is_first) return;
     fault->line = line;
     fault->kernel_name = (const char *)GW_IMPL_HIDDEN_64(kernel_name, 0);
     fault->group_id[0] = gw_impl_general_group_id<0>();
@@ -226,5 +240,44 @@ GW_FUNC void gw_impl_record_failure(const char *expression, unsigned expression_
          ? gw_impl_record_failure(expression, sizeof(expression) - 1, file, sizeof(file) - 1, line) \
          : (void)0,                                                                                 \
      gw_impl_end_item())
+
+/* ---- Grids. A cooperative kernel has only the general entry, and each group's first item stands for it ----
+ */
+
+GW_FUNC uint64_t *gw_impl_grid_words()
+{
+    return gw_impl_grid() ? (uint64_t *)(gw_impl_grid() + 1) : nullptr;
+}
+
+/* The last statement of its entry. */
+GW_FUNC void gw_impl_end_cooperation()
+{
+    if (gw_impl_thread(1) == 0) gw_impl_leave_grid();
+}
+
+GW_FUNC bool gw_impl_await_groups()
+{
+    const unsigned others = gw_impl_blocks(0) * gw_impl_blocks(1) * gw_impl_blocks(2) - 1;
+    const bool is_first = (gw_impl_block(0) | gw_impl_block(1) | gw_impl_block(2)) == 0;
+    const unsigned long long share = is_first ? (1U << 31) - others : 1;
+    unsigned long long *const state = &gw_impl_grid()->state;
+    gw_impl_fence_device();
+    const unsigned long long before = gw_impl_atomic_add(state, share << 32);
+    for (;;) {
+        const unsigned long long now = gw_impl_atomic_load_acquire(state);
+        if ((now ^ before) >> 63) return true;
+        if ((uint32_t)now != 0) return false;
+    }
+}
+
+GW_FUNC void gw_impl_grid_barrier()
+{
+    __shared__ unsigned gw_impl_is_met;
+    gw_impl_barrier();
+    if (gw_impl_thread(1) == 0) gw_impl_is_met = gw_impl_await_groups();
+    gw_impl_barrier();
+    if (!gw_impl_is_met)
+        gw_impl_assert_failed("a group returned while others wait at a grid barrier", "gridwork/kernel.h", 0);
+}
 
 #endif

@@ -44,8 +44,9 @@ typedef struct gw_impl_gpu_dispatch {
 /* Where a cooperative launch's groups meet. It is zero at the start, and is followed by GW_GRID_WORDS of any
  * value. A kernel that uses it counts as one that may assert. */
 typedef struct gw_impl_gpu_grid {
-    uint32_t arrivals;
-    uint32_t has_lost_group; /* one has ended or failed, so no barrier that is still open can be met */
+    /* The high half counts arrivals, so that its top bit turns over with the last. The low half counts groups
+     * that have ended and items that have failed, after which no barrier that is still open will be met. */
+    unsigned long long state;
     uint64_t rest_of_line[15];
 } gw_impl_gpu_grid;
 

@@ -13,6 +13,7 @@
     X(size_t, global_id, (int axis), gw_global_id(axis))               \
     X(size_t, global_size, (int axis), gw_global_size(axis))           \
     X(void *, dynamic_shared, (void), gw_dynamic_shared())             \
+    X(uint64_t *, grid_words, (void), gw_impl_grid_words())            \
     X(unsigned, subgroup_size, (void), gw_impl_subgroup_size())        \
     X(unsigned, subgroup_id, (void), gw_impl_subgroup_id())            \
     X(unsigned, lane, (void), gw_impl_lane())                          \
@@ -20,6 +21,8 @@
 
 #define GW_IMPL_EACH_COMMAND(X)                                                                  \
     X(void, barrier, (void), gw_impl_barrier())                                                  \
+    X(void, grid_barrier, (void), gw_impl_grid_barrier())                                        \
+    X(void, use_grid, (void), (void)0) /* gwcc makes a kernel that can reach it cooperative */   \
     X(void, full_barrier, (void), gw_impl_full_barrier())                                        \
     X(void, sync_lanes, (uint64_t members), gw_impl_sync_lanes(GW_IMPL_MEETING(members)))        \
     X(void, fence_group, (void), gw_impl_fence_group())                                          \
@@ -114,6 +117,8 @@ GW_IMPL_NEUTRAL __attribute__((noreturn)) void gw_impl_neutral_assert_failed(con
 #define gw_impl_subgroup_id gw_impl_neutral_subgroup_id
 #define gw_impl_lane gw_impl_neutral_lane
 #define gw_impl_barrier gw_impl_neutral_barrier
+#define gw_impl_grid_barrier gw_impl_neutral_grid_barrier
+#define gw_impl_grid_words gw_impl_neutral_grid_words
 #define gw_impl_full_barrier gw_impl_neutral_full_barrier
 #define gw_impl_sync_lanes gw_impl_neutral_sync_lanes
 #define gw_impl_ballot gw_impl_neutral_ballot

@@ -6,7 +6,20 @@
 #include <gridwork/kernel/ids.h>
 
 /* A run is an aligned stretch of lanes: a sub-group or a fixed-size group. */
-typedef enum gw_impl_set_kind { GW_IMPL_GROUP, GW_IMPL_RUN, GW_IMPL_BALLOT_GROUP } gw_impl_set_kind;
+typedef enum gw_impl_set_kind {
+    GW_IMPL_GROUP,
+    GW_IMPL_RUN,
+    GW_IMPL_BALLOT_GROUP,
+    GW_IMPL_GRID
+} gw_impl_set_kind;
+
+/* gwcc tells of a cooperative kernel, so that other files have no code for grids. */
+#if defined(GW_IMPL_HAS_GRIDS) || defined(GW_IMPL_TARGET_NEUTRAL)
+#define GW_IMPL_IS_GRID(set) ((set).kind == GW_IMPL_GRID)
+#else
+#define GW_IMPL_IS_GRID(set) false
+#endif
+#define GW_IMPL_SPANS_SUBGROUPS(set) ((set).kind == GW_IMPL_GROUP || GW_IMPL_IS_GRID(set))
 
 /* After inlining, `kind` and `width` are constants and the fields that nothing reads are gone. */
 struct gw_impl_set {
@@ -74,6 +87,27 @@ GW_FUNC gw_group gw_this_group(void)
     set.whole = false;
     return set;
 }
+
+#if !defined(__cplusplus) || !defined(GW_IMPL_PORTED) || defined(GW_IMPL_TARGET_NEUTRAL)
+GW_FUNC gw_group gw_this_grid(void)
+{
+#ifdef GW_IMPL_TARGET_NEUTRAL
+    gw_impl_neutral_use_grid();
+    GW_IMPL_ENFORCE(gw_impl_grid_words() != NULL, "a grid can sync only in a cooperative launch");
+#endif
+    const unsigned x = (unsigned)gw_impl_global_size(0), y = (unsigned)gw_impl_global_size(1);
+    /* Earlier groups fill whole layers, then rows as deep as this group, then part of its row. */
+    const unsigned in_row = gw_impl_group_id(0) * gw_impl_full_group_size(0) * gw_impl_group_size(1);
+    const unsigned in_layer = gw_impl_group_id(1) * gw_impl_full_group_size(1) * x + in_row;
+    gw_group set = gw_this_group();
+    set.rank += gw_impl_group_id(2) * gw_impl_full_group_size(2) * y * x + in_layer * gw_impl_group_size(2);
+    set.size = x * y * (unsigned)gw_impl_global_size(2);
+    set.index = 0;
+    set.count = 1;
+    set.kind = GW_IMPL_GRID;
+    return set;
+}
+#endif
 
 GW_FUNC gw_group gw_impl_run_of(unsigned width)
 {
@@ -156,7 +190,9 @@ GW_FUNC void gw_barrier(void)
 
 GW_FUNC void gw_sync(gw_group set)
 {
-    if (set.kind == GW_IMPL_GROUP)
+    if (GW_IMPL_IS_GRID(set))
+        gw_impl_grid_barrier();
+    else if (set.kind == GW_IMPL_GROUP)
         gw_impl_barrier();
     else
         gw_impl_sync_lanes(set.members);
@@ -256,10 +292,10 @@ GW_FUNC uint64_t *gw_impl_slots(void)
     return gw_impl_collective_slots;
 }
 
-/* The set itself, or the caller's run of a group. */
+/* The set itself, or the caller's run of a group or a grid. */
 GW_FUNC gw_group gw_impl_lanes_of(gw_group set)
 {
-    if (set.kind == GW_IMPL_GROUP) return gw_impl_run_of(GW_IMPL_SLOT_RUN);
+    if (GW_IMPL_SPANS_SUBGROUPS(set)) return gw_impl_run_of(GW_IMPL_SLOT_RUN);
     return set;
 }
 

@@ -6,8 +6,9 @@
  * Primitives, as functions or macros. cpu_vector.h gives the types and the contract of this first batch:
  *     gw_impl_local_id, _group_id, _num_groups, _group_size, _full_group_size, _global_id, _global_size
  *     gw_impl_dynamic_shared, _subgroup_size, _subgroup_id, _lane
- *     gw_impl_barrier, _sync_lanes, _ballot, _shuffle
+ *     gw_impl_barrier, _grid_barrier, _sync_lanes, _ballot, _shuffle
  * Disjoint sets of one sub-group may call together, each with its own `members`.
+ * gw_impl_grid_words() gives GW_GRID_WORDS of global memory, or NULL where the launch is not cooperative.
  *
  * Atomics are relaxed, at device scope, on a plain pointer to shared or global memory, and return the old
  * value. A word is an unsigned or an unsigned long long; a real is a float or a double.

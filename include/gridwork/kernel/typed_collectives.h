@@ -40,7 +40,7 @@ GW_FUNC GW_IMPL_TYPE GW_IMPL_TYPED(from_below)(const gw_group *set, GW_IMPL_TYPE
 GW_FUNC GW_IMPL_TYPE GW_IMPL_TYPED(shuffle)(gw_group set, GW_IMPL_TYPE value, gw_impl_source source,
                                             unsigned operand)
 {
-    GW_IMPL_ENFORCE(set.kind != GW_IMPL_GROUP, "a shuffle takes a set within one sub-group");
+    GW_IMPL_ENFORCE(!GW_IMPL_SPANS_SUBGROUPS(set), "a shuffle takes a set within one sub-group");
     return GW_IMPL_TYPED(move)(&set, value, source, operand);
 }
 
@@ -135,10 +135,47 @@ GW_IMPL_LONG_FUNC GW_IMPL_TYPE GW_IMPL_TYPED(broadcast_runs)(const gw_group *run
 }
 #undef GW_IMPL_SLOT
 
+/* ---- Across the groups of a grid. The result is written only between two barriers, so none of the items can
+ * still be reading the last ---- */
+
+#define GW_IMPL_RESULT (*(GW_IMPL_TYPE *)gw_impl_grid_words())
+#define GW_IMPL_OF_GROUP(index) (*(GW_IMPL_TYPE *)(gw_impl_grid_words() + 1 + (index)))
+
+/* The first group climbs the tree, three levels in each round. */
+GW_IMPL_LONG_FUNC GW_IMPL_TYPE GW_IMPL_TYPED(reduce_groups)(GW_IMPL_TYPE of_group, gw_operator op)
+{
+    const gw_group group = gw_this_group();
+    if (group.rank == 0) GW_IMPL_OF_GROUP(group.index) = of_group;
+    gw_impl_grid_barrier();
+    for (size_t span = 1; group.index == 0 && span < group.count; span *= 8) {
+        for (size_t first = 8 * span * group.rank; first < group.count; first += 8 * span * group.size) {
+#define GW_IMPL_LEAF(k) \
+    (first + (k) * span < group.count ? GW_IMPL_OF_GROUP(first + (k) * span) : GW_IMPL_PADDING(op))
+#define GW_IMPL_PAIR(k) GW_IMPL_TYPED(combine)(GW_IMPL_LEAF(k), GW_IMPL_LEAF((k) + 1), op)
+#define GW_IMPL_QUAD(k) GW_IMPL_TYPED(combine)(GW_IMPL_PAIR(k), GW_IMPL_PAIR((k) + 2), op)
+            GW_IMPL_OF_GROUP(first) = GW_IMPL_TYPED(combine)(GW_IMPL_QUAD(0), GW_IMPL_QUAD(4), op);
+        }
+        gw_impl_barrier();
+    }
+    if (group.index == 0 && group.rank == 0) GW_IMPL_RESULT = GW_IMPL_OF_GROUP(0);
+    gw_impl_grid_barrier();
+    return GW_IMPL_RESULT;
+}
+
+GW_FUNC GW_IMPL_TYPE GW_IMPL_TYPED(broadcast_groups)(GW_IMPL_TYPE value, bool is_source)
+{
+    gw_impl_grid_barrier();
+    if (is_source) GW_IMPL_RESULT = value;
+    gw_impl_grid_barrier();
+    return GW_IMPL_RESULT;
+}
+
 /* ---- On any set ---- */
 
 GW_FUNC GW_IMPL_TYPE GW_IMPL_TYPED(broadcast)(gw_group set, GW_IMPL_TYPE value, int rank)
 {
+    if (GW_IMPL_IS_GRID(set))
+        return GW_IMPL_TYPED(broadcast_groups)(value, set.rank == gw_impl_wrap_rank(rank, set.size));
     if (set.kind != GW_IMPL_GROUP) return GW_IMPL_TYPED(move)(&set, value, GW_IMPL_FROM_RANK, (unsigned)rank);
 
     const gw_group run = gw_impl_run_of(GW_IMPL_SLOT_RUN);
@@ -150,12 +187,14 @@ GW_FUNC GW_IMPL_TYPE GW_IMPL_TYPED(reduce)(gw_group set, GW_IMPL_TYPE value, gw_
     GW_IMPL_ENFORCE_OPERATOR(op);
     const gw_group lanes = gw_impl_lanes_of(set);
     value = GW_IMPL_TYPED(reduce_lanes)(&lanes, value, op);
-    return set.kind == GW_IMPL_GROUP ? GW_IMPL_TYPED(reduce_runs)(&lanes, value, op) : value;
+    if (GW_IMPL_SPANS_SUBGROUPS(set)) value = GW_IMPL_TYPED(reduce_runs)(&lanes, value, op);
+    return GW_IMPL_IS_GRID(set) ? GW_IMPL_TYPED(reduce_groups)(value, op) : value;
 }
 
 GW_FUNC GW_IMPL_TYPE GW_IMPL_TYPED(scan)(gw_group set, GW_IMPL_TYPE value, gw_operator op, bool inclusive)
 {
     GW_IMPL_ENFORCE_OPERATOR(op);
+    GW_IMPL_ENFORCE(!GW_IMPL_IS_GRID(set), "a scan takes a set within one group");
     const gw_group lanes = gw_impl_lanes_of(set);
     const GW_IMPL_TYPE scanned = GW_IMPL_TYPED(scan_lanes)(&lanes, value, op);
     value = inclusive ? scanned : GW_IMPL_TYPED(from_below)(&lanes, scanned, 1);

@@ -15,8 +15,9 @@
 #else
 #define GW_IMPL_REFUSED(reason) = delete
 #endif
-#define GW_IMPL_NO_GRID_SYNC \
-    GW_IMPL_REFUSED("grid sync is not supported; split the kernel into two launches here")
+#define GW_IMPL_NO_GRID_SYNC                                                                              \
+    GW_IMPL_REFUSED("grid sync is not supported in a kernel file; build a whole program, or use a .gw.c " \
+                    "file")
 
 namespace cooperative_groups
 {
@@ -52,12 +53,22 @@ struct grid_group {
     static GW_IMPL_GETTER(dim3 group_dim(), gw_impl_gridDim())
     static GW_IMPL_GETTER(unsigned gw_impl_full(),
                           gw_full_group_size(0) * gw_full_group_size(1) * gw_full_group_size(2))
+#ifdef GW_IMPL_TARGET_NEUTRAL
+    static GW_IMPL_GETTER(void sync(), gw_sync(gw_this_grid()))
+    static GW_IMPL_GETTER(bool is_valid(), gw_impl_neutral_use_grid(), gw_impl_grid_words() != nullptr)
+    GW_IMPL_GETTER(operator thread_group() const, {gw_this_grid()})
+#else
     GW_IMPL_DEVICE_CODE void sync() const GW_IMPL_NO_GRID_SYNC;
+#endif
 };
 
 GW_IMPL_DEFINE(grid_group this_grid(), {})
 GW_IMPL_DEFINE(void sync(const thread_group &group), group.sync())
+#ifdef GW_IMPL_TARGET_NEUTRAL
+GW_IMPL_DEFINE(void sync(const grid_group &grid), grid.sync())
+#else
 GW_IMPL_DEVICE_CODE void sync(const grid_group &) GW_IMPL_NO_GRID_SYNC;
+#endif
 template <class Group> GW_IMPL_DEFINE(auto thread_rank(const Group &group), group.thread_rank())
 template <class Group> GW_IMPL_DEFINE(auto group_size(const Group &group), group.size())
 

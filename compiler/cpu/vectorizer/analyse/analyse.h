@@ -113,7 +113,7 @@ struct node {
     loop *loop; /* the innermost */
     const node *dominator;
     trial trial;
-    bool ends_at_barrier;
+    bool ends_at_barrier, follows_grid_barrier;
     bool by_items; /* the region that starts here is a loop over items, in every build */
 
     bool divergent;       /* its branch may part lanes */

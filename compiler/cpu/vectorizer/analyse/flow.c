@@ -96,8 +96,9 @@ static void add_nodes(const reader *r, block *b, loop *around)
     for (LLVMValueRef i = LLVMGetFirstInstruction(b->ir); !LLVMIsATerminatorInst(i);
          i = LLVMGetNextInstruction(i)) {
         const primitive which = primitive_of(i);
-        if (which == BARRIER) {
+        if (which == BARRIER || which == GRID_BARRIER) {
             add_node(r, b, around);
+            b->last->follows_grid_barrier = which == GRID_BARRIER && f->unit->kernel->is_cooperative;
             continue;
         }
         value *v = &f->values[f->value_count];

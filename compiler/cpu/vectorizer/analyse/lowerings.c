@@ -175,6 +175,8 @@ static choice choose(flow *f, const machine *target)
     if (c.items >= sure_of_lanes * c.lanes && 2 * c.irregular <= c.lanes)
         return (choice){LOWER_TO_LANES, "its items mostly keep together"};
     const lowering faster = c.items < c.lanes ? LOWER_TO_ITEMS : LOWER_TO_LANES;
+    if (u->kernel->is_cooperative)
+        return (choice){faster, "that looks faster, and a group cannot change over between grid barriers"};
     if (shows_order(f))
         return (choice){faster,
                         "that looks faster, and timing both could change the order of its atomics or output"};

@@ -86,6 +86,10 @@ static void run_group(const ir *m, const build *code, LLVMValueRef entry, const 
         [PARAMETER_DYNAMIC_SHARED] = LLVMGetParam(entry, ENTRY_DYNAMIC_SHARED),
         [PARAMETER_FAULT] = LLVMGetParam(entry, ENTRY_FAULT),
         [PARAMETER_THREAD_ITEMS] = LLVMGetParam(entry, ENTRY_THREAD_ITEMS)};
+    LLVMValueRef first_node =
+        code->flow->unit->kernel->is_cooperative ? LLVMGetParam(entry, ENTRY_SCRATCH) : NULL;
+    arguments[PARAMETER_FIRST_NODE] =
+        first_node ? ir_load(m, m->i32, first_node, sizeof(uint32_t)) : ir_int(m->i32, 0);
     for (unsigned axis = 0; axis < 3; axis++) {
         const uint32_t declared = code->flow->unit->kernel->limits.group_size[axis];
         LLVMValueRef first = load_geometry(m, geometry, m->i32, offsetof(gw_geometry, first_group), axis);
@@ -106,7 +110,8 @@ static void run_group(const ir *m, const build *code, LLVMValueRef entry, const 
                             otherwise);
             ir_move_to(m, chosen);
         }
-        ir_call(m, code->group_functions[i], arguments, PARAMETER_COUNT);
+        LLVMValueRef next_node = ir_call(m, code->group_functions[i], arguments, PARAMETER_COUNT);
+        if (first_node) ir_store(m, next_node, first_node, sizeof(uint32_t));
         LLVMBuildBr(m->builder, done);
         ir_move_to(m, otherwise);
     }

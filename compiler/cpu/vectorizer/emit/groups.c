@@ -122,7 +122,7 @@ static LLVMValueRef add_group_function(const build *code)
     LLVMTypeRef parameters[PARAMETER_COUNT];
     for (unsigned i = 0; i < PARAMETER_COUNT; i++)
         parameters[i] = i < PARAMETER_THREAD_ITEMS ? m->pointer : m->i32;
-    LLVMValueRef function = add_machine_function(m, code->target, name, m->none, parameters, PARAMETER_COUNT);
+    LLVMValueRef function = add_machine_function(m, code->target, name, m->i32, parameters, PARAMETER_COUNT);
     for (unsigned i = 0; i < PARAMETER_FAULT; i++) ir_add_attribute(m, function, i + 1, "noalias");
     for (unsigned i = 0; i < PARAMETER_COUNT; i++) ir_add_attribute(m, function, i + 1, "noundef");
     return function;

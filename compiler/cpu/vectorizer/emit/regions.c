@@ -1,6 +1,7 @@
 /* A region is all the code that runs from one barrier, or from the start, to the next. Each region loops over
  * the group's vectors, and then goes on to the region of whichever barrier they reached. So barriers in loops
- * and branches are no special case. */
+ * and branches are no special case. At a grid barrier the function returns instead, and a later call goes on.
+ */
 #include "emit.h"
 
 /* Where a value waits during a barrier. */
@@ -8,14 +9,17 @@ typedef struct locker {
     /* A value that is the same for the whole group is kept once. The vectors of a region all read `settled`,
      * and what they write to `coming` replaces it after the last of them. */
     LLVMValueRef settled, coming;
-    uint64_t offset; /* otherwise in each vector's context; 0 may hold the lanes that are still running */
+    /* Otherwise it is here in each vector's context, where 0 may hold the lanes that are still running.
+     * During a grid barrier, one that is kept once is this far past all of those. */
+    uint64_t offset;
 } locker;
 
 typedef struct regions {
     locker *lockers;            /* by value */
     LLVMBasicBlockRef *entries; /* by first node */
     uint64_t context_bytes;     /* for one vector */
-    LLVMValueRef next_slot;     /* the first node of the region to run next; 0 to finish */
+    uint64_t parked_bytes;
+    LLVMValueRef next_slot; /* the first node of the region to run next; 0 to finish */
 
     /* Of the region in hand. */
     unsigned first_node;
@@ -43,7 +47,9 @@ static void assign_lockers(emitter *e)
         if (!needs_locker) continue;
         locker *l = &e->regions->lockers[v->index];
         if (is_kept_once(v)) {
-            *l = (locker){ir_slot(e->m, v->type), ir_slot(e->m, v->type), 0};
+            *l = (locker){ir_slot(e->m, v->type), ir_slot(e->m, v->type), e->regions->parked_bytes};
+            if (f->unit->kernel->is_cooperative)
+                e->regions->parked_bytes += LLVMABISizeOfType(e->m->data, v->type);
         } else {
             l->offset = align_up(used, part_alignment(e, v));
             if (part_alignment(e, v) > alignment) alignment = part_alignment(e, v);
@@ -170,6 +176,25 @@ static LLVMBasicBlockRef entry_of(const emitter *e, const node *start)
     return *entry;
 }
 
+static uint64_t vectors_bytes(const emitter *e)
+{
+    return e->f->has_barriers ? e->regions->context_bytes * e->layout->max_vectors : 0;
+}
+
+static void move_parked(const emitter *e, const node *after, bool parks)
+{
+    for (const value *v = e->f->values; v < e->f->values + e->f->value_count; v++) {
+        if (!is_saved(after, v) || !is_kept_once(v)) continue;
+        const locker *const l = &e->regions->lockers[v->index];
+        LLVMValueRef home = ir_offset_by(e->m, LLVMGetParam(e->function, PARAMETER_CONTEXT),
+                                         (int64_t)(vectors_bytes(e) + l->offset));
+        if (parks)
+            ir_store(e->m, ir_read(e->m, l->settled), home, 1);
+        else
+            ir_write(e->m, l->settled, ir_load(e->m, v->type, home, 1));
+    }
+}
+
 uint64_t plan_regions(emitter *e)
 {
     const flow *f = e->f;
@@ -178,8 +203,17 @@ uint64_t plan_regions(emitter *e)
                             .entries = NEW(LLVMBasicBlockRef, f->node_count),
                             .next_slot = ir_slot(e->m, e->m->i32)};
     assign_lockers(e);
-    LLVMBuildBr(e->b, entry_of(e, f->nodes));
-    return f->has_barriers ? e->regions->context_bytes * e->layout->max_vectors : 0;
+    LLVMValueRef choice =
+        LLVMBuildSwitch(e->b, LLVMGetParam(e->function, PARAMETER_FIRST_NODE), entry_of(e, f->nodes), 0);
+    for (const node *after = f->nodes; after < f->nodes + f->node_count; after++) {
+        if (!after->follows_grid_barrier) continue;
+        LLVMBasicBlockRef resume = ir_block(e->m, "resume");
+        LLVMAddCase(choice, ir_int(e->m->i32, after->index), resume);
+        ir_move_to(e->m, resume);
+        move_parked(e, after, false);
+        LLVMBuildBr(e->b, entry_of(e, after));
+    }
+    return vectors_bytes(e) + align_up(e->regions->parked_bytes, CONTEXT_ALIGNMENT);
 }
 
 static bool lacks_code(LLVMBasicBlockRef entry)
@@ -205,6 +239,12 @@ const node *begin_region(emitter *e)
     return &f->nodes[r->first_node];
 }
 
+static void leave_group(emitter *e, unsigned next_node)
+{
+    finish_streams(e);
+    LLVMBuildRet(e->b, ir_int(e->m->i32, next_node));
+}
+
 void end_region(emitter *e)
 {
     const flow *f = e->f;
@@ -212,8 +252,7 @@ void end_region(emitter *e)
     LLVMBasicBlockRef finish = ir_block(e->m, "finish");
     LLVMValueRef choice = LLVMBuildSwitch(e->b, ir_read(e->m, r->next_slot), finish, 2);
     ir_move_to(e->m, finish);
-    finish_streams(e);
-    LLVMBuildRetVoid(e->b);
+    leave_group(e, 0);
     for (const node *after = f->nodes; after < f->nodes + f->node_count; after++) {
         if (!r->leads_to[after->index]) continue;
         LLVMBasicBlockRef settle = ir_block(e->m, "settle");
@@ -222,6 +261,11 @@ void end_region(emitter *e)
         for (const value *v = f->values; v < f->values + f->value_count; v++)
             if (is_changed_here(e, after, v) && is_kept_once(v))
                 ir_write(e->m, r->lockers[v->index].settled, ir_read(e->m, r->lockers[v->index].coming));
-        LLVMBuildBr(e->b, entry_of(e, after));
+        if (after->follows_grid_barrier) {
+            move_parked(e, after, true);
+            leave_group(e, after->index);
+        } else {
+            LLVMBuildBr(e->b, entry_of(e, after));
+        }
     }
 }

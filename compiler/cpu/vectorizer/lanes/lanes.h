@@ -32,6 +32,9 @@ enum group_parameter {
     PARAMETER_DYNAMIC_SHARED,
     PARAMETER_FAULT,
     PARAMETER_THREAD_ITEMS,
+    /* The node to go on from, after a grid barrier. The function returns the next such, or 0 once it has
+       ended. */
+    PARAMETER_FIRST_NODE,
     PARAMETER_GROUP_ID,                            /* three of them */
     PARAMETER_GROUP_SIZE = PARAMETER_GROUP_ID + 3, /* three of them */
     PARAMETER_COUNT = PARAMETER_GROUP_SIZE + 3

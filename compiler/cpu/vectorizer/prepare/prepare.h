@@ -83,6 +83,7 @@ typedef enum primitive {
     SHUFFLE,
 
     BARRIER,
+    GRID_BARRIER,
     EXIT_ITEM
 } primitive;
 

@@ -24,6 +24,7 @@ static const char *const names[] = {
     [BALLOT] = "gw_impl_ballot",
     [SHUFFLE] = "gw_impl_shuffle",
     [BARRIER] = "gw_impl_barrier",
+    [GRID_BARRIER] = "gw_impl_grid_barrier",
     [EXIT_ITEM] = "gw_impl_exit_item",
 };
 

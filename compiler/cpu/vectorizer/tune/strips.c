@@ -51,7 +51,7 @@ void find_strips(flow *f)
     if (u->subgroup_size || u->shared_bytes) return;
     FOR_EACH_INSTRUCTION (instruction, u->function) {
         const primitive which = primitive_of(instruction);
-        if (which == BARRIER || which == DYNAMIC_SHARED) return;
+        if (which == BARRIER || which == GRID_BARRIER || which == DYNAMIC_SHARED) return;
         if (which == GROUP_SIZE && may_be_along_x(instruction)) return;
         if ((which == LOCAL_ID || which == GROUP_ID) && may_be_along_x(instruction) &&
             !serves_global_x(u, instruction))
