@@ -5,6 +5,8 @@
 
 _Static_assert(GW_MAX_ARGUMENT_BYTES + sizeof(gw_impl_gpu_dispatch) <= 4096,
                "the hidden argument must fit beside the largest arguments");
+_Static_assert(offsetof(gw_impl_gpu_dispatch, grid) == 104,
+               "the driver copies only the first 104 bytes for an entry of descriptor version 1");
 
 static bool suits_whole_entry(const gw_geometry *geometry)
 {

@@ -15,8 +15,8 @@ gridwork_add_kernels(gpu_test_kernels kernels.gw.c OPTIONS --backends ${backend_
 
 gw_add_test(gpu_code SOURCES code_test.c LIBRARIES gpu_test_kernels gwcc_code_object)
 
-gw_add_test(gpu_backends SOURCES fixture.c device_test.c interop_test.c launch_test.c host_thread.cpp
-            LIBRARIES gpu_test_kernels Threads::Threads ${CMAKE_DL_LIBS})
+gw_add_test(gpu_backends SOURCES fixture.c device_test.c graph_test.c grid_test.c interop_test.c launch_test.c
+            host_thread.cpp LIBRARIES gpu_test_kernels Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(host_thread.cpp PROPERTIES COMPILE_OPTIONS -Wno-unknown-pragmas)
 
 gw_add_test(gpu_no_runtime SOURCES no_runtime_test.c LIBRARIES gpu_test_kernels)

@@ -173,14 +173,14 @@ TEST(restricted_arguments_still_help_on_nvidia)
     CHECK(!ptx_has(restricted_kernel.variants, GW_IMPL_WHOLE_SUFFIX, "ld.global.f32"));
 }
 
-TEST(only_a_kernel_that_keeps_an_assert_is_marked)
+TEST(only_a_kernel_that_keeps_an_assert_or_is_cooperative_is_marked)
 {
     const gw_module *const module = plain_kernel.module;
     CHECK(module->image_count > 0);
     for (uint32_t k = 0; k < module->kernel_count; k++)
         for (uint32_t i = 0; i < module->image_count; i++)
             CHECK_EQ(module->kernels[k]->variants->image_resources[i].can_assert,
-                     module->kernels[k] == &asserts_kernel);
+                     module->kernels[k] == &asserts_kernel || module->kernels[k] == &meets_kernel);
 }
 
 TEST(an_assert_does_not_trap_on_nvidia)

@@ -211,6 +211,19 @@ static void *noted(void *object)
     return object;
 }
 
+static void do_nothing(void *context)
+{
+    (void)context;
+}
+
+/* Only the object whose own destruction failed may remain. */
+static void check_leaks(bool failed_to_destroy)
+{
+    CHECK_MSG(live_objects() <= failed_to_destroy, "%zu objects leak when call %zu, %s, fails",
+              live_objects(), call_to_fail, fake->failed_call);
+    if (!fake->failed_call) exit(NO_CALL_LEFT);
+}
+
 static void use_everything(void)
 {
     fake->failing_call = call_to_fail;
@@ -224,12 +237,15 @@ static void use_everything(void)
     note(gw_fill(queue, data, 0, 512) == GW_OK);
     note(plain_launch(queue, one_group, data) == GW_OK);
     note(asserts_launch(queue, one_group, data) == GW_OK);
+    if (!tested->is_rocm_5) note(meets_launch(queue, one_group) == GW_OK);
+    note(gw_queue_call(queue, do_nothing, NULL) == GW_OK);
     note(gw_copy(queue, pinned, data, 512) == GW_OK);
     note(gw_copy_pitched(queue, pinned, data, (gw_pitched){.size = GW_DIM(8, 8), .to_row_pitch = 9}) ==
          GW_OK);
     note(gw_device_make_current(gw_device_find(tested->backend)) == GW_OK);
     note(gw_event_record(queue, event) == GW_OK);
     note(gw_queue_wait_event(queue, event) == GW_OK);
+    note(gw_event_status(event) <= GW_NOT_READY);
     note(gw_queue_status(queue) <= GW_NOT_READY);
     note(gw_event_elapsed(event, event, &seconds) == GW_OK);
     note(gw_queue_wait(queue) == GW_OK);
@@ -243,17 +259,50 @@ static void use_everything(void)
     note(gw_queue_destroy(queue) == GW_OK);
 
     CHECK_MSG(was_reported == (fake->failed_call != NULL), "call %zu, %s", call_to_fail, fake->failed_call);
-    /* Only the object whose own destruction failed may remain. */
-    const size_t live = fake->live_allocations + fake->live_streams + fake->live_events;
-    CHECK_MSG(live <= (was_reported && !failed_before_clean_up), "%zu objects leak when call %zu, %s, fails",
-              live, call_to_fail, fake->failed_call);
-    if (!was_reported) exit(NO_CALL_LEFT);
+    check_leaks(was_reported && !failed_before_clean_up);
+}
+
+/* With all that the vendor's graphs can hold. Only calls that are the graph's own fail. */
+static void use_a_graph(void)
+{
+    gw_queue *const queue = open_queue(tested->backend), *const branch = tested->is_cuda
+                                                                             ? open_queue(tested->backend)
+                                                                             : queue;
+    gw_event *const event = gw_event_create(gw_queue_device(queue));
+    CHECK_OK(gw_device_make_current(gw_queue_device(queue)));
+    CHECK_OK(gw_graph_begin(queue));
+    CHECK_OK(gw_queue_call(queue, do_nothing, NULL));
+    CHECK_OK(gw_event_record(queue, event));
+    CHECK_OK(gw_queue_wait_event(branch, event));
+    CHECK_OK(tested->is_cuda ? meets_launch(branch, one_group) : asserts_launch(branch, one_group, NULL));
+    CHECK_OK(gw_event_record(branch, event));
+    CHECK_OK(gw_queue_wait_event(queue, event));
+
+    fake->failing_call = fake->calls + call_to_fail;
+    gw_graph *const graph = noted(gw_graph_end(queue));
+    if (graph) note(gw_graph_launch(queue, graph) == GW_OK);
+    const bool failed_in_use = was_reported;
+    note(gw_queue_wait(queue) == GW_OK);
+    note(gw_graph_destroy(graph) == GW_OK);
+    fake->failing_call = 0;
+
+    if (branch != queue) note(gw_queue_destroy(branch) == GW_OK);
+    note(gw_queue_destroy(queue) == GW_OK);
+    CHECK(was_reported || launch_count == 1);
+    CHECK_OK(gw_event_destroy(event));
+    check_leaks(fake->failed_call && (!failed_in_use || strstr(fake->failed_call, "GraphDestroy")));
+}
+
+static size_t fail_each_call_of(void (*body)(void))
+{
+    int status = 0;
+    for (call_to_fail = 1; (status = in_child(body)) == 0;) call_to_fail++;
+    CHECK_EQ(status, NO_CALL_LEFT);
+    return call_to_fail;
 }
 
 TEST(failing_each_call_gives_the_vendors_error_and_leaks_nothing)
 {
-    int status = 0;
-    for (call_to_fail = 1; (status = in_child(use_everything)) == 0;) call_to_fail++;
-    CHECK_EQ(status, NO_CALL_LEFT);
-    CHECK(call_to_fail > 80);
+    CHECK(fail_each_call_of(use_everything) > 80);
+    CHECK(fail_each_call_of(use_a_graph) > (tested->is_rocm_5 ? 10 : 40));
 }

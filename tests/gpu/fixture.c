@@ -6,16 +6,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define HIP_DOUBLE(label, library)          \
-    {label,                                 \
-     library,                               \
-     "hip",                                 \
-     "hip:1",                               \
-     {"gfx90a:sramecc+:xnack-", "gfx1030"}, \
-     "hipErrorUnknown",                     \
-     "hipErrorIllegalAddress",              \
-     "hipErrorOutOfMemory",                 \
-     false}
+#define HIP_DOUBLE(label, library, is_rocm_5) \
+    {label,                                   \
+     library,                                 \
+     "hip",                                   \
+     "hip:1",                                 \
+     {"gfx90a:sramecc+:xnack-", "gfx1030"},   \
+     "hipErrorUnknown",                       \
+     "hipErrorIllegalAddress",                \
+     "hipErrorOutOfMemory",                   \
+     false,                                   \
+     is_rocm_5}
 
 static const vendor vendors[] = {
 #ifdef CUDA_DOUBLE
@@ -27,12 +28,13 @@ static const vendor vendors[] = {
      "CUDA_ERROR_UNKNOWN",
      "CUDA_ERROR_ILLEGAL_ADDRESS",
      "CUDA_ERROR_OUT_OF_MEMORY",
-     true},
+     true,
+     false},
 #endif
 #ifdef HIP5_DOUBLE
-    HIP_DOUBLE("[ROCm 5 double]", HIP5_DOUBLE),
-    HIP_DOUBLE("[ROCm 6 double]", HIP6_DOUBLE),
-    HIP_DOUBLE("[ROCm 7 double]", HIP7_DOUBLE),
+    HIP_DOUBLE("[ROCm 5 double]", HIP5_DOUBLE, true),
+    HIP_DOUBLE("[ROCm 6 double]", HIP6_DOUBLE, false),
+    HIP_DOUBLE("[ROCm 7 double]", HIP7_DOUBLE, false),
 #endif
 };
 
@@ -89,6 +91,18 @@ gw_queue *open_queue(const char *device_name)
     gw_queue *const queue = gw_queue_create(gw_device_find(device_name), NULL);
     CHECK_MSG(queue, "%s", gw_last_error());
     return queue;
+}
+
+gw_graph *end_graph(gw_queue *queue)
+{
+    gw_graph *const graph = gw_graph_end(queue);
+    CHECK_MSG(graph, "%s", gw_last_error());
+    return graph;
+}
+
+size_t live_objects(void)
+{
+    return fake->live_allocations + fake->live_streams + fake->live_events + fake->live_graphs;
 }
 
 void copy_kernel(kernel_copy *copy, const gw_kernel *original)

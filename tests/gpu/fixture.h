@@ -15,6 +15,7 @@ typedef struct vendor {
     const char *devices[DOUBLE_MAX_DEVICES]; /* both have images */
     const char *unknown_error, *illegal_address_error, *memory_error;
     bool is_cuda;
+    bool is_rocm_5; /* which has neither graphs nor cooperative launches */
 } vendor;
 
 extern const vendor *tested;
@@ -35,6 +36,10 @@ static const gw_launch one_group = {.num_groups = {1, 1, 1, GW_IMPL_DIM_MARK},
                                     .group_size = {64, 1, 1, GW_IMPL_DIM_MARK}};
 
 gw_queue *open_queue(const char *device_name);
+
+/* Fails the test where the recording does. */
+gw_graph *end_graph(gw_queue *queue);
+size_t live_objects(void);
 
 /* A kernel of one variant with a module of its own, which a test may edit. */
 typedef struct kernel_copy {

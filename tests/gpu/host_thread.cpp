@@ -22,6 +22,10 @@ static gw_impl_gpu_dispatch hidden;
 #define gw_impl_declare_hidden() ((void)0)
 #define gw_impl_publish_hidden(dispatch) ((void)(hidden = (dispatch)))
 #define gw_impl_atomic_load(p) (*(p))
+#define gw_impl_atomic_load_acquire gw_impl_atomic_load
+#define gw_impl_atomic_add __sync_fetch_and_add
+#define gw_impl_fence_device() ((void)0)
+#define gw_impl_barrier abort
 #define gw_impl_atomic_cas __sync_val_compare_and_swap
 #define gw_impl_end_item() ((void)0)
 typedef size_t gw_impl_grid_index;

@@ -87,3 +87,8 @@ GW_KERNEL void asserts(const int *data)
 {
     assert(data[gw_global_id(0)] > 0);
 }
+
+GW_KERNEL GW_COOPERATIVE void meets(void)
+{
+    gw_sync(gw_this_grid());
+}

@@ -1,4 +1,5 @@
-/* Eight threads share devices, queues, events and memory. `.ci/run threads` runs this under ThreadSanitizer.
+/* Eight threads share devices, queues, events, graphs and memory. `.ci/run threads` runs this under
+ * ThreadSanitizer.
  */
 #include "fixture.h"
 #include "running.gw.h"
@@ -13,7 +14,8 @@ enum { THREADS = 8, OPERATIONS = 100000, MAX_QUEUES = 6, ITEMS = 64, BYTES = ITE
 typedef struct station {
     gw_queue *queue;
     gw_event *event;
-    int *counts; /* only add_at writes them */
+    gw_graph *graph; /* of one launch */
+    int *counts;     /* only add_at writes them */
     atomic_int launches;
 } station;
 
@@ -38,12 +40,26 @@ static void round_trip(const station *at, unsigned char byte, bool frees_later)
     must(gw_queue_wait(at->queue) == GW_OK && back[0] == byte && back[3] == byte);
 }
 
+static void count_launch(station *at)
+{
+    atomic_fetch_add_explicit(&at->launches, 1, memory_order_relaxed);
+    if (gw_queue_native(at->queue)) atomic_fetch_add_explicit(&gpu_launches, 1, memory_order_relaxed);
+}
+
 static void launch(station *at, size_t shared_bytes)
 {
     const gw_launch shape = {.global_size = GW_DIM(ITEMS), .shared_bytes = shared_bytes};
     must(add_at_launch(at->queue, shape, 1, 0, at->counts) == GW_OK);
-    atomic_fetch_add_explicit(&at->launches, 1, memory_order_relaxed);
-    if (gw_queue_native(at->queue)) atomic_fetch_add_explicit(&gpu_launches, 1, memory_order_relaxed);
+    count_launch(at);
+}
+
+/* On another queue of the same GPU, where there is one. */
+static void replay(station *at, const station *other)
+{
+    const bool is_gpu = gw_queue_native(at->queue),
+               may_move = is_gpu && gw_queue_device(other->queue) == gw_queue_device(at->queue);
+    must(gw_graph_launch(may_move ? other->queue : at->queue, at->graph) == GW_OK);
+    count_launch(at);
 }
 
 static void *work(void *seed)
@@ -63,6 +79,7 @@ static void *work(void *seed)
         case 6: must(gw_queue_destroy(gw_queue_wrap(device, gw_queue_native(at->queue))) == GW_OK); break;
         case 7: must(gw_device_make_current(gw_device_find_for_rank(tested->backend, i)) == GW_OK); break;
         case 8: must(gw_free_after(at->queue, gw_alloc_host(device, BYTES)) == GW_OK); break;
+        case 9: replay(at, other); break;
         /* A small launch must not lower the shared-memory limit under a large one. */
         default: launch(at, choice & 16 ? 4 : 64 << 10);
         }
@@ -78,6 +95,9 @@ static void add_station(const char *name, bool async)
     added->event = gw_event_create(device);
     added->counts = gw_alloc(device, BYTES);
     CHECK_OK(gw_fill(added->queue, added->counts, 0, BYTES));
+    CHECK_OK(gw_graph_begin(added->queue));
+    CHECK_OK(add_at_launch(added->queue, (gw_launch){.global_size = GW_DIM(ITEMS)}, 1, 0, added->counts));
+    added->graph = end_graph(added->queue);
 }
 
 DOUBLE_TEST(eight_threads_share_devices_and_queues)
@@ -99,9 +119,9 @@ DOUBLE_TEST(eight_threads_share_devices_and_queues)
         if (!gw_queue_native(at->queue)) CHECK_EQ(at->counts[ITEMS - 1], at->launches);
         CHECK_OK(gw_queue_destroy(at->queue));
         CHECK_OK(gw_event_destroy(at->event));
+        CHECK_OK(gw_graph_destroy(at->graph));
         CHECK_OK(gw_free(at->counts));
     }
     CHECK_EQ(launch_count, gpu_launches);
-    CHECK_EQ(fake->live_allocations + fake->live_streams + fake->live_events + fake->shared_limits_lowered,
-             0);
+    CHECK_EQ(live_objects() + fake->shared_limits_lowered, 0);
 }
