@@ -76,6 +76,7 @@ DOUBLE_TEST(branches_that_may_run_together_have_workspaces_of_their_own)
     gw_graph *const graph = end_graph(queue);
     CHECK_OK(gw_graph_launch(queue, graph));
     CHECK_OK(gw_graph_destroy(graph));
+    CHECK_OK(gw_event_destroy(event));
     CHECK(grids[0] && grids[1] && grids[0] != grids[1]);
 }
 
