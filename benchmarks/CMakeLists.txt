@@ -1,4 +1,5 @@
 add_subdirectory(gpu)
+add_subdirectory(steps)
 
 find_package(OpenMP COMPONENTS C)
 if(NOT OpenMP_C_FOUND OR NOT "cpu" IN_LIST GW_BACKENDS)

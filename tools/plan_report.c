@@ -60,6 +60,9 @@ static const char *notes(const plan_row *row)
     if (!row->refusal && row->plan.params[0]) list_add(&parts, row->plan.params);
     if (row->has_plan && row->plan.dispatches > 1)
         list_add(&parts, format_text("%" PRIu64 " dispatches", row->plan.dispatches));
+    if (row->has_plan && row->plan.max_cooperative_groups)
+        list_add(&parts, format_text("largest grid: %s%" PRIu64 " groups", has_figures(row) ? "" : "at most ",
+                                     row->plan.max_cooperative_groups));
     if (outcome_is(row, NO_COMPILER)) list_add(&parts, "no installed compiler knows this target");
     if (outcome_is(row, REJECTED)) list_add(&parts, "does not compile");
     return join_list(&parts, "; ");
@@ -181,6 +184,8 @@ static cJSON *plan_json(const gw_plan *plan)
     cJSON_AddStringToObject(object, "params", plan->params);
     cJSON_AddNumberToObject(object, "subgroup_size", plan->subgroup_size);
     cJSON_AddNumberToObject(object, "dynamic_shared_bytes", plan->dynamic_shared_bytes);
+    if (plan->max_cooperative_groups)
+        cJSON_AddNumberToObject(object, "max_cooperative_groups", (double)plan->max_cooperative_groups);
     return object;
 }
 

@@ -3,6 +3,8 @@
 
 /* A fixed size, so that every device adds up a dot product in the same order. */
 enum { GROUP_ITEMS = 256 };
+/* Between tests for convergence. */
+enum { PASSES_PER_TEST = 8 };
 
 /* Compressed sparse rows: row i has the entries from starts[i] up to starts[i + 1]. */
 typedef struct csr_matrix {
