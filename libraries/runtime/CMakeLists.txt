@@ -3,6 +3,7 @@ find_package(Threads REQUIRED)
 add_library(gw_runtime SHARED
     blas.c contexts.c copies.c devices.c errors.c events.c functions.c launch.c memory.c pools.c properties.c ranges.c
     streams.c units.c
+    captures.c executables.c graph_memory.c graph_nodes.c graph_queries.c graphs.c recorder.c schedules.c stream_capture.c
     array_copies.c arrays.c heap.c texture_descriptors.c texture_handles.c texture_objects.c texture_references.c)
 target_link_libraries(gw_runtime PUBLIC gridwork PRIVATE ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS} m)
 set_target_properties(gw_runtime PROPERTIES OUTPUT_NAME gridwork_runtime VERSION ${PROJECT_VERSION}

@@ -1,6 +1,6 @@
 /* Copies and sets, which wait where CUDA's do. */
+#include "captures.h"
 #include "ranges.h"
-#include "units.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,12 +50,18 @@ static bool has_twin(const range *memory)
     return memory->mirror || (memory->origin == KEPT && memory->type == cudaMemoryTypeHost);
 }
 
-static gw_status enqueue(const stream *on, const box *work)
+static bool is_in_place(const box *work)
+{
+    return work->to.start == work->from.start && work->to.row_pitch == work->from.row_pitch &&
+           work->to.layer_pitch == work->from.layer_pitch;
+}
+
+static gw_status enqueue(gw_queue *queue, const box *work)
 {
     const struct cudaExtent size = work->size;
     if (size.height == 1 && size.depth == 1)
-        return gw_copy(gw_rt_queue_of(on), work->to.start, work->from.start, size.width);
-    return gw_copy_pitched(gw_rt_queue_of(on), work->to.start, work->from.start,
+        return gw_copy(queue, work->to.start, work->from.start, size.width);
+    return gw_copy_pitched(queue, work->to.start, work->from.start,
                            (gw_pitched){GW_DIM(size.width, size.height, size.depth), work->to.row_pitch,
                                         work->from.row_pitch, work->to.layer_pitch, work->from.layer_pitch});
 }
@@ -72,15 +78,32 @@ static cudaError_t enqueue_staged(stream *on, box work)
         for (size_t row = 0; row < size.height; row++)
             memcpy(row_of(&staged, row, layer), row_of(&work.from, row, layer), size.width);
     work.from = staged;
-    const cudaError_t error = gw_rt_submitted(on, enqueue(on, &work));
+    const cudaError_t error = gw_rt_submitted(on, enqueue(gw_rt_queue_of(on), &work));
     const cudaError_t later_error = gw_rt_free_when_done(on, block, bytes);
     return error != cudaSuccess ? error : later_error;
+}
+
+static struct cudaPitchedPtr as_pitched(const side *where, struct cudaExtent size)
+{
+    return make_cudaPitchedPtr(where->start, where->row_pitch, size.width,
+                               size.depth > 1 && where->row_pitch ? where->layer_pitch / where->row_pitch
+                                                                  : size.height);
+}
+
+static cudaError_t capture_copy(capture_point *captured, const box *work, enum cudaMemcpyKind kind)
+{
+    const struct cudaMemcpy3DParms copy = {.srcPtr = as_pitched(&work->from, work->size),
+                                           .dstPtr = as_pitched(&work->to, work->size),
+                                           .extent = work->size,
+                                           .kind = kind};
+    return gw_rt_capture(captured, &(action){.params = {cudaGraphNodeTypeMemcpy, .memcpy.copyParams = copy}});
 }
 
 static cudaError_t copy_box(box work, enum cudaMemcpyKind kind, cudaStream_t handle, call_style style)
 {
     stream *on;
-    TRY(gw_rt_begin(handle, &on));
+    capture_point *captured;
+    TRY(gw_rt_begin_capturable(handle, &on, &captured));
     if (kind > cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
     if (is_empty(work.size)) return cudaSuccess;
     const context *const owner = gw_rt_context_of(on);
@@ -88,13 +111,14 @@ static cudaError_t copy_box(box work, enum cudaMemcpyKind kind, cudaStream_t han
     if (!fits(&to, &work.to, work.size) || !fits(&from, &work.from, work.size)) {
         /* Check reports what Gridwork refuses. */
         if (owner->is_check && to.origin != KEPT && from.origin != KEPT)
-            gw_rt_submitted(on, enqueue(on, &work));
+            gw_rt_submitted(on, enqueue(gw_rt_queue_of(on), &work));
         return cudaErrorInvalidValue;
     }
-    if (work.to.start == work.from.start && work.to.row_pitch == work.from.row_pitch &&
-        work.to.layer_pitch == work.from.layer_pitch)
-        return style == BLOCKING ? gw_rt_wait(on) : cudaSuccess;
-    if (has_twin(&to) || has_twin(&from)) TRY(gw_rt_wait(on));
+    if (captured) return capture_copy(captured, &work, kind);
+    if (is_in_place(&work)) return style == BLOCKING ? gw_rt_wait(on) : cudaSuccess;
+    /* A host function may be yet to write what would be staged now. */
+    if (has_twin(&to) || has_twin(&from) || (owner->has_host_calls && is_pageable(&from)))
+        TRY(gw_rt_wait(on));
 
     const bool may_be_foreign =
         !from.start && (kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDeviceToHost);
@@ -102,7 +126,7 @@ static cudaError_t copy_box(box work, enum cudaMemcpyKind kind, cudaStream_t han
     const bool waits =
         is_pageable(&to) || has_twin(&to) || may_be_foreign || (style == BLOCKING && !is_on_device);
     if (!waits && is_pageable(&from) && !owner->is_cpu) return enqueue_staged(on, work);
-    TRY(gw_rt_submitted(on, enqueue(on, &work)));
+    TRY(gw_rt_submitted(on, enqueue(gw_rt_queue_of(on), &work)));
     return waits ? gw_rt_synchronize(on) : cudaSuccess;
 }
 
@@ -165,23 +189,29 @@ static cudaError_t locate(const array_storage *array, struct cudaPitchedPtr memo
     return cudaSuccess;
 }
 
-static cudaError_t copy_3d(const struct cudaMemcpy3DParms *asked, cudaStream_t handle, call_style style)
+static cudaError_t box_of(const struct cudaMemcpy3DParms *asked, box *work)
 {
     if (!asked) return cudaErrorInvalidValue;
     const array_storage *const to = (const array_storage *)asked->dstArray;
     const array_storage *const from = (const array_storage *)asked->srcArray;
     if (to && from && to->element_bytes != from->element_bytes) return cudaErrorInvalidValue;
-    box work = {.size = asked->extent};
-    if (is_empty(work.size)) return cudaSuccess;
-    if (__builtin_mul_overflow(work.size.width,
+    *work = (box){.size = asked->extent};
+    if (is_empty(work->size)) return cudaSuccess;
+    if (__builtin_mul_overflow(work->size.width,
                                to     ? to->element_bytes
                                : from ? from->element_bytes
                                       : 1,
-                               &work.size.width))
+                               &work->size.width))
         return cudaErrorInvalidValue;
-    TRY(locate(to, asked->dstPtr, asked->dstPos, work.size, &work.to));
-    TRY(locate(from, asked->srcPtr, asked->srcPos, work.size, &work.from));
-    return copy_box(work, asked->kind, handle, style);
+    TRY(locate(to, asked->dstPtr, asked->dstPos, work->size, &work->to));
+    return locate(from, asked->srcPtr, asked->srcPos, work->size, &work->from);
+}
+
+static cudaError_t copy_3d(const struct cudaMemcpy3DParms *asked, cudaStream_t handle, call_style style)
+{
+    box work;
+    TRY(box_of(asked, &work));
+    return is_empty(work.size) ? cudaSuccess : copy_box(work, asked->kind, handle, style);
 }
 
 cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy)
@@ -192,6 +222,33 @@ cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy)
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t handle)
 {
     return gw_rt_result(copy_3d(copy, handle, ASYNCHRONOUS));
+}
+
+/* ---- In graphs ---- */
+
+cudaError_t gw_rt_check_copy(const struct cudaMemcpy3DParms *copy)
+{
+    box work;
+    TRY(box_of(copy, &work));
+    if (copy->kind > cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
+    const range to = gw_rt_range_at(work.to.start), from = gw_rt_range_at(work.from.start);
+    return is_empty(work.size) || (fits(&to, &work.to, work.size) && fits(&from, &work.from, work.size))
+               ? cudaSuccess
+               : cudaErrorInvalidValue;
+}
+
+bool gw_rt_can_record_copy(const struct cudaMemcpy3DParms *copy)
+{
+    const range to = gw_rt_range_at(copy->dstPtr.ptr), from = gw_rt_range_at(copy->srcPtr.ptr);
+    return !gw_rt_uses_mirrors() ||
+           (to.origin != REGISTERED && from.origin != REGISTERED && !has_twin(&to) && !has_twin(&from));
+}
+
+bool gw_rt_record_copy(gw_queue *queue, const struct cudaMemcpy3DParms *copy)
+{
+    box work;
+    return box_of(copy, &work) == cudaSuccess &&
+           (is_empty(work.size) || is_in_place(&work) || enqueue(queue, &work) == GW_OK);
 }
 
 /* ---- Between devices ---- */
@@ -247,27 +304,71 @@ cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int f
 
 /* ---- Sets ---- */
 
+cudaError_t gw_rt_check_set(const struct cudaMemsetParams *set)
+{
+    const range known = gw_rt_range_at(set->dst);
+    const unsigned element = set->elementSize;
+    size_t bytes;
+    const bool is_valid =
+        known.start && (element == 1 || element == 2 || element == 4) && set->width > 0 && set->height > 0 &&
+        !__builtin_mul_overflow(set->width, element, &bytes) && (set->height == 1 || bytes <= set->pitch) &&
+        fits(&known, &(side){set->dst, set->pitch, 0}, make_cudaExtent(bytes, set->height, 1));
+    return is_valid ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+/* A queue fills only with one byte, so this writes one element, and then doubles it along the row and down.
+ */
+static gw_status spread(gw_queue *queue, char *start, size_t bytes, size_t rows,
+                        const struct cudaMemsetParams *set)
+{
+    gw_status status = GW_OK;
+    for (unsigned i = 0; status == GW_OK && i < set->elementSize; i++)
+        status = gw_fill(queue, start + i, (unsigned char)(set->value >> 8 * i), 1);
+    for (size_t done = set->elementSize; status == GW_OK && done < bytes; done *= 2)
+        status = gw_copy(queue, start + done, start, done < bytes - done ? done : bytes - done);
+    for (size_t done = 1; status == GW_OK && done < rows; done *= 2)
+        status = enqueue(queue, &(box){{start + done * set->pitch, set->pitch, 0},
+                                       {start, set->pitch, 0},
+                                       {bytes, done < rows - done ? done : rows - done, 1}});
+    return status;
+}
+
+gw_status gw_rt_enqueue_set(gw_queue *queue, const struct cudaMemsetParams *set)
+{
+    char *const start = gw_rt_address_for_kernels(set->dst);
+    size_t bytes = set->width * set->elementSize, rows = set->height;
+    if (bytes == set->pitch) bytes *= rows, rows = 1;
+    const unsigned char byte = (unsigned char)set->value;
+    if ((set->value ^ byte * 0x01010101U) << (32 - 8 * set->elementSize))
+        return spread(queue, start, bytes, rows, set);
+    gw_status status = GW_OK;
+    for (size_t row = 0; status == GW_OK && row < rows; row++)
+        status = gw_fill(queue, start + row * set->pitch, byte, bytes);
+    return status;
+}
+
 static cudaError_t set_box(struct cudaPitchedPtr memory, int byte, struct cudaExtent size,
                            cudaStream_t handle, call_style style)
 {
     stream *on;
-    TRY(gw_rt_begin(handle, &on));
+    capture_point *captured;
+    TRY(gw_rt_begin_capturable(handle, &on, &captured));
     if (is_empty(size)) return cudaSuccess;
     side to;
     const range known = gw_rt_range_at(memory.ptr);
     if (locate(NULL, memory, make_cudaPos(0, 0, 0), size, &to) != cudaSuccess || !known.start)
         return cudaErrorInvalidValue;
     /* Check reports what Gridwork refuses. */
-    if (!fits(&known, &to, size) && (!gw_rt_context_of(on)->is_check || known.origin == KEPT))
+    if (!fits(&known, &to, size) && (captured || !gw_rt_context_of(on)->is_check || known.origin == KEPT))
         return cudaErrorInvalidValue;
-    to.start = gw_rt_address_for_kernels(to.start);
     gw_rt_reconcile_mirrors();
 
-    if (size.width == to.row_pitch) size.width *= size.height, size.height = 1;
-    for (size_t layer = 0; layer < size.depth; layer++)
-        for (size_t row = 0; row < size.height; row++)
-            TRY(gw_rt_submitted(
-                on, gw_fill(gw_rt_queue_of(on), row_of(&to, row, layer), (unsigned char)byte, size.width)));
+    for (size_t layer = 0; layer < size.depth; layer++) {
+        const struct cudaMemsetParams set = {
+            row_of(&to, 0, layer), to.row_pitch, (unsigned char)byte, 1, size.width, size.height};
+        TRY(captured ? gw_rt_capture(captured, &(action){.params = {cudaGraphNodeTypeMemset, .memset = set}})
+                     : gw_rt_submitted(on, gw_rt_enqueue_set(gw_rt_queue_of(on), &set)));
+    }
     return style == BLOCKING && known.type != cudaMemoryTypeDevice ? gw_rt_wait(on) : cudaSuccess;
 }
 
@@ -307,11 +408,11 @@ cudaError_t cudaMemsetAsync(void *pointer, int byte, size_t bytes, cudaStream_t 
 
 /* ---- Symbols ---- */
 
-static cudaError_t find_variable(const void *symbol, cudaStream_t handle, char **address, size_t *bytes)
+static cudaError_t find_variable(const void *symbol, char **address, size_t *bytes)
 {
-    stream *on;
-    TRY(gw_rt_result(gw_rt_find_stream(handle, &on)));
-    return gw_rt_result(gw_rt_find_variable(gw_rt_context_of(on), symbol, address, bytes));
+    context *owner;
+    TRY(gw_rt_result(gw_rt_current(&owner)));
+    return gw_rt_result(gw_rt_find_variable(owner, symbol, address, bytes));
 }
 
 cudaError_t cudaGetSymbolAddress(void **address, const void *symbol)
@@ -319,7 +420,7 @@ cudaError_t cudaGetSymbolAddress(void **address, const void *symbol)
     char *start;
     size_t bytes;
     REQUIRE(address);
-    TRY(find_variable(symbol, NULL, &start, &bytes));
+    TRY(find_variable(symbol, &start, &bytes));
     *address = start;
     return cudaSuccess;
 }
@@ -328,23 +429,32 @@ cudaError_t cudaGetSymbolSize(size_t *bytes, const void *symbol)
 {
     char *start;
     REQUIRE(bytes);
-    return find_variable(symbol, NULL, &start, bytes);
+    return find_variable(symbol, &start, bytes);
 }
 
-/* `across` is the call's direction where `other` is on the host. */
+cudaError_t gw_rt_locate_symbol(context *owner, const void *symbol, size_t bytes, size_t offset,
+                                enum cudaMemcpyKind kind, enum cudaMemcpyKind across, char **start)
+{
+    size_t size;
+    TRY(gw_rt_find_variable(owner, symbol, start, &size));
+    if (!is_within(offset, bytes, size)) return cudaErrorInvalidValue;
+    *start += offset;
+    return kind == across || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault
+               ? cudaSuccess
+               : cudaErrorInvalidMemcpyDirection;
+}
+
 static cudaError_t copy_symbol(const void *symbol, void *other, size_t bytes, size_t offset,
                                enum cudaMemcpyKind kind, enum cudaMemcpyKind across, cudaStream_t handle,
                                call_style style)
 {
+    stream *on;
     char *start;
-    size_t size;
-    TRY(find_variable(symbol, handle, &start, &size));
-    REQUIRE(is_within(offset, bytes, size));
-    if (kind != across && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
-        return gw_rt_result(cudaErrorInvalidMemcpyDirection);
+    TRY(gw_rt_result(gw_rt_find_stream(handle, &on)));
+    TRY(gw_rt_result(gw_rt_locate_symbol(gw_rt_context_of(on), symbol, bytes, offset, kind, across, &start)));
     const bool writes = across == cudaMemcpyHostToDevice;
-    return copy_rows(writes ? start + offset : other, bytes, writes ? other : start + offset, bytes, bytes, 1,
-                     kind, handle, style);
+    return copy_rows(writes ? start : other, bytes, writes ? other : start, bytes, bytes, 1, kind, handle,
+                     style);
 }
 
 cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t bytes, size_t offset,

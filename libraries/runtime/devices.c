@@ -1,5 +1,5 @@
 /* Choosing, configuring, waiting for and resetting devices. */
-#include "runtime.h"
+#include "captures.h"
 
 cudaError_t cudaRuntimeGetVersion(int *version)
 {
@@ -158,6 +158,7 @@ cudaError_t cudaDeviceSynchronize(void)
 {
     context *self;
     TRY(gw_rt_result(gw_rt_current(&self)));
+    TRY(gw_rt_result(gw_rt_check_device_wait(self)));
     return gw_rt_result(gw_rt_wait_for_device(self));
 }
 
@@ -167,6 +168,7 @@ cudaError_t cudaDeviceReset(void)
     TRY(gw_rt_result(gw_rt_selected(&self)));
     gw_rt_wait_for_device(self);
     self->sticky_error = cudaSuccess;
+    gw_rt_free_live_blocks(self);
     gw_rt_release_extensions(self);
     gw_rt_destroy_streams(self);
     gw_rt_free_all_memory(self);

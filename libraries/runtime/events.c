@@ -1,3 +1,4 @@
+#include "captures.h"
 #include "ranges.h"
 
 #include <stdlib.h>
@@ -9,19 +10,16 @@ struct CUevent_st {
     unsigned flags;
     context *owner;
     gw_event *event;
-    _Atomic uint64_t stream_id; /* of its last recording, or 0 */
-    atomic_bool is_reached;
-    /* Gridwork cannot ask an event without waiting, but can ask a queue that waits for it. */
-    gw_queue *watcher;
-    bool is_watched;
+    atomic_bool is_recorded, is_reached; /* outside a capture */
+    capture_point point;
     cudaEvent_t next_destroyed;
 };
 
-/* Guards the list, and all watchers. */
+/* Guards the list. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static cudaEvent_t destroyed;
 
-static cudaError_t check_handle(const struct CUevent_st *self)
+cudaError_t gw_rt_check_event(const struct CUevent_st *self)
 {
     return self && self->mark == LIVE_EVENT ? cudaSuccess : cudaErrorInvalidResourceHandle;
 }
@@ -63,9 +61,9 @@ cudaError_t cudaEventCreate(cudaEvent_t *event)
 
 cudaError_t cudaEventDestroy(cudaEvent_t event)
 {
-    TRY(gw_rt_result(check_handle(event)));
+    TRY(gw_rt_result(gw_rt_check_event(event)));
     event->mark = 0;
-    gw_queue_destroy(event->watcher);
+    gw_rt_leave_capture(&event->point);
     gw_event_destroy(event->event);
     pthread_mutex_lock(&lock);
     event->next_destroyed = destroyed;
@@ -74,45 +72,66 @@ cudaError_t cudaEventDestroy(cudaEvent_t event)
     return cudaSuccess;
 }
 
-static cudaError_t record(cudaEvent_t self, cudaStream_t handle)
+static cudaError_t record(cudaEvent_t self, cudaStream_t handle, bool is_external)
 {
     stream *on;
-    TRY(check_handle(self));
-    TRY(gw_rt_begin(handle, &on));
+    capture_point *captured;
+    TRY(gw_rt_check_event(self));
+    TRY(gw_rt_begin_capturable(handle, &on, &captured));
     if (gw_rt_context_of(on) != self->owner) return cudaErrorInvalidResourceHandle;
-    pthread_mutex_lock(&lock);
-    self->stream_id = gw_rt_stream_id(on);
-    self->is_reached = self->is_watched = false;
-    pthread_mutex_unlock(&lock);
+    if (is_external && !captured) return cudaErrorIllegalState;
+    gw_rt_leave_capture(&self->point);
+    if (is_external)
+        return gw_rt_capture(captured,
+                             &(action){.params = {cudaGraphNodeTypeEventRecord, .eventRecord = {self}}});
+    self->is_recorded = !captured;
+    self->is_reached = captured != NULL;
+    if (captured) return gw_rt_follow(&self->point, captured);
     return gw_rt_submitted(on, gw_event_record(gw_rt_queue_of(on), self->event));
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t handle)
 {
-    return gw_rt_result(record(event, handle));
+    return gw_rt_result(record(event, handle, false));
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t handle, unsigned flags)
 {
-    REQUIRE(flags == cudaEventRecordDefault);
-    return cudaEventRecord(event, handle);
+    REQUIRE(flags <= cudaEventRecordExternal);
+    return gw_rt_result(record(event, handle, flags == cudaEventRecordExternal));
+}
+
+static cudaError_t follow(cudaStream_t handle, cudaEvent_t self, bool is_external)
+{
+    stream *on;
+    capture_point *captured;
+    TRY(gw_rt_check_event(self));
+    TRY(gw_rt_begin_capturable(handle, &on, &captured));
+    if (captured && is_external)
+        return gw_rt_capture(captured,
+                             &(action){.params = {cudaGraphNodeTypeWaitEvent, .eventWait = {self}}});
+    if (self->point.capture)
+        return on == gw_rt_context_of(on)->legacy
+                   ? gw_rt_forbid_in_capture(&self->point, cudaErrorStreamCaptureImplicit)
+                   : gw_rt_follow(gw_rt_point_of(on), &self->point);
+    if (captured && self->is_recorded)
+        return gw_rt_forbid_in_capture(captured, cudaErrorStreamCaptureIsolation);
+    /* A CPU has reached it, and would take the failure of its stream for this one's. */
+    if (self->is_reached || self->owner->is_cpu) return cudaSuccess;
+    return gw_rt_submitted(on, gw_queue_wait_event(gw_rt_queue_of(on), self->event));
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned flags)
 {
-    stream *on;
-    REQUIRE(flags == cudaEventWaitDefault);
-    TRY(gw_rt_result(check_handle(event)));
-    TRY(gw_rt_result(gw_rt_begin(handle, &on)));
-    /* A CPU has reached it, and would take the failure of its stream for this one's. */
-    if (event->is_reached || event->owner->is_cpu) return cudaSuccess;
-    return gw_rt_result(gw_rt_submitted(on, gw_queue_wait_event(gw_rt_queue_of(on), event->event)));
+    REQUIRE(flags <= cudaEventWaitExternal);
+    return gw_rt_result(follow(handle, event, flags == cudaEventWaitExternal));
 }
 
 static cudaError_t synchronize(cudaEvent_t self)
 {
-    TRY(check_handle(self));
+    TRY(gw_rt_check_event(self));
     TRY(self->owner->sticky_error);
+    TRY(gw_rt_forbid_in_capture(&self->point, cudaErrorCapturedEvent));
     /* An event does not say why it failed, but its stream does. */
     if (gw_event_wait(self->event) != GW_OK) return gw_rt_wait_for_device(self->owner);
     self->is_reached = true;
@@ -125,32 +144,20 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event)
     return gw_rt_result(synchronize(event));
 }
 
-static bool is_pending_on_gpu(cudaEvent_t self)
-{
-    if (self->is_reached || gw_rt_has_ended(self->owner, self->stream_id)) return false;
-    pthread_mutex_lock(&lock);
-    if (!self->watcher) self->watcher = gw_queue_create(self->owner->device, NULL);
-    if (!self->is_watched) gw_queue_wait_event(self->watcher, self->event);
-    self->is_watched = true;
-    const bool is_pending = gw_queue_status(self->watcher) == GW_NOT_READY;
-    pthread_mutex_unlock(&lock);
-    return is_pending;
-}
-
 /* On check, the work up to the event runs now, as it might have on a GPU. */
 cudaError_t cudaEventQuery(cudaEvent_t event)
 {
-    TRY(gw_rt_result(check_handle(event)));
-    if (!event->owner->is_cpu && !event->owner->is_check && is_pending_on_gpu(event))
+    TRY(gw_rt_result(gw_rt_check_event(event)));
+    if (!event->owner->is_check && !event->is_reached && gw_event_status(event->event) == GW_NOT_READY)
         return cudaErrorNotReady;
     return cudaEventSynchronize(event);
 }
 
 static cudaError_t measure(float *milliseconds, cudaEvent_t start, cudaEvent_t end)
 {
-    TRY(check_handle(start));
-    TRY(check_handle(end));
-    if ((start->flags | end->flags) & cudaEventDisableTiming || !start->stream_id || !end->stream_id ||
+    TRY(gw_rt_check_event(start));
+    TRY(gw_rt_check_event(end));
+    if ((start->flags | end->flags) & cudaEventDisableTiming || !start->is_recorded || !end->is_recorded ||
         start->owner != end->owner)
         return cudaErrorInvalidResourceHandle;
     TRY(synchronize(start));

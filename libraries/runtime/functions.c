@@ -82,6 +82,12 @@ cudaError_t cudaFuncSetSharedMemConfig(const void *kernel, enum cudaSharedMemCon
 
 /* ---- Occupancy ---- */
 
+uint64_t gw_rt_resident_blocks(const context *owner, const symbol_state *state, int items,
+                               size_t shared_bytes)
+{
+    return (uint64_t)plan_block(owner, state, items, shared_bytes).resident_groups * owner->info.processors;
+}
+
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int block_size,
                                                           size_t shared_bytes)
 {

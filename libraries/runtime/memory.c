@@ -1,4 +1,5 @@
 /* Allocating, registering and describing memory. */
+#include "captures.h"
 #include "pools.h"
 #include "ranges.h"
 
@@ -35,6 +36,7 @@ static cudaError_t allocate(void **pointer, size_t bytes, enum cudaMemoryType ty
     range wanted = {.bytes = bytes, .type = type, .flags = flags};
     REQUIRE(pointer);
     TRY(gw_rt_result(gw_rt_current(&wanted.owner)));
+    TRY(gw_rt_result(gw_rt_check_unsafe_call()));
     return gw_rt_result(allocate_on(pointer, wanted));
 }
 
@@ -84,11 +86,23 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pointer, struct cudaExtent exten
                            saturated_product(extent.height, extent.depth));
 }
 
+static cudaError_t capture_allocation(void **pointer, size_t bytes, context *owner, capture_point *captured)
+{
+    const struct cudaMemPoolProps pool = {.allocType = cudaMemAllocationTypePinned,
+                                          .location = {cudaMemLocationTypeDevice, owner->ordinal}};
+    TRY(gw_rt_capture(captured, &(action){{cudaGraphNodeTypeMemAlloc, .alloc = {pool, .bytesize = bytes}},
+                                          .owner = owner}));
+    *pointer = captured->ends.at[0]->action.params.alloc.dptr;
+    return cudaSuccess;
+}
+
 static cudaError_t allocate_in_order(void **pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t handle)
 {
     stream *on;
     TRY(gw_rt_find_stream(handle, &on));
     context *const owner = gw_rt_context_of(on);
+    capture_point *const point = gw_rt_point_of(on);
+    if (point->capture && bytes > 0) return capture_allocation(pointer, bytes, owner, point);
     TRY(gw_rt_take_from_pool(owner, &pool, bytes));
     const cudaError_t error = allocate_on(
         pointer, (range){.bytes = bytes, .type = cudaMemoryTypeDevice, .owner = owner, .pool = pool});
@@ -114,7 +128,8 @@ cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t bytes, cudaMemPool_t 
 static cudaError_t judge_free(const context *current, const range *memory, const void *pointer, bool as_host)
 {
     const bool is_host = memory->type == cudaMemoryTypeHost;
-    if (memory->start == pointer && memory->origin == ALLOCATED &&
+    if (memory->start == pointer &&
+        (memory->origin == ALLOCATED || (memory->block && memory->block->is_live)) &&
         (is_host == as_host || (is_host && gw_rt_is_hip())))
         return cudaSuccess;
     gw_fail(GW_ERROR_INVALID, "the pointer to free is not the start of a live allocation of %s memory",
@@ -136,8 +151,10 @@ static cudaError_t release(void *pointer, bool as_host)
     TRY(gw_rt_current(&current));
     if (!pointer) return cudaSuccess;
     const range memory = gw_rt_range_at(pointer);
+    TRY(gw_rt_check_unsafe_call());
     TRY(judge_free(current, &memory, pointer, as_host));
     TRY(gw_rt_wait_for_device(memory.owner));
+    if (memory.block) return gw_rt_set_block_live(memory.block, false), cudaSuccess;
     TRY(forget(&memory));
     return gw_rt_error_of(memory.owner, gw_free(pointer));
 }
@@ -152,15 +169,24 @@ cudaError_t cudaFreeHost(void *pointer)
     return gw_rt_result(release(pointer, true));
 }
 
-cudaError_t cudaFreeAsync(void *pointer, cudaStream_t handle)
+static cudaError_t release_in_order(void *pointer, cudaStream_t handle)
 {
     stream *on;
-    TRY(gw_rt_result(gw_rt_begin(handle, &on)));
+    capture_point *captured;
+    TRY(gw_rt_begin_capturable(handle, &on, &captured));
     if (!pointer) return cudaSuccess;
+    if (captured)
+        return gw_rt_capture(captured, &(action){.params = {cudaGraphNodeTypeMemFree, .free = {pointer}}});
     const range memory = gw_rt_range_at(pointer);
-    TRY(gw_rt_result(judge_free(gw_rt_context_of(on), &memory, pointer, false)));
-    TRY(gw_rt_result(forget(&memory)));
-    return gw_rt_result(gw_rt_submitted(on, gw_free_after(gw_rt_queue_of(on), pointer)));
+    TRY(judge_free(gw_rt_context_of(on), &memory, pointer, false));
+    if (memory.block) return gw_rt_set_block_live(memory.block, false), cudaSuccess;
+    TRY(forget(&memory));
+    return gw_rt_submitted(on, gw_free_after(gw_rt_queue_of(on), pointer));
+}
+
+cudaError_t cudaFreeAsync(void *pointer, cudaStream_t handle)
+{
+    return gw_rt_result(release_in_order(pointer, handle));
 }
 
 void gw_rt_free_all_memory(const context *owner)
@@ -282,7 +308,10 @@ cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, int device, 
 {
     stream *on;
     TRY(check_hint(pointer, bytes, device));
-    return gw_rt_result(gw_rt_find_stream(handle, &on));
+    TRY(gw_rt_result(gw_rt_find_stream(handle, &on)));
+    capture_point *const point = gw_rt_point_of(on);
+    if (!point->capture) return cudaSuccess;
+    return gw_rt_result(gw_rt_capture(point, &(action){.params.type = cudaGraphNodeTypeEmpty}));
 }
 
 cudaError_t cudaMemPrefetchAsync_v2(const void *pointer, size_t bytes, struct cudaMemLocation location,

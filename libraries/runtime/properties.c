@@ -28,6 +28,7 @@ static const struct cudaDeviceProp nominal = {
     .maxSurfaceCubemapLayered = {32 * KIB, 2046}, .imageSupport = 1,
     .canMapHostMemory = 1, .unifiedAddressing = 1, .managedMemory = 1, .concurrentManagedAccess = 1,
     .hostRegisterSupported = 1, .hostRegisterReadOnlySupported = 1, .memoryPoolsSupported = 1,
+    .cooperativeLaunch = 1,
     .concurrentKernels = 1, .deviceOverlap = 1, .asyncEngineCount = 2, .streamPrioritiesSupported = 1,
     .globalL1CacheSupported = 1, .localL1CacheSupported = 1, .deviceNumaId = -1, .hostNumaId = -1,
     .arch = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, .hasDynamicParallelism = 0}};

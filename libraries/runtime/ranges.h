@@ -7,7 +7,7 @@
 typedef enum range_origin {
     ALLOCATED,  /* by the program, which may free it */
     REGISTERED, /* the program's own host memory */
-    KEPT        /* a variable, or a mirror: the runtime ends its life */
+    KEPT        /* a variable, a mirror or a graph's: the runtime ends its life */
 } range_origin;
 
 typedef struct range {
@@ -18,6 +18,7 @@ typedef struct range {
     context *owner;
     unsigned flags;
     cudaMemPool_t pool;
+    struct graph_block *block; /* where it is a graph's */
     /* Only a CPU's kernels reach registered memory. The others use this pinned copy of it. */
     char *mirror;
 } range;

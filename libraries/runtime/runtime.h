@@ -32,7 +32,8 @@ typedef struct context {
     bool is_check; /* so its work runs only when something waits */
     bool is_amd;   /* or answers as such a GPU */
     _Atomic cudaError_t sticky_error;
-    stream *_Atomic failed; /* one whose kernel has failed, before any wait has said so */
+    stream *_Atomic failed;     /* one whose kernel has failed, before any wait has said so */
+    atomic_bool has_host_calls; /* that may not have run yet */
 
     /* What the program has set. */
     unsigned flags;
@@ -78,7 +79,8 @@ void gw_rt_restore_settings(context *self);
 
 /* ---- streams.c ---- */
 
-/* Finds a stream, and puts what CUDA orders first ahead of it. Call it before each piece of work. */
+/* Finds a stream, and puts what CUDA orders first ahead of it. Call it before each piece of work. It
+ * fails while the stream is being captured. */
 cudaError_t gw_rt_begin(cudaStream_t handle, stream **found);
 gw_queue *gw_rt_queue_of(const stream *self);
 context *gw_rt_context_of(const stream *self);
@@ -95,8 +97,6 @@ cudaError_t gw_rt_copy_now(context *owner, void *to, const void *from, size_t by
 /* Only finds it. */
 cudaError_t gw_rt_find_stream(cudaStream_t handle, stream **found);
 uint64_t gw_rt_stream_id(const stream *self);
-/* Whether the stream of that id is known to have ended all its work. */
-bool gw_rt_has_ended(context *owner, uint64_t id);
 /* Frees a block from malloc once the stream's work so far has ended. */
 typedef struct staged_block {
     struct staged_block *next;

@@ -1,4 +1,5 @@
 /* Streams: a queue each, and the legacy default stream's order with the blocking ones. */
+#include "captures.h"
 #include "ranges.h"
 
 #include <stdlib.h>
@@ -14,6 +15,7 @@ struct CUstream_st {
     unsigned flags;
     int priority;
     LIST_ENTRY(CUstream_st) link;
+    capture_point point;
 
     _Atomic uint64_t submissions;
     /* How many of the other side's submissions it follows: the legacy stream's, or all blocking ones'. */
@@ -45,6 +47,11 @@ context *gw_rt_context_of(const stream *self)
 uint64_t gw_rt_stream_id(const stream *self)
 {
     return self->id;
+}
+
+capture_point *gw_rt_point_of(stream *self)
+{
+    return &self->point;
 }
 
 static bool is_blocking(const stream *self)
@@ -91,6 +98,7 @@ cudaError_t gw_rt_synchronize(stream *self)
 cudaError_t gw_rt_wait_for_device(context *owner)
 {
     cudaError_t first = cudaSuccess;
+    owner->has_host_calls = false;
     pthread_mutex_lock(&owner->lock);
     for (stream *each = LIST_FIRST(&owner->streams); each; each = LIST_NEXT(each, link)) {
         const cudaError_t error = gw_rt_wait(each);
@@ -134,16 +142,6 @@ static cudaError_t query(stream *self)
     return cudaSuccess;
 }
 
-bool gw_rt_has_ended(context *owner, uint64_t id)
-{
-    pthread_mutex_lock(&owner->lock);
-    const stream *found = LIST_FIRST(&owner->streams);
-    while (found && found->id != id) found = LIST_NEXT(found, link);
-    const bool has_ended = !found || gw_queue_status(found->queue) == GW_OK;
-    pthread_mutex_unlock(&owner->lock);
-    return has_ended;
-}
-
 /* ---- Lifetime ---- */
 
 static cudaError_t create_locked(context *owner, unsigned flags, int priority, stream **created)
@@ -158,7 +156,8 @@ static cudaError_t create_locked(context *owner, unsigned flags, int priority, s
                      .queue = gw_queue_create(owner->device, NULL),
                      .id = ++last_id,
                      .flags = flags,
-                     .priority = priority};
+                     .priority = priority,
+                     .point = {.owner = owner, .is_blocking = !(flags & cudaStreamNonBlocking)}};
     if (!self->queue) {
         LIST_INSERT_HEAD(&destroyed[owner->ordinal], self, link);
         gw_rt_error_of(owner, GW_ERROR_MEMORY);
@@ -198,6 +197,7 @@ static cudaError_t create(stream **created, unsigned flags, int priority)
 
 static cudaError_t destroy_locked(stream *self)
 {
+    gw_rt_leave_capture(&self->point);
     const cudaError_t error = gw_rt_wait(self);
     gw_queue_destroy(self->queue);
     gw_event_destroy(self->end);
@@ -309,11 +309,17 @@ static cudaError_t catch_up_locked(stream *self)
     return cudaSuccess;
 }
 
-cudaError_t gw_rt_begin(cudaStream_t handle, stream **found)
+static cudaError_t check_uncaptured(const stream *self)
 {
-    TRY(gw_rt_find_stream(handle, found));
-    stream *const self = *found;
+    return self == self->owner->legacy
+               ? gw_rt_check_legacy_use(self->owner, true)
+               : gw_rt_forbid_in_capture(&self->point, cudaErrorStreamCaptureUnsupported);
+}
+
+static cudaError_t catch_up(stream *self)
+{
     context *const owner = self->owner;
+    TRY(check_uncaptured(self));
     if (owner->is_cpu || self->flags & cudaStreamNonBlocking) return cudaSuccess;
     const uint64_t ahead = is_blocking(self) ? owner->legacy->submissions : owner->blocking_submissions;
     if (self->followed == ahead) return cudaSuccess;
@@ -322,6 +328,19 @@ cudaError_t gw_rt_begin(cudaStream_t handle, stream **found)
     if (error == cudaSuccess) self->followed = ahead;
     pthread_mutex_unlock(&owner->lock);
     return error;
+}
+
+cudaError_t gw_rt_begin(cudaStream_t handle, stream **found)
+{
+    TRY(gw_rt_find_stream(handle, found));
+    return catch_up(*found);
+}
+
+cudaError_t gw_rt_begin_capturable(cudaStream_t handle, stream **found, capture_point **captured)
+{
+    TRY(gw_rt_find_stream(handle, found));
+    *captured = (*found)->point.capture ? &(*found)->point : NULL;
+    return *captured ? cudaSuccess : catch_up(*found);
 }
 
 cudaError_t gw_rt_submitted(stream *self, gw_status status)
@@ -396,7 +415,6 @@ DEFINE_GETTER(cudaStreamGetFlags, unsigned *, self->flags)
 DEFINE_GETTER(cudaStreamGetPriority, int *, self->priority)
 DEFINE_GETTER(cudaStreamGetDevice, int *, self->owner->ordinal)
 DEFINE_GETTER(cudaStreamGetId, unsigned long long *, self->id)
-DEFINE_GETTER(cudaStreamIsCapturing, enum cudaStreamCaptureStatus *, cudaStreamCaptureStatusNone)
 
 /* All are hints. */
 cudaError_t cudaStreamSetAttribute(cudaStream_t handle, cudaStreamAttrID id, const cudaStreamAttrValue *value)
@@ -418,6 +436,7 @@ cudaError_t cudaStreamQuery(cudaStream_t handle)
 {
     stream *self;
     TRY(gw_rt_result(gw_rt_find_stream(handle, &self)));
+    TRY(gw_rt_result(check_uncaptured(self)));
     cudaError_t error = query(self);
     context *const owner = self->owner;
     if (self != owner->legacy) return gw_rt_result(error);
@@ -429,15 +448,33 @@ cudaError_t cudaStreamQuery(cudaStream_t handle)
     return gw_rt_result(error);
 }
 
-/* A queue cannot call the host, so the caller waits for the stream and makes the call. */
+static cudaError_t call_host(cudaStream_t handle, cudaHostFn_t call, void *data)
+{
+    stream *self;
+    capture_point *captured;
+    TRY(gw_rt_begin_capturable(handle, &self, &captured));
+    if (captured)
+        return gw_rt_capture(captured, &(action){.params = {cudaGraphNodeTypeHost, .host = {call, data}}});
+    context *const owner = self->owner;
+    /* Check would put the call off until a wait, while the program may be waiting for the call. Registered
+     * memory is right only after a wait. */
+    if (owner->is_cpu || owner->is_check || gw_rt_uses_mirrors()) {
+        TRY(gw_rt_synchronize(self));
+        call(data);
+        return cudaSuccess;
+    }
+    const gw_status status = gw_queue_call(self->queue, call, data);
+    owner->has_host_calls = true;
+    return gw_rt_submitted(self, status);
+}
+
 cudaError_t cudaLaunchHostFunc(cudaStream_t handle, cudaHostFn_t call, void *data)
 {
     REQUIRE(call);
-    TRY(cudaStreamSynchronize(handle));
-    call(data);
-    return cudaSuccess;
+    return gw_rt_result(call_host(handle, call, data));
 }
 
+/* It must hear of a failure, after which a queue would skip it. */
 cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t call, void *data, unsigned flags)
 {
     stream *self;

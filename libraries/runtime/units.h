@@ -22,4 +22,10 @@ cudaError_t gw_rt_prepare(stream *on, known_unit *unit);
 /* Where a device keeps the variable that host code names so. */
 cudaError_t gw_rt_find_variable(context *owner, const void *on_host, char **address, size_t *bytes);
 
+/* ---- functions.c ---- */
+
+/* On the whole device at once. */
+uint64_t gw_rt_resident_blocks(const context *owner, const symbol_state *state, int items,
+                               size_t shared_bytes);
+
 #endif

@@ -121,7 +121,6 @@ GW_IMPL_CALL cudaStreamGetDevice(cudaStream_t stream, int *device);
 GW_IMPL_CALL cudaStreamGetId(cudaStream_t stream, unsigned long long *id);
 GW_IMPL_CALL cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID id,
                                     const cudaStreamAttrValue *value);
-GW_IMPL_CALL cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status);
 GW_IMPL_CALL cudaStreamSynchronize(cudaStream_t stream);
 GW_IMPL_CALL cudaStreamQuery(cudaStream_t stream);
 GW_IMPL_CALL cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags GW_IMPL_OR(0));
@@ -218,6 +217,8 @@ GW_IMPL_CALL cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t byte
 
 GW_IMPL_CALL cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                               size_t shared_bytes, cudaStream_t stream);
+GW_IMPL_CALL cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                                         size_t shared_bytes, cudaStream_t stream);
 GW_IMPL_CALL cudaLaunchKernelExC(const cudaLaunchConfig_t *launch, const void *kernel, void **arguments);
 /* The compiler calls these two for <<<...>>>. */
 GW_IMPL_EXPORT unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes GW_IMPL_OR(0),
@@ -268,6 +269,7 @@ static __inline__ struct cudaPos make_cudaPos(size_t x, size_t y, size_t z)
 #ifdef __cplusplus
 #include <gridwork/runtime/overloads.h>
 #endif
+#include <gridwork/runtime/graphs.h>
 #include <gridwork/runtime/refused.h>
 #include <gridwork/runtime/textures.h>
 #ifdef GW_IMPL_TARGET_NEUTRAL

@@ -3,6 +3,7 @@
 #define GRIDWORK_RUNTIME_HIP_H
 
 #include <gridwork/runtime/api.h>
+#include <gridwork/runtime/graphs_hip.h>
 #include <gridwork/runtime/textures_hip.h>
 /* Programs rely on HIP's header for this. */
 #include <string.h>
@@ -30,6 +31,7 @@ typedef cudaHostFn_t hipHostFn_t;
 typedef cudaStreamCallback_t hipStreamCallback_t;
 typedef cudaUUID_t hipUUID;
 typedef cudaLaunchConfig_t hipLaunchConfig_t;
+typedef cudaLaunchAttribute hipLaunchAttribute;
 typedef gw_impl_hip_features hipDeviceArch_t;
 typedef int hipDevice_t;
 typedef void *hipDeviceptr_t;
@@ -45,7 +47,6 @@ typedef enum cudaFuncAttribute hipFuncAttribute;
 typedef struct cudaFuncAttributes hipFuncAttributes;
 typedef enum cudaSharedMemConfig hipSharedMemConfig;
 typedef enum cudaStreamCaptureStatus hipStreamCaptureStatus;
-typedef enum cudaStreamCaptureMode hipStreamCaptureMode;
 typedef struct cudaPitchedPtr hipPitchedPtr;
 typedef struct cudaExtent hipExtent;
 typedef struct cudaPos hipPos;
@@ -82,6 +83,10 @@ typedef enum hipDeviceP2PAttr {
 #define hipEventBlockingSync 0x01
 #define hipEventDisableTiming 0x02
 #define hipEventInterprocess 0x04
+#define hipEventRecordDefault 0x00
+#define hipEventRecordExternal 0x01
+#define hipEventWaitDefault 0x00
+#define hipEventWaitExternal 0x01
 #define hipEventDisableSystemFence 0x20000000
 #define hipEventReleaseToDevice 0x40000000
 #define hipEventReleaseToSystem 0x80000000
@@ -141,7 +146,6 @@ typedef enum hipDeviceP2PAttr {
 #define hipStreamGetPriority cudaStreamGetPriority
 #define hipStreamGetDevice cudaStreamGetDevice
 #define hipStreamGetId cudaStreamGetId
-#define hipStreamIsCapturing cudaStreamIsCapturing
 #define hipStreamSynchronize cudaStreamSynchronize
 #define hipStreamQuery cudaStreamQuery
 #define hipStreamWaitEvent cudaStreamWaitEvent
@@ -204,6 +208,7 @@ typedef enum hipDeviceP2PAttr {
 #define hipMemcpyToSymbolAsync cudaMemcpyToSymbolAsync
 #define hipMemcpyFromSymbolAsync cudaMemcpyFromSymbolAsync
 #define hipLaunchKernel cudaLaunchKernel
+#define hipLaunchCooperativeKernel cudaLaunchCooperativeKernel
 #define hipLaunchKernelExC cudaLaunchKernelExC
 #define hipFuncGetAttributes cudaFuncGetAttributes
 #define hipFuncSetAttribute cudaFuncSetAttribute

@@ -73,6 +73,9 @@ GW_IMPL_TYPED cudaMemcpyFromSymbolAsync(void *to, T &&symbol, size_t bytes, size
 GW_IMPL_TYPED cudaLaunchKernel(T *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes = 0,
                                cudaStream_t stream = 0)
 { return cudaLaunchKernel((const void *)kernel, grid, block, arguments, shared_bytes, stream); }
+GW_IMPL_TYPED cudaLaunchCooperativeKernel(T *kernel, dim3 grid, dim3 block, void **arguments,
+                                          size_t shared_bytes = 0, cudaStream_t stream = 0)
+{ return cudaLaunchCooperativeKernel((const void *)kernel, grid, block, arguments, shared_bytes, stream); }
 
 template <class... Parameters>
 static inline cudaError_t gw_impl_launch_with(const cudaLaunchConfig_t *launch, const void *kernel,

@@ -28,33 +28,19 @@
 #define GW_IMPL_T(name) cuda##name, hip##name
 
 /* Handles may be declared, as a class does that only some builds fill. */
-typedef struct CUgraph_st *cudaGraph_t, *hipGraph_t;
-typedef struct CUgraphExec_st *cudaGraphExec_t, *hipGraphExec_t;
-typedef struct CUgraphNode_st *cudaGraphNode_t, *hipGraphNode_t;
 typedef struct cudaGraphicsResource *cudaGraphicsResource_t, *hipGraphicsResource_t;
-enum cudaStreamCaptureMode {
-    GW_IMPL_BOTH(StreamCaptureModeGlobal, 0), GW_IMPL_BOTH(StreamCaptureModeThreadLocal, 1),
-    GW_IMPL_BOTH(StreamCaptureModeRelaxed, 2)
-};
 
-GW_IMPL_UNUSABLE("graphs") typedef int GW_IMPL_T(KernelNodeParams), GW_IMPL_T(MemsetParams),
-    GW_IMPL_T(HostNodeParams), GW_IMPL_T(MemAllocNodeParams), GW_IMPL_T(GraphNodeParams),
-    GW_IMPL_T(GraphExecUpdateResult), GW_IMPL_T(GraphMemAttributeType), cudaGraphExecUpdateResultInfo,
-    cudaGraphConditionalHandle;
-GW_IMPL_UNUSABLE_CALL("graphs") cudaError_t GW_IMPL_F(GraphCreate), GW_IMPL_F(GraphDestroy),
-    GW_IMPL_F(GraphClone), GW_IMPL_F(GraphInstantiate), GW_IMPL_F(GraphInstantiateWithFlags),
-    GW_IMPL_F(GraphLaunch), GW_IMPL_F(GraphUpload), GW_IMPL_F(GraphExecDestroy), GW_IMPL_F(GraphExecUpdate),
-    GW_IMPL_F(GraphGetNodes), GW_IMPL_F(GraphAddNode), GW_IMPL_F(GraphAddKernelNode),
-    GW_IMPL_F(GraphAddMemcpyNode), GW_IMPL_F(GraphAddMemcpyNode1D), GW_IMPL_F(GraphAddMemsetNode),
-    GW_IMPL_F(GraphAddHostNode), GW_IMPL_F(GraphAddEmptyNode), GW_IMPL_F(GraphAddChildGraphNode),
-    GW_IMPL_F(GraphAddMemAllocNode), GW_IMPL_F(GraphAddMemFreeNode), GW_IMPL_F(GraphAddDependencies),
-    GW_IMPL_F(GraphExecKernelNodeSetParams), GW_IMPL_F(GraphDebugDotPrint), GW_IMPL_F(DeviceGraphMemTrim),
-    GW_IMPL_F(DeviceGetGraphMemAttribute), GW_IMPL_F(StreamBeginCapture), GW_IMPL_F(StreamEndCapture),
-    GW_IMPL_F(StreamGetCaptureInfo), GW_IMPL_F(StreamUpdateCaptureDependencies);
+GW_IMPL_UNUSABLE("user objects in graphs") typedef int GW_IMPL_T(UserObject_t);
+GW_IMPL_UNUSABLE_CALL("user objects in graphs") cudaError_t GW_IMPL_F(UserObjectCreate),
+    GW_IMPL_F(GraphRetainUserObject);
+GW_IMPL_UNUSABLE("kernels that launch or change graphs") typedef int cudaGraphDeviceNode_t,
+    cudaGraphKernelNodeUpdate;
+GW_IMPL_UNUSABLE("kernels that launch or change graphs") extern const unsigned cudaStreamGraphTailLaunch,
+    cudaStreamGraphFireAndForget, GW_IMPL_T(GraphInstantiateFlagDeviceLaunch);
+GW_IMPL_UNUSABLE_CALL("copying a node's attributes") cudaError_t GW_IMPL_F(GraphKernelNodeCopyAttributes);
 
-GW_IMPL_UNUSABLE_CALL("cooperative launches") cudaError_t GW_IMPL_F(LaunchCooperativeKernel),
+GW_IMPL_UNUSABLE_CALL("cooperative launches on several devices") cudaError_t
     GW_IMPL_F(LaunchCooperativeKernelMultiDevice);
-GW_IMPL_UNUSABLE("cooperative launches") extern const cudaLaunchAttributeID cudaLaunchAttributeCooperative;
 GW_IMPL_UNUSABLE("clusters") extern const cudaLaunchAttributeID cudaLaunchAttributeClusterDimension;
 GW_IMPL_UNUSABLE_CALL("launches in steps; write <<<...>>> or cudaLaunchKernel") cudaError_t
     GW_IMPL_F(ConfigureCall), GW_IMPL_F(SetupArgument), cudaLaunch GW_IMPL_ANY;
@@ -82,7 +68,8 @@ GW_IMPL_UNUSABLE_CALL("graphics interoperation") cudaError_t GW_IMPL_F(GraphicsM
     GW_IMPL_F(GraphicsGLRegisterBuffer), GW_IMPL_F(GraphicsGLRegisterImage), GW_IMPL_F(GLSetGLDevice),
     GW_IMPL_F(GLGetDevices), GW_IMPL_F(GLRegisterBufferObject), GW_IMPL_F(GLUnregisterBufferObject),
     GW_IMPL_F(GLMapBufferObject), GW_IMPL_F(GLUnmapBufferObject), GW_IMPL_F(ImportExternalMemory),
-    GW_IMPL_F(ImportExternalSemaphore);
+    GW_IMPL_F(ImportExternalSemaphore), GW_IMPL_F(GraphAddExternalSemaphoresSignalNode),
+    GW_IMPL_F(GraphAddExternalSemaphoresWaitNode);
 GW_IMPL_UNUSABLE_CALL("the driver API") cudaError_t GW_IMPL_F(GetDriverEntryPoint),
     GW_IMPL_F(GetFuncBySymbol);
 // clang-format on

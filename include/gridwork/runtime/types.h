@@ -125,7 +125,9 @@ typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, vo
 #define cudaEventDisableTiming 0x02
 #define cudaEventInterprocess 0x04
 #define cudaEventRecordDefault 0x00
+#define cudaEventRecordExternal 0x01
 #define cudaEventWaitDefault 0x00
+#define cudaEventWaitExternal 0x01
 
 enum cudaStreamCaptureStatus {
     GW_IMPL_BOTH(StreamCaptureStatusNone, 0), GW_IMPL_BOTH(StreamCaptureStatusActive, 1),
@@ -258,9 +260,10 @@ enum cudaSharedCarveout {
 #define cudaOccupancyDefault 0x00
 #define cudaOccupancyDisableCachingOverride 0x01
 
-/* Only those that are hints. The others would change what a launch means. */
+/* All but the cooperative one are hints. */
 typedef enum cudaLaunchAttributeID {
     cudaLaunchAttributeIgnore = 0, cudaLaunchAttributeAccessPolicyWindow = 1,
+    GW_IMPL_BOTH(LaunchAttributeCooperative, 2),
     cudaLaunchAttributeSynchronizationPolicy = 3, cudaLaunchAttributeProgrammaticStreamSerialization = 6,
     cudaLaunchAttributePriority = 8, cudaLaunchAttributePreferredSharedMemoryCarveout = 14
 } cudaLaunchAttributeID;
@@ -268,7 +271,7 @@ typedef union cudaLaunchAttributeValue {
     char pad[64];
     struct cudaAccessPolicyWindow accessPolicyWindow;
     enum cudaSynchronizationPolicy syncPolicy;
-    int programmaticStreamSerializationAllowed, priority;
+    int cooperative, programmaticStreamSerializationAllowed, priority;
     unsigned sharedMemCarveout;
 } cudaLaunchAttributeValue;
 typedef struct cudaLaunchAttribute_st {
