@@ -2,10 +2,13 @@
  * verdict. NVIDIA's nvcc accepts it too. */
 #ifdef __HIPCC__
 #include <hip/hip_runtime.h>
+
+#include <hip/hip_cooperative_groups.h>
 #define API(name) hip##name
 #define BALLOT(vote) __ballot(vote)
 #define SHUFFLE_DOWN(value, distance) __shfl_down(value, distance)
 #else
+#include <cooperative_groups.h>
 #define API(name) cuda##name
 #define BALLOT(vote) __ballot_sync(~0U, vote)
 #define SHUFFLE_DOWN(value, distance) __shfl_down_sync(~0U, value, distance)
@@ -109,6 +112,38 @@ __global__ void insist(int limit)
     assert(threadIdx.x < limit);
 }
 
+__global__ void reverse(int *values)
+{
+    const int i = blockIdx.x * THREADS + threadIdx.x, opposite = values[COUNT - 1 - i];
+    cooperative_groups::this_grid().sync();
+    values[i] = opposite + 1;
+}
+
+static void negate(void *value)
+{
+    *(int *)value *= -1;
+}
+
+/* `values` starts with `first`. */
+static void replay_a_grid(int *values, int first)
+{
+    API(Stream_t) stream;
+    API(Graph_t) graph;
+    API(GraphExec_t) ready;
+    void *arguments[] = {&values};
+    int last = 0;
+    CALL(StreamCreate(&stream));
+    CALL(StreamBeginCapture(stream, API(StreamCaptureModeGlobal)));
+    CALL(LaunchCooperativeKernel((void *)reverse, BLOCKS, THREADS, arguments, 0, stream));
+    CALL(MemcpyAsync(&last, values + COUNT - 1, sizeof last, API(MemcpyDeviceToHost), stream));
+    CALL(LaunchHostFunc(stream, negate, &last));
+    CALL(StreamEndCapture(stream, &graph));
+    CALL(GraphInstantiate(&ready, graph, nullptr, nullptr, 0));
+    for (int i = 0; i < 3; i++) CALL(GraphLaunch(ready, stream));
+    CALL(StreamSynchronize(stream));
+    EXPECT(last == -(first + 3));
+}
+
 static bool is_near(double got, double wanted, double error = 1e-6)
 {
     return fabs(got - wanted) <= error * fabs(wanted);
@@ -149,6 +184,8 @@ int main()
     EXPECT(got.integers[1] == INT_MAX && got.integers[2] == 0 && got.integers[3] == INT_MIN);
     EXPECT(got.integers[4] == 0 && got.integers[5] == 55 && got.integers[6] == 2);
     EXPECT(got.integers[7] == 1 && got.time_passed);
+
+    replay_a_grid(out->mirrored, got.mirrored[0]);
 
     insist<<<1, 4>>>(3);
     EXPECT(API(DeviceSynchronize)() == API(ErrorAssert));

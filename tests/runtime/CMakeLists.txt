@@ -10,7 +10,7 @@ target_link_directories(gw_runtime_fixture PUBLIC ${CMAKE_LIBRARY_OUTPUT_DIRECTO
 add_dependencies(gw_runtime_fixture gw_runtime)
 gridwork_add_kernels(gw_runtime_fixture kernels.gw.c OPTIONS ${options} --no-vector -- -UNDEBUG)
 
-gw_add_test(runtime SOURCES api.c LIBRARIES gw_runtime_fixture Threads::Threads)
+gw_add_test(runtime SOURCES api.c graphs.c LIBRARIES gw_runtime_fixture Threads::Threads)
 set_tests_properties(runtime PROPERTIES ENVIRONMENT GW_DEVICE=cpu)
 gw_add_double_test(runtime_cuda cuda runtime_test)
 

@@ -1,18 +1,12 @@
 /* The runtime API from C. On check, work runs only when something waits for it, so order that is missing
  * shows. */
-#include "fixture.h"
-#include "test.h"
+#include "checks.h"
 
 #include <gridwork/runtime/blas.h>
 #include <gridwork/runtime/hip.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
-
-#define OK(call) CHECK_EQ(call, cudaSuccess)
-/* It is also the last error, once. */
-#define REFUSED(call, error) \
-    (CHECK_EQ(call, error), CHECK_EQ(cudaGetLastError(), error), OK(cudaGetLastError()))
 
 static void reset(void)
 {
@@ -22,28 +16,6 @@ static void reset(void)
 __attribute__((constructor)) static void set_up(void)
 {
     test_clean_up = reset;
-}
-
-static int last_of(const int *data)
-{
-    int value = -1;
-    OK(cudaMemcpy(&value, data + ITEMS - 1, sizeof value, cudaMemcpyDeviceToHost));
-    return value;
-}
-
-static cudaStream_t new_stream(unsigned flags)
-{
-    cudaStream_t stream;
-    OK(cudaStreamCreateWithFlags(&stream, flags));
-    return stream;
-}
-
-static int *new_pinned(void)
-{
-    void *memory = NULL;
-    OK(cudaMallocHost(&memory, BYTES));
-    memset(memory, 0, BYTES);
-    return memory;
 }
 
 static struct cudaDeviceProp properties(void)

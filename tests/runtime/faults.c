@@ -1,4 +1,4 @@
-/* Makes five mistakes for `gridwork check` to find. With an argument, it makes none. */
+/* Makes six mistakes for `gridwork check` to find. With an argument, it makes none. */
 #include "fixture.h"
 
 int main(int count, char **words)
@@ -12,7 +12,7 @@ int main(int count, char **words)
     cudaStreamCreateWithFlags(&stream, is_right ? cudaStreamDefault : cudaStreamNonBlocking);
 
     add_on(stream, data, 2);
-    cudaMemcpyAsync(pinned, data, BYTES, cudaMemcpyDeviceToHost, NULL); /* data race */
+    cudaMemcpyAsync(pinned, data, BYTES, cudaMemcpyDeviceToHost, NULL); /* data race: in streams */
     if (is_right) cudaStreamSynchronize(NULL);
     const int first = *(volatile int *)pinned; /* missing wait */
     cudaDeviceSynchronize();
@@ -22,6 +22,16 @@ int main(int count, char **words)
     if (!is_right) cudaLaunchKernel(&add_name, none, one, NULL, 0, stream); /* refused call: launch */
     if (!is_right) cudaFree(data + 1);                                      /* refused call: free */
     if (!is_right) cudaFreeAsync(data + 1, stream);                         /* refused call: later free */
+
+    cudaGraph_t graph;
+    cudaGraphExec_t ready;
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    add_on(stream, data, 2);
+    if (!is_right) cudaStreamUpdateCaptureDependencies(stream, NULL, 0, cudaStreamSetCaptureDependencies);
+    cudaMemsetAsync(data, 0, BYTES, stream);
+    cudaStreamEndCapture(stream, &graph);
+    cudaGraphInstantiate(&ready, graph, 0);
+    cudaGraphLaunch(ready, NULL); /* data race: in a graph */
 
     /* The runtime finishes this. */
     add_on(NULL, data, 2);
