@@ -174,7 +174,8 @@ static gw_status load_kernel(gw_backend_device *device, gw_backend_module *modul
                        "%s has no code for the CPU; build %s with the cpu backend among its targets",
                        kernel->name, kernel->module->file);
 
-    gw_backend_kernel chosen = {.kernel = kernel, .variant = variant};
+    gw_backend_kernel chosen = {
+        .kernel = kernel, .variant = variant, .grid = gw_variant_grid(kernel, variant)};
     if (device->engine != ENGINE_SCALAR) {
         choose_vector_code(device, variant, 32, chosen.vector[0]);
         choose_vector_code(device, variant, 64, chosen.vector[1]);
@@ -188,7 +189,7 @@ static gw_status load_kernel(gw_backend_device *device, gw_backend_module *modul
                        kernel->name, gw_cpu_isa_name(device->isa));
 
     loaded->handle = malloc(sizeof chosen);
-    if (!loaded->handle || (vectorized && gw_variant_grid(kernel, variant) && !gw_cpu_load_grid(&chosen))) {
+    if (!loaded->handle || (vectorized && chosen.grid && !gw_cpu_load_grid(&chosen))) {
         free(loaded->handle);
         return gw_fail(GW_ERROR_MEMORY, "out of host memory while loading %s", kernel->name);
     }

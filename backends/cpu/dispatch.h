@@ -19,7 +19,9 @@ struct gw_backend_kernel {
     gw_cpu_trial trial;
     atomic_uint_fast64_t brief_groups; /* so many were last seen to be not worth a team */
     atomic_uint doubts;                /* team launches to come before that is believed again */
-    gw_backend_kernel *phases;         /* grid.c's */
+    /* These are grid.c's. */
+    const gw_grid_code *grid;
+    gw_backend_kernel *phases;
 };
 
 /* Returns when every group has ended. A team that is not `fixed` may have fewer threads. */

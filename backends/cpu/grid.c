@@ -118,7 +118,7 @@ typedef struct parked_group {
 
 static void move_shared(const grid *self, void *const *starts, char *kept, bool parks)
 {
-    const gw_grid_code *const code = self->kernel->variant->grid;
+    const gw_grid_code *const code = self->kernel->grid;
     for (uint64_t i = 0; i <= code->shared_count; i++) {
         const size_t bytes =
             i < code->shared_count ? code->shared_bytes[i] : self->geometry->dynamic_shared_bytes;
@@ -129,7 +129,7 @@ static void move_shared(const grid *self, void *const *starts, char *kept, bool 
 
 static gw_status run_scalar_group(grid *self, void *const *starts, parked_group *own, uint64_t group)
 {
-    const gw_grid_code *const code = self->kernel->variant->grid;
+    const gw_grid_code *const code = self->kernel->grid;
     if (own->items.is_waiting) move_shared(self, starts, own->shared, false);
     const gw_status status =
         gw_cpu_scalar_run(&(gw_cpu_scalar_job){.code = self->kernel->variant->scalar,
@@ -158,7 +158,7 @@ static void keep_failure(grid *self, gw_status status)
 
 static void run_scalar_part(grid *self, uint64_t workers)
 {
-    const gw_grid_code *const code = self->kernel->variant->grid;
+    const gw_grid_code *const code = self->kernel->grid;
     const uint64_t thread = (uint64_t)omp_get_thread_num();
     if (workers > (uint64_t)omp_get_num_threads()) workers = (uint64_t)omp_get_num_threads();
     const uint64_t first = self->groups * thread / workers,
@@ -221,10 +221,9 @@ gw_status gw_cpu_admit_grid(const gw_backend_kernel *kernel, const gw_geometry *
     const uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE),
                    items =
                        (uint64_t)geometry->group_size[0] * geometry->group_size[1] * geometry->group_size[2];
-    uint64_t bytes =
-        kernel->variant->static_shared_bytes + geometry->dynamic_shared_bytes +
-        items * (kernel->variant->grid->private_bytes + (code ? VECTOR_ITEM_BYTES : SCALAR_ITEM_BYTES)) +
-        (code ? PARTIAL_PAGES * page : SCALAR_GROUP_BYTES);
+    uint64_t bytes = kernel->variant->static_shared_bytes + geometry->dynamic_shared_bytes +
+                     items * (kernel->grid->private_bytes + (code ? VECTOR_ITEM_BYTES : SCALAR_ITEM_BYTES)) +
+                     (code ? PARTIAL_PAGES * page : SCALAR_GROUP_BYTES);
     if (code && group_stride(code, geometry) < bytes) bytes = group_stride(code, geometry);
     if (group_count(geometry) * bytes <= SURELY_FITTING) return GW_OK;
     const uint64_t fitting = (uint64_t)sysconf(_SC_PHYS_PAGES) * page / bytes;

@@ -48,21 +48,6 @@ static void write_images(FILE *out, const module *source, const gpu_images *imag
     }
 }
 
-static void write_grid_code(FILE *out, size_t number, const cpu_variant *built)
-{
-    const string_list *const symbols = &built->shared_symbols;
-    for (size_t i = 0; i < symbols->count; i++)
-        fprintf(out, "extern __attribute__((visibility(\"hidden\"))) _Thread_local char %s[];\n",
-                symbols->items[i]);
-    fprintf(out, "static void gw_impl_find_shared_%zu(void **starts)\n{\n", number);
-    for (size_t i = 0; i < symbols->count; i++) fprintf(out, "    starts[%zu] = %s;\n", i, symbols->items[i]);
-    fprintf(out,
-            "}\nstatic const gw_grid_code gw_impl_grid_%zu = {gw_impl_find_shared_%zu, (const uint64_t[]){",
-            number, number);
-    for (size_t i = 0; i < symbols->count; i++) fprintf(out, "%" PRIu64 ", ", built->shared[i].bytes);
-    fprintf(out, "0}, %zu, %" PRIu64 "};\n", symbols->count, built->private_bytes);
-}
-
 static void write_variant(FILE *out, const kernel *k, size_t index, const cpu_variant *built)
 {
     const variant *const v = &k->variants[index];
@@ -76,7 +61,6 @@ static void write_variant(FILE *out, const kernel *k, size_t index, const cpu_va
     if (built->scalar_symbol) fprintf(out, "     .scalar = &%s,\n", built->scalar_symbol);
     if (built->check_symbol) fprintf(out, "     .check = &%s,\n", built->check_symbol);
     if (built->vector_symbol) fprintf(out, "     .vector = %s,\n", built->vector_symbol);
-    if (k->is_cooperative) fprintf(out, "     .grid = &gw_impl_grid_%zu,\n", number);
     fprintf(
         out,
         "     .limits = {.group_size = {%u, %u, %u}, .max_group_size = {%u, %u, %u}, .max_group_items = %u, "
@@ -115,7 +99,6 @@ static void write_kernel(FILE *out, const kernel *k, const char *prefix, const c
         if (built[i].check_symbol) fprintf(out, "extern const gw_check_code %s;\n", built[i].check_symbol);
         if (built[i].vector_symbol)
             fprintf(out, "extern const gw_vector_code %s[];\n", built[i].vector_symbol);
-        if (k->is_cooperative) write_grid_code(out, k->first_variant + i, &built[i]);
     }
     fprintf(out, "static const gw_variant gw_impl_variants_%s[] = {\n", k->name);
     for (size_t i = 0; i < k->variant_count; i++) write_variant(out, k, i, &built[i]);
@@ -135,6 +118,34 @@ static void write_kernel(FILE *out, const kernel *k, const char *prefix, const c
     fprintf(out, "%s, %s}};\n", quoted(k->where.file), quoted(prefix));
 }
 
+/* Gives its row of the module's list. */
+static const char *write_grid_code(FILE *out, const kernel *k, size_t index, const cpu_code *cpu)
+{
+    const size_t number = k->first_variant + index;
+    const cpu_variant *const built = &cpu->variants[number];
+    const char *starts = "", *sizes = "";
+    for (size_t i = 0; i < built->shared_symbols.count; i++) {
+        const char *const symbol = built->shared_symbols.items[i];
+        fprintf(out, "extern __attribute__((visibility(\"hidden\"))) _Thread_local char %s[];\n", symbol);
+        starts = format_text("%s    starts[%zu] = %s;\n", starts, i, symbol);
+        sizes = format_text("%s%" PRIu64 ", ", sizes, built->shared[i].bytes);
+    }
+    fprintf(out, "static void gw_impl_find_shared_%zu(void **starts)\n{\n%s}\n", number, starts);
+    return format_text(
+        "    {&gw_impl_variants_%s[%zu], gw_impl_find_shared_%zu, (const uint64_t[]){%s0}, %zu, %" PRIu64
+        "},\n",
+        k->name, index, number, sizes, built->shared_symbols.count, built->private_bytes);
+}
+
+static void write_grids(FILE *out, const module *source, const cpu_code *cpu)
+{
+    string_list rows = {0};
+    for (const kernel *k = source->kernels; k != END_OF(source->kernels, source->kernel_count); k++)
+        for (size_t i = 0; k->is_cooperative && i < k->variant_count; i++)
+            list_add(&rows, write_grid_code(out, k, i, cpu));
+    fprintf(out, "static const gw_grid_code gw_impl_grids[] = {\n%s" END_OF_TABLE, join_list(&rows, ""));
+}
+
 static void write_variables(FILE *out, const options *o, const module *source)
 {
     for (size_t i = 0; o->builds_scalar && i < source->variable_count; i++)
@@ -152,7 +163,6 @@ static void write_variables(FILE *out, const options *o, const module *source)
 
 static void write_module(FILE *out, const options *o, const module *source, size_t image_count)
 {
-    fprintf(out, "static void *gw_impl_caches[%zu];\n", 1 + source->variant_count);
     fputs("static const gw_kernel *const gw_impl_kernels[] = {", out);
     for (size_t i = 0; i < source->kernel_count; i++)
         fprintf(out, "&%s%s_kernel, ", o->prefix, source->kernels[i].name);
@@ -161,7 +171,7 @@ static void write_module(FILE *out, const options *o, const module *source, size
             "    .file = %s, .kernels = gw_impl_kernels, .kernel_count = %zu,\n"
             "    .images = gw_impl_images, .image_count = %zu, .cache = gw_impl_caches,\n"
             "    .variables = gw_impl_variables, .variable_count = %zu,\n"
-            "    .variant_stride = sizeof(gw_variant), .flags = %d};\n",
+            "    .variant_stride = sizeof(gw_variant), .flags = %d, .grids = gw_impl_grids};\n",
             quoted(source->path), source->kernel_count, image_count, source->variable_count,
             has_cooperative_kernel(source) ? GW_MODULE_HAS_GRIDS : 0);
     for (size_t i = 0; i < o->exported_modules.count; i++)
@@ -192,9 +202,12 @@ const char *link_module(const options *o, const module *source, const char *head
     fprintf(out, "#include \"%s\"\n#include <gridwork/descriptor.h>\n", header);
     write_images(out, source, images);
     write_variables(out, o, source);
-    write_module(out, o, source, images->count);
+    fprintf(out, "static void *gw_impl_caches[%zu];\nstatic const gw_module gw_impl_module;\n",
+            1 + source->variant_count);
     if (o->builds_check) write_note(out, source);
     for (size_t i = 0; i < source->kernel_count; i++) write_kernel(out, &source->kernels[i], o->prefix, cpu);
+    write_grids(out, source, cpu);
+    write_module(out, o, source, images->count);
     close_file(out, path);
 
     string_list command = c_command(o, o->cc);

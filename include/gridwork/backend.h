@@ -127,8 +127,8 @@ typedef struct gw_backend {
     /* As wait_event, but GW_NOT_READY instead of blocking. */
     gw_status (*poll_event)(gw_backend_event *event);
     gw_status (*call)(gw_backend_queue *queue, void (*function)(void *context), void *context);
-    /* As dispatch, for the whole of a launch whose variant has `grid` set, with all groups resident. On a GPU
-     * or a stand-in, the core has made sure that they fit. Through dispatch, that code fails at a grid
+    /* As dispatch, for the whole of a launch whose variant has a gw_grid_code, with all groups resident. On a
+     * GPU or a stand-in, the core has made sure that they fit. Through dispatch, that code fails at a grid
      * barrier. */
     gw_status (*dispatch_grid)(gw_backend_queue *queue, gw_backend_kernel *kernel,
                                const gw_geometry *geometry, const void *arguments);

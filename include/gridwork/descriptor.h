@@ -47,7 +47,7 @@ typedef struct gw_cpu_fault {
  */
 #define GW_GRID_WORDS(groups) (1 + (groups))
 
-/* Code whose variant has `grid` set takes its gw_cpu_fault to be the start of this. */
+/* Code whose variant has a gw_grid_code takes its gw_cpu_fault to be the start of this. */
 typedef struct gw_cpu_grid {
     gw_cpu_fault fault;
     uint64_t *words; /* NULL where the groups are not resident together */
@@ -57,9 +57,9 @@ typedef struct gw_cpu_grid {
  * `dynamic_shared` belong to that thread, are 256-byte aligned and need not be cleared. `thread_items` is
  * roughly how many of the dispatch's items each thread gets, and guides the use of caches.
  *
- * Where the variant has `grid` set, `scratch` starts with a uint32_t that is 0 to start a group. A group that
- * reaches a grid barrier sets it and returns, and goes on in a call with the same memory, on any thread. One
- * that ends leaves a 0. */
+ * Where the variant has a gw_grid_code, `scratch` starts with a uint32_t that is 0 to start a group. A group
+ * that reaches a grid barrier sets it and returns, and goes on in a call with the same memory, on any thread.
+ * One that ends leaves a 0. */
 typedef void gw_vector_function(const void *arguments, const gw_geometry *geometry, uint64_t first,
                                 uint64_t end, void *scratch, void *dynamic_shared, gw_cpu_fault *fault,
                                 uint32_t thread_items);
@@ -134,15 +134,6 @@ typedef struct gw_declared_limits {
     uint32_t min_resident_groups;
 } gw_declared_limits;
 
-/* Of a kernel that may meet at grid barriers. */
-typedef struct gw_grid_code {
-    /* Gives the calling thread's copy of each of the scalar code's shared variables. */
-    void (*find_shared)(void **starts);
-    const uint64_t *shared_bytes;
-    uint64_t shared_count;
-    uint64_t private_bytes; /* of an item's arrays, where known */
-} gw_grid_code;
-
 /* A kernel with one value for each GW_PARAM. A kernel without parameters has one variant. */
 typedef struct gw_variant {
     const char *params;                  /* "TILE=16,UNROLL=4", or "" */
@@ -155,7 +146,6 @@ typedef struct gw_variant {
     gw_declared_limits limits;
     uint32_t static_shared_bytes; /* on the CPU */
     const gw_check_code *check;   /* NULL where gwcc left it out */
-    const gw_grid_code *grid;     /* read it with gw_variant_grid */
 } gw_variant;
 
 enum {
@@ -207,6 +197,16 @@ typedef struct gw_variable {
     uint64_t bytes;
 } gw_variable;
 
+/* Of a variant that may meet at grid barriers. */
+typedef struct gw_grid_code {
+    const gw_variant *variant; /* NULL ends a list */
+    /* Gives the calling thread's copy of each of the scalar code's shared variables. */
+    void (*find_shared)(void **starts);
+    const uint64_t *shared_bytes;
+    uint64_t shared_count;
+    uint64_t private_bytes; /* of an item's arrays, where known */
+} gw_grid_code;
+
 enum { GW_MODULE_HAS_GRIDS = 1 };
 
 /* One kernel file. */
@@ -220,8 +220,9 @@ typedef struct gw_module {
     const gw_variable *variables;
     uint64_t variable_count;
     /* Version 1 ends here. */
-    uint32_t variant_stride; /* in bytes; 0 stands for version 1's, which ends with `check` */
-    uint32_t flags;          /* a library refuses those that it does not know */
+    uint32_t variant_stride;   /* in bytes; 0 stands for version 1's, which ends with `check` */
+    uint32_t flags;            /* a library refuses those that it does not know */
+    const gw_grid_code *grids; /* only with GW_MODULE_HAS_GRIDS */
 } gw_module;
 
 /* A file with code for the check device also has an ELF note of this owner and type. It holds three texts for
@@ -264,7 +265,10 @@ static inline const gw_variant *gw_variant_at(const struct gw_kernel *kernel, si
 /* NULL unless the kernel is GW_COOPERATIVE, or is a whole program's and can reach grid.sync(). */
 static inline const gw_grid_code *gw_variant_grid(const struct gw_kernel *kernel, const gw_variant *variant)
 {
-    return kernel->version > 1 && kernel->module->flags & GW_MODULE_HAS_GRIDS ? variant->grid : NULL;
+    if (kernel->version < 2 || !(kernel->module->flags & GW_MODULE_HAS_GRIDS)) return NULL;
+    const gw_grid_code *grid = kernel->module->grids;
+    while (grid->variant && grid->variant != variant) grid++;
+    return grid->variant ? grid : NULL;
 }
 
 /* For gw_launch.flags, where CUDA launches such a kernel as any other. A grid barrier then fails the launch.

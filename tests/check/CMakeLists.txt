@@ -13,7 +13,7 @@ add_library(gw_check_fixture OBJECT fixture.c)
 target_link_libraries(gw_check_fixture PUBLIC gw_test_support)
 
 gw_add_test(check_twins SOURCES twins.c LIBRARIES gw_check_fixture gw_support)
-foreach(name races fences memory meetings)
+foreach(name races fences memory meetings grids)
     gridwork_add_kernels(check_twins_test ${name}.gw.c OPTIONS --backends cpu --no-vector --export-module ${name}_twins
                          -- -UNDEBUG -w)
 endforeach()

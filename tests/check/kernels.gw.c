@@ -116,3 +116,10 @@ GW_KERNEL void asserts_with_what_is_missing(int *out)
     assert(is_valid(*out));
     *out = 0;
 }
+
+GW_KERNEL GW_COOPERATIVE void add_one_later(const int *in, int *out)
+{
+    out[gw_global_size(0) - 1 - gw_global_id(0)] = 1;
+    gw_sync(gw_this_grid());
+    out[gw_global_id(0)] += in[gw_global_id(0)];
+}

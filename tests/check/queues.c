@@ -226,3 +226,65 @@ TEST(a_kernel_has_the_default_floating_point_state_and_the_caller_keeps_its_own)
     }
     CHECK(results[0] == 1 && results[1] == FLT_MIN / 2 && isinf(results[2]));
 }
+
+TEST(a_grid_barrier_orders_its_own_launch_and_no_other_queues)
+{
+    const gw_launch grid = {.global_size = GW_DIM(COUNT), .group_size = GW_DIM(10)};
+    for (int races = 0; races < 2; races++) {
+        gw_queue *const queue = new_queue("check"), *const other = new_queue("check");
+        int *const in = new_series(queue, COUNT, 0, 1), *const apart = new_array(queue, COUNT);
+        gw_event *const ran = gw_event_create(gw_queue_device(queue));
+        set_all_launch(other, ALL, races ? in : apart, 1);
+        gw_event_record(other, ran);
+        add_one_later_launch(queue, grid, in, new_array(queue, COUNT));
+        CHECK_OK(gw_event_wait(ran));
+        CHECK_OK(gw_event_destroy(ran));
+        if (races)
+            CHECK_REPORT(queue, "data race", "set_all", "add_one_later", "no event or wait orders");
+        else
+            CHECK_OK(gw_queue_wait(queue));
+    }
+}
+
+TEST(a_graphs_branches_race_unless_an_event_orders_them)
+{
+    for (int is_ordered = 0; is_ordered < 2; is_ordered++) {
+        gw_queue *const first = new_queue("check"), *const side = new_queue("check"),
+                        *const player = new_queue("check");
+        int *const data = new_series(first, COUNT, 0, 0), *const out = new_array(first, COUNT);
+        CHECK_OK(gw_graph_begin(first));
+        order(first, side);
+        set_all_launch(first, ALL, data, 1);
+        if (is_ordered) order(first, side);
+        add_one_launch(side, ALL, data, out);
+        order(side, first);
+        gw_graph *const graph = gw_graph_end(first);
+        for (int i = 0; i <= is_ordered; i++) CHECK_OK(gw_graph_launch(player, graph));
+        CHECK_OK(gw_graph_destroy(graph));
+        if (!is_ordered) CHECK_REPORT(player, "data race", "set_all", "add_one", "no event or wait orders");
+        CHECK_OK(gw_queue_wait(player));
+    }
+}
+
+static void count_up(void *number)
+{
+    ++*(int *)number;
+}
+
+TEST(a_host_call_reaches_pinned_memory_between_copies_but_no_device_memory)
+{
+    gw_queue *const queue = new_queue("check");
+    int *const data = new_series(queue, 1, 5, 0), *const pinned =
+                                                      gw_alloc_host(gw_queue_device(queue), sizeof *pinned);
+    for (int i = 0; i < 2; i++) {
+        gw_copy(queue, pinned, data, sizeof *data);
+        gw_queue_call(queue, count_up, pinned);
+        gw_copy(queue, data, pinned, sizeof *data);
+    }
+    CHECK_OK(gw_queue_wait(queue));
+    CHECK_EQ(*pinned, 7);
+    CHECK_OK(gw_free(pinned));
+    gw_fill(queue, data, 0, sizeof *data);
+    gw_queue_call(queue, count_up, data);
+    CHECK_REPORT(queue, "host access to device memory", "queues.c:");
+}

@@ -6,7 +6,8 @@
 #include <gridwork/descriptor.h>
 #include <stdlib.h>
 
-extern const gw_module *const races_twins, *const fences_twins, *const memory_twins, *const meetings_twins;
+extern const gw_module *const races_twins, *const fences_twins, *const memory_twins, *const meetings_twins,
+                                                                                         *const grids_twins;
 
 extern const gw_module *const values_twins, *const planted_twins;
 
@@ -128,6 +129,11 @@ TEST(bad_accesses_are_reported_and_their_twins_are_silent)
 TEST(bad_meetings_and_waits_are_reported_and_their_twins_are_silent)
 {
     check_module(meetings_twins, 20);
+}
+
+TEST(faults_of_grids_are_reported_and_their_twins_are_silent)
+{
+    check_module(grids_twins, 7);
 }
 
 #if IS_INSTRUMENTED

@@ -54,6 +54,18 @@ TEST(bad_signatures)
     REFUSED("@GW_FUNC GW_GROUP_SIZE(8) void f(void) {}", "between GW_KERNEL and void");
 }
 
+TEST(a_grid_needs_a_cooperative_kernel)
+{
+    REFUSED_BODY("", "@gw_sync(gw_this_grid());",
+                 "needs GW_COOPERATIVE between GW_KERNEL and void in kernel 'k'");
+    REFUSED_BODY("GW_FUNC unsigned rank(void)\n{\n@return gw_rank(gw_this_grid());\n}\n"
+                 "GW_KERNEL GW_COOPERATIVE void first(unsigned *p) { *p = rank(); }",
+                 "*p = (int)rank();", "in kernel 'k'");
+    REFUSED_ATTRIBUTES("@GW_COOPERATIVE()", "takes no parentheses");
+    REFUSED("@GW_KERNEL GW_COOPERATIVE void k(void);\nGW_KERNEL void k(void) {}", "other limits");
+    REFUSED("@GW_FUNC GW_COOPERATIVE void f(void) {}", "between GW_KERNEL and void");
+}
+
 static const char *kernel_with_arguments(size_t count, const char *type)
 {
     string_list arguments = {0};

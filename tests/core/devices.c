@@ -149,7 +149,7 @@ TEST(structs_of_older_and_newer_programs_work)
 
 #define ENDS_WITH(type, member) (offsetof(type, member) + sizeof(((type *)0)->member) == sizeof(type))
 _Static_assert(ENDS_WITH(gw_device_info, like) && ENDS_WITH(gw_launch, flags) &&
-                   ENDS_WITH(gw_plan, limited_by) && ENDS_WITH(gw_kernel_limits, subgroup_size) &&
+                   ENDS_WITH(gw_plan, max_cooperative_groups) && ENDS_WITH(gw_kernel_limits, subgroup_size) &&
                    ENDS_WITH(gw_queue_options, async),
                "a field appended into tail padding would be read from older programs as garbage");
 

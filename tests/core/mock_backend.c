@@ -222,15 +222,21 @@ static void *native_queue(gw_backend_queue *queue)
     return queue;
 }
 
-#define COMMON_ENTRIES                                                                                   \
-    .version = GW_BACKEND_VERSION, .allocate = allocate, .release = release, .load_module = load_module, \
-    .load_kernel = load_kernel, .create_queue = create_queue, .destroy_queue = destroy_queue,            \
-    .wait = wait_idle, .poll = poll_idle, .copy = copy, .fill = fill, .dispatch = dispatch,              \
-    .create_event = create_event, .destroy_event = destroy_event, .record_event = record_event,          \
-    .wait_event = wait_event, .queue_wait_event = queue_wait_event, .elapsed = elapsed
+#define COMMON_ENTRIES                                                                                  \
+    .allocate = allocate, .release = release, .load_module = load_module, .load_kernel = load_kernel,   \
+    .create_queue = create_queue, .destroy_queue = destroy_queue, .wait = wait_idle, .poll = poll_idle, \
+    .copy = copy, .fill = fill, .dispatch = dispatch, .create_event = create_event,                     \
+    .destroy_event = destroy_event, .record_event = record_event, .wait_event = wait_event,             \
+    .queue_wait_event = queue_wait_event, .elapsed = elapsed
 
-GW_DEFINE_BACKEND(mock) = {.count_devices = count_hosts, .open_device = open_host, COMMON_ENTRIES};
-GW_DEFINE_BACKEND(mockgpu) = {.is_gpu = true,
+/* A table of version 1 ends before the last of these, so the core must not see it. */
+GW_DEFINE_BACKEND(mock) = {.version = 1,
+                           .count_devices = count_hosts,
+                           .open_device = open_host,
+                           COMMON_ENTRIES,
+                           .poll_event = wait_event};
+GW_DEFINE_BACKEND(mockgpu) = {.version = GW_BACKEND_VERSION,
+                              .is_gpu = true,
                               .count_devices = count_gpus,
                               .open_device = open_gpu,
                               .wrap_queue = wrap_queue,

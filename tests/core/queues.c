@@ -1,6 +1,7 @@
 #include "fixtures.h"
 
 #include <pthread.h>
+#include <stdio.h>
 
 #define SMALL LAUNCH(.global_size = GW_DIM(8))
 
@@ -199,4 +200,48 @@ TEST(a_message_belongs_to_its_thread_until_a_queue_hands_it_over)
     pthread_join(thread, NULL);
     CHECK_TEXT(gw_last_error(), "this thread's");
     CHECK_SAYS(gw_queue_wait(queue), GW_ERROR_INVALID, "gw_fill: the destination is NULL");
+}
+
+static void do_nothing(void *context)
+{
+    (void)context;
+}
+
+TEST(a_backend_without_the_later_entries_refuses_them_but_replays_graphs)
+{
+    static const char *const names[] = {"mock", "mockgpu"};
+    const gw_launch launch = {.global_size = GW_DIM(8)};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        gw_device *const device = device_named(names[i]);
+        gw_queue *const queue = queue_on(device);
+        CHECK_FAILS(gw_queue_call(queue, do_nothing, NULL), GW_ERROR_LIMIT, "backend does not support");
+        CHECK_EQ(gw_queue_wait(queue), GW_ERROR_LIMIT);
+        gw_event *const event = gw_event_create(device);
+        CHECK_OK(gw_event_record(queue, event));
+        CHECK_FAILS(gw_event_status(event), GW_ERROR_LIMIT, "backend does not support");
+        CHECK_OK(gw_event_destroy(event));
+
+        gw_kernel *const kernel = PLAIN_KERNEL();
+        const unsigned before = mock.dispatches;
+        CHECK_OK(gw_graph_begin(queue));
+        CHECK_OK(run(queue, kernel, launch));
+        gw_graph *const graph = gw_graph_end(queue);
+        for (int replay = 0; replay < 3; replay++) CHECK_OK(gw_graph_launch(queue, graph));
+        CHECK_EQ(mock.dispatches - before, 3);
+        CHECK_FAILS(gw_graph_launch(queue_on(device_named(names[!i])), graph), GW_ERROR_INVALID,
+                    "belongs to");
+        CHECK_OK(gw_graph_destroy(graph));
+
+        const gw_grid_code grids[] = {{.variant = kernel->variants}, {0}};
+        ((gw_module *)kernel->module)->flags = GW_MODULE_HAS_GRIDS;
+        ((gw_module *)kernel->module)->grids = grids;
+        CHECK_FAILS(try_plan(kernel, device, launch), GW_ERROR_LIMIT, "is cooperative, which the mock");
+    }
+}
+
+TEST(the_library_gives_its_version)
+{
+    char want[32];
+    snprintf(want, sizeof want, "%d.%d.%d", GW_VERSION_MAJOR, GW_VERSION_MINOR, GW_VERSION_PATCH);
+    CHECK_TEXT(gw_version(), want);
 }

@@ -2,6 +2,8 @@
 #include "fiber.h"
 #include "test.h"
 
+#include <stdlib.h>
+
 enum { FIBERS = 3, ROUNDS = 50 };
 
 static gw_cpu_fiber host, fibers[FIBERS];
@@ -40,6 +42,18 @@ static void body(void)
     yield();
 }
 
+static void yield_the_first(void)
+{
+    gw_cpu_fiber_switch(fibers, &host);
+}
+
+static void body_on_the_first(void)
+{
+    const unsigned self = current;
+    results[self] = churn(self + FIBERS, yield_the_first);
+    yield_the_first();
+}
+
 static void run_rounds(int rounds)
 {
     for (unsigned i = 0; i < FIBERS; i++) gw_cpu_fiber_restart(&fibers[i], body);
@@ -57,4 +71,25 @@ TEST(fibers_keep_their_registers_and_can_be_restarted)
     CHECK(!misaligned);
     for (unsigned i = 0; i < FIBERS; i++) CHECK(results[i] == churn(i, carry_on));
     CHECK_EQ(gw_cpu_fiber_count(), 0);
+}
+
+TEST(several_bodies_take_turns_on_one_fiber_by_its_copies)
+{
+    CHECK(gw_cpu_fiber_create(fibers, 0));
+    char *copies[FIBERS] = {0};
+    for (int round = 0; round <= ROUNDS; round++)
+        for (current = 0; current < FIBERS; current++) {
+            if (round == 0)
+                gw_cpu_fiber_restart(fibers, body_on_the_first);
+            else
+                gw_cpu_fiber_load(fibers, copies[current]);
+            gw_cpu_fiber_switch(&host, fibers);
+            free(copies[current]);
+            copies[current] = malloc(gw_cpu_fiber_saved_bytes(fibers));
+            CHECK(copies[current]);
+            gw_cpu_fiber_save(fibers, copies[current]);
+        }
+    gw_cpu_fiber_destroy(fibers);
+    for (unsigned i = 0; i < FIBERS; i++) free(copies[i]);
+    for (unsigned i = 0; i < FIBERS; i++) CHECK(results[i] == churn(i + FIBERS, carry_on));
 }

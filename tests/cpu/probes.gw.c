@@ -15,6 +15,15 @@ GW_KERNEL void count_items(unsigned *counts)
     if (gw_rank(group) == 0) gw_atomic_add(&counts[gw_index_in_parent(group)], total);
 }
 
+/* In each phase, every counter has another group to itself. */
+GW_KERNEL GW_COOPERATIVE void count_phases(unsigned *counts, unsigned phases)
+{
+    for (unsigned phase = 0; phase < phases; phase++) {
+        if (gw_local_id(0) == 0) counts[(gw_group_id(0) + phase) % gw_num_groups(0)]++;
+        gw_sync(gw_this_grid());
+    }
+}
+
 GW_KERNEL void wait_for_host(const unsigned *flag)
 {
     while (gw_atomic_load_acquire(flag) == 0) continue;

@@ -31,6 +31,28 @@ TEST(any_team_runs_each_group_once)
     }
 }
 
+TEST(any_team_runs_each_group_once_in_a_graph_and_in_each_phase_of_a_grid)
+{
+    enum { GROUP_COUNT = 23, PHASES = 40, REPEATS = 5 };
+    const char *const devices[] = {"cpu", "cpu,threads=7", "cpu,threads=3,engine=scalar"};
+    for (size_t d = 0; d < COUNT(devices); d++) {
+        gw_queue *const queue = queue_on(devices[d]);
+        unsigned *const counts = zeros(GROUP_COUNT * sizeof *counts);
+        CHECK_OK(gw_graph_begin(queue));
+        for (int i = 0; i < REPEATS; i++) {
+            count_items_launch(queue, GROUPS(GROUP_COUNT, 6), counts);
+            count_phases_launch(queue, GROUPS(GROUP_COUNT, 6), counts, PHASES);
+        }
+        gw_graph *const graph = gw_graph_end(queue);
+        CHECK_OK(gw_graph_launch(queue, graph));
+#pragma omp parallel num_threads(2)
+#pragma omp single
+        gw_graph_launch(queue, graph);
+        CHECK_OK(gw_graph_destroy(graph));
+        check_counts(counts, GROUP_COUNT, 2 * REPEATS * (6 + PHASES));
+    }
+}
+
 TEST(any_team_inside_a_parallel_region)
 {
     enum { CALLERS = 3, GROUP_COUNT = 50 };
@@ -81,6 +103,30 @@ TEST(the_team_follows_the_option_or_the_caller_and_one_group_needs_none)
     const int followed = team_size("cpu", 10);
     omp_set_num_threads(original);
     CHECK_EQ(followed, 5);
+}
+
+static void note_level(void *level)
+{
+    *(atomic_int *)level = omp_get_level();
+}
+
+TEST(a_graph_keeps_one_team_up_to_a_host_call)
+{
+    static const gw_vector_code builds[] = {{.run = note_team_size}, {0}};
+    static stand_in storage;
+    gw_queue *const queue = queue_on("cpu,threads=3");
+    const gw_kernel *const kernel = stand_in_with(&storage, builds);
+    atomic_int *const seen = zeros(5 * sizeof *seen);
+    CHECK_OK(gw_graph_begin(queue));
+    /* One group starts no team, so it sees one only where that has been kept. */
+    for (int i = 0; i < 3; i++)
+        CHECK_OK(stand_in_launch(queue, kernel, GROUPS(i == 1 ? 10 : 1, 1), seen + i));
+    CHECK_OK(gw_queue_call(queue, note_level, seen + 3));
+    CHECK_OK(stand_in_launch(queue, kernel, GROUPS(1, 1), seen + 4));
+    gw_graph *const graph = gw_graph_end(queue);
+    CHECK_OK(gw_graph_launch(queue, graph));
+    CHECK_OK(gw_graph_destroy(graph));
+    CHECK(seen[0] == -1 && seen[1] == 3 && seen[2] == 3 && seen[3] == 0 && seen[4] == -1);
 }
 
 VECTOR_FUNCTION(count_in_lanes, atomic_uint *)

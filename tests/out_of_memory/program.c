@@ -29,6 +29,22 @@ static bool open_program(program *p)
            (p->pinned = gw_alloc_host(device, sizeof p->input));
 }
 
+/* The graph has a branch. */
+static bool swap_by_graph(const program *p)
+{
+    if (gw_graph_begin(p->second) != GW_OK) return false;
+    gw_event_record(p->second, p->event);
+    if (gw_queue_wait_event(p->first, p->event) == GW_OK) {
+        swap_groups_launch(p->first, (gw_launch){.global_size = GW_DIM(ITEMS)}, p->values);
+        gw_event_record(p->first, p->event);
+        gw_queue_wait_event(p->second, p->event);
+    }
+    gw_graph *const graph = gw_graph_end(p->second);
+    const bool is_launched = graph && gw_graph_launch(p->second, graph) == GW_OK;
+    gw_graph_destroy(graph);
+    return is_launched;
+}
+
 static bool run_program(program *p)
 {
     const gw_launch launch = {.global_size = GW_DIM(ITEMS), .shared_bytes_per_item = sizeof(int)};
@@ -43,6 +59,7 @@ static bool run_program(program *p)
 
     gw_queue_wait_event(p->second, p->event);
     reverse_launch(p->second, best, p->values, p->count);
+    if (!swap_by_graph(p)) return false;
     gw_copy_pitched(p->second, p->pinned, p->values, (gw_pitched){.size = GW_DIM(sizeof(int), ITEMS)});
     gw_copy(p->second, &p->counted, p->count, sizeof p->counted);
     gw_free_after(p->second, p->values);
@@ -69,7 +86,7 @@ static void try_program(bool may_fail)
     if (!ran && !may_fail) give_up("it did not recover");
     if (!ran && !strstr(gw_last_error(), "memory")) give_up("the error does not give the cause");
     for (int i = 0; ran && i < ITEMS; i++)
-        if (p.pinned[i] != (i ^ 3) || p.counted != ITEMS) give_up("the result is wrong");
+        if (p.pinned[i] != (i ^ 7) || p.counted != ITEMS) give_up("the result is wrong");
     close_program(&p);
 }
 

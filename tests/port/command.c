@@ -58,6 +58,7 @@ TEST(vendor_features_are_refused_by_name)
     REFUSED_BODY("#include <cooperative_groups.h>",
                  "auto grid = cooperative_groups::this_grid();\n@grid.sync();", "grid sync");
     REFUSED_BODY("#include <cooperative_groups.h>", "@sync(cooperative_groups::this_grid());", "grid sync");
+    REFUSED_BODY("", "@gw_sync(gw_this_grid());", "gw_this_grid");
 }
 
 TEST(the_dependencies_include_the_headers_that_spell_cuda)

@@ -20,3 +20,10 @@ GW_KERNEL GW_PARAM(BLOCK, 64, 256) GW_GROUP_SIZE(BLOCK) void blocked(unsigned *o
 {
     out[gw_global_id(0)] = BLOCK;
 }
+
+#ifdef COOPERATIVE
+GW_KERNEL GW_COOPERATIVE void together(void)
+{
+    gw_sync(gw_this_grid());
+}
+#endif

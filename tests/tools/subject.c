@@ -258,6 +258,32 @@ static void prompt(void)
     count();
 }
 
+static void ignore(void *context)
+{
+    (void)context;
+}
+
+/* Twice over: a host call, and the launches on a branch. */
+static void graph(void)
+{
+    gw_queue *const first = queue;
+    gw_event *const baton = gw_event_create(device);
+    gw_graph_begin(first);
+    gw_queue_call(first, ignore, NULL);
+    gw_event_record(first, baton);
+    queue = gw_queue_create(device, NULL);
+    gw_queue_wait_event(queue, baton);
+    count();
+    gw_event_record(queue, baton);
+    gw_queue_wait_event(first, baton);
+    gw_queue_destroy(queue);
+    queue = first;
+    gw_graph *const recorded = gw_graph_end(queue);
+    for (int i = 0; i < 2; i++) gw_graph_launch(queue, recorded);
+    gw_graph_destroy(recorded);
+    gw_event_destroy(baton);
+}
+
 static void nothing(void) {}
 
 int main(int argc, char **argv)
@@ -272,7 +298,7 @@ int main(int argc, char **argv)
         SCENE(choose),   SCENE(long_way), SCENE(spin),     SCENE(variants),     SCENE(one_variant),
         SCENE(many),     SCENE(tune),     SCENE(refused),  SCENE(fixed_device), SCENE(async),
         SCENE(unwaited), SCENE(threads),  SCENE(forks),    SCENE(killed),       SCENE(crash),
-        SCENE(hang),     SCENE(prompt),   SCENE(nothing),  SCENE(two_builds)};
+        SCENE(hang),     SCENE(prompt),   SCENE(nothing),  SCENE(two_builds),   SCENE(graph)};
     gw_device_info info = {0};
     device = gw_device_find(NULL);
     gw_device_get_info(device, &info);

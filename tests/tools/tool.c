@@ -147,3 +147,16 @@ TEST(one_vendors_refusal_leaves_the_others_row)
     CHECK_CONTAINS(output, "BLOCK=256");
     CHECK_CONTAINS(output, "status 2");
 }
+
+TEST(a_cooperative_kernels_plan_has_each_gpus_largest_grid)
+{
+#define PLAN_TOGETHER "plan", sample, "-DCOOPERATIVE", "--kernel", "together", "--group-size", "1024", "--gpu"
+    const char *const output = GRIDWORK(PLAN_TOGETHER, "h100,t4", "--num-groups", "100");
+    CHECK_CONTAINS(output, " 264 groups");
+    CHECK_CONTAINS(output, "holds at most 40 groups of 1024 items");
+    CHECK_CONTAINS(output, "status 2");
+    cJSON *const root = cJSON_Parse(GRIDWORK(PLAN_TOGETHER, "t4", "--json"));
+    const cJSON *const row = field(field(root, "kernels")->child, "gpus")->child;
+    CHECK_EQ(field(field(row, "plan"), "max_cooperative_groups")->valueint, 40);
+    cJSON_Delete(root);
+}

@@ -47,6 +47,13 @@ TEST(a_trace_has_every_launch_copy_and_wait)
     CHECK_CONTAINS(text_at(last_named(trace_of("variants"), "spin"), "args.variant"), "BLOCK=2");
 }
 
+TEST(a_trace_has_each_launch_and_host_call_of_each_replay)
+{
+    const cJSON *const trace = trace_of("graph 3");
+    check_launches(trace, 6);
+    CHECK_EQ(count_where(trace, "cat", "call", NULL), 2);
+}
+
 TEST(an_async_queue_is_timed_by_its_events)
 {
     check_launches(trace_of("async 3000"), 3000);

@@ -30,6 +30,12 @@ TEST(a_correct_program_passes)
                  "argument out is not compared", "status 0");
 }
 
+TEST(each_launch_of_a_graph_is_compared)
+{
+    CHECK_OUTPUT(shell("gridwork compare -q -n 1 --verify -d cpu -d check -- subject graph 3"),
+                 "agree: 6 launches", "\n  count_up ", "status 0");
+}
+
 TEST(floats_have_a_tolerance)
 {
     const struct {
