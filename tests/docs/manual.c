@@ -35,6 +35,42 @@ TEST(the_last_group_adds_the_parts)
     gw_free(in), gw_free(parts), gw_free(out), gw_free(finished);
 }
 
+TEST(a_grid_normalises_a_vector)
+{
+    const size_t count = 10000;
+    float *const x = series(count, 3, 0);
+    normalise_launch(queue, (gw_launch){.flags = GW_FILL_DEVICE}, count, x);
+    CHECK_OK(gw_queue_wait(queue));
+    for (size_t i = 0; i < count; i++) CHECK(x[i] > 0.00999f && x[i] < 0.01001f);
+    gw_free(x);
+}
+
+TEST(graphs_replay_their_steps_and_branches)
+{
+    float *const x = series(4, 1, 0), *const y = series(4, 0, 0);
+    const gw_launch launch = {.global_size = GW_DIM(4)};
+    gw_graph_begin(queue);
+    scale_launch(queue, launch, 2.0f, x); /* recorded, and not run */
+    saxpy_launch(queue, launch, 1.0f, x, y);
+    gw_graph *step = gw_graph_end(queue);
+
+    for (int i = 0; i < 3; i++) gw_graph_launch(queue, step);
+    gw_graph_destroy(step);
+
+    gw_queue *const side = gw_queue_create(gw_queue_device(queue), NULL);
+    gw_event *const event = gw_event_create(gw_queue_device(queue));
+    gw_graph_begin(queue);
+    gw_event_record(queue, event), gw_queue_wait_event(side, event); /* fork */
+    scale_launch(queue, launch, 2.0f, x);
+    scale_launch(side, launch, 3.0f, y);
+    gw_event_record(side, event), gw_queue_wait_event(queue, event); /* join */
+    gw_graph *both = gw_graph_end(queue);
+    gw_graph_launch(queue, both);
+    CHECK_OK(gw_queue_wait(queue));
+    CHECK(x[3] == 16 && y[3] == 42);
+    gw_graph_destroy(both), gw_event_destroy(event), gw_queue_destroy(side), gw_free(x), gw_free(y);
+}
+
 TEST(a_pitched_copy_takes_the_last_column)
 {
     const size_t rows = 3, width = 5;

@@ -28,6 +28,16 @@ GW_KERNEL void total(const float *in, float *parts, unsigned *finished, float *o
     *out = sum;
 }
 
+/* Scales a vector to length 1. */
+GW_KERNEL GW_COOPERATIVE void normalise(size_t count, float *x)
+{
+    const gw_group grid = gw_this_grid();
+    float sum = 0;
+    for (size_t i = gw_rank(grid); i < count; i += gw_size(grid)) sum += x[i] * x[i];
+    const float scale = gw_rsqrt(gw_reduce(grid, sum, GW_ADD));
+    for (size_t i = gw_rank(grid); i < count; i += gw_size(grid)) x[i] *= scale;
+}
+
 GW_KERNEL void saxpy(float a, const float *x, float *y)
 {
     y[gw_global_id(0)] += a * x[gw_global_id(0)];

@@ -79,7 +79,9 @@ static gw_launch draw_launch(const gw_kernel *kernel, uint64_t *state)
                                     is_flat ? 1 : 2, 1};
     int64_t global[3];
     for (int axis = 0; axis < 3; axis++) {
-        global[axis] = (int64_t)(shape[axis] * (1 + test_random(state) % most_groups[axis]));
+        /* Groups pass different numbers of barriers, so a grid has just one. */
+        const uint64_t most = gw_variant_grid(kernel, kernel->variants) ? 1 : most_groups[axis];
+        global[axis] = (int64_t)(shape[axis] * (1 + test_random(state) % most));
         if (!declared[0] && test_random(state) % 2)
             global[axis] -= (int64_t)(test_random(state) % shape[axis]);
     }

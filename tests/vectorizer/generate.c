@@ -89,11 +89,11 @@ static void grow_block(scope s, company least, unsigned gained, unsigned lost)
 static void grow_exchange(scope s)
 {
     const unsigned lost = WRITES_SHARED | READS_SHARED | IN_GROUP_LOOP;
-    fputs("gw_barrier();\n", file);
+    grow("gw_barrier();\n", s);
     grow_block(s, GROUP, WRITES_SHARED, lost);
-    fputs("gw_barrier();\n", file);
+    grow("gw_barrier();\n", s);
     grow_block(s, GROUP, READS_SHARED, lost);
-    fputs("gw_barrier();", file);
+    grow("gw_barrier();", s);
 }
 
 /* The first few of a table do not recurse. */
@@ -173,6 +173,9 @@ static void grow_symbol(char symbol, scope s)
     }
 }
 
+/* In a cooperative kernel, the barriers so far, and one more. */
+static unsigned barrier_number;
+
 /* Writes the start of `text` in the file's spelling, and returns how much of it that was. */
 static size_t spell(const char *text, scope s)
 {
@@ -181,6 +184,11 @@ static size_t spell(const char *text, scope s)
         if (strncmp(text, cuda_words[i].gridwork, length) != 0) continue;
         fputs(cuda_words[i].cuda, file);
         return length;
+    }
+    static const char barrier[] = "gw_barrier()";
+    if (barrier_number && strncmp(text, barrier, strlen(barrier)) == 0 && barrier_number++ % 3 != 0) {
+        fputs("gw_sync(gw_this_grid())", file);
+        return strlen(barrier);
     }
     fputc(*text, file);
     return 1;
@@ -226,7 +234,8 @@ static void write_kernel(uint64_t seed, unsigned spelling)
         top.group_size = ANY_OF(group_sizes);
     const bool is_flat = is_single || (!(top.group_size && strchr(top.group_size, ',')) && below(3));
 
-    grow("\nGW_KERNEL ", top);
+    barrier_number = top.company == GROUP && theme != MAY_WAIT && !spelling && seed % 3 == 0;
+    grow(barrier_number ? "\nGW_KERNEL GW_COOPERATIVE " : "\nGW_KERNEL ", top);
     if (top.group_size) fprintf(file, "GW_GROUP_SIZE(%s) ", top.group_size);
     fprintf(file, "void seed_%llu%s", (unsigned long long)seed,
             is_single ? SINGLE_SUFFIX
