@@ -55,6 +55,31 @@ occupancy gw_core_occupancy(const gw_device *device, const gw_resources *resourc
     return result;
 }
 
+/* HIP refuses a cooperative launch by its own model, that of ihipOccupancyMaxActiveBlocksPerMultiprocessor.
+ */
+occupancy gw_core_residency(const request *asked, const attempt *tried)
+{
+    enum { MOST_GFX9_WAVES = 8, SCALAR_REGISTER_STEP = 16 };
+    const gw_device *const device = asked->device;
+    const gw_resources *const resources = &tried->loaded->resources;
+    const uint32_t items = (uint32_t)max64(volume(tried->size), 1);
+    occupancy result = gw_core_occupancy(device, resources, items, (uint32_t)tried->shared_bytes);
+    const architecture *const gpu = device->architecture;
+    if (!gpu || gpu->vendor != AMD || !gw_core_is_cooperative(asked, tried->variant)) return result;
+
+    const uint32_t subgroups = (uint32_t)divide_up(items, gpu->subgroup_size);
+    const uint32_t shared_bytes = resources->static_shared_bytes + (uint32_t)tried->shared_bytes;
+    if (shared_bytes > 0) limit(&result, device->info.max_shared_bytes / shared_bytes, "shared memory");
+    if (gpu->scalar_registers > 0) {
+        const uint32_t granted = round_up32(resources->scalar_registers, SCALAR_REGISTER_STEP);
+        limit(&result, PARTITIONS * MOST_GFX9_WAVES / subgroups, "item slots");
+        if (granted > 0)
+            limit(&result, PARTITIONS * (gpu->scalar_registers / granted) / subgroups, "scalar registers");
+    }
+    result.share = (float)(result.groups * subgroups) / (float)gpu->subgroup_slots;
+    return result;
+}
+
 uint32_t gw_core_best_group_items(const gw_device *device, const gw_resources *resources, uint32_t max_items,
                                   uint32_t shared_bytes, uint32_t per_item)
 {

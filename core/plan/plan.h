@@ -98,12 +98,19 @@ typedef struct occupancy {
 /* For a group that is within the device's limits. */
 occupancy gw_core_occupancy(const gw_device *device, const gw_resources *resources, uint32_t items,
                             uint32_t dynamic_shared_bytes);
+/* The same for a request's group, which a cooperative launch may have fewer of. */
+occupancy gw_core_residency(const request *asked, const attempt *tried);
 /* The largest group whose registers fit a processor. */
 uint32_t gw_core_items_for_registers(const architecture *gpu, const gw_resources *resources);
 /* The group size, up to `max_items`, that keeps the most items resident; of equals, the largest. Its dynamic
  * shared memory, `shared_bytes` plus `per_item` for each item, must fit at `max_items`. */
 uint32_t gw_core_best_group_items(const gw_device *device, const gw_resources *resources, uint32_t max_items,
                                   uint32_t shared_bytes, uint32_t per_item);
+
+static inline bool gw_core_is_cooperative(const request *asked, const gw_variant *variant)
+{
+    return !asked->keeps_groups_apart && gw_variant_grid(asked->kernel, variant);
+}
 
 /* The dynamic shared memory that is left beside the static. */
 static inline uint32_t gw_core_shared_room(const gw_device *device, const loaded_variant *loaded)

@@ -8,8 +8,7 @@ static void describe(const request *asked, const attempt *chosen, gw_plan *plan)
 {
     const gw_device *device = asked->device;
     const gw_resources *resources = &chosen->loaded->resources;
-    const occupancy resident = gw_core_occupancy(device, resources, (uint32_t)max64(volume(chosen->size), 1),
-                                                 (uint32_t)chosen->shared_bytes);
+    const occupancy resident = gw_core_residency(asked, chosen);
     const bool compiled = chosen->loaded->compiled_for[0] != '\0';
     uint64_t box[3];
     *plan = (gw_plan){

@@ -120,8 +120,7 @@ static void say_residency(message *words, const request *asked, const attempt *r
                    show_count(volume(refused->groups)).text, device->name, refused->most_groups, items,
                    refused->most_groups * items);
     if (!gw_core_acts_as_gpu(device)) return;
-    const occupancy resident = gw_core_occupancy(device, &refused->loaded->resources, (uint32_t)items,
-                                                 (uint32_t)refused->shared_bytes);
+    const occupancy resident = gw_core_residency(asked, refused);
     gw_core_append(words, " (%u on each of %u processors, limited by %s); GW_FILL_DEVICE gives that grid",
                    resident.groups, device->info.processors, resident.limited_by);
 }

@@ -74,11 +74,8 @@ static verdict check_group(const request *asked, attempt *tried)
 
 static uint64_t groups_that_fill(const request *asked, const attempt *tried)
 {
-    const uint32_t items = (uint32_t)volume(tried->size);
-    if (items == 0) return 0;
-    const occupancy resident =
-        gw_core_occupancy(asked->device, &tried->loaded->resources, items, (uint32_t)tried->shared_bytes);
-    return (uint64_t)resident.groups * asked->device->info.processors;
+    if (volume(tried->size) == 0) return 0;
+    return (uint64_t)gw_core_residency(asked, tried).groups * asked->device->info.processors;
 }
 
 static verdict lay_out_grid(const request *asked, attempt *tried)
@@ -123,8 +120,7 @@ static verdict check_residency(const request *asked, attempt *tried)
 {
     const gw_device *const device = asked->device;
     const uint64_t items = volume(tried->size);
-    if (items == 0 || asked->keeps_groups_apart || !gw_variant_grid(asked->kernel, tried->variant))
-        return ACCEPTED;
+    if (items == 0 || !gw_core_is_cooperative(asked, tried->variant)) return ACCEPTED;
     tried->most_groups = min64(UINT32_MAX, device->info.max_items_per_dispatch) / items;
     if (gw_core_acts_as_gpu(device))
         tried->most_groups = min64(tried->most_groups, groups_that_fill(asked, tried));

@@ -63,3 +63,11 @@ TEST(all_of_a_gpus_shared_memory_can_be_used)
     CHECK_OK(gw_queue_wait(queue));
     CHECK_EQ(out, words);
 }
+
+TEST(on_amd_a_cooperative_grid_keeps_to_hips_own_model_of_occupancy)
+{
+    const gw_launch launch = {.group_size = GW_DIM(256), .flags = GW_FILL_DEVICE};
+    CHECK_EQ(plan_of(&meet_kernel, device_named("cpu,like=mi100"), launch).max_cooperative_groups, 8 * 120);
+    const gw_launch with_shared = {.group_size = GW_DIM(256), .shared_bytes = 20000, .flags = GW_FILL_DEVICE};
+    CHECK_EQ(plan_of(&meet_kernel, device_named("cpu,like=rx6900xt"), with_shared).num_groups[0], 3 * 40);
+}

@@ -21,3 +21,8 @@ GW_KERNEL void last_shared_word(unsigned words, unsigned *out)
     gw_barrier();
     if (gw_local_id(0) == 1) *out = shared[words - 1];
 }
+
+GW_KERNEL GW_COOPERATIVE void meet(void)
+{
+    gw_sync(gw_this_grid());
+}

@@ -270,14 +270,19 @@ GW_FUNC bool gw_impl_await_groups()
     }
 }
 
+/* All items clear the answer, as the one that gives it may be gone. */
 GW_FUNC void gw_impl_grid_barrier()
 {
     __shared__ unsigned gw_impl_is_met;
+    gw_impl_is_met = false;
     gw_impl_barrier();
     if (gw_impl_thread(1) == 0) gw_impl_is_met = gw_impl_await_groups();
     gw_impl_barrier();
-    if (!gw_impl_is_met)
-        gw_impl_assert_failed("a group returned while others wait at a grid barrier", "gridwork/kernel.h", 0);
+    const bool is_met = gw_impl_is_met;
+    gw_impl_barrier();
+    if (!is_met)
+        gw_impl_assert_failed("a group's first item returned while others wait at a grid barrier",
+                              "gridwork/kernel.h", 0);
 }
 
 #endif
