@@ -66,7 +66,7 @@ static const gw_variant *counterpart(const gw_module *module, const gw_kernel *k
     return NULL;
 }
 
-static const gw_kernel *merge_kernel(const gw_kernel *kernel, const gw_module *merged,
+static const gw_kernel *merge_kernel(const gw_kernel *kernel, const gw_module *merged, gw_grid_code *grids,
                                      const gw_module *const *gpus, size_t gpu_count)
 {
     gw_variant *variants = allocate(kernel->variant_count, sizeof *variants);
@@ -74,6 +74,8 @@ static const gw_kernel *merge_kernel(const gw_kernel *kernel, const gw_module *m
         gw_resources *resources = allocate(merged->image_count, sizeof *resources);
         variants[v] = kernel->variants[v];
         variants[v].image_resources = resources;
+        const gw_grid_code *const grid = gw_variant_grid(kernel, &kernel->variants[v]);
+        if (grid) grids[grid - kernel->module->grids].variant = &variants[v];
         for (size_t g = 0; g < gpu_count; g++) {
             const gw_variant *theirs = counterpart(gpus[g], kernel, &variants[v]);
             if (!theirs) fail("%s is not the same kernel on every target", kernel->name);
@@ -95,14 +97,20 @@ static const gw_module *merge(const gw_module *cpu, const gw_module *const *gpus
     for (size_t g = 0; g < gpu_count; g++)
         for (uint32_t i = 0; i < gpus[g]->image_count; i++) *APPEND(images, image_count) = gpus[g]->images[i];
 
+    gw_grid_code *grids = NULL;
+    size_t grid_count = 0;
+    for (const gw_grid_code *row = cpu->grids; row->variant; row++) *APPEND(grids, grid_count) = *row;
+    APPEND(grids, grid_count)->variant = NULL;
+
     gw_module *merged = allocate(1, sizeof *merged);
     const gw_kernel **kernels = allocate(cpu->kernel_count, sizeof(gw_kernel *));
     *merged = *cpu;
     merged->images = images;
     merged->image_count = (uint32_t)image_count;
     merged->kernels = kernels;
+    merged->grids = grids;
     for (uint32_t k = 0; k < cpu->kernel_count; k++)
-        kernels[k] = merge_kernel(cpu->kernels[k], merged, gpus, gpu_count);
+        kernels[k] = merge_kernel(cpu->kernels[k], merged, grids, gpus, gpu_count);
     return merged;
 }
 

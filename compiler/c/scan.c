@@ -306,7 +306,7 @@ static void check_prototype(const scan *file, const kernel_syntax *prototype)
     for (size_t i = 0; i < file->kernel_count; i++) {
         const kernel *const defined = &file->kernels[i];
         if (!token_is(name, defined->name)) continue;
-        if (prototype->attribute_count &&
+        if (*attribute_text(prototype) &&
             strcmp(attribute_text(prototype), attribute_text(defined->syntax)) != 0)
             fail_at(name->where,
                     "this prototype of '%s' has other limits or parameters than its definition at %s:%u",

@@ -31,7 +31,7 @@ TEST(any_team_runs_each_group_once)
     }
 }
 
-TEST(any_team_runs_each_group_once_in_a_graph_and_in_each_phase_of_a_grid)
+TEST(any_team_runs_graphs_and_grids_also_inside_a_parallel_region)
 {
     enum { GROUP_COUNT = 23, PHASES = 40, REPEATS = 5 };
     const char *const devices[] = {"cpu", "cpu,threads=7", "cpu,threads=3,engine=scalar"};
