@@ -27,7 +27,6 @@ typedef struct grid {
     /* On the vector engine, each group has scratch and dynamic shared memory of its own. */
     const gw_vector_code *code;
     char *memory;
-    size_t stride;
 
     /* The groups of a phase all wait, or all end. */
     _Alignas(64) atomic_bool has_waiting;
@@ -70,20 +69,27 @@ static size_t group_stride(const gw_vector_code *code, const gw_geometry *geomet
     return ((bytes / GW_CPU_SHARED_PADDING + 2) | 1) * GW_CPU_SHARED_PADDING;
 }
 
+static uint32_t *barrier_of(const grid *self, uint64_t group)
+{
+    return (void *)(self->memory + group * self->shared.stride);
+}
+
 static void run_vector_groups(const void *context, const gw_geometry *geometry, uint64_t first, uint64_t end,
                               void *scratch, void *dynamic_shared, gw_cpu_fault *fault, uint32_t thread_items)
 {
     (void)scratch, (void)dynamic_shared, (void)fault;
     grid *const self = (grid *)context;
-    const size_t dynamic_offset = dynamic_shared_offset(self->code);
-    for (uint64_t group = first; group < end; group++) {
-        char *const own = self->memory + group * self->stride;
-        uint32_t *const barrier = (void *)own;
-        if (!self->has_begun) *barrier = 0;
-        self->code->run(self->arguments, geometry, group, group + 1, own, own + dynamic_offset,
-                        &self->shared.fault, thread_items);
-        note_outcome(self, group, *barrier != 0);
-    }
+    for (uint64_t group = first; !self->has_begun && group < end; group++) *barrier_of(self, group) = 0;
+    char *const own = self->memory + first * self->shared.stride;
+    self->code->run(self->arguments, geometry, first, end, own, own + dynamic_shared_offset(self->code),
+                    &self->shared.fault, thread_items);
+    uint64_t waiting = 0;
+    for (uint64_t group = first; group < end; group++)
+        if (*barrier_of(self, group))
+            waiting++;
+        else
+            note_outcome(self, group, false);
+    if (waiting > 0) note_outcome(self, first, true);
 }
 
 bool gw_cpu_load_grid(gw_backend_kernel *kernel)
@@ -99,7 +105,7 @@ bool gw_cpu_load_grid(gw_backend_kernel *kernel)
 static bool run_vector_phase(void *context)
 {
     grid *const self = context;
-    const uint32_t barrier = self->has_begun ? *(const uint32_t *)(void *)self->memory : 0;
+    const uint32_t barrier = self->has_begun ? *barrier_of(self, 0) : 0;
     atomic_store_explicit(&self->has_waiting, false, memory_order_relaxed);
     const gw_status status = gw_cpu_run_kernel(&self->kernel->phases[barrier % PHASE_KINDS], self->geometry,
                                                self, self->threads, self->fixed);
@@ -250,11 +256,11 @@ gw_status gw_cpu_run_grid(gw_backend_kernel *kernel, const gw_geometry *geometry
                  .threads = threads,
                  .fixed = fixed,
                  .code = vector_code(kernel, geometry)};
-    self.stride = self.code ? group_stride(self.code, geometry) : 0;
+    self.shared.stride = self.code ? group_stride(self.code, geometry) : 0;
     self.memory =
-        gw_cpu_thread_grid(self.groups * self.stride + GW_GRID_WORDS(self.groups) * sizeof(uint64_t));
+        gw_cpu_thread_grid(self.groups * self.shared.stride + GW_GRID_WORDS(self.groups) * sizeof(uint64_t));
     if (!self.memory) return gw_cpu_fail_kernel(kernel, GW_ERROR_MEMORY, gw_last_error());
-    self.shared.words = (void *)(self.memory + self.groups * self.stride);
+    self.shared.words = (void *)(self.memory + self.groups * self.shared.stride);
     if (self.code)
         gw_cpu_keep_team(run_vector_phase, &self);
     else

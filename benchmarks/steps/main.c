@@ -1,11 +1,12 @@
 /* Times the ways to run many dependent steps on the device that GW_DEVICE names: launches, a graph of them,
  * and one cooperative kernel. The ways take turns, and each figure is a median, from the first call to the
- * wait. */
+ * wait. With --full, it runs the device's largest grids instead, and gives the process's peak memory. */
 #include "clock.h"
 #include "example.h"
 #include "steps.gw.h"
 
 #include <string.h>
+#include <sys/resource.h>
 
 enum { GROUP = 256, GRAPH_STEPS = 30, GRID_STEPS = 200, ROUNDS = 101 };
 
@@ -45,8 +46,10 @@ static int compare_times(const void *left, const void *right)
 
 static void compare(gw_queue *queue, way rival, unsigned groups, unsigned count)
 {
-    rod work = {
-        queue, {.num_groups = GW_DIM(groups)}, count, .steps = rival == GRAPH ? GRAPH_STEPS : GRID_STEPS};
+    rod work = {queue,
+                {.num_groups = GW_DIM(groups), .params = count > groups * GROUP ? "LOOPS=1" : "LOOPS=0"},
+                count,
+                .steps = rival == GRAPH ? GRAPH_STEPS : GRID_STEPS};
     float *const start = host_array(count + 2, sizeof *start);
     for (unsigned i = 0; i < count + 2; i++) start[i] = 2 + random_float();
     for (int i = 0; i < 2; i++) work.sides[i] = device_array(queue, count + 2, sizeof *start);
@@ -74,9 +77,33 @@ static void compare(gw_queue *queue, way rival, unsigned groups, unsigned count)
     free(start), free(want), free(got);
 }
 
-int main(void)
+static void run_full_grids(gw_queue *queue)
 {
-    gw_queue *const plain = open_queue();
+    enum { SHARED_BYTES_PER_ITEM = 64, REDUCTIONS = 3 };
+    puts("| Groups | Items in each | Seconds | Peak MiB so far |\n|--:|--:|--:|--:|");
+    for (unsigned size = 512; size >= 32; size /= 4) {
+        const gw_launch launch = {.group_size = GW_DIM(size),
+                                  .shared_bytes_per_item = SHARED_BYTES_PER_ITEM,
+                                  .flags = GW_FILL_DEVICE};
+        gw_plan plan;
+        must(gw_plan_launch(&hold_data_kernel, gw_queue_device(queue), launch, &plan));
+        unsigned *const held = device_array(queue, plan.global_size[0], sizeof *held);
+        const double before = clock_seconds();
+        hold_data_launch(queue, launch, held, REDUCTIONS);
+        unsigned *const got = download(queue, held, plan.global_size[0], sizeof *held);
+        const double seconds = clock_seconds() - before;
+        for (size_t i = 0; i < plan.global_size[0]; i++)
+            if (got[i] != 1) fail("an item lost its data");
+        struct rusage used;
+        getrusage(RUSAGE_SELF, &used);
+        printf("| %u | %u | %.3f | %ld |\n", plan.num_groups[0], size, seconds, used.ru_maxrss / 1024);
+        gw_free(held);
+        free(got);
+    }
+}
+
+static void compare_all(gw_queue *plain)
+{
     gw_queue *const async = gw_queue_create(gw_queue_device(plain), &(gw_queue_options){.async = true});
     gw_plan full;
     must(gw_plan_launch(&all_steps_kernel, gw_queue_device(plain), (gw_launch){.flags = GW_FILL_DEVICE},
@@ -92,5 +119,12 @@ int main(void)
     puts("\n| Groups | Elements | 30 launches, async | Their graph | Speed-up |\n|--:|--:|--:|--:|--:|");
     for (unsigned groups = 1; groups <= 256; groups *= 4) compare(async, GRAPH, groups, groups * GROUP);
     must(gw_queue_destroy(async));
-    return gw_queue_destroy(plain) != GW_OK;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 2 || (argc == 2 && strcmp(argv[1], "--full") != 0)) fail("the only option is --full");
+    gw_queue *const queue = open_queue();
+    (argc == 2 ? run_full_grids : compare_all)(queue);
+    return gw_queue_destroy(queue) != GW_OK;
 }

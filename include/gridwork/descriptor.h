@@ -51,15 +51,16 @@ typedef struct gw_cpu_fault {
 typedef struct gw_cpu_grid {
     gw_cpu_fault fault;
     uint64_t *words; /* NULL where the groups are not resident together */
+    uint64_t stride; /* from one group's scratch and dynamic shared memory to the next's, in vector code */
 } gw_cpu_grid;
 
 /* Runs groups [first, end) of a dispatch, counted x fastest, on the calling thread. `scratch` and
  * `dynamic_shared` belong to that thread, are 256-byte aligned and need not be cleared. `thread_items` is
  * roughly how many of the dispatch's items each thread gets, and guides the use of caches.
  *
- * Where the variant has a gw_grid_code, `scratch` starts with a uint32_t that is 0 to start a group. A group
- * that reaches a grid barrier sets it and returns, and goes on in a call with the same memory, on any thread.
- * One that ends leaves a 0. */
+ * Where the variant has a gw_grid_code, each group's scratch starts with a uint32_t that is 0 to start it. A
+ * group that reaches a grid barrier sets it and returns, and goes on in a call with the same memory, on any
+ * thread. One that ends leaves a 0. */
 typedef void gw_vector_function(const void *arguments, const gw_geometry *geometry, uint64_t first,
                                 uint64_t end, void *scratch, void *dynamic_shared, gw_cpu_fault *fault,
                                 uint32_t thread_items);

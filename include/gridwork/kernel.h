@@ -72,7 +72,7 @@ typedef struct gw_impl_set gw_group;
 
 /* All items of a GW_COOPERATIVE kernel's launch, ranked group by group. It has gw_sync, gw_any, gw_all,
  * gw_broadcast and gw_reduce, each of which orders memory across the launch. Groups wait for one another only
- * there, and not by spinning. Each group's first item must come to gw_sync, or else the launch fails. */
+ * there, and not by spinning. Each group's first item must come to gw_sync, or else the launch can fail. */
 #if defined(__cplusplus) && defined(GW_IMPL_PORTED) && !defined(GW_IMPL_TARGET_NEUTRAL)
 gw_group gw_this_grid() = delete; /* it takes a .gw.c file, or a whole program */
 #else

@@ -62,32 +62,43 @@ static LLVMValueRef real_extent(const ir *m, LLVMValueRef geometry, LLVMValueRef
                           m->i32, "");
 }
 
-static LLVMValueRef aligned_scratch(const ir *m, LLVMValueRef entry, uint64_t alignment)
+static LLVMValueRef aligned_scratch(const ir *m, LLVMValueRef scratch, uint64_t alignment)
 {
-    LLVMValueRef scratch = LLVMGetParam(entry, ENTRY_SCRATCH);
     LLVMValueRef short_by = LLVMBuildNeg(m->builder, LLVMBuildPtrToInt(m->builder, scratch, m->i64, ""), "");
     LLVMValueRef lacking_bits = ir_int(m->i64, (int64_t)alignment - SCRATCH_ALIGNMENT);
     return ir_offset(m, scratch, LLVMBuildAnd(m->builder, short_by, lacking_bits, ""));
 }
 
+/* The groups of a cooperative kernel each have their own. */
+static LLVMValueRef memory_of(const ir *m, const build *code, unsigned parameter, LLVMValueRef group)
+{
+    LLVMValueRef entry = code->entry, memory = LLVMGetParam(entry, parameter);
+    if (!code->flow->unit->kernel->is_cooperative) return memory;
+    LLVMValueRef stride =
+        ir_load(m, m->i64, ir_offset_by(m, LLVMGetParam(entry, ENTRY_FAULT), offsetof(gw_cpu_grid, stride)),
+                sizeof(uint64_t));
+    LLVMValueRef earlier = LLVMBuildSub(m->builder, group, LLVMGetParam(entry, ENTRY_FIRST), "");
+    return ir_offset(m, memory, LLVMBuildMul(m->builder, earlier, stride, ""));
+}
+
 /* `place` is the first group's within the dispatch, and `joined` counts the groups of a strip. */
-static void run_group(const ir *m, const build *code, LLVMValueRef entry, const LLVMValueRef *place,
-                      LLVMValueRef joined)
+static void run_group(const ir *m, const build *code, LLVMValueRef entry, LLVMValueRef group,
+                      const LLVMValueRef *place, LLVMValueRef joined)
 {
     const scratch_plan plan = plan_scratch(code);
     LLVMValueRef geometry = LLVMGetParam(entry, ENTRY_GEOMETRY),
-                 scratch = aligned_scratch(m, entry, plan.alignment);
+                 own = memory_of(m, code, ENTRY_SCRATCH, group),
+                 scratch = aligned_scratch(m, own, plan.alignment);
     LLVMValueRef arguments[PARAMETER_COUNT] = {
         [PARAMETER_ARGUMENTS] = LLVMGetParam(entry, ENTRY_ARGUMENTS),
         [PARAMETER_GEOMETRY] = geometry,
         [PARAMETER_STATIC_SHARED] = ir_offset_by(m, scratch, (int64_t)plan.shared_offset),
         [PARAMETER_CONTEXT] = ir_offset_by(m, scratch, (int64_t)plan.context_offset),
         [PARAMETER_PRIVATE] = ir_offset_by(m, scratch, (int64_t)plan.private_offset),
-        [PARAMETER_DYNAMIC_SHARED] = LLVMGetParam(entry, ENTRY_DYNAMIC_SHARED),
+        [PARAMETER_DYNAMIC_SHARED] = memory_of(m, code, ENTRY_DYNAMIC_SHARED, group),
         [PARAMETER_FAULT] = LLVMGetParam(entry, ENTRY_FAULT),
         [PARAMETER_THREAD_ITEMS] = LLVMGetParam(entry, ENTRY_THREAD_ITEMS)};
-    LLVMValueRef first_node =
-        code->flow->unit->kernel->is_cooperative ? LLVMGetParam(entry, ENTRY_SCRATCH) : NULL;
+    LLVMValueRef first_node = code->flow->unit->kernel->is_cooperative ? own : NULL;
     arguments[PARAMETER_FIRST_NODE] =
         first_node ? ir_load(m, m->i32, first_node, sizeof(uint32_t)) : ir_int(m->i32, 0);
     for (unsigned axis = 0; axis < 3; axis++) {
@@ -157,7 +168,7 @@ static void walk_groups(const ir *m, const build *code, LLVMValueRef entry)
         joined =
             ir_binary_intrinsic(m, "llvm.umin", most, ir_binary_intrinsic(m, "llvm.umin", in_row, in_range));
     }
-    run_group(m, code, entry, place, joined);
+    run_group(m, code, entry, group, place, joined);
     LLVMValueRef carry = joined;
     for (unsigned axis = 0; axis < 3; axis++) {
         LLVMValueRef next = LLVMBuildAdd(b, place[axis], LLVMBuildIntCast2(b, carry, m->i32, false, ""), "");
