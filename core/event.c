@@ -44,8 +44,10 @@ gw_status gw_event_record(gw_queue *queue, gw_event *event)
 {
     if (!queue) return gw_core_null("gw_event_record", "the queue");
     gw_status status = gw_core_queue_begin(queue);
+    /* It leads other queues into the recording, even a failed one, so that their work does not run. */
+    const bool is_in_graph = status == GW_OK && queue->recording;
     if (status == GW_OK) status = gw_core_queue_end(queue, record(queue, event));
-    if (event && event->device == queue->device) event->failure = queue->recording ? GW_OK : status;
+    if (event && event->device == queue->device) event->failure = is_in_graph ? GW_OK : status;
     return status;
 }
 

@@ -170,6 +170,23 @@ TEST(a_failed_assert_in_a_graph_fails_the_queue_that_replayed_it)
     }
 }
 
+TEST(a_branch_does_not_run_when_earlier_work_fails_during_the_recording)
+{
+    gw_queue *const first = new_queue(true), *const side = new_queue(true);
+    gw_event *const baton = new_event();
+    uint32_t *const line = device_zeros(sizeof *line), *const numbers = device_zeros(BYTES);
+    (void)assert_not_chosen_launch(first, LAUNCH(.global_size = GW_DIM(100)), 7, line, device_zeros(BYTES));
+    (void)gw_graph_begin(first);
+    gw_free(gw_alloc(gw_queue_device(first), 1)); /* waits for the launch */
+    (void)gw_event_record(first, baton);
+    (void)gw_queue_wait_event(side, baton);
+    CHECK(append(side, 9, numbers) != GW_OK);
+    CHECK(!gw_graph_end(first));
+    CHECK_FAILS(gw_queue_wait(first), GW_ERROR_KERNEL, "item != chosen");
+    (void)gw_queue_wait(side);
+    check_all_are(numbers, 0);
+}
+
 TEST(what_cannot_be_recorded_fails_the_graph_and_not_the_queues)
 {
     static const char *const causes[] = {"gw_queue_wait cannot", "gw_queue_status cannot",
