@@ -47,6 +47,7 @@ struct gw_queue {
     recording *_Atomic recording;
     LIST_ENTRY(gw_queue) among_recording;
     uint32_t lane;
+    uint32_t first_lent_lane, lent_lanes; /* for the branches of the graphs that it launches */
 
     /* These change under the lock of the list of queues. */
     LIST_ENTRY(gw_queue) among_all, among_busy;

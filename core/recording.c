@@ -74,7 +74,8 @@ static gw_status note_memory(script *calls, const command *work)
     reach found = {0};
     gw_status status = gw_core_reach_arguments(kernel, work->launch.arguments, &found);
     for (size_t i = 0; i < found.count && status == GW_OK; i++)
-        status = note_pointer(calls, found.pointers[i].address, kernel->name);
+        if (!work->launch.plan->is_of_whole_program || !strchr(found.pointers[i].name, '.'))
+            status = note_pointer(calls, found.pointers[i].address, kernel->name);
     gw_core_reach_end(&found);
     return status;
 }
@@ -148,6 +149,7 @@ static void join(recording *open, gw_queue *queue)
 {
     LIST_INSERT_HEAD(&open->queues, queue, among_recording);
     queue->lane = open->calls.lane_count++;
+    queue->lent_lanes = 0;
     queue->recording = open;
 }
 
@@ -229,18 +231,24 @@ gw_status gw_core_end_recording(gw_queue *queue, script *calls)
     return status != GW_OK ? status : check_joins(calls);
 }
 
-static gw_status splice(const gw_queue *queue, const script *calls)
+/* A graph's branches end with it, so the queue's next graph can have the same lanes. */
+static gw_status splice(gw_queue *queue, const script *calls)
 {
     script *const into = &queue->recording->calls;
+    if (queue->lent_lanes < calls->lane_count - 1) {
+        queue->first_lent_lane = into->lane_count;
+        queue->lent_lanes = calls->lane_count - 1;
+        into->lane_count += queue->lent_lanes;
+    }
     gw_status status = recall(queue->recording);
     for (size_t i = 0; i < calls->step_count && status == GW_OK; i++) {
         const graph_step *const each = &calls->steps[i];
-        status = add_step(into, &each->work, each->lane ? into->lane_count + each->lane - 1 : queue->lane,
-                          into->mark_count + each->mark);
+        status =
+            add_step(into, &each->work, each->lane ? queue->first_lent_lane + each->lane - 1 : queue->lane,
+                     into->mark_count + each->mark);
     }
     for (size_t i = 0; i < calls->memory_count && status == GW_OK; i++)
         status = add_use(into, calls->memory[i]);
-    into->lane_count += calls->lane_count - 1;
     into->mark_count += calls->mark_count;
     return status;
 }

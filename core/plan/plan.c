@@ -36,6 +36,7 @@ void gw_core_split(const request *asked, const attempt *accepted, launch_plan *p
     plan->variant = accepted->variant;
     plan->loaded = accepted->loaded;
     plan->is_cooperative = accepted->most_groups > 0;
+    plan->is_of_whole_program = asked->is_of_whole_program;
     plan->dispatches = gw_core_count_dispatches(info, accepted, box);
     for (int axis = 0; axis < 3; axis++) {
         plan->geometry.global_size[axis] = accepted->total[axis];

@@ -15,7 +15,7 @@ typedef struct request {
     bool has_groups, has_total, has_size;
     bool rounds_up; /* the total is a min_global_size */
     bool fills_device, best_occupancy;
-    bool keeps_groups_apart;
+    bool keeps_groups_apart, is_of_whole_program;
     uint64_t shared_bytes, shared_bytes_per_item;
     uint64_t variants; /* a bit for each that agrees with `params` */
 } request;
@@ -62,7 +62,7 @@ typedef struct launch_plan {
     const loaded_variant *loaded;
     uint64_t dispatches;  /* 0 for an empty launch */
     gw_geometry geometry; /* of the first, than which none is larger */
-    bool is_cooperative;
+    bool is_cooperative, is_of_whole_program;
 } launch_plan;
 
 gw_status gw_core_read_request(const char *call, const gw_kernel *kernel, gw_device *device,

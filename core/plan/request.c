@@ -77,7 +77,7 @@ gw_status gw_core_read_request(const char *call, const gw_kernel *kernel, gw_dev
         if (status != GW_OK) return status;
         launch = &known;
     }
-    if (launch->flags & ~(uint64_t)(GW_FILL_DEVICE | GW_BEST_OCCUPANCY | GW_IMPL_GROUPS_APART))
+    if (launch->flags & ~(GW_FILL_DEVICE | GW_BEST_OCCUPANCY | GW_IMPL_GROUPS_APART | GW_IMPL_WHOLE_PROGRAM))
         return gw_fail(GW_ERROR_INVALID,
                        "%s: flags 0x%" PRIx64 " has more than GW_FILL_DEVICE and GW_BEST_OCCUPANCY",
                        kernel->name, launch->flags);
@@ -87,6 +87,7 @@ gw_status gw_core_read_request(const char *call, const gw_kernel *kernel, gw_dev
     asked->fills_device = launch->flags & GW_FILL_DEVICE;
     asked->best_occupancy = launch->flags & (GW_FILL_DEVICE | GW_BEST_OCCUPANCY);
     asked->keeps_groups_apart = launch->flags & GW_IMPL_GROUPS_APART;
+    asked->is_of_whole_program = launch->flags & GW_IMPL_WHOLE_PROGRAM;
     asked->shared_bytes = launch->shared_bytes;
     asked->shared_bytes_per_item = launch->shared_bytes_per_item;
     bool exact;

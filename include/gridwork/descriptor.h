@@ -272,8 +272,9 @@ static inline const gw_grid_code *gw_variant_grid(const struct gw_kernel *kernel
     return grid->variant ? grid : NULL;
 }
 
-/* For gw_launch.flags, where CUDA launches such a kernel as any other. A grid barrier then fails the launch.
- */
+/* For gw_launch.flags. CUDA may launch such a kernel as any other, and a grid barrier then fails it. */
 #define GW_IMPL_GROUPS_APART (UINT64_C(1) << 63)
+/* CUDA lets a graph outlive memory that a struct argument points to, if the kernel leaves that alone. */
+#define GW_IMPL_WHOLE_PROGRAM (UINT64_C(1) << 62)
 
 #endif

@@ -78,6 +78,34 @@ DOUBLE_TEST(a_branch_starts_at_its_fork_and_ends_before_its_join)
     CHECK_OK(gw_event_destroy(event));
 }
 
+DOUBLE_TEST(graphs_that_follow_each_other_in_a_graph_share_their_branches)
+{
+    gw_queue *const queue = open_queue(tested->backend), *const branch = open_queue(tested->backend);
+    gw_event *const event = gw_event_create(gw_queue_device(queue));
+    char *const data = gw_alloc(gw_queue_device(queue), 1);
+    enum { ONE_STEP, SPELT_OUT, NESTED, WAYS, STEPS = 9 };
+    gw_graph *graphs[WAYS];
+    size_t calls[WAYS];
+    for (int way = 0; way < WAYS; way++) {
+        CHECK_OK(gw_graph_begin(queue));
+        for (int step = 0; way == NESTED && step < STEPS; step++)
+            CHECK_OK(gw_graph_launch(queue, graphs[ONE_STEP]));
+        for (int step = 0; way != NESTED && step < (way == ONE_STEP ? 1 : STEPS); step++) {
+            CHECK_OK(gw_event_record(queue, event));
+            CHECK_OK(gw_queue_wait_event(branch, event));
+            CHECK_OK(gw_fill(branch, data, 'b', 1));
+            CHECK_OK(gw_event_record(branch, event));
+            CHECK_OK(gw_queue_wait_event(queue, event));
+        }
+        const size_t before = fake->calls;
+        graphs[way] = end_graph(queue);
+        calls[way] = fake->calls - before;
+    }
+    CHECK_EQ(calls[NESTED], calls[SPELT_OUT]);
+    for (int way = 0; way < WAYS; way++) CHECK_OK(gw_graph_destroy(graphs[way]));
+    CHECK_OK(gw_event_destroy(event));
+}
+
 static gw_graph *record_assert(gw_queue *queue)
 {
     CHECK_OK(gw_graph_begin(queue));

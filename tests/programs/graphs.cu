@@ -38,6 +38,22 @@ __global__ void add(int amount)
     atomicAdd(&total, amount);
 }
 
+struct job {
+    int amount;
+    void *unused;
+};
+
+__device__ void add_rank(cooperative_groups::thread_group group, int amount)
+{
+    atomicAdd(&total, group.thread_rank() == group.size() - 1 ? amount * group.size() : 0);
+}
+
+/* Its grid never syncs, so any launch will do. */
+__global__ void run_job(job work)
+{
+    add_rank(cooperative_groups::this_grid(), work.amount);
+}
+
 __global__ void decide(cudaGraphConditionalHandle handle, int limit)
 {
     cudaGraphSetConditional(handle, total < limit);
@@ -125,6 +141,22 @@ static void test_branches()
     EXPECT(nodes == 4 && edges == 4 && take_total() == 0);
     start = 1000;
     EXPECT(run_twice(graph) == 1111);
+}
+
+static void test_a_freed_pointer_that_nothing_follows()
+{
+    job work = {2};
+    cudaGraphExec_t ready;
+    OK(cudaMalloc(&work.unused, 4));
+    begin();
+    run_job<<<BLOCKS, THREADS, 0, first>>>(work);
+    const cudaGraph_t graph = end();
+    OK(cudaGraphInstantiate(&ready, graph, 0));
+    OK(cudaFree(work.unused));
+    OK(cudaGraphLaunch(ready, first));
+    EXPECT(take_total() == 2 * COUNT);
+    OK(cudaGraphExecDestroy(ready));
+    OK(cudaGraphDestroy(graph));
 }
 
 static void test_rules_of_capture()
@@ -232,6 +264,7 @@ int main()
     OK(cudaEventCreate(&event));
     test_cooperative_launches();
     test_branches();
+    test_a_freed_pointer_that_nothing_follows();
     test_rules_of_capture();
     test_memory_nodes();
     EXPECT(run_conditional(cudaGraphCondTypeIf, 1, 5) == 2001);

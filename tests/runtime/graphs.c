@@ -64,6 +64,18 @@ static void negate_first(void *values)
     *(int *)values *= -1;
 }
 
+TEST(a_launch_is_refused_once_a_pointer_argument_was_freed)
+{
+    int *data;
+    OK(cudaMalloc((void **)&data, BYTES));
+    cudaGraph_t graph = new_graph();
+    add_addition(graph, NULL, data, 1);
+    cudaGraphExec_t ready = instantiate(graph);
+    OK(cudaFree(data));
+    REFUSED(cudaGraphLaunch(ready, NULL), cudaErrorInvalidValue);
+    OK(cudaGraphExecDestroy(ready));
+}
+
 TEST(a_capture_runs_nothing_and_each_replay_reads_host_memory)
 {
     static int registered[ITEMS];

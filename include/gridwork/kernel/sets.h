@@ -93,7 +93,6 @@ GW_FUNC gw_group gw_this_grid(void)
 {
 #ifdef GW_IMPL_TARGET_NEUTRAL
     gw_impl_neutral_use_grid();
-    GW_IMPL_ENFORCE(gw_impl_grid_words() != NULL, "a grid can sync only in a cooperative launch");
 #endif
     const unsigned x = (unsigned)gw_impl_global_size(0), y = (unsigned)gw_impl_global_size(1);
     /* Earlier groups fill whole layers, then rows as deep as this group, then part of its row. */
@@ -190,6 +189,10 @@ GW_FUNC void gw_barrier(void)
 
 GW_FUNC void gw_sync(gw_group set)
 {
+#ifdef GW_IMPL_TARGET_NEUTRAL
+    GW_IMPL_ENFORCE(!GW_IMPL_IS_GRID(set) || gw_impl_grid_words() != NULL,
+                    "a grid can sync only in a cooperative launch");
+#endif
     if (GW_IMPL_IS_GRID(set))
         gw_impl_grid_barrier();
     else if (set.kind == GW_IMPL_GROUP)
