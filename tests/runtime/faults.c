@@ -32,6 +32,8 @@ int main(int count, char **words)
     cudaStreamEndCapture(stream, &graph);
     cudaGraphInstantiate(&ready, graph, 0);
     cudaGraphLaunch(ready, NULL); /* data race: in a graph */
+    cudaGraphExecDestroy(ready);
+    cudaGraphDestroy(graph);
 
     /* The runtime finishes this. */
     add_on(NULL, data, 2);
