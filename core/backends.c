@@ -179,7 +179,8 @@ gw_status gw_core_backend_load(backend *entry)
     if (!module) return gw_fail(GW_ERROR_DRIVER, "the %s backend does not load: %s", entry->name, dlerror());
     const gw_backend *table = dlsym(module, symbol);
     gw_status status = check_table(table, file, symbol);
-    if (status == GW_OK && !(table = bring_up_to_date(table)))
+    if (status == GW_OK) table = bring_up_to_date(table);
+    if (status == GW_OK && !table)
         status = gw_fail(GW_ERROR_MEMORY, "out of host memory while loading the %s backend", entry->name);
     if (status == GW_OK)
         entry->table = table;

@@ -31,9 +31,9 @@ typedef struct dispatch {
     gw_geometry geometry;
     const void *arguments;
     uint32_t thread_items;
-    gw_cpu_grid apart;         /* with no words */
     _Atomic gw_status failure; /* the engine's first; its thread writes `message` */
     char *message;
+    gw_cpu_grid apart; /* with no words */
 } dispatch;
 
 static _Thread_local gw_cpu_pace pace;

@@ -196,13 +196,17 @@ static void run_scalar_part(grid *self, uint64_t workers)
     gw_cpu_scalar_limit_stacks(GW_CPU_STACK_BUDGET);
 }
 
+static uint32_t scalar_threads(const grid *self, uint64_t workers)
+{
+    return workers > 1 && gw_cpu_can_share() ? gw_cpu_sharing_threads(self->threads) : 1;
+}
+
 static void run_scalar(grid *self)
 {
     const uint32_t *const size = self->geometry->group_size;
     const uint64_t with_stacks = GW_CPU_STACK_BUDGET / (size[0] * size[1] * size[2]);
     const uint64_t workers = self->groups < with_stacks ? self->groups : with_stacks;
-    const uint32_t threads = workers > 1 && gw_cpu_can_share() ? gw_cpu_sharing_threads(self->threads) : 1;
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(scalar_threads(self, workers))
     run_scalar_part(self, workers);
 }
 

@@ -40,7 +40,7 @@ typedef struct stored_task {
     _Alignas(256) unsigned char arguments[];
 } stored_task;
 
-enum { LARGEST_TASK_BYTES = sizeof(stored_task) + (GW_MAX_ARGUMENT_BYTES + 255) / 256 * 256 };
+enum { LARGEST_TASK_BYTES = sizeof(stored_task) + ((size_t)GW_MAX_ARGUMENT_BYTES + 255) / 256 * 256 };
 
 /* Starts as zeros. Its tasks run in the order in which they were added. */
 struct gw_backend_graph {

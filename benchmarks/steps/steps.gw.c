@@ -29,7 +29,7 @@ GW_KERNEL GW_COOPERATIVE void hold_data(unsigned *held, unsigned steps)
     const gw_group grid = gw_this_grid();
     const unsigned rank = gw_rank(grid);
     unsigned own[PRIVATE_WORDS], wrong = 0;
-    unsigned *const shared = (unsigned *)gw_dynamic_shared() + gw_local_id(0) * SHARED_WORDS;
+    unsigned *const shared = (unsigned *)gw_dynamic_shared() + (size_t)gw_local_id(0) * SHARED_WORDS;
     for (unsigned i = 0; i < PRIVATE_WORDS; i++) own[i] = shared[i % SHARED_WORDS] = rank + i;
     for (unsigned step = 0; step < steps; step++) {
         const unsigned i = (rank + step) % SHARED_WORDS;

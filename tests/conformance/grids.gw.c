@@ -40,7 +40,8 @@ GW_KERNEL GW_COOPERATIVE void combine_grid(const float *values, int source, floa
     sums[rank] = gw_reduce(grid, values[rank], GW_ADD);
     const int64_t least = gw_reduce(grid, (int64_t)((rank ^ 5) + 1) << 33, GW_MIN);
     const int64_t told = gw_broadcast(grid, (int)rank, source);
-    others[rank] = least + told * 4 + gw_any(grid, rank + 1 == gw_size(grid)) * 2 + gw_all(grid, rank != 40);
+    others[rank] =
+        least + told * 4 + (gw_any(grid, rank + 1 == gw_size(grid)) ? 2 : 0) + gw_all(grid, rank != 40);
 }
 
 /* It would go on for ever. */

@@ -186,7 +186,8 @@ static size_t spell(const char *text, scope s)
         return length;
     }
     static const char barrier[] = "gw_barrier()";
-    if (barrier_number && strncmp(text, barrier, strlen(barrier)) == 0 && barrier_number++ % 3 != 0) {
+    const bool may_widen = barrier_number && strncmp(text, barrier, strlen(barrier)) == 0;
+    if (may_widen && barrier_number++ % 3 != 0) {
         fputs("gw_sync(gw_this_grid())", file);
         return strlen(barrier);
     }

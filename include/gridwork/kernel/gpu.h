@@ -274,7 +274,7 @@ GW_FUNC bool gw_impl_await_groups()
 GW_FUNC void gw_impl_grid_barrier()
 {
     __shared__ unsigned gw_impl_is_met;
-    gw_impl_is_met = false;
+    gw_impl_is_met = false; /* NOLINT(clang-analyzer-deadcode.DeadStores): it is shared */
     gw_impl_barrier();
     if (gw_impl_thread(1) == 0) gw_impl_is_met = gw_impl_await_groups();
     gw_impl_barrier();
