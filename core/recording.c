@@ -73,6 +73,7 @@ static gw_status note_memory(script *calls, const command *work)
     const gw_kernel *const kernel = work->launch.plan->kernel;
     reach found = {0};
     gw_status status = gw_core_reach_arguments(kernel, work->launch.arguments, &found);
+    /* Only a struct's member has a dot in its name; see GW_IMPL_WHOLE_PROGRAM. */
     for (size_t i = 0; i < found.count && status == GW_OK; i++)
         if (!work->launch.plan->is_of_whole_program || !strchr(found.pointers[i].name, '.'))
             status = note_pointer(calls, found.pointers[i].address, kernel->name);

@@ -259,10 +259,10 @@ static void share_out(dispatch *self, gw_backend_kernel *kernel, uint64_t groups
 gw_status gw_cpu_run_kernel(gw_backend_kernel *kernel, const gw_geometry *geometry, const void *arguments,
                             uint32_t threads, bool fixed)
 {
-    const uint32_t *groups = geometry->dispatch_groups, *size = geometry->group_size;
-    const uint64_t group_count = (uint64_t)groups[0] * groups[1] * groups[2];
+    const uint32_t *size = geometry->group_size;
+    const uint64_t groups = group_count(geometry);
     const uint32_t group_items = size[0] * size[1] * size[2];
-    const uint64_t thread_items = group_count * group_items / threads;
+    const uint64_t thread_items = groups * group_items / threads;
     char message[GW_CPU_MESSAGE_BYTES];
     dispatch self = {
         .scalar = kernel->variant->scalar,
@@ -273,7 +273,7 @@ gw_status gw_cpu_run_kernel(gw_backend_kernel *kernel, const gw_geometry *geomet
         .thread_items = thread_items < UINT32_MAX ? (uint32_t)thread_items : UINT32_MAX,
         .message = message,
     };
-    share_out(&self, kernel, group_count, threads, fixed);
+    share_out(&self, kernel, groups, threads, fixed);
     if (!self.apart.fault.failed && self.failure == GW_OK) return GW_OK;
 
     /* An item that failed an assert is also missed at later collectives, so the assert is the cause. */

@@ -212,11 +212,6 @@ static void run_scalar(grid *self)
 
 /* ---- Either ---- */
 
-static uint64_t group_count(const gw_geometry *geometry)
-{
-    return (uint64_t)geometry->num_groups[0] * geometry->num_groups[1] * geometry->num_groups[2];
-}
-
 gw_status gw_cpu_admit_grid(const gw_backend_kernel *kernel, const gw_geometry *geometry)
 {
     /* Estimates: of what an item keeps beside its arrays, and of the pages that a group touches in part. */

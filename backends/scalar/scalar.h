@@ -52,6 +52,12 @@ unsigned gw_cpu_scalar_explain_deadlock(char absent[GW_CPU_ABSENT_BYTES]);
 /* Frees this thread's engine, with its stacks, if all threads together have more than so many. */
 void gw_cpu_scalar_limit_stacks(size_t most);
 
+static inline uint64_t group_count(const gw_geometry *geometry)
+{
+    const uint32_t *const groups = geometry->dispatch_groups;
+    return (uint64_t)groups[0] * groups[1] * groups[2];
+}
+
 static inline bool gw_cpu_is_barrier(gw_scalar_meeting meeting)
 {
     return meeting == GW_MEET_BARRIER || meeting == GW_MEET_FULL_BARRIER || meeting == GW_MEET_GRID;

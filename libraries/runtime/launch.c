@@ -102,11 +102,11 @@ static cudaError_t enqueue(gw_queue *queue, const action *launch, gw_status *sta
 {
     const gw_kernel *const kernel = launch->kernel;
     const struct cudaKernelNodeParams *const asked = &launch->params.kernel;
-    const bool is_apart = !launch->is_cooperative && gw_variant_grid(kernel, kernel->variants);
     const gw_launch shape = {.num_groups = GW_DIM(asked->gridDim.x, asked->gridDim.y, asked->gridDim.z),
                              .group_size = GW_DIM(asked->blockDim.x, asked->blockDim.y, asked->blockDim.z),
                              .shared_bytes = asked->sharedMemBytes,
-                             .flags = GW_IMPL_WHOLE_PROGRAM | (is_apart ? GW_IMPL_GROUPS_APART : 0)};
+                             .flags =
+                                 GW_IMPL_WHOLE_PROGRAM | (launch->is_cooperative ? 0 : GW_IMPL_GROUPS_APART)};
     _Alignas(256) char packed[GW_MAX_ARGUMENT_BYTES];
     memset(packed, 0, kernel->argument_bytes);
     for (uint32_t i = 0; i < kernel->argument_count; i++)

@@ -3,19 +3,8 @@
 #include "launches.gw.h"
 #include "suite.h"
 
-enum { NUMBERS = 3000, BYTES = NUMBERS * sizeof(uint32_t) };
-
-static gw_status append(gw_queue *to, uint32_t digit, uint32_t *numbers)
-{
-    return append_digit_launch(to, LAUNCH(.global_size = GW_DIM(NUMBERS)), digit, numbers);
-}
-
-static void check_all_are(const uint32_t *numbers, uint32_t number)
-{
-    uint32_t *const want = host_zeros(BYTES);
-    for (size_t i = 0; i < NUMBERS; i++) want[i] = number;
-    CHECK_ARRAY(numbers, want);
-}
+enum { NUMBERS = 3000 };
+#include "digits.h"
 
 static void follow(gw_queue *later, gw_queue *earlier, gw_event *baton)
 {

@@ -3,19 +3,8 @@
 #include "suite.h"
 
 /* Long enough that work which wrongly overlaps is likely to show. */
-enum { NUMBERS = 100000, BYTES = NUMBERS * sizeof(uint32_t) };
-
-static gw_status append(gw_queue *to, uint32_t digit, uint32_t *numbers)
-{
-    return append_digit_launch(to, LAUNCH(.global_size = GW_DIM(NUMBERS)), digit, numbers);
-}
-
-static void check_all_are(const uint32_t *numbers, uint32_t number)
-{
-    uint32_t *const want = host_zeros(BYTES);
-    for (size_t i = 0; i < NUMBERS; i++) want[i] = number;
-    CHECK_ARRAY(numbers, want);
-}
+enum { NUMBERS = 100000 };
+#include "digits.h"
 
 TEST(a_queue_runs_its_work_in_order)
 {

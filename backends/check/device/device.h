@@ -195,12 +195,6 @@ typedef struct launch_tally {
     gw_backend_kernel *on_cpu;   /* the cpu backend's own, once it is needed */
 } launch_tally;
 
-static inline uint64_t group_count(const gw_geometry *geometry)
-{
-    const uint32_t *const groups = geometry->dispatch_groups;
-    return (uint64_t)groups[0] * groups[1] * groups[2];
-}
-
 /* ---- watchdog.c ---- */
 
 enum { FIRST_INTERVAL = 1 << 18 };
