@@ -41,7 +41,7 @@ configure_file(${CMAKE_CURRENT_LIST_DIR}/gridwork.pc.in gridwork.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/gridwork.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 add_custom_target(gw_installed)
-foreach(target gridwork gwcc gw_tool conformance_test)
+foreach(target gridwork gwcc gw_algorithms gw_tool conformance_test)
     if(TARGET ${target})
         add_dependencies(gw_installed ${target})
     endif()

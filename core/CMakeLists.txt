@@ -8,7 +8,7 @@ find_package(Threads REQUIRED)
 
 add_library(gridwork
     allocations.c backends.c command.c copy.c device.c device_name.c error.c event.c graph.c kernel.c launch.c
-    loaded.c memory.c queue.c recording.c transfer.c variable.c
+    loaded.c memory.c queue.c recording.c routine.c transfer.c variable.c
     plan/group_size.c plan/limits.c plan/nearest.c plan/occupancy.c plan/plan.c plan/profiles.c plan/queries.c
     plan/refusal.c plan/request.c plan/variants.c
     watch/reach.c watch/snapshot.c watch/trace_events.c watch/trace_file.c watch/trace_queue.c watch/tune.c)

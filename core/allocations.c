@@ -3,6 +3,7 @@
 #include "arithmetic.h"
 #include "fork.h"
 
+#include <gridwork/internal/check_services.h>
 #include <search.h>
 #include <stdlib.h>
 
@@ -45,6 +46,15 @@ uint64_t gw_core_allocation_number(const void *pointer)
     const uint64_t number = entry && !entry->being_freed ? entry->number : 0;
     unlock_table();
     return number;
+}
+
+bool gw_impl_is_scratch(const void *pointer)
+{
+    lock_table();
+    const allocation *const entry = find_locked(pointer, 1);
+    const bool is_scratch = entry && entry->is_scratch;
+    unlock_table();
+    return is_scratch;
 }
 
 uint64_t gw_core_free_count(void)

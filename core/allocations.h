@@ -11,6 +11,7 @@ typedef struct allocation {
     gw_device *device;
     struct allocation *next_held;
     gw_memory_kind kind;
+    bool is_scratch;
     bool being_freed;
     bool used_elsewhere; /* by a queue of other hardware */
 } allocation;

@@ -3,6 +3,8 @@
 #include "arithmetic.h"
 #include "recording.h"
 
+#include <stdlib.h>
+
 /* ---- The backend's calls ---- */
 
 /* Moves to the next box of at most `most` groups, x fastest. */
@@ -42,6 +44,8 @@ gw_status gw_core_issue(const gw_device *device, gw_backend_queue *queue, const 
     case COMMAND_CALL: return table->call(queue, work->call.function, work->call.context);
     case COMMAND_RECORD: return table->record_event(queue, work->event->handle);
     case COMMAND_WAIT: return table->queue_wait_event(queue, work->event->handle);
+    case COMMAND_ENTER:
+    case COMMAND_LEAVE: return GW_OK;
     }
     __builtin_unreachable();
 }
@@ -76,6 +80,12 @@ static gw_status issue_traced(gw_queue *queue, const command *work)
     return gw_core_trace_submitted(queue->trace, gw_core_issue(queue->device, queue->handle, work));
 }
 
+static void end_snapshot(gw_queue *queue, snapshot *shot, gw_status status)
+{
+    gw_core_drain_queue(queue);
+    gw_core_snapshot_after(shot, &queue->snapshots, status != GW_OK ? status : gw_queue_status(queue));
+}
+
 static gw_status launch_with_snapshot(gw_queue *queue, const command *work)
 {
     gw_core_drain_queue(queue);
@@ -89,8 +99,45 @@ static gw_status launch_with_snapshot(gw_queue *queue, const command *work)
     const gw_status status = gw_core_issue(queue->device, queue->handle, work);
     if (!is_wanted) return status;
     if (status != GW_OK) gw_core_save_error(&last_failure);
+    end_snapshot(queue, &shot, status);
+    gw_core_restore_error(&last_failure);
+    return status;
+}
+
+/* Routines that threads recorded on several branches may interleave in a replay, and then count as one. */
+static gw_status enter_routine(gw_queue *queue, const gw_routine *routine)
+{
+    if ((!queue->trace && !queue->snapshots.is_wanted) || queue->watched_routines++ > 0) return GW_OK;
+    if (queue->trace)
+        gw_core_trace_submit(queue->trace,
+                             &(trace_subject){TRACE_LAUNCH, routine->name, .device = queue->device});
+    if (!queue->snapshots.is_wanted) return GW_OK;
     gw_core_drain_queue(queue);
-    gw_core_snapshot_after(&shot, &queue->snapshots, status != GW_OK ? status : gw_queue_status(queue));
+    if (queue->failure != GW_OK) return GW_OK;
+    snapshot *const shot = malloc(sizeof *shot);
+    if (!shot) return gw_fail(GW_ERROR_MEMORY, "%s: out of host memory", routine->name);
+    message last_failure;
+    gw_core_save_error(&last_failure);
+    if (gw_core_snapshot_before_routine(shot, &queue->snapshots, queue->device, routine))
+        queue->routine_shot = shot;
+    else
+        free(shot);
+    gw_core_restore_error(&last_failure);
+    return GW_OK;
+}
+
+/* A failure ends a replay, so no COMMAND_LEAVE follows one. */
+static gw_status leave_routine(gw_queue *queue, gw_status status)
+{
+    if (queue->watched_routines == 0) return status;
+    queue->watched_routines = status == GW_OK ? queue->watched_routines - 1 : 0;
+    if (queue->watched_routines > 0) return GW_OK;
+    message last_failure;
+    gw_core_save_error(&last_failure);
+    if (queue->trace) gw_core_trace_submitted(queue->trace, status);
+    if (queue->routine_shot) end_snapshot(queue, queue->routine_shot, status);
+    free(queue->routine_shot);
+    queue->routine_shot = NULL;
     gw_core_restore_error(&last_failure);
     return status;
 }
@@ -149,7 +196,7 @@ gw_status gw_core_submit(gw_queue *queue, const command *work)
         return status;
     switch (work->kind) {
     case COMMAND_LAUNCH:
-        if (queue->snapshots.is_wanted) return launch_with_snapshot(queue, work);
+        if (queue->snapshots.is_wanted && !queue->watched_routines) return launch_with_snapshot(queue, work);
         break;
     case COMMAND_COPY:
         if (goes_through_host(work->copy)) return copy_through_host(queue, work);
@@ -159,10 +206,16 @@ gw_status gw_core_submit(gw_queue *queue, const command *work)
             return wait_for_other_backend(work->event);
         break;
     case COMMAND_RECORD: return record(queue, work);
+    case COMMAND_ENTER:
+        status = enter_routine(queue, work->enter.routine);
+        return status == GW_OK ? GW_OK : leave_routine(queue, status);
+    case COMMAND_LEAVE: return leave_routine(queue, GW_OK);
     case COMMAND_FILL:
     case COMMAND_CALL: break;
     }
-    return queue->trace ? issue_traced(queue, work) : gw_core_issue(queue->device, queue->handle, work);
+    if (queue->trace && !queue->watched_routines) return issue_traced(queue, work);
+    status = gw_core_issue(queue->device, queue->handle, work);
+    return status == GW_OK ? GW_OK : leave_routine(queue, status);
 }
 
 gw_status gw_queue_call(gw_queue *queue, void (*function)(void *context), void *context)

@@ -24,7 +24,16 @@ static inline gw_status gw_core_refuse_graphs_event(const char *call)
 
 /* Its maker has checked it, and what it points to lasts until it has been submitted. */
 typedef struct command {
-    enum { COMMAND_LAUNCH, COMMAND_COPY, COMMAND_FILL, COMMAND_CALL, COMMAND_RECORD, COMMAND_WAIT } kind;
+    enum {
+        COMMAND_LAUNCH,
+        COMMAND_COPY,
+        COMMAND_FILL,
+        COMMAND_CALL,
+        COMMAND_RECORD,
+        COMMAND_WAIT,
+        COMMAND_ENTER, /* these two lie around a routine's commands, and do nothing on the device */
+        COMMAND_LEAVE
+    } kind;
     union {
         struct {
             const launch_plan *plan;
@@ -40,6 +49,10 @@ typedef struct command {
             void (*function)(void *context);
             void *context;
         } call;
+        struct {
+            const gw_routine *routine;
+            scratch *block; /* or NULL */
+        } enter;
         gw_event *event; /* to record, or a recorded one to wait for */
     };
 } command;

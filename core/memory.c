@@ -3,9 +3,10 @@
 #include "queue.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static gw_status allocate(const char *call, gw_device *device, gw_memory_kind kind, size_t bytes,
-                          void **pointer)
+                          bool is_scratch, void **pointer)
 {
     if (!device) return gw_core_null(call, "the device");
     gw_status status = gw_core_device_usable(device);
@@ -22,8 +23,8 @@ static gw_status allocate(const char *call, gw_device *device, gw_memory_kind ki
     if (status == GW_ERROR_MEMORY && gw_core_drain_holding_queues())
         status = device->table->allocate(device->handle, kind, footprint(bytes), pointer);
     if (status != GW_OK) return gw_core_device_note(device, status);
-    if (gw_core_enter_allocation(
-            (allocation){.start = *pointer, .bytes = bytes, .device = device, .kind = kind})) {
+    if (gw_core_enter_allocation((allocation){
+            .start = *pointer, .bytes = bytes, .device = device, .kind = kind, .is_scratch = is_scratch})) {
         if (gw_core_takes_snapshots()) gw_core_snapshot_clear(device, *pointer, footprint(bytes));
         return GW_OK;
     }
@@ -34,7 +35,7 @@ static gw_status allocate(const char *call, gw_device *device, gw_memory_kind ki
 static void *allocate_or_null(const char *call, gw_device *device, gw_memory_kind kind, size_t bytes)
 {
     void *pointer = NULL;
-    return allocate(call, device, kind, bytes, &pointer) == GW_OK ? pointer : NULL;
+    return allocate(call, device, kind, bytes, false, &pointer) == GW_OK ? pointer : NULL;
 }
 
 void *gw_alloc(gw_device *device, size_t bytes)
@@ -79,4 +80,31 @@ gw_status gw_free_after(gw_queue *queue, void *pointer)
     if (holds_too_much || (!calls->is_gpu && !calls->simulates_gpu && gw_queue_status(queue) == GW_OK))
         gw_core_drain_queue(queue);
     return gw_core_queue_refuse(queue, status);
+}
+
+gw_status gw_core_make_scratch(const char *call, gw_device *device, size_t bytes, scratch **made)
+{
+    void *start = NULL;
+    const gw_status status = allocate("scratch memory", device, GW_MEMORY_DEVICE, bytes, true, &start);
+    if (status != GW_OK) return gw_fail(status, "%s: %s", call, gw_last_error());
+    *made = malloc(sizeof **made);
+    if (!*made) {
+        gw_free(start);
+        return gw_fail(GW_ERROR_MEMORY, "%s: out of host memory", call);
+    }
+    **made = (scratch){start, bytes, 1};
+    return GW_OK;
+}
+
+void gw_core_drop_scratch(scratch *block, gw_queue *only_user)
+{
+    if (!block || --block->holders > 0) return;
+    message earlier;
+    gw_core_save_error(&earlier);
+    if (only_user && !only_user->device->backend->inherited)
+        gw_free_after(only_user, block->start);
+    else
+        gw_free(block->start);
+    gw_core_restore_error(&earlier);
+    free(block);
 }

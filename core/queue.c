@@ -22,7 +22,11 @@ static void unlock_list(void)
 
 static void init_locks(gw_queue *queue)
 {
-    pthread_mutex_init(&queue->submit_lock, NULL);
+    pthread_mutexattr_t recursive;
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&queue->submit_lock, &recursive);
+    pthread_mutexattr_destroy(&recursive);
     pthread_mutex_init(&queue->wait_lock, NULL);
     pthread_mutex_init(&queue->failure_lock, NULL);
 }
@@ -217,6 +221,7 @@ gw_status gw_queue_destroy(gw_queue *queue)
 {
     if (!queue) return GW_OK;
     if (queue->recording) gw_core_leave_recording(queue);
+    gw_core_drop_scratch(queue->scratch, queue);
     gw_status status = gw_queue_wait(queue);
     delist(queue);
     for (gw_queue *branch = queue->branches, *next; branch; branch = next) {
@@ -356,6 +361,7 @@ static void renew_locks(void)
     for (gw_queue *queue = LIST_FIRST(&queues); queue; queue = LIST_NEXT(queue, among_all)) {
         init_locks(queue);
         queue->visitors = 0;
+        queue->is_in_routine = false;
         /* Another thread may have been writing one. */
         for (size_t i = 0; i < REMEMBERED_PLANS; i++) queue->plans[i].kernel = NULL;
     }

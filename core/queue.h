@@ -2,6 +2,7 @@
 #define GW_CORE_QUEUE_H
 
 #include "allocations.h"
+#include "scratch.h"
 #include "watch/snapshot.h"
 #include "watch/trace.h"
 
@@ -26,7 +27,7 @@ struct gw_queue {
     gw_backend_queue *handle;
     queue_trace *trace; /* NULL unless GW_TRACE is set */
     snapshot_link snapshots;
-    pthread_mutex_t submit_lock;
+    pthread_mutex_t submit_lock; /* recursive, as a routine holds it around its own calls */
     /* A backend reports a failure once. Whoever may receive it holds one of these two until it is kept, so
      * that it cannot slip past a gw_queue_wait on another thread. */
     pthread_mutex_t wait_lock;
@@ -36,6 +37,12 @@ struct gw_queue {
 
     held_memory held;
     remembered_plan plans[REMEMBERED_PLANS]; /* by the kernel's address, under submit_lock */
+
+    /* These change under submit_lock. */
+    scratch *scratch; /* or NULL */
+    bool is_in_routine;
+    uint32_t watched_routines; /* entered and not left, while a trace or snapshots look on */
+    snapshot *routine_shot;    /* or NULL */
 
     _Atomic uint64_t submissions; /* that have ended */
 

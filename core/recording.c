@@ -41,7 +41,11 @@ static gw_status out_of_memory(void)
 
 void gw_core_free_script(script *calls)
 {
-    for (size_t i = 0; i < calls->step_count; i++) free(calls->steps[i].owned);
+    for (size_t i = 0; i < calls->step_count; i++) {
+        const graph_step *const each = &calls->steps[i];
+        if (each->work.kind == COMMAND_ENTER) gw_core_drop_scratch(each->work.enter.block, NULL);
+        free(each->owned);
+    }
     free(calls->steps);
     free(calls->memory);
     *calls = (script){0};
@@ -68,6 +72,14 @@ static gw_status note_memory(script *calls, const command *work)
     if (work->kind == COMMAND_COPY) {
         const gw_status status = note_pointer(calls, work->copy->to.start, "a copy");
         return status != GW_OK ? status : note_pointer(calls, work->copy->from.start, "a copy");
+    }
+    if (work->kind == COMMAND_ENTER) {
+        const gw_routine *const routine = work->enter.routine;
+        gw_status status = GW_OK;
+        for (size_t i = 0; i < gw_core_operand_count(routine) && status == GW_OK; i++)
+            if (routine->operands[i].count > 0)
+                status = note_pointer(calls, routine->operands[i].start, routine->name);
+        return status;
     }
     if (work->kind != COMMAND_LAUNCH) return GW_OK;
     const gw_kernel *const kernel = work->launch.plan->kernel;
@@ -100,6 +112,11 @@ static gw_status add_step(script *calls, const command *work, uint32_t lane, uin
         added.owned = malloc(sizeof(box));
         if (!added.owned) return out_of_memory();
         added.work.copy = memcpy(added.owned, work->copy, sizeof(box));
+    } else if (work->kind == COMMAND_ENTER) {
+        added.owned = malloc(sizeof(gw_routine));
+        if (!added.owned) return out_of_memory();
+        added.work.enter.routine = memcpy(added.owned, work->enter.routine, sizeof(gw_routine));
+        gw_core_hold_scratch(work->enter.block);
     }
     calls->steps[calls->step_count++] = added;
     return GW_OK;
@@ -135,10 +152,11 @@ static gw_status check_joins(script *calls)
                      GW_ERROR_INVALID,
                      "gw_graph_end: the queue has not waited for %s on a branch; record an event after that, "
                      "and give it to gw_queue_wait_event",
-                     stray->work.kind == COMMAND_LAUNCH ? stray->work.launch.plan->kernel->name
-                     : stray->work.kind == COMMAND_COPY ? "a copy"
-                     : stray->work.kind == COMMAND_FILL ? "a fill"
-                                                        : "a host call");
+                     stray->work.kind == COMMAND_LAUNCH  ? stray->work.launch.plan->kernel->name
+                     : stray->work.kind == COMMAND_ENTER ? stray->work.enter.routine->name
+                     : stray->work.kind == COMMAND_COPY  ? "a copy"
+                     : stray->work.kind == COMMAND_FILL  ? "a fill"
+                                                         : "a host call");
     calls->step_count = (size_t)(end - kept);
     memmove(calls->steps, kept, calls->step_count * sizeof *kept);
     return status;
@@ -276,6 +294,19 @@ bool gw_core_record_script(gw_queue *queue, const script *calls, gw_status *stat
     if (is_kept) *status = splice(queue, calls);
     unlock_recordings();
     return is_kept;
+}
+
+scratch *gw_core_hold_recorded_scratch(gw_queue *queue, size_t bytes)
+{
+    scratch *found = NULL;
+    lock_recordings();
+    for (size_t i = queue->recording ? queue->recording->calls.step_count : 0; i-- > 0 && !found;) {
+        const graph_step *const each = &queue->recording->calls.steps[i];
+        scratch *const block = each->work.kind == COMMAND_ENTER ? each->work.enter.block : NULL;
+        if (each->lane == queue->lane && block && block->bytes >= bytes) found = gw_core_hold_scratch(block);
+    }
+    unlock_recordings();
+    return found;
 }
 
 bool gw_core_spoil_recording(gw_queue *queue, gw_status status)

@@ -37,6 +37,8 @@ gw_status gw_core_end_recording(gw_queue *queue, script *calls);
 /* Each of these is false, and does nothing, where the queue is not recording. A wait may make it join. */
 bool gw_core_record(gw_queue *queue, const command *work, gw_status *status);
 bool gw_core_record_script(gw_queue *queue, const script *calls, gw_status *status);
+/* Gives a block of at least that size which the queue's earlier work in the recording has, or NULL. */
+scratch *gw_core_hold_recorded_scratch(gw_queue *queue, size_t bytes);
 /* Keeps gw_last_error() for the end, if it is the first failure. */
 bool gw_core_spoil_recording(gw_queue *queue, gw_status status);
 

@@ -113,6 +113,23 @@ static gw_status choose_views(snapshot *shot, const gw_kernel *kernel, const voi
     return GW_OK;
 }
 
+static gw_status view_operands(snapshot *shot, const gw_routine *routine)
+{
+    shot->views = calloc(GW_MAX_OPERANDS, sizeof *shot->views);
+    if (!shot->views) return gw_fail(GW_ERROR_MEMORY, "out of host memory");
+    for (size_t i = 0; i < gw_core_operand_count(routine); i++) {
+        const gw_operand *const operand = &routine->operands[i];
+        const bool is_written = operand->flags & GW_OPERAND_WRITTEN;
+        const gw_value element = {"", .bytes = operand->element_bytes, .count = 1, .kind = operand->kind};
+        view *const v = add_view(shot, operand->name, is_written ? GW_VIEW_WRITTEN : GW_VIEW_READ, &element);
+        v->parts = NULL;
+        v->start = operand->start;
+        v->head.count =
+            min64(operand->count, is_written ? UINT64_MAX : gw_snapshot_block_count(element.bytes));
+    }
+    return GW_OK;
+}
+
 /* ---- Around the launch ---- */
 
 /* 64-bit FNV-1a of the numbers in `count` values. Pointers and padding differ from run to run. */
@@ -122,8 +139,8 @@ static uint64_t hash_values(uint64_t hash, const gw_value *value, const gw_value
     for (uint64_t i = 0; value->kind != GW_VALUE_POINTER && i < count; i++, data += value->bytes) {
         if (value->kind != GW_VALUE_STRUCT)
             hash = gw_impl_fnv1a(hash, GW_IMPL_FNV64_PRIME, data, value->bytes);
-        for (const gw_value *member = parts; member < parts + value->parts; member += 1 + member->parts)
-            hash = hash_values(hash, member, member + 1, data + member->offset, member->count);
+        for (uint32_t k = 0; k < value->parts; k += 1 + parts[k].parts)
+            hash = hash_values(hash, &parts[k], &parts[k + 1], data + parts[k].offset, parts[k].count);
     }
     return hash;
 }
@@ -255,12 +272,21 @@ void gw_core_snapshot_hang_up(snapshot_link *link)
     link->process = 0;
 }
 
-static void describe(gw_snapshot *head, const gw_device *device, const launch_plan *plan)
+/* False where the listener has gone. */
+static bool start(snapshot *shot, snapshot_link *link, const gw_device *device, bool *is_first)
+{
+    *is_first = link->process != getpid();
+    if (*is_first && !connect_anew(link)) return link->is_wanted = false;
+    *shot = (snapshot){.head = {.version = GW_SNAPSHOT_VERSION,
+                                .rank = gw_core_job_rank(),
+                                .subgroup_size = device->info.subgroup_size}};
+    pthread_mutex_lock(&launch_lock);
+    return true;
+}
+
+static void describe(gw_snapshot *head, const launch_plan *plan)
 {
     const gw_kernel *const kernel = plan->kernel;
-    *head = (gw_snapshot){.version = GW_SNAPSHOT_VERSION,
-                          .rank = gw_core_job_rank(),
-                          .subgroup_size = device->info.subgroup_size};
     memcpy(head->global_size, plan->geometry.global_size, sizeof head->global_size);
     memcpy(head->group_size, plan->geometry.group_size, sizeof head->group_size);
     const origin from = gw_core_origin_of(kernel);
@@ -274,13 +300,24 @@ static void describe(gw_snapshot *head, const gw_device *device, const launch_pl
 bool gw_core_snapshot_before(snapshot *shot, snapshot_link *link, gw_device *device, const launch_plan *plan,
                              const void *arguments)
 {
-    const bool is_first = link->process != getpid();
-    if (is_first && !connect_anew(link)) return link->is_wanted = false;
-    *shot = (snapshot){0};
-    describe(&shot->head, device, plan);
-    pthread_mutex_lock(&launch_lock);
+    bool is_first;
+    if (!start(shot, link, device, &is_first)) return false;
+    describe(&shot->head, plan);
     gw_status status = gw_core_reach(device, plan->kernel, arguments, &shot->memory);
     if (status == GW_OK) status = choose_views(shot, plan->kernel, arguments);
+    if (status == GW_OK) status = look_before(shot, is_first);
+    if (status != GW_OK) COPY_TEXT(shot->head.failure, gw_last_error());
+    return true;
+}
+
+bool gw_core_snapshot_before_routine(snapshot *shot, snapshot_link *link, gw_device *device,
+                                     const gw_routine *routine)
+{
+    bool is_first;
+    if (!start(shot, link, device, &is_first)) return false;
+    COPY_TEXT(shot->head.kernel, routine->name);
+    gw_status status = gw_core_reach(device, &(gw_kernel){0}, NULL, &shot->memory);
+    if (status == GW_OK) status = view_operands(shot, routine);
     if (status == GW_OK) status = look_before(shot, is_first);
     if (status != GW_OK) COPY_TEXT(shot->head.failure, gw_last_error());
     return true;

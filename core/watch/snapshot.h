@@ -6,6 +6,7 @@
 #include "watch/reach.h"
 
 #include <gridwork/internal/snapshot_abi.h>
+#include <gridwork/library.h>
 #include <sys/types.h>
 
 /* A queue's connection. It changes under submit_lock. */
@@ -21,6 +22,13 @@ typedef struct snapshot {
     struct view *views;
 } snapshot;
 
+static inline size_t gw_core_operand_count(const gw_routine *routine)
+{
+    size_t count = 0;
+    while (count < GW_MAX_OPERANDS && routine->operands[count].name) count++;
+    return count;
+}
+
 bool gw_core_takes_snapshots(void);
 /* Zeroes new memory, so that what a program never sets is the same in every run. */
 void gw_core_snapshot_clear(gw_device *device, void *pointer, size_t bytes);
@@ -28,6 +36,8 @@ void gw_core_snapshot_clear(gw_device *device, void *pointer, size_t bytes);
  * returns true, and takes the launch's outcome. Both may change gw_last_error(). */
 bool gw_core_snapshot_before(snapshot *shot, snapshot_link *link, gw_device *device, const launch_plan *plan,
                              const void *arguments);
+bool gw_core_snapshot_before_routine(snapshot *shot, snapshot_link *link, gw_device *device,
+                                     const gw_routine *routine);
 void gw_core_snapshot_after(snapshot *shot, snapshot_link *link, gw_status outcome);
 void gw_core_snapshot_hang_up(snapshot_link *link);
 

@@ -206,6 +206,12 @@ GW_API gw_status gw_free(void *pointer);
  * returns at the queue's next wait, or when an allocation would fail without it. */
 GW_API gw_status gw_free_after(gw_queue *queue, void *pointer);
 
+/* The device memory that the queue keeps for gridwork/algorithms.h and other libraries to work in. It grows
+ * to what the largest call needed, and is freed with the queue. */
+GW_API size_t gw_queue_scratch_bytes(gw_queue *queue);
+/* Frees that memory sooner, as gw_free does. */
+GW_API gw_status gw_queue_free_scratch(gw_queue *queue);
+
 /* Copies in any direction, between devices too. Host memory belongs to the queue until a wait. The ranges
  * must not overlap. A copy to or from a GPU of another backend than the queue's goes through the host, and
  * blocks. So may one between a GPU and malloc memory. */

@@ -232,10 +232,12 @@ static bool report_difference(const launch_pair *pair)
     for (size_t i = 0; i < pair->inputs.count; i++)
         list_add(&lines,
                  format_text("Already before the launch, %s", values_text(pair, &pair->inputs.items[i])));
-    for (int side = 0; side < 2; side++)
+    for (int side = 0; side < 2 && *head->file; side++)
         list_add(&lines, format_text("On %s it ran %s", result->labels[side], shape_text(pair->heads[side])));
     result->details = lines;
-    conclude(pair, RESULTS_DIFFER, format_text(", kernel %s (%s)", kernel_text(head), head->file));
+    conclude(pair, RESULTS_DIFFER,
+             *head->file ? format_text(", kernel %s (%s)", kernel_text(head), head->file)
+                         : format_text(", %s", head->kernel));
     result->summary = format_text("first after %s", result->summary);
     return false;
 }

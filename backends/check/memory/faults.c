@@ -2,6 +2,7 @@
 #include "memory.h"
 
 #include <errno.h>
+#include <gridwork/internal/check_services.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -95,16 +96,21 @@ void gw_check_report_misaligned(const address_space *space, const void *address,
     if (memory) gw_check_add_location(space, found, memory, offset_in(memory, address));
 }
 
+static bool is_leaked(const region *memory)
+{
+    return is_allocation(memory) && !memory->is_freed && !gw_impl_is_scratch(memory->start);
+}
+
 void gw_check_report_leaks(const address_space *space)
 {
     for (const region *memory = TAILQ_FIRST(&space->by_age); memory; memory = TAILQ_NEXT(memory, link)) {
-        if (!is_allocation(memory) || memory->is_freed) continue;
+        if (!is_leaked(memory)) continue;
         finding *const found =
             gw_check_add_host_finding(space->order->reports, LEAK, "allocation", &memory->allocated_by);
         if (!found) continue;
         size_t count = 0, bytes = 0;
         for (const region *other = memory; other; other = TAILQ_NEXT(other, link))
-            if (is_allocation(other) && !other->is_freed &&
+            if (is_leaked(other) &&
                 site_number_of(space, &other->allocated_by) == found->parties->site_number)
                 count++, bytes += other->bytes;
         gw_check_add_detail(found, ", of %zu bytes in %zu block%s, was never freed", bytes, count,

@@ -25,7 +25,7 @@ typedef struct gw_snapshot {
     uint32_t subgroup_size;
     char kernel[128]; /* its name, a zero, and as much of its --prefix as fits */
     char variant[128];
-    char file[128];    /* its end, where it is longer */
+    char file[128];    /* its end, where it is longer. A routine has no file and no sizes */
     char failure[512]; /* where the launch or the snapshot failed; there are then no views */
 } gw_snapshot;
 

@@ -1,0 +1,1 @@
+#include <gridwork/library.h>
