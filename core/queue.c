@@ -264,6 +264,7 @@ gw_status gw_core_queue_begin(gw_queue *queue)
         status = recall_locked(queue);
         pthread_mutex_unlock(&queue->failure_lock);
     }
+    queue->open_calls += status == GW_OK;
     if (status == GW_OK) return GW_OK;
     if (queue->recording) gw_core_spoil_recording(queue, status);
     pthread_mutex_unlock(&queue->submit_lock);
@@ -273,6 +274,7 @@ gw_status gw_core_queue_begin(gw_queue *queue)
 gw_status gw_core_queue_end(gw_queue *queue, gw_status status)
 {
     gw_core_queue_refuse(queue, status);
+    queue->open_calls--;
     atomic_store_explicit(&queue->submissions, queue->submissions + 1, memory_order_release);
     pthread_mutex_unlock(&queue->submit_lock);
     return status;
@@ -303,7 +305,7 @@ static void mark_idle_locked(gw_queue *queue, uint64_t submissions)
 {
     if (queue->is_exposed || queue->held.first || queue->failure != GW_OK) return;
     if (pthread_mutex_trylock(&queue->submit_lock) != 0) return;
-    if (queue->submissions == submissions) {
+    if (queue->submissions == submissions && queue->open_calls == 0) {
         LIST_REMOVE(queue, among_busy);
         queue->is_busy = false;
     }
@@ -360,7 +362,7 @@ static void renew_locks(void)
     pthread_cond_init(&visitor_left, NULL);
     for (gw_queue *queue = LIST_FIRST(&queues); queue; queue = LIST_NEXT(queue, among_all)) {
         init_locks(queue);
-        queue->visitors = 0;
+        queue->visitors = queue->open_calls = 0;
         queue->is_in_routine = false;
         /* Another thread may have been writing one. */
         for (size_t i = 0; i < REMEMBERED_PLANS; i++) queue->plans[i].kernel = NULL;

@@ -39,6 +39,7 @@ struct gw_queue {
     remembered_plan plans[REMEMBERED_PLANS]; /* by the kernel's address, under submit_lock */
 
     /* These change under submit_lock. */
+    uint32_t open_calls;
     scratch *scratch; /* or NULL */
     bool is_in_routine;
     uint32_t watched_routines; /* entered and not left, while a trace or snapshots look on */
