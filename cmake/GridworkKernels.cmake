@@ -3,6 +3,7 @@
 # Compiles each kernel file with gwcc, using TARGET's include folders, definitions and compiler flags, and adds
 # the result to TARGET, whose sources can then include "NAME.gw.h". Links Gridwork::gridwork. Files are told from
 # flags by their ending, so they may stand before or after OPTIONS. Call it in the folder that defines TARGET.
+# To build one file twice, or two of one name, give them a --prefix each, and include "PREFIXNAME.gw.h".
 # The variables GW_KERNEL_BACKENDS and GW_CPU_ISAS are defaults for --backends and --isa. A cross build names a
 # gwcc that runs on the host in GW_HOST_GWCC. TARGET's property GRIDWORK_HEADERS lists the headers, for install().
 
@@ -37,21 +38,45 @@ function(_gridwork_host_flags target result)
                   "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>,INCLUDE,${kinds}>" PARENT_SCOPE)
 endfunction()
 
+# The first file of a name gets NAME.gw.h. Once there are two, each --prefix gives a PREFIXNAME.gw.h.
+function(_gridwork_claim_stem target folder options variable)
+    set(stem "${${variable}}")
+    set(prefix "")
+    if(";${options};" MATCHES ".*;--prefix[;=]([^;]*);")
+        set(prefix "${CMAKE_MATCH_1}")
+    endif()
+    string(MAKE_C_IDENTIFIER "_GRIDWORK_PREFIX_OF_${stem}" first_prefix_property)
+    get_property(first_prefix TARGET ${target} PROPERTY ${first_prefix_property})
+    get_property(stems TARGET ${target} PROPERTY _GRIDWORK_KERNEL_STEMS)
+    if(stem IN_LIST stems)
+        if(NOT "${first_prefix}${stem}" IN_LIST stems)
+            set(header "${folder}/${first_prefix}${stem}.gw.h")
+            file(GENERATE OUTPUT "${header}" CONTENT "#include \"${stem}.gw.h\"\n")
+            set_property(TARGET ${target} APPEND PROPERTY GRIDWORK_HEADERS "${header}")
+            list(APPEND stems "${first_prefix}${stem}")
+        endif()
+        string(PREPEND stem "${prefix}")
+    else()
+        set_property(TARGET ${target} PROPERTY ${first_prefix_property} "${prefix}")
+    endif()
+    if(stem IN_LIST stems)
+        message(FATAL_ERROR "gridwork_add_kernels: two kernel files of ${target} would both make ${stem}.gw.h; "
+                            "give the later one a --prefix of its own, which its header's name then begins with")
+    endif()
+    set_property(TARGET ${target} PROPERTY _GRIDWORK_KERNEL_STEMS ${stems} "${stem}")
+    set(${variable} "${stem}" PARENT_SCOPE)
+endfunction()
+
 function(_gridwork_add_kernel_file target file options)
     cmake_path(ABSOLUTE_PATH file NORMALIZE)
     cmake_path(GET file FILENAME name)
     string(REGEX REPLACE "(\\.gw)?\\.[a-z]+$" "" stem "${name}")
-    get_property(stems TARGET ${target} PROPERTY _GRIDWORK_KERNEL_STEMS)
-    if(stem IN_LIST stems)
-        message(FATAL_ERROR "gridwork_add_kernels: two kernel files of ${target} would both make ${stem}.gw.h")
-    endif()
-    set_property(TARGET ${target} APPEND PROPERTY _GRIDWORK_KERNEL_STEMS "${stem}")
-
     set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.kernels")
     get_property(is_multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
     if(is_multi_config)
         string(APPEND folder "/$<CONFIG>")
     endif()
+    _gridwork_claim_stem(${target} "${folder}" "${options}" stem)
     set(output "${folder}/${stem}.gw")
 
     set(gwcc Gridwork::gwcc)

@@ -9,8 +9,9 @@ target_include_directories(gwcc_common PUBLIC . ${CMAKE_CURRENT_BINARY_DIR} ${PR
 target_link_libraries(gwcc_common PUBLIC gwcc_code_object gw_support)
 
 add_library(gwcc_reader STATIC
-    c/argument_types.c c/constants.c c/device_rules.c c/host_types.c c/lexer.c c/number_types.c c/reader.c
-    c/rewrite.c c/scan.c c/signature.c c/sources.c c/variants.c c/vendor_names.c
+    c/argument_types.c c/constants.c c/dependent_types.c c/device_rules.c c/host_types.c c/lexer.c
+    c/number_types.c c/reader.c c/rewrite.c c/scan.c c/signature.c c/sources.c c/type_list.c c/variants.c
+    c/vendor_names.c
     port/device_code.c port/host_code.c port/instances.c port/outline.c port/places.c port/port.c port/probe.c
     port/refusals.c port/selection.c port/variable_uses.c)
 target_link_libraries(gwcc_reader PUBLIC gwcc_common)
@@ -18,7 +19,7 @@ target_link_libraries(gwcc_reader PUBLIC gwcc_common)
 add_executable(gwcc main.c
     cpu/checked.c cpu/compiler_choice.c cpu/cpu.c cpu/sanitized.c cpu/scalar.c cpu/unit.c cpu/vector.c
     gpu/cuda.c gpu/hip.c gpu/linked.c gpu/masks.c gpu/ptx.c gpu/unit.c
-    output/descriptors.c output/header.c output/output.c)
+    output/descriptors.c output/header.c output/output.c output/picker.c)
 add_executable(Gridwork::gwcc ALIAS gwcc)
 target_link_libraries(gwcc PRIVATE gwcc_reader ${CMAKE_DL_LIBS})
 

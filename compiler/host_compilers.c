@@ -60,18 +60,29 @@ static bool starts_message(const char *line)
     return line[0] != ' ' && (strstr(line, " error: ") || strstr(line, " warning: "));
 }
 
+/* For all of a run, which builds a file once for each of its GW_TYPES. */
+static string_list messages_given;
+
+void warn_once(const char *message)
+{
+    if (list_add_once(&messages_given, message)) fputs(message, stderr);
+}
+
 void print_diagnostics(const char *output)
 {
     const string_list lines = split_text(output, "\n");
-    string_list seen = {0};
-    bool is_repeat = false;
+    string_list kept = {0};
+    bool is_repeat = false, has_news = false;
     for (size_t i = 0; i < lines.count; i++) {
         const char *const line = lines.items[i];
-        if (starts_message(line)) is_repeat = !list_add_once(&seen, line);
+        if (starts_message(line)) is_repeat = !list_add_once(&messages_given, line);
+        has_news |= starts_message(line) && !is_repeat;
         const bool is_count = line[0] != ' ' && ends_with(line, " generated.");
         const bool names_copy = strstr(line, ": In function ") && strstr(line, "gw_impl_");
-        if (!is_repeat && !is_count && !names_copy) fprintf(stderr, "%s\n", line);
+        if (!is_repeat && !is_count && !names_copy) list_add(&kept, line);
     }
+    for (size_t i = 0; (has_news || !is_repeat) && i < kept.count; i++)
+        fprintf(stderr, "%s\n", kept.items[i]);
 }
 
 const char *finish_compiler(process *compiler, const char *note)

@@ -16,5 +16,7 @@ string_list unit_command(const options *o, const char *compiler);
 const char *finish_compiler(process *compiler, const char *note);
 /* Prints a compiler's output without the repeats that come from a kernel's variants. */
 void print_diagnostics(const char *output);
+/* Prints a whole line, unless it has been printed before. */
+void warn_once(const char *message);
 
 #endif

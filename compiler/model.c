@@ -9,6 +9,11 @@ const char *name_for_users(const kernel *k)
     return k->shown_name ? k->shown_name : k->name;
 }
 
+const char *entry_name(const kernel *k, size_t variant_index)
+{
+    return format_text("gw_entry_%s_%zu", k->name, variant_index);
+}
+
 void check_private_bytes(const kernel *owner, const variant *built, uint64_t bytes)
 {
     if (bytes > GW_MAX_PRIVATE_BYTES)

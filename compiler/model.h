@@ -28,6 +28,7 @@ typedef struct variant {
 typedef struct kernel {
     const char *name;
     const char *shown_name; /* where that is no identifier, such as "ns::sum<float>"; else NULL */
+    const char *family;     /* "sum" where GW_TYPES made this one, sum_float, of that; else NULL */
     location where;
     argument *arguments; /* never NULL */
     size_t argument_count;
@@ -64,6 +65,7 @@ typedef struct module {
 } module;
 
 const char *name_for_users(const kernel *k);
+const char *entry_name(const kernel *k, size_t variant_index);
 bool has_cooperative_kernel(const module *source);
 /* Fails past GW_MAX_PRIVATE_BYTES. */
 void check_private_bytes(const kernel *owner, const variant *built, uint64_t bytes);

@@ -126,16 +126,14 @@ static void check_axes(const object *probe, const axis_calls *calls)
 {
     constant *const axes = allocate(calls->count, sizeof *axes);
     object_read(probe, "gw_impl_axes", axes, calls->count * sizeof *axes);
-    string_list warnings = {0};
     for (size_t i = 0; i < calls->count; i++) {
         if (!axes[i].is_integer_constant || (axes[i].value >= 0 && axes[i].value <= 2)) continue;
         const token *const name = calls->names[i];
         const char *const warning = format_text(
             "%s:%u: warning: %s has no axis %" PRId64 ", and gives z instead; x, y and z are 0, 1 and 2\n",
             name->where.file, name->where.line, name->text, axes[i].value);
-        list_add_once(&warnings, warning);
+        warn_once(warning);
     }
-    fputs(join_list(&warnings, ""), stderr);
 }
 
 /* ---- The probe ---- */
@@ -194,7 +192,6 @@ void evaluate_constants(const options *o, scan *file)
     const axis_calls axes = find_constant_axes(file);
     const object *const probe = compile_probe(o, file, &axes);
     check_axes(probe, &axes);
-    size_t variant_count = 0;
     for (size_t i = 0; i < file->kernel_count; i++) {
         kernel *const k = &file->kernels[i];
         const size_t combinations = count_combinations(k);
@@ -207,7 +204,5 @@ void evaluate_constants(const options *o, scan *file)
             add_variant(k, expressions, values);
         }
         check_variant_count(k);
-        k->first_variant = variant_count;
-        variant_count += k->variant_count;
     }
 }

@@ -34,12 +34,28 @@ static void need_word(const scan *file, const kernel *k, const token *word, bool
     const symbol *const used = find_symbol(file, name);
     if (!used && is_tag) list_add_once(&needed->undefined_tags, name);
     if (!used || is_standard_type(used)) return;
+    type_declaration *const copied = dependent_declaration(file, used);
+    if (copied) {
+        if (copied->is_needed_by_host) return;
+        copied->is_needed_by_host = true;
+        for (const token *t = copied->tokens.first; t < copied->tokens.end; t++)
+            if (type_or_enumerator_at(file, t))
+                need_word(file, k, t, token_in(t - 1, "struct union enum"), needed);
+        return;
+    }
     const inclusion *header = used->declared_at->origin;
     if (!header->parent)
         fail_at(k->where,
                 "kernel '%s' uses '%s' in its signature, so the host needs that too; move it from line %u "
                 "to a header that this file includes",
                 k->name, name, used->declared_at->where.line);
+    for (size_t i = 0; i < file->type_declaration_count; i++)
+        if (file->type_declarations[i].is_dependent &&
+            is_within(file->type_declarations[i].tokens.first->origin, header))
+            fail_at(k->where,
+                    "kernel '%s' uses '%s' in its signature, so the host needs that too; move it from %s:%u "
+                    "to a header that does not depend on GW_TYPES",
+                    k->name, name, used->declared_at->where.file, used->declared_at->where.line);
     if (header->is_gridwork && !ends_with(header->path, "/gridwork/types.h"))
         fail_at(k->where, "kernel '%s' cannot take a '%s', which the host cannot make", k->name, name);
     /* A system header's own parts cannot be included directly. */

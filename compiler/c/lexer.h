@@ -47,6 +47,8 @@ char *range_text(token_range range);
 #define KERNEL_MARKER "gw_impl_kernel_marker"
 #define FUNCTION_MARKER "gw_impl_function_marker"
 #define CONSTANT_MARKER "gw_impl_constant_marker"
+#define TYPES_MARKER "gw_impl_types_marker"
+#define VECTOR_PREFIX "gw_impl_vector_of_" /* of what GW_VECTOR becomes */
 #define ATTRIBUTE_NAMES                                                                                    \
     "GW_GROUP_SIZE GW_MAX_GROUP_SIZE GW_MAX_GROUP_ITEMS GW_SUBGROUP_SIZE GW_MIN_RESIDENT_GROUPS GW_PARAM " \
     "GW_REQUIRE GW_COOPERATIVE"

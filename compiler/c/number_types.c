@@ -3,11 +3,13 @@
  * GPUs out of the options. */
 #include "c/reader.h"
 
+#include "host_compilers.h"
+
 #include <string.h>
 
 typedef struct checker {
     options *settings;
-    string_list warnings, visited;
+    string_list visited;
     bool may_be_unused; /* in C++ an overload or a specialisation outside a kernel may be */
 } checker;
 
@@ -37,8 +39,7 @@ static void report(checker *c, const token *t, harm to_a_target, const char *pro
         c->settings->cuda_archs = c->settings->hip_archs = (string_list){0};
         problem = format_text("%s. Until then this file is built for the CPU alone", problem);
     }
-    const char *const warning = format_text("%s:%u: warning: %s\n", t->where.file, t->where.line, problem);
-    if (list_add_once(&c->warnings, warning)) fputs(warning, stderr);
+    warn_once(format_text("%s:%u: warning: %s\n", t->where.file, t->where.line, problem));
 }
 
 /* gcc's DBL_MAX and its kin are such numbers, under a cast. */

@@ -41,18 +41,21 @@ void finish_module(options *o, const scan *scanned, source_set *sources, module 
 {
     result->path = o->source;
     result->id = module_id(o, scanned, sources);
-    for (size_t i = 0; i < result->kernel_count; i++)
+    for (size_t i = 0; i < result->kernel_count; i++) {
+        result->kernels[i].first_variant = result->variant_count;
         result->variant_count += result->kernels[i].variant_count;
+    }
     for (size_t i = 0; i < sources->count; i++)
         if (!sources->files[i].is_gridwork && has_computed_include(&sources->files[i]))
             list_add(&o->include_folders, directory_of(sources->files[i].path));
     if (o->dependency_file) result->dependencies = list_dependencies(sources, scanned);
 }
 
-module read_gridwork_file(options *o)
+module read_gridwork_file(options *o, scan *scanned, const listed_type *type)
 {
-    scan *const scanned = scan_file(o, o->source);
     if (!scanned->kernel_count) fprintf(stderr, "%s: warning: this file has no GW_KERNEL\n", o->source);
+    check_vector_names(scanned, type);
+    if (type) find_dependent_types(scanned, type);
     check_device_rules(scanned);
     check_number_types(o, scanned);
     module result = {.kernels = scanned->kernels,
@@ -64,6 +67,7 @@ module read_gridwork_file(options *o)
     source_set sources = load_sources(o, scanned);
     result.vendor_names = find_vendor_names(scanned);
     result.text = rewrite_sources(&sources, &result);
+    if (type) name_kernels_by_type(scanned, type, &result);
     finish_module(o, scanned, &sources, &result);
     return result;
 }

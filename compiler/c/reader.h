@@ -5,8 +5,23 @@
 #include "c/scan.h"
 #include "object.h"
 
-/* May take the GPUs out of the options, and add folders to them. */
-module read_gridwork_file(options *o);
+/* One of those in GW_TYPES. */
+typedef struct listed_type {
+    location where;
+    const char *name;              /* "real" */
+    const char *spelling, *suffix; /* "unsigned long" and "unsigned_long" */
+    const char *plain_spelling;    /* the same for all spellings of one type */
+    bool is_first;
+} listed_type;
+
+/* Gives none for a file without GW_TYPES. */
+listed_type *read_type_list(const scan *file, size_t *count);
+/* The options with which to scan, read and build the file for that type. */
+options options_for_type(const options *o, const listed_type *type);
+/* May take the GPUs out of the options, and add folders to them. `type` is NULL without GW_TYPES. */
+module read_gridwork_file(options *o, scan *scanned, const listed_type *type);
+/* Once the module is built, gives its arguments types that the host can name, and declares those. */
+void spell_for_host(const options *o, const scan *file, const listed_type *type, module *built);
 /* C and C++ for the end of the generated header. */
 const char *layout_checks(const options *o, const module *source);
 
@@ -68,6 +83,20 @@ void read_values(const object *probe, argument *described, const char *table);
 /* Gives module.type_headers. Fails where the kernel file itself declares one of the types. */
 string_list find_type_headers(const scan *file);
 
+/* ---- GW_TYPES ---- */
+
+/* The words that a typedef stands for; empty unless it is as plain as `typedef unsigned long name;`. */
+token_range aliased_type(const symbol *type);
+/* What a word of a declaration of types names, or NULL, as for a member. */
+const symbol *type_or_enumerator_at(const scan *file, const token *word);
+/* Sets type_declaration.is_dependent. */
+void find_dependent_types(scan *file, const listed_type *type);
+/* NULL unless the symbol depends on the name that GW_TYPES gives. */
+type_declaration *dependent_declaration(const scan *file, const symbol *named);
+void check_vector_names(const scan *file, const listed_type *type);
+/* Adds the type's suffix to the kernels after GW_TYPES. Only the first type's module keeps those before. */
+void name_kernels_by_type(const scan *file, const listed_type *type, module *result);
+
 /* ---- Variants ---- */
 
 typedef struct constant {
@@ -90,7 +119,7 @@ void evaluate_constants(const options *o, scan *file);
 string_list find_vendor_names(const scan *file);
 /* Gives module.text. Where a header holds a kernel to copy, also writes the headers to the workspace. */
 const char *rewrite_sources(const source_set *sources, const module *scanned);
-/* Fills in the path, the id, the count of variants and the dependencies. */
+/* Fills in the path, the id, the counts of variants and the dependencies. */
 void finish_module(options *o, const scan *scanned, source_set *sources, module *result);
 
 #endif

@@ -269,15 +269,30 @@ static void refuse_stray_words(token_range range)
 {
     for (const token *t = range.first; t < range.end; t++) {
         if (t->kind != TOKEN_WORD || (t->text[0] != 'G' && t->text[0] != 'g')) continue;
-        if (token_is(t, "GW_KERNEL")) fail_at(t->where, "GW_KERNEL needs #include <gridwork/kernel.h> first");
+        if (token_in(t, "GW_KERNEL GW_TYPES"))
+            fail_at(t->where, "%s needs #include <gridwork/kernel.h> first", t->text);
+        if (token_is(t, TYPES_MARKER))
+            fail_at(t->where, "GW_TYPES belongs at file scope; is a ';' or a '}' missing above?");
         if (token_is(t, KERNEL_MARKER))
             fail_at(t->where, "a kernel cannot start here; is a ';' or a '}' missing above?");
         if (token_in(t, ATTRIBUTE_NAMES)) fail_at(t->where, "%s belongs between GW_KERNEL and void", t->text);
     }
 }
 
+static const token *scan_types_marker(scanner *s, const token *marker)
+{
+    const token *const earlier = s->result.types_marker, *const end = skip_brackets(marker + 1);
+    if (earlier)
+        fail_at(marker->where, "a file takes one GW_TYPES, and this one has it at %s:%u", earlier->where.file,
+                earlier->where.line);
+    s->result.types_marker = marker;
+    overwrite(s, (token_range){marker, end}, "");
+    return end;
+}
+
 static const token *scan_declaration(scanner *s, const token *first)
 {
+    if (token_is(first, TYPES_MARKER) && token_is(first + 1, "(")) return scan_types_marker(s, first);
     if (token_is(first, "_Static_assert") && token_is(first + 1, "(")) return skip_brackets(first + 1);
     if (token_is(first, "}")) fail_at(first->where, "this '}' closes nothing");
     const token_range specifiers = {first, skip_specifiers(first)};
@@ -297,6 +312,9 @@ static const token *scan_declaration(scanner *s, const token *first)
     while (token_is(end, ",")) end = scan_declarator(s, specifiers, end + 1);
     end += end->kind != TOKEN_END;
     refuse_stray_words((token_range){first, end});
+    if (s->result.types_marker && (token_is(specifiers.end, ";") || find_outer(specifiers, "typedef")))
+        APPEND(s->result.type_declarations, s->result.type_declaration_count)->tokens =
+            (token_range){first, end};
     return end;
 }
 

@@ -46,6 +46,13 @@ typedef struct symbol {
     bool is_function_type; /* a typedef of a function, or of a pointer to one */
 } symbol;
 
+/* One that follows GW_TYPES, and declares only types and enumerators. */
+typedef struct type_declaration {
+    token_range tokens;
+    bool is_dependent; /* on the name that GW_TYPES gives */
+    bool is_needed_by_host;
+} type_declaration;
+
 typedef struct scan {
     const token *tokens; /* without directives */
     const inclusion **inclusions;
@@ -54,6 +61,9 @@ typedef struct scan {
     size_t function_count;
     kernel *kernels; /* with names, syntax, param_names, and arguments without their layout */
     size_t kernel_count;
+    const token *types_marker; /* what GW_TYPES became, before its parentheses; or NULL */
+    type_declaration *type_declarations;
+    size_t type_declaration_count;
     /* The preprocessed text without kernels and function bodies. It compiles as C, in no time. */
     char *declarations;
     void *symbols;

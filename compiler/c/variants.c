@@ -174,7 +174,7 @@ void add_variant(kernel *k, const token_range *expressions, const constant *valu
     /* The first keeps the kernel's name, for prototypes, debuggers and the compilers' messages. */
     const bool keeps_name = k->variant_count == 0 && !k->syntax->name_is_taken;
     v.function = keeps_name ? k->name : format_text("gw_impl_%s_variant_%zu", k->name, k->variant_count);
-    v.entry = format_text("gw_entry_%s_%zu", k->name, k->variant_count);
+    v.entry = entry_name(k, k->variant_count);
     *APPEND(k->variants, k->variant_count) = v;
 }
 

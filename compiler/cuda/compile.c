@@ -81,8 +81,9 @@ static const char *build_module(const options *o, const module *source, process 
         finish_compiler(host, NULL);
         list_add(&cpu.objects, workspace_path("host.o"));
     }
-    write_header(workspace_path("descriptors.h"), source, &source->type_headers, "", "");
-    return link_module(o, source, "descriptors.h", &cpu, &images);
+    const built_file file = {&(built_module){*source, cpu, images, NULL}, 1};
+    write_header(workspace_path("descriptors.h"), &file, &source->type_headers, "");
+    return link_file(o, &file, "descriptors.h");
 }
 
 static const char *embedding(const program_job *job, const char *id, const char *bitcode)

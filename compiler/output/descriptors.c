@@ -11,29 +11,31 @@
 /* C has no empty arrays, so each table ends in a spare element. */
 #define END_OF_TABLE "    {0}};\n"
 
-static void write_images(FILE *out, const module *source, const gpu_images *images)
+/* What a module has of its own is named after its index, `m`. */
+static void write_images(FILE *out, size_t m, const module *source, const gpu_images *images)
 {
     for (size_t i = 0; i < images->count; i++) {
-        const char *const assembly =
-            format_text(".pushsection .rodata\n.balign 256\ngw_impl_image_%zu:\n.incbin %s\n.popsection\n", i,
-                        quoted(images->items[i].path));
+        const char *const assembly = format_text(
+            ".pushsection .rodata\n.balign 256\ngw_impl_image_%zu_%zu:\n.incbin %s\n.popsection\n", m, i,
+            quoted(images->items[i].path));
         fprintf(out, "__asm__(%s);\n", quoted(assembly));
-        fprintf(out, "extern __attribute__((visibility(\"hidden\"))) const char gw_impl_image_%zu[];\n", i);
+        fprintf(out, "extern __attribute__((visibility(\"hidden\"))) const char gw_impl_image_%zu_%zu[];\n",
+                m, i);
     }
-    fputs("static const gw_image gw_impl_images[] = {\n", out);
+    fprintf(out, "static const gw_image gw_impl_images_%zu[] = {\n", m);
     for (size_t i = 0; i < images->count; i++) {
         const gpu_image *const image = &images->items[i];
         size_t bytes = 0;
         const char *const data = read_file(image->path, &bytes);
         fprintf(out,
                 "    {.version = GW_DESCRIPTOR_VERSION, .checksum = %uU, .format = %s, .target = %s, "
-                ".data = gw_impl_image_%zu, .bytes = %zu},\n",
-                gw_image_checksum(data, bytes), quoted(image->format), quoted(image->target), i, bytes);
+                ".data = gw_impl_image_%zu_%zu, .bytes = %zu},\n",
+                gw_image_checksum(data, bytes), quoted(image->format), quoted(image->target), m, i, bytes);
     }
     fputs(END_OF_TABLE, out);
 
     for (size_t v = 0; v < source->variant_count; v++) {
-        fprintf(out, "static const gw_resources gw_impl_resources_%zu[] = {\n", v);
+        fprintf(out, "static const gw_resources gw_impl_resources_%zu_%zu[] = {\n", m, v);
         for (size_t i = 0; i < images->count; i++) {
             const gw_resources r =
                 images->items[i].resources ? images->items[i].resources[v] : (gw_resources){0};
@@ -48,7 +50,7 @@ static void write_images(FILE *out, const module *source, const gpu_images *imag
     }
 }
 
-static void write_variant(FILE *out, const kernel *k, size_t index, const cpu_variant *built)
+static void write_variant(FILE *out, size_t m, const kernel *k, size_t index, const cpu_variant *built)
 {
     const variant *const v = &k->variants[index];
     const gw_declared_limits *const l = &v->limits;
@@ -56,8 +58,9 @@ static void write_variant(FILE *out, const kernel *k, size_t index, const cpu_va
     fprintf(out, "    {.params = %s, .entry = \"%s\", .param_values = (const int32_t[]){", quoted(v->params),
             v->entry);
     for (size_t i = 0; i < k->param_names.count; i++) fprintf(out, "%d, ", v->param_values[i]);
-    fprintf(out, "0},\n     .image_resources = gw_impl_resources_%zu, .cache = &gw_impl_caches[%zu],\n",
-            number, 1 + number);
+    fprintf(out,
+            "0},\n     .image_resources = gw_impl_resources_%zu_%zu, .cache = &gw_impl_caches_%zu[%zu],\n", m,
+            number, m, 1 + number);
     if (built->scalar_symbol) fprintf(out, "     .scalar = &%s,\n", built->scalar_symbol);
     if (built->check_symbol) fprintf(out, "     .check = &%s,\n", built->check_symbol);
     if (built->vector_symbol) fprintf(out, "     .vector = %s,\n", built->vector_symbol);
@@ -91,7 +94,7 @@ static void write_argument(FILE *out, const argument *a)
     fputs(a->value_count ? "}},\n" : "},\n", out);
 }
 
-static void write_kernel(FILE *out, const kernel *k, const char *prefix, const cpu_code *cpu)
+static void write_kernel(FILE *out, size_t m, const kernel *k, const char *prefix, const cpu_code *cpu)
 {
     const cpu_variant *const built = &cpu->variants[k->first_variant];
     for (size_t i = 0; i < k->variant_count; i++) {
@@ -101,15 +104,16 @@ static void write_kernel(FILE *out, const kernel *k, const char *prefix, const c
             fprintf(out, "extern const gw_vector_code %s[];\n", built[i].vector_symbol);
     }
     fprintf(out, "static const gw_variant gw_impl_variants_%s[] = {\n", k->name);
-    for (size_t i = 0; i < k->variant_count; i++) write_variant(out, k, i, &built[i]);
+    for (size_t i = 0; i < k->variant_count; i++) write_variant(out, m, k, i, &built[i]);
     fprintf(out, "};\nstatic const gw_argument gw_impl_signature_%s[] = {\n", k->name);
     for (const argument *a = k->arguments; a != END_OF(k->arguments, k->argument_count); a++)
         write_argument(out, a);
     fputs(END_OF_TABLE, out);
 
     fprintf(out, "const gw_kernel %s%s_kernel = {\n", prefix, k->name);
-    fprintf(out, "    .version = GW_DESCRIPTOR_VERSION, .line = %u, .name = %s, .module = &gw_impl_module,\n",
-            k->where.line, quoted(name_for_users(k)));
+    fprintf(out,
+            "    .version = GW_DESCRIPTOR_VERSION, .line = %u, .name = %s, .module = &gw_impl_module_%zu,\n",
+            k->where.line, quoted(name_for_users(k)), m);
     fprintf(out, "    .arguments = gw_impl_signature_%s, .argument_count = %zu, .argument_bytes = %u,\n",
             k->name, k->argument_count, k->argument_bytes);
     fprintf(out, "    .variants = gw_impl_variants_%s, .variant_count = %zu,\n", k->name, k->variant_count);
@@ -119,10 +123,10 @@ static void write_kernel(FILE *out, const kernel *k, const char *prefix, const c
 }
 
 /* Gives its row of the module's list. */
-static const char *write_grid_code(FILE *out, const kernel *k, size_t index, const cpu_code *cpu)
+static const char *write_grid_code(FILE *out, const kernel *k, size_t index, const cpu_code *cpu,
+                                   size_t number)
 {
-    const size_t number = k->first_variant + index;
-    const cpu_variant *const built = &cpu->variants[number];
+    const cpu_variant *const built = &cpu->variants[k->first_variant + index];
     const char *starts = "", *sizes = "";
     for (size_t i = 0; i < built->shared_symbols.count; i++) {
         const char *const symbol = built->shared_symbols.items[i];
@@ -137,13 +141,21 @@ static const char *write_grid_code(FILE *out, const kernel *k, size_t index, con
         k->name, index, number, sizes, built->shared_symbols.count, built->private_bytes);
 }
 
-static void write_grids(FILE *out, const module *source, const cpu_code *cpu)
+/* The modules of one file share these lists, so that any of them leads to all of its kernels. */
+static size_t write_lists(FILE *out, const built_file *file, const char *prefix)
 {
-    string_list rows = {0};
-    for (const kernel *k = source->kernels; k != END_OF(source->kernels, source->kernel_count); k++)
-        for (size_t i = 0; k->is_cooperative && i < k->variant_count; i++)
-            list_add(&rows, write_grid_code(out, k, i, cpu));
-    fprintf(out, "static const gw_grid_code gw_impl_grids[] = {\n%s" END_OF_TABLE, join_list(&rows, ""));
+    string_list kernels = {0}, grids = {0};
+    for (const built_module *m = file->modules; m < file->modules + file->count; m++) {
+        for (const kernel *k = m->source.kernels; k != END_OF(m->source.kernels, m->source.kernel_count);
+             k++) {
+            list_add(&kernels, format_text("&%s%s_kernel, ", prefix, k->name));
+            for (size_t i = 0; k->is_cooperative && i < k->variant_count; i++)
+                list_add(&grids, write_grid_code(out, k, i, &m->cpu, grids.count));
+        }
+    }
+    fprintf(out, "static const gw_grid_code gw_impl_grids[] = {\n%s" END_OF_TABLE, join_list(&grids, ""));
+    fprintf(out, "static const gw_kernel *const gw_impl_kernels[] = {%s0};\n", join_list(&kernels, ""));
+    return kernels.count;
 }
 
 static void write_variables(FILE *out, const options *o, const module *source)
@@ -161,21 +173,17 @@ static void write_variables(FILE *out, const options *o, const module *source)
     fputs(END_OF_TABLE, out);
 }
 
-static void write_module(FILE *out, const options *o, const module *source, size_t image_count)
+static void write_module(FILE *out, size_t m, const built_module *built, size_t kernel_count)
 {
-    fputs("static const gw_kernel *const gw_impl_kernels[] = {", out);
-    for (size_t i = 0; i < source->kernel_count; i++)
-        fprintf(out, "&%s%s_kernel, ", o->prefix, source->kernels[i].name);
+    const module *const source = &built->source;
     fprintf(out,
-            "0};\nstatic const gw_module gw_impl_module = {\n"
+            "static const gw_module gw_impl_module_%zu = {\n"
             "    .file = %s, .kernels = gw_impl_kernels, .kernel_count = %zu,\n"
-            "    .images = gw_impl_images, .image_count = %zu, .cache = gw_impl_caches,\n"
+            "    .images = gw_impl_images_%zu, .image_count = %zu, .cache = gw_impl_caches_%zu,\n"
             "    .variables = gw_impl_variables, .variable_count = %zu,\n"
             "    .variant_stride = sizeof(gw_variant), .flags = %d, .grids = gw_impl_grids};\n",
-            quoted(source->path), source->kernel_count, image_count, source->variable_count,
+            m, quoted(source->path), kernel_count, m, built->images.count, m, source->variable_count,
             has_cooperative_kernel(source) ? GW_MODULE_HAS_GRIDS : 0);
-    for (size_t i = 0; i < o->exported_modules.count; i++)
-        fprintf(out, "GW_API const gw_module *const %s = &gw_impl_module;\n", o->exported_modules.items[i]);
 }
 
 /* An ELF note, by which the check device can list the kernels that never ran; see descriptor.h. */
@@ -193,23 +201,32 @@ static void write_note(FILE *out, const module *source)
                                sizeof GW_NOTE_OWNER, GW_NOTE_VARIANTS, texts)));
 }
 
-const char *link_module(const options *o, const module *source, const char *header, const cpu_code *cpu,
-                        const gpu_images *images)
+static void write_descriptors(const char *path, const options *o, const built_file *file, const char *header)
 {
-    const char *const path = workspace_path("descriptors.c"), *const linked = workspace_path("module.o");
     FILE *const out = create_file(path);
     /* The header comes first and alone, which shows that it stands on its own. */
     fprintf(out, "#include \"%s\"\n#include <gridwork/descriptor.h>\n", header);
-    write_images(out, source, images);
-    write_variables(out, o, source);
-    fprintf(out, "static void *gw_impl_caches[%zu];\nstatic const gw_module gw_impl_module;\n",
-            1 + source->variant_count);
-    if (o->builds_check) write_note(out, source);
-    for (size_t i = 0; i < source->kernel_count; i++) write_kernel(out, &source->kernels[i], o->prefix, cpu);
-    write_grids(out, source, cpu);
-    write_module(out, o, source, images->count);
+    write_variables(out, o, &file->modules->source);
+    for (size_t m = 0; m < file->count; m++) {
+        const module *const source = &file->modules[m].source;
+        write_images(out, m, source, &file->modules[m].images);
+        fprintf(out, "static void *gw_impl_caches_%zu[%zu];\nstatic const gw_module gw_impl_module_%zu;\n", m,
+                1 + source->variant_count, m);
+        if (o->builds_check) write_note(out, source);
+        for (size_t i = 0; i < source->kernel_count; i++)
+            write_kernel(out, m, &source->kernels[i], o->prefix, &file->modules[m].cpu);
+    }
+    const size_t kernel_count = write_lists(out, file, o->prefix);
+    for (size_t m = 0; m < file->count; m++) write_module(out, m, &file->modules[m], kernel_count);
+    for (size_t i = 0; i < o->exported_modules.count; i++)
+        fprintf(out, "GW_API const gw_module *const %s = &gw_impl_module_0;\n", o->exported_modules.items[i]);
     close_file(out, path);
+}
 
+const char *link_file(const options *o, const built_file *file, const char *header)
+{
+    const char *const path = workspace_path("descriptors.c"), *const linked = workspace_path("module.o");
+    write_descriptors(path, o, file, header);
     string_list command = c_command(o, o->cc);
     list_extend(&command, &o->machine_flags);
     for (size_t i = 0; i < o->host_flags.count; i++)
@@ -217,11 +234,11 @@ const char *link_module(const options *o, const module *source, const char *head
             starts_with(o->host_flags.items[i], "-fcf-protection"))
             list_add(&command, o->host_flags.items[i]);
     LIST_ADD(&command, "-w", "-fPIC", "-r", "-nostdlib", "-Wl,--build-id=none", path, "-o", linked);
-    list_extend(&command, &cpu->objects);
+    for (size_t m = 0; m < file->count; m++) list_extend(&command, &file->modules[m].cpu.objects);
     finish_compiler(
         process_start(&command, NULL),
         "a header that declares the types in a kernel's signature must compile on its own, as host code");
     /* Equal ids mean equal code, so one file may be built into two parts of a program. */
-    object_weaken(object_open(linked), source->id);
+    for (size_t m = 0; m < file->count; m++) object_weaken(object_open(linked), file->modules[m].source.id);
     return linked;
 }

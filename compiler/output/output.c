@@ -32,23 +32,44 @@ static void write_dependency_file(const char *path, const char *target, const st
     close_file(out, path);
 }
 
-void write_output(const options *o, const module *source, const cpu_code *cpu, const gpu_images *images,
-                  const char *layout_checks)
+/* A suffix can give a kernel the name of another. */
+static void check_names(const built_file *file)
 {
+    string_list names = {0};
+    for (const built_module *m = file->modules; m < file->modules + file->count; m++) {
+        for (const kernel *k = m->source.kernels; k != END_OF(m->source.kernels, m->source.kernel_count);
+             k++) {
+            const char *const own[] = {k->name, m == file->modules ? k->family : NULL};
+            for (size_t i = 0; i < COUNT_OF(own); i++)
+                if (own[i] && !list_add_once(&names, own[i]))
+                    fail_at(k->where, "with the suffixes of GW_TYPES, two kernels are named '%s'", own[i]);
+        }
+    }
+}
+
+void write_output(const options *o, const built_file *file)
+{
+    check_names(file);
+    string_list type_headers = {0};
+    list_extend(&type_headers, &file->modules->source.type_headers);
+    for (const built_module *m = file->modules + 1; m < file->modules + file->count; m++)
+        for (size_t i = 0; i < m->source.type_headers.count; i++)
+            list_add_once(&type_headers, m->source.type_headers.items[i]);
+
     /* The descriptors are compiled in the workspace, where only absolute paths are sure to lead right. */
     const char *const own_header = workspace_path("descriptors.h");
     const char *const header = workspace_path("module.gw.h");
-    const string_list relocatable = relocatable_type_headers(o, &source->type_headers);
-    write_header(own_header, source, &source->type_headers, layout_checks, o->prefix);
-    write_header(header, source, &relocatable, layout_checks, o->prefix);
+    const string_list relocatable = relocatable_type_headers(o, &type_headers);
+    write_header(own_header, file, &type_headers, o->prefix);
+    write_header(header, file, &relocatable, o->prefix);
 
     /* What is staged first lands last, so that make never sees a new object beside an old header. */
-    workspace_stage(link_module(o, source, base_name(own_header), cpu, images), o->object);
+    workspace_stage(link_file(o, file, base_name(own_header)), o->object);
     workspace_stage(header, o->header);
     if (o->dependency_file) {
         const char *const dependencies = workspace_path("module.d");
         write_dependency_file(dependencies, o->dependency_target ? o->dependency_target : o->object,
-                              &source->dependencies);
+                              &file->modules->source.dependencies);
         workspace_stage(dependencies, o->dependency_file);
     }
     workspace_commit();

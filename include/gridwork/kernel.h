@@ -43,6 +43,19 @@ GW_FUNC void *gw_dynamic_shared(void);
 #define GW_REQUIRE(...) /* drops the variants for which the expression is false */
 #endif
 
+/* ---- One kernel for several types ----
+ *
+ * `GW_TYPES(real, float, double);` at file scope compiles the rest of the file once for each type, with
+ * `real` as a typedef of it. For a kernel k, gwcc generates k_float_launch() and k_double_launch(), and a
+ * k_launch() that picks by its arguments. */
+
+#ifndef GW_IMPL_PORTED
+#define GW_TYPES(name, ...) GW_IMPL_TYPES(name, __VA_ARGS__)
+/* The vector of 2, 3 or 4 of the type that GW_TYPES calls `name`: gw_float3 or gw_double3, say. */
+#define GW_VECTOR(name, count) GW_IMPL_VECTOR_OF(name, count)
+#include <gridwork/kernel/type_list.h>
+#endif
+
 /* ---- Ids, by axis 0 to 2. Any other axis counts as 2 ---- */
 
 GW_FUNC size_t gw_global_id(int axis);

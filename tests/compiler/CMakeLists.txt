@@ -12,6 +12,11 @@ gw_add_test(gwcc_modules SOURCES modules.c LIBRARIES twin_first twin_second)
 target_compile_definitions(gwcc_modules_test PRIVATE "FROM_TARGET=(40 + 2)")
 gridwork_add_kernels(gwcc_modules_test kernels/signatures.gw.c OPTIONS --backends cpu --export-module signatures)
 gridwork_add_kernels(gwcc_modules_test kernels/variants.gw.c)
+gw_tested_code(on_cpu)
+gw_add_test(gwcc_types SOURCES types.c)
+gridwork_add_kernels(gwcc_types_test kernels/reals.gw.c OPTIONS ${on_cpu} --export-module reals -UNDEBUG)
+gridwork_add_kernels(gwcc_types_test kernels/words.gw.c OPTIONS --backends cpu --no-vector --prefix usual_)
+gridwork_add_kernels(gwcc_types_test kernels/words.gw.c OPTIONS --backends cpu --no-vector --prefix signed_ -DWORDS=int8_t)
 
 # The command itself, run on files that each test writes.
 add_library(gwcc_test_runner STATIC runner.c)

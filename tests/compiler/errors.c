@@ -37,6 +37,45 @@ TEST(compile_errors_are_told_once_for_all_variants)
     REFUSED_BODY("", "@misspelt(n);", "misspelt");
 }
 
+#define REALS "GW_TYPES(real, float, double);\n"
+#define REFUSED_TYPES(before, list, part) \
+    REFUSED(before "\n@GW_TYPES(" list ");\nGW_KERNEL void k(void) {}", part)
+
+TEST(bad_lists_of_types)
+{
+    REFUSED_TYPES("", "real", "a name and at least one type");
+    REFUSED_TYPES("", "float, double", "needs a name first");
+    REFUSED_TYPES("typedef float real;", "real, float", "declared at bad.gw.c:2");
+    REFUSED_TYPES("", "real, float, doubel", "'doubel' is not");
+    REFUSED_TYPES("", "real, float *", "a typedef");
+    REFUSED_TYPES("", "real, float, float", "one type twice");
+    REFUSED_TYPES("", "word, uint32_t, int unsigned", "as 'uint32_t' and as 'int unsigned'");
+    REFUSED_TYPES(REALS, "word, int", "takes one GW_TYPES");
+    REFUSED("GW_KERNEL void k(void) {}\n@" REALS, "there are none");
+    REFUSED_BODY("", "@" REALS, "file scope");
+    REFUSED("GW_KERNEL void k_double(void) {}\n" REALS "@GW_KERNEL void k(void) {}", "named 'k_double'");
+    REFUSED_BODY(REALS, "@GW_VECTOR(real, 5) v;", "2, 3 or 4");
+    REFUSED_BODY("GW_TYPES(flag, bool);", "@GW_VECTOR(flag, 2) v;", "no vectors of 'bool'");
+    REFUSED(REALS "typedef struct { int n; } plain;\n@GW_KERNEL void k(plain p) {}", "move it");
+}
+
+TEST(a_mistake_for_one_type_names_it_and_a_warning_for_all_is_told_once)
+{
+    REFUSED_BODY("GW_TYPES(number, int, float);", "@*p = (number)n % 2;",
+                 "bad.gw.c:2: note: where number is float");
+    put("k.gw.c", "\xef\xbb\xbf#include <gridwork/kernel.h>\r\nGW_TYPES(real, float,\r\n    double);\r\n"
+                  "GW_KERNEL GW_PARAM(N, 1, 2) void k(real *p)\r\n{\r\n    int spare;\r\n"
+                  "    *p = gw_global_id(3);\r\n}\r\n");
+    const char *const output = SUCCEEDS(GWCC_SCALAR, "--no-check", "k.gw.c", "--", "-Wall");
+    CHECK_EQ(count_in(output, "warning: "), 2);
+    CHECK_EQ(count_in(output, "k.gw.c:6:") + count_in(output, "k.gw.c:7:"), 2);
+    CHECK(count_in(output, "In function") <= 1);
+
+    put("mixed.h", "typedef struct { int n; } plain;\ntypedef struct { real x; } typed;\n");
+    put("k.gw.c", KERNEL_H REALS "#include \"mixed.h\"\nGW_KERNEL void k(plain p) {}\n");
+    CHECK_CONTAINS(FAILS(GWCC_SCALAR, "k.gw.c"), "mixed.h:1 to a header that does not depend on GW_TYPES");
+}
+
 TEST(bad_signatures)
 {
     REFUSED("@GW_KERNEL int k(void) { return 0; }", "must return void");

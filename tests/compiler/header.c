@@ -49,6 +49,40 @@ TEST(wrong_arguments_are_errors_without_any_flag)
     }
 }
 
+TEST(a_call_picks_one_type_or_is_an_error_in_c_and_cxx)
+{
+    put("pair.h", "typedef struct { real low, high; } pair;\n");
+    put("a.gw.c", KERNEL_H "GW_TYPES(real, float, double);\n#include \"pair.h\"\n"
+                           "GW_KERNEL void both(real a, const real *x, real *y) {}\n"
+                           "GW_KERNEL void number(real a, real b) {}\n"
+                           "GW_KERNEL void span(pair p) {}\n"
+                           "GW_KERNEL void unsaid(int *n) {}\n");
+    put("b.gw.c", KERNEL_H "#include <string.h>\nGW_TYPES(real, double);\n#include \"pair.h\"\n"
+                           "GW_KERNEL void rows(const real m[][3], pair p, pair *q) {}\n");
+    SUCCEEDS(GWCC_SCALAR, "--no-check", "a.gw.c");
+    SUCCEEDS(GWCC_SCALAR, "--no-check", "b.gw.c");
+    const char *const callers[][2] = {{C_COMPILER, "-xc"}, {"clang-19", "-xc"}, {"c++", "-xc++"}};
+    const char *const calls[][3] = {
+        {"both_launch(q, l, 1, f, f) == both_launch(q, l, 2.0f, d, d) && number_launch(q, l, 0, 1.0f) == "
+         "rows_launch(q, l, NULL, p, &p) && both_tune(q, l, NULL, &l, 1, NULL, d) == GW_OK"},
+        {"both_launch(q, l, 1, f, d)", "picks by the type of x and y", "no matching"},
+        {"both_launch(q, l, 1, NULL, NULL)", "exactly one of: float, double", "ambiguous"},
+        {"number_launch(q, l, 1.0, 1.0f)", "picks by the type of a and b", "ambiguous"},
+        {"unsaid_launch(q, l, NULL)", "as in unsaid_float_launch", "as in unsaid_float_launch"}};
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        put("main.c", format_text("#include \"a.gw.h\"\n#include \"b.gw.h\"\n"
+                                  "int call(gw_queue *q, gw_launch l, float *f, double *d, pair_double p)\n"
+                                  "{\n    return %s;\n}\n",
+                                  calls[i][0]));
+        for (size_t c = 0; c < COUNT_OF(callers); c++) {
+            if (!program_exists(callers[c][0])) continue;
+            const process_result result = RUN(callers[c][0], callers[c][1], STRICT, "main.c");
+            CHECK_MSG(result.succeeded == (i == 0), "%s, %s: %s", callers[c][0], calls[i][0], result.output);
+            if (i > 0) CHECK_CONTAINS(result.output, calls[i][1 + ends_with(callers[c][1], "++")]);
+        }
+    }
+}
+
 TEST(stands_alone_and_is_free_of_warnings_in_c_and_cxx)
 {
     build_kernels();
