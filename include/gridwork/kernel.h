@@ -127,9 +127,6 @@ GW_FUNC bool gw_all(gw_group set, bool predicate);
 #define gw_broadcast(set, value, rank) \
     GW_IMPL_FOR_NUMBER(broadcast, GW_IMPL_PROMOTED(value))(set, value, (int)(rank))
 
-/* Integers wrap. GW_MIN and GW_MAX pass over NaNs, as fmin does. The last three take integers only. */
-typedef enum gw_operator { GW_ADD, GW_MUL, GW_MIN, GW_MAX, GW_AND, GW_OR, GW_XOR } gw_operator;
-
 /* Gives every member the result. The order is a balanced tree over ranks, ((0 1) (2 3)) and so on, on every
  * device and at either width. A grid reduces each group so, and then the groups' results in the same way. */
 #define gw_reduce(set, value, op) GW_IMPL_FOR_NUMBER(reduce, GW_IMPL_PROMOTED(value))(set, value, op)

@@ -13,6 +13,10 @@
 #define GW_IMPL_ANYWHERE static inline __attribute__((always_inline, unused))
 #endif
 
+/* For reductions and scans. Integers wrap. GW_MIN and GW_MAX pass over NaNs, as fmin does. The last three
+ * take integers only. */
+typedef enum gw_operator { GW_ADD, GW_MUL, GW_MIN, GW_MAX, GW_AND, GW_OR, GW_XOR } gw_operator;
+
 /* ---- The bits of a float or a double ---- */
 
 #define GW_IMPL_BIT_CAST(name, to, from)                  \
