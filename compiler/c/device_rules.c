@@ -104,14 +104,15 @@ static bool is_operator(token_range range)
 }
 
 /* C takes any number for an operator, and C++ then lists every overload. Each of these collectives reaches
- * the scan as _Generic(..., double: gw_impl_NAME_double)(set, value, op). */
+ * the scan as _Generic(..., double: gw_impl_NAME_double)(set, value, op), a reduction within another
+ * _Generic. */
 static void check_operator_place(const token *t)
 {
-    if (!token_in(t, "gw_impl_reduce_double gw_impl_scan_double") || !token_is(t + 1, ")") ||
-        !token_is(t + 2, "("))
-        return;
+    if (!token_in(t, "gw_impl_reduce_double gw_impl_scan_double") || !token_is(t + 1, ")")) return;
+    const token *const open = t + 2 + token_is(t + 2, ")");
+    if (!token_is(open, "(")) return;
     size_t count = 0;
-    const token_range *const parts = split_at_commas(t + 2, &count);
+    const token_range *const parts = split_at_commas(open, &count);
     for (size_t i = 0; i < 2 && count > 2 && !is_operator(parts[2]); i++)
         if (is_operator(parts[i]))
             fail_at(t->where, "the operator comes last in a reduction or a scan: (set, value, %s)",

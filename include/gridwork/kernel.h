@@ -3,7 +3,7 @@
  * last bits of maths aside.
  *
  * This header also supplies size_t, bool, the types of stdint.h and gridwork/types.h, the limits of limits.h
- * and float.h, the functions of math.h, printf and assert.
+ * and float.h, the functions of math.h and gridwork/random.h, printf and assert.
  *
  * An item is one instance of a kernel. A group is the items that share memory and a barrier. A sub-group is
  * 32 or 64 consecutive items of a group, counted x fastest over the group's real extent. No lockstep is
@@ -53,6 +53,9 @@ GW_FUNC void *gw_dynamic_shared(void);
 #define GW_TYPES(name, ...) GW_IMPL_TYPES(name, __VA_ARGS__)
 /* The vector of 2, 3 or 4 of the type that GW_TYPES calls `name`: gw_float3 or gw_double3, say. */
 #define GW_VECTOR(name, count) GW_IMPL_VECTOR_OF(name, count)
+/* (name, x, y[, z[, w]]): makes one. */
+#define gw_make_vector(name, ...) \
+    GW_IMPL_MAKE_VECTOR(name, GW_IMPL_COUNT_PARTS(__VA_ARGS__, 4, 3, 2, 1, ~), __VA_ARGS__)
 #include <gridwork/kernel/type_list.h>
 #endif
 
@@ -128,8 +131,10 @@ GW_FUNC bool gw_all(gw_group set, bool predicate);
     GW_IMPL_FOR_NUMBER(broadcast, GW_IMPL_PROMOTED(value))(set, value, (int)(rank))
 
 /* Gives every member the result. The order is a balanced tree over ranks, ((0 1) (2 3)) and so on, on every
- * device and at either width. A grid reduces each group so, and then the groups' results in the same way. */
-#define gw_reduce(set, value, op) GW_IMPL_FOR_NUMBER(reduce, GW_IMPL_PROMOTED(value))(set, value, op)
+ * device and at either width. A grid reduces each group so, and then the groups' results in the same way.
+ * The value may also be a vector of 32- or 64-bit components, such as a gw_float3; each is reduced by itself.
+ */
+#define gw_reduce(set, value, op) GW_IMPL_REDUCER(value)(set, value, op)
 /* Combines the values of ranks up to the caller's, in an order that depends on the rank alone. Not for a
  * grid. */
 #define gw_scan_inclusive(set, value, op) \
@@ -209,7 +214,11 @@ GW_FUNC void gw_fence(gw_scope scope);
 #include <gridwork/kernel/generic.h>
 #include <gridwork/kernel/ids.h>
 #include <gridwork/kernel/maths.h>
+#include <gridwork/kernel/vector_reductions.h>
 #include <gridwork/kernel/votes.h>
+#ifndef GW_IMPL_PORTED
+#include <gridwork/random.h>
+#endif
 
 /* C++ has no such keyword, and a C compiler would take it to rule out the writes of other items. */
 #if !defined(GW_IMPL_PORTED) && !defined(restrict)

@@ -104,7 +104,8 @@ GW_IMPL_ANYWHERE float gw_impl_bfloat16_to_float(gw_bfloat16 value)
     return gw_bits_to_float((uint32_t)value.bits << 16);
 }
 
-/* gw_to_float(value) widens a gw_half or a gw_bfloat16, exactly. */
+/* gw_to_float(value) widens a gw_half or a gw_bfloat16, exactly, and converts any other number as a cast
+ * does. */
 #ifdef __cplusplus
 extern "C++" {
 GW_IMPL_ANYWHERE float gw_to_float(gw_half value)
@@ -116,42 +117,59 @@ GW_IMPL_ANYWHERE float gw_to_float(gw_bfloat16 value)
 {
     return gw_impl_bfloat16_to_float(value);
 }
+
+template <class Number> GW_IMPL_ANYWHERE auto gw_to_float(Number value) -> decltype((void)(value * 1), 0.0f)
+{
+    return static_cast<float>(value);
+}
 }
 #else
-#define gw_to_float(...)                                                                             \
-    _Generic((__VA_ARGS__), gw_half: gw_impl_half_to_float, gw_bfloat16: gw_impl_bfloat16_to_float)( \
-        __VA_ARGS__)
+/* Every case has to be valid for every type. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the first argument is a type */
+#define GW_IMPL_IF_A(type, value) _Generic(value, type: value, default: (type){0})
+#define GW_IMPL_TO_FLOAT(value)                                                    \
+    ((float)_Generic(value,                                                        \
+         gw_half: gw_impl_half_to_float(GW_IMPL_IF_A(gw_half, value)),             \
+         gw_bfloat16: gw_impl_bfloat16_to_float(GW_IMPL_IF_A(gw_bfloat16, value)), \
+         default: value))
+#define gw_to_float(...) GW_IMPL_TO_FLOAT((__VA_ARGS__))
 #endif
 
 /* ---- Vectors ----
  *
  * Structs of x, y, z and w, or the first two or three of those, with no operators. Those of two and four are
- * aligned to their size, up to 16 bytes, so that a GPU moves them in wide accesses. */
+ * aligned to their size, up to 16 bytes, so that a GPU moves them in wide accesses. Each gw_NAME has a
+ * function gw_make_NAME, such as gw_make_float3(x, y, z). */
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
-#define GW_IMPL_VECTORS(pair, triple, quad, element)                               \
-    typedef struct GW_ALIGN(2 * sizeof(element)) pair {                            \
-        element x, y;                                                              \
-    } pair;                                                                        \
-    typedef struct triple {                                                        \
-        element x, y, z;                                                           \
-    } triple;                                                                      \
-    typedef struct GW_ALIGN(sizeof(element) < 4 ? 4 * sizeof(element) : 16) quad { \
-        element x, y, z, w;                                                        \
-    } quad
+#define GW_IMPL_DEFINE_VECTOR(name, element, alignment, parameters, ...) \
+    typedef struct GW_ALIGN(alignment) gw_##name {                       \
+        element __VA_ARGS__;                                             \
+    } gw_##name;                                                         \
+    GW_IMPL_ANYWHERE gw_##name gw_make_##name parameters                 \
+    {                                                                    \
+        const gw_##name made = {__VA_ARGS__};                            \
+        return made;                                                     \
+    }
+#define GW_IMPL_VECTORS(stem, element)                                                                     \
+    GW_IMPL_DEFINE_VECTOR(stem##2, element, 2 * sizeof(element), (element x, element y), x, y)             \
+    GW_IMPL_DEFINE_VECTOR(stem##3, element, __alignof__(element), (element x, element y, element z), x, y, \
+                          z)                                                                               \
+    GW_IMPL_DEFINE_VECTOR(stem##4, element, sizeof(element) < 4 ? 4 * sizeof(element) : 16,                \
+                          (element x, element y, element z, element w), x, y, z, w)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-GW_IMPL_VECTORS(gw_char2, gw_char3, gw_char4, int8_t);
-GW_IMPL_VECTORS(gw_uchar2, gw_uchar3, gw_uchar4, uint8_t);
-GW_IMPL_VECTORS(gw_short2, gw_short3, gw_short4, int16_t);
-GW_IMPL_VECTORS(gw_ushort2, gw_ushort3, gw_ushort4, uint16_t);
-GW_IMPL_VECTORS(gw_int2, gw_int3, gw_int4, int32_t);
-GW_IMPL_VECTORS(gw_uint2, gw_uint3, gw_uint4, uint32_t);
-GW_IMPL_VECTORS(gw_long2, gw_long3, gw_long4, int64_t);
-GW_IMPL_VECTORS(gw_ulong2, gw_ulong3, gw_ulong4, uint64_t);
-GW_IMPL_VECTORS(gw_half2, gw_half3, gw_half4, gw_half);
-GW_IMPL_VECTORS(gw_bfloat16x2, gw_bfloat16x3, gw_bfloat16x4, gw_bfloat16);
-GW_IMPL_VECTORS(gw_float2, gw_float3, gw_float4, float);
-GW_IMPL_VECTORS(gw_double2, gw_double3, gw_double4, double);
+GW_IMPL_VECTORS(char, int8_t) /* gw_char2, gw_char3 and gw_char4 */
+GW_IMPL_VECTORS(uchar, uint8_t)
+GW_IMPL_VECTORS(short, int16_t)
+GW_IMPL_VECTORS(ushort, uint16_t)
+GW_IMPL_VECTORS(int, int32_t)
+GW_IMPL_VECTORS(uint, uint32_t)
+GW_IMPL_VECTORS(long, int64_t)
+GW_IMPL_VECTORS(ulong, uint64_t)
+GW_IMPL_VECTORS(half, gw_half)
+GW_IMPL_VECTORS(bfloat16x, gw_bfloat16)
+GW_IMPL_VECTORS(float, float)
+GW_IMPL_VECTORS(double, double)
 
 #endif

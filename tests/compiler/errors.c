@@ -55,6 +55,7 @@ TEST(bad_lists_of_types)
     REFUSED_BODY("", "@" REALS, "file scope");
     REFUSED("GW_KERNEL void k_double(void) {}\n" REALS "@GW_KERNEL void k(void) {}", "named 'k_double'");
     REFUSED_BODY(REALS, "@GW_VECTOR(real, 5) v;", "2, 3 or 4");
+    REFUSED_BODY(REALS, "@gw_make_vector(int, 1, 2);", "the name that GW_TYPES gives");
     REFUSED_BODY("GW_TYPES(flag, bool);", "@GW_VECTOR(flag, 2) v;", "no vectors of 'bool'");
     REFUSED(REALS "typedef struct { int n; } plain;\n@GW_KERNEL void k(plain p) {}", "move it");
 }
@@ -246,8 +247,9 @@ TEST(c_that_is_not_cxx)
 
 TEST(misused_collectives)
 {
-    REFUSED_BODY("", "gw_float2 v = {1, 2};\n@v = gw_reduce(gw_this_group(), v, GW_ADD);",
+    REFUSED_BODY("", "struct { float x, y; } v = {1, 2};\n@v = gw_reduce(gw_this_group(), v, GW_ADD);",
                  "not a pointer or a struct");
+    REFUSED_BODY("", "@p = gw_reduce(gw_this_group(), p, GW_MAX);", "not a pointer or a struct");
     REFUSED_BODY("", "@p = gw_shuffle_up(gw_this_subgroup(), p, 1);", "not a pointer or a struct");
     REFUSED_BODY("", "@*p = gw_reduce(gw_this_group(), GW_ADD, n);", "(set, value, GW_ADD)");
     REFUSED_BODY("", "@*p = gw_scan_exclusive(GW_MAX, gw_this_group(), 1.5f);", "(set, value, GW_MAX)");

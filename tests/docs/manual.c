@@ -2,6 +2,8 @@
 #include "manual.gw.h"
 #include "test.h"
 
+#include <gridwork/random.h>
+
 static gw_queue *queue;
 
 /* start, start + step, and so on. */
@@ -43,6 +45,15 @@ TEST(a_grid_normalises_a_vector)
     CHECK_OK(gw_queue_wait(queue));
     for (size_t i = 0; i < count; i++) CHECK(x[i] > 0.00999f && x[i] < 0.01001f);
     gw_free(x);
+}
+
+TEST(the_host_can_tell_how_a_place_jiggles)
+{
+    gw_float3 *const places = (gw_float3 *)series(6, 1, 0);
+    jiggle_launch(queue, (gw_launch){.global_size = GW_DIM(2)}, 0.5, 7, places);
+    CHECK_OK(gw_queue_wait(queue));
+    CHECK(places[1].z == 1 + 0.5f * gw_normal_float4(gw_random_bits(2024, 1, 7)).z);
+    gw_free(places);
 }
 
 TEST(graphs_replay_their_steps_and_branches)

@@ -53,3 +53,15 @@ GW_KERNEL void matmul(const float *a, const float *b, float *c, size_t n)
     const size_t column = gw_global_id(0), row = gw_global_id(1);
     for (size_t k = 0; k < n; k++) c[row * n + column] += a[row * n + k] * b[k * n + column];
 }
+
+GW_TYPES(real, float, double);
+
+typedef GW_VECTOR(real, 3) real3;
+
+GW_KERNEL void jiggle(real size, uint64_t step, real3 *places)
+{
+    const size_t i = gw_global_id(0);
+    const gw_float4 kick = gw_normal_float4(gw_random_bits(2024, i, step));
+    const real3 old = places[i];
+    places[i] = gw_make_vector(real, old.x + size * kick.x, old.y + size * kick.y, old.z + size * kick.z);
+}

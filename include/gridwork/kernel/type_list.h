@@ -19,6 +19,11 @@
 
 #define GW_IMPL_VECTOR_OF(name, count) gw_impl_vector_of_##name##_##count
 
+#define GW_IMPL_COUNT_PARTS(x, y, z, w, count, ...) count
+/* The sizeof lets gwcc check the name and the count. */
+#define GW_IMPL_MAKE_VECTOR(name, count, ...) \
+    ((void)sizeof(GW_IMPL_VECTOR_OF(name, count)), GW_IMPL_CHOSEN_VECTOR(gw_make_, count)(__VA_ARGS__))
+
 #ifdef GW_IMPL_CHOSEN_VECTOR
 #define GW_IMPL_NAME_VECTOR(name, count) \
     typedef GW_IMPL_CHOSEN_VECTOR(gw_, count) GW_IMPL_VECTOR_OF(name, count);
