@@ -1,3 +1,12 @@
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-march=native GW_HAVE_MARCH_NATIVE)
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+endif()
+
+add_subdirectory(arrays)
 add_subdirectory(gpu)
 add_subdirectory(steps)
 
@@ -14,8 +23,6 @@ target_link_libraries(gw_bench PUBLIC Gridwork::gridwork m PRIVATE gw_bench_decl
 add_library(gw_bench_declared STATIC)
 add_library(gw_bench_undeclared STATIC)
 
-include(CheckCCompilerFlag)
-check_c_compiler_flag(-march=native GW_HAVE_MARCH_NATIVE)
 set(openmp_flags -O3 -ffast-math -ffp-contract=fast)
 if(GW_HAVE_MARCH_NATIVE)
     list(APPEND openmp_flags -march=native)
@@ -50,10 +57,7 @@ endforeach()
 configure_file(bench_kernels.h.in bench_kernels.h @ONLY)
 add_subdirectory(spelling)
 
-include(CheckLanguage)
-check_language(CXX)
 if(CMAKE_CXX_COMPILER)
-    enable_language(CXX)
     find_package(benchmark 1.7 QUIET)
 endif()
 if(NOT benchmark_FOUND)

@@ -120,6 +120,8 @@ static bool shows_order(const flow *f)
 /* Old CUDA code passes values along a warp through volatile memory or flags, with no sync. */
 static bool may_need_lockstep(const flow *f)
 {
+    const uint32_t *const size = f->unit->kernel->limits.group_size;
+    if (size[0] * size[1] * size[2] == 1) return false;
     for (const value *v = f->values; v < f->values + f->value_count; v++)
         if ((v->opcode == LLVMLoad || v->opcode == LLVMStore) && LLVMGetVolatile(v->ir)) return true;
     return f->watches_flag;

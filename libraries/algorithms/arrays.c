@@ -1,1 +1,0 @@
-#include <gridwork/library.h>

@@ -1,0 +1,139 @@
+/* Reductions and scans for a CPU. One item climbs a tile's tree two levels at a time, in loops that a
+ * compiler can vectorise without changing their order. */
+#include "../jobs.h"
+
+#include <gridwork/kernel.h>
+#include <string.h>
+
+GW_TYPES(word, uint32_t, uint64_t);
+#include "../words.h"
+
+enum { QUADS = CPU_SUM_TILE / 4, STEP = 16, LINE_BYTES = 64 };
+
+/* For each node of a level, what it has of its four children. */
+typedef struct level {
+    word *total, *first, *first_two, *third;
+} level;
+
+/* LLVM leaves a loop alone that goes through one array at two strides, and takes all private data for one
+ * array. So a tile's elements and every second level above them are private, and the rest are shared. */
+typedef struct room {
+    GW_ALIGN(LINE_BYTES) word levels[4 * (QUADS / 4 + QUADS / 64)], elements[CPU_SUM_TILE + 1];
+} room;
+
+GW_FUNC level level_of(room *own, size_t nodes)
+{
+    word *const shared = (word *)gw_dynamic_shared();
+    word *const start = nodes == QUADS        ? shared
+                        : nodes == QUADS / 4  ? own->levels
+                        : nodes == QUADS / 16 ? shared + 4 * QUADS
+                        : nodes == QUADS / 64 ? own->levels + QUADS
+                                              : shared + 4 * QUADS + QUADS / 4;
+    const level made = {start, start + nodes, start + 2 * nodes, start + 3 * nodes};
+    return made;
+}
+
+GW_FUNC void join(level parents, size_t i, word a, word b, word c, word d, int op, bool keeps_children)
+{
+    const word first_two = combine(a, b, op);
+    parents.total[i] = combine(first_two, combine(c, d, op), op);
+    if (keeps_children) parents.first[i] = a, parents.first_two[i] = first_two, parents.third[i] = c;
+}
+
+GW_FUNC void prefetch_step(const word *tile, size_t quad)
+{
+    for (size_t byte = 0; byte < 4 * STEP * sizeof *tile; byte += LINE_BYTES)
+        __builtin_prefetch((const char *)(tile + 4 * quad) + byte, 0, 2);
+}
+
+GW_FUNC word climb(room *own, sum_job job, uint64_t tile, int op, bool keeps_children)
+{
+    const uint64_t start = tile * CPU_SUM_TILE;
+    const word *in = (const word *)job.in + start;
+    const word *const next = job.count - start > 2 * CPU_SUM_TILE ? in + CPU_SUM_TILE : in;
+    if (job.count - start < CPU_SUM_TILE) {
+        const word absent = result_of(padding(op), job.code, op);
+        for (size_t i = 0; i < CPU_SUM_TILE; i++) own->elements[i] = absent;
+        memcpy(own->elements, in, (job.count - start) * sizeof *in);
+        in = own->elements;
+    }
+#define LEAF(k) operand_of(in[4 * i + (k)], job.code, op)
+    for (size_t first = 0; first < QUADS; first += STEP) {
+        prefetch_step(next, first);
+        GW_UNROLL(1)
+        for (size_t i = first; i < first + STEP; i++)
+            join(level_of(own, QUADS), i, LEAF(0), LEAF(1), LEAF(2), LEAF(3), op, keeps_children);
+    }
+    GW_UNROLL(4)
+    for (size_t nodes = QUADS / 4; nodes > 0; nodes /= 4) {
+        const word *const below = level_of(own, 4 * nodes).total;
+        GW_UNROLL(1)
+        for (size_t i = 0; i < nodes; i++)
+            join(level_of(own, nodes), i, below[4 * i], below[4 * i + 1], below[4 * i + 2], below[4 * i + 3],
+                 op, keeps_children);
+    }
+    return *level_of(own, 1).total;
+}
+
+GW_KERNEL GW_GROUP_SIZE(1) GW_PARAM(OP, 0, 1, 2, 3, 4, 5, 6) void cpu_reduce(sum_job job)
+{
+    room own;
+    ((word *)job.out)[gw_group_id(0)] = result_of(climb(&own, job, gw_group_id(0), OP, false), job.code, OP);
+}
+
+/* Gives what comes before each child, from what comes before its parent. */
+GW_FUNC void split(word *children, level parents, size_t first, size_t end, int op)
+{
+    GW_UNROLL(1)
+    for (size_t i = first; i < end; i++) {
+        const word before = parents.total[i], half = combine(before, parents.first_two[i], op);
+        children[4 * i] = before, children[4 * i + 1] = combine(before, parents.first[i], op);
+        children[4 * i + 2] = half, children[4 * i + 3] = combine(half, parents.third[i], op);
+    }
+}
+
+/* Each node's total gives way to what comes before it. An inclusive scan's last result is what comes `after`
+ * the tile. */
+GW_FUNC void descend(room *own, sum_job job, uint64_t tile, word before, word after, int op)
+{
+    word *const out = (word *)job.out + tile * CPU_SUM_TILE;
+    const size_t count = gw_min(job.count - tile * CPU_SUM_TILE, (uint64_t)CPU_SUM_TILE);
+    *level_of(own, 1).total = before;
+    GW_UNROLL(4)
+    for (size_t nodes = 1; nodes < QUADS; nodes *= 4)
+        split(level_of(own, 4 * nodes).total, level_of(own, nodes), 0, nodes, op);
+    for (size_t first = 0; first < QUADS; first += STEP) {
+        if (count == CPU_SUM_TILE) prefetch_step(out, first);
+        split(own->elements, level_of(own, QUADS), first, first + STEP, op);
+    }
+    own->elements[CPU_SUM_TILE] = after;
+    for (size_t i = 0; i < count; i++) out[i] = result_of(own->elements[i + job.is_inclusive], job.code, op);
+    if (tile == 0 && !job.is_inclusive) out[0] = (word)job.identity;
+}
+
+GW_FUNC word before_tile(sum_job job, uint64_t tile, int op)
+{
+    word before = padding(op);
+    for (uint64_t covered = 0; covered < tile;) {
+        covered += (uint64_t)1 << (63 - gw_leading_zeros(tile - covered));
+        before = combine(before, await(job, covered - 1), op);
+    }
+    return before;
+}
+
+/* Each tile posts the largest node that ends with it. */
+GW_KERNEL GW_GROUP_SIZE(1) GW_PARAM(OP, 0, 1, 2, 3, 4, 5, 6) void cpu_scan(sum_job job)
+{
+    room own;
+    const uint64_t first = take_ticket(job) * CPU_SCAN_TILES;
+    const uint64_t end = gw_min(first + CPU_SCAN_TILES, (job.count - 1) / CPU_SUM_TILE + 1);
+    for (uint64_t tile = first; tile < end; tile++) {
+        word total = climb(&own, job, tile, OP, false);
+        for (uint64_t span = 1; tile & span; span *= 2) total = combine(await(job, tile - span), total, OP);
+        post(job, tile, total);
+    }
+    for (uint64_t tile = first; tile < end; tile++) {
+        climb(&own, job, tile, OP, true);
+        descend(&own, job, tile, before_tile(job, tile, OP), before_tile(job, tile + 1, OP), OP);
+    }
+}

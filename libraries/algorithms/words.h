@@ -1,0 +1,164 @@
+/* What the kernels of both shapes do to single words. Include it after GW_TYPES(word, ...). */
+#ifndef GW_ALGORITHMS_WORDS_H
+#define GW_ALGORITHMS_WORDS_H
+
+#define TOP_BIT ((word)1 << (8 * sizeof(word) - 1))
+#define ALL_ONES (~(word)0)
+
+GW_FUNC bool is_nan(word bits, coding code)
+{
+    return (bits & ~TOP_BIT) > (word)code.nan_above;
+}
+
+GW_FUNC word folded(word bits, coding code)
+{
+    return bits & TOP_BIT ? bits ^ (word)code.fold : bits;
+}
+
+GW_FUNC word key_of(word bits, coding code)
+{
+    return is_nan(bits, code) ? ALL_ONES : folded(bits, code) ^ (word)code.flip;
+}
+
+/* Reads a flag or an index. */
+GW_FUNC uint64_t unsigned_at(const void *array, uint64_t index, uint32_t bytes)
+{
+    return bytes == 1   ? ((const uint8_t *)array)[index]
+           : bytes == 2 ? ((const uint16_t *)array)[index]
+           : bytes == 4 ? ((const uint32_t *)array)[index]
+                        : ((const uint64_t *)array)[index];
+}
+
+GW_FUNC void store_count(select_job job, uint64_t count)
+{
+    if (job.out_count_bytes == sizeof(uint32_t))
+        *(uint32_t *)job.out_count = (uint32_t)count;
+    else
+        *(uint64_t *)job.out_count = count;
+}
+
+/* ---- Operators ---- */
+
+GW_FUNC word float_word(double value)
+{
+    return (word)(sizeof(word) == sizeof(float) ? gw_float_to_bits((float)value) : gw_double_to_bits(value));
+}
+
+GW_FUNC word combine_floats(word a, word b, bool adds)
+{
+    if (sizeof(word) == sizeof(float)) {
+        const float x = gw_bits_to_float((uint32_t)a), y = gw_bits_to_float((uint32_t)b);
+        return gw_float_to_bits(adds ? x + y : x * y);
+    }
+    const double x = gw_bits_to_double(a), y = gw_bits_to_double(b);
+    return (word)gw_double_to_bits(adds ? x + y : x * y);
+}
+
+GW_FUNC word combine(word a, word b, int op)
+{
+    switch (op) {
+    case OP_ADD: return a + b;
+    case OP_MUL: return a * b;
+    case OP_MIN: return b < a ? b : a;
+    case OP_AND: return a & b;
+    case OP_XOR: return a ^ b;
+    default: return combine_floats(a, b, op == OP_FLOAT_ADD);
+    }
+}
+
+/* Stands for an absent element. It leaves even -0 as it is. */
+GW_FUNC word padding(int op)
+{
+    switch (op) {
+    case OP_MUL: return 1;
+    case OP_MIN:
+    case OP_AND: return ALL_ONES;
+    case OP_FLOAT_ADD: return float_word(-0.0);
+    case OP_FLOAT_MUL: return float_word(1.0);
+    default: return 0;
+    }
+}
+
+GW_FUNC word operand_of(word bits, coding code, int op)
+{
+    return op == OP_MIN ? key_of(bits, code) : op == OP_AND ? bits ^ (word)code.flip : bits;
+}
+
+/* Each processor makes NaNs with bits of its own. */
+GW_FUNC word result_of(word operand, coding code, int op)
+{
+    if (op == OP_AND) return operand ^ (word)code.flip;
+    if (op != OP_MIN && op != OP_FLOAT_ADD && op != OP_FLOAT_MUL) return operand;
+    const word bits = op == OP_MIN ? folded(operand ^ (word)code.flip, code) : operand;
+    const word quiet_nan = (word)(sizeof(word) == sizeof(float) ? 0x7fc00000 : 0x7ff8000000000000);
+    return is_nan(bits, code) ? quiet_nan : bits;
+}
+
+/* ---- Links ----
+ *
+ * A scan reads memory once. Groups take tiles in the order of their tickets, post totals as nodes of the
+ * tree, and wait for the few nodes that cover all earlier tiles. None takes another's prefix, as the usual
+ * look-back does, since which one it found would decide the order. */
+
+enum { HALVES = sizeof(word) / sizeof(uint32_t) };
+
+GW_FUNC uint64_t take_ticket(sum_job job)
+{
+    return gw_atomic_add(job.links, 1);
+}
+
+/* Each half travels with a bit that says that it is there, so nothing else has to be ordered. */
+GW_FUNC void post(sum_job job, uint64_t node, word total)
+{
+    for (unsigned half = 0; half < HALVES; half++)
+        gw_atomic_store(&job.links[1 + HALVES * node + half], (uint64_t)total >> 32 * half << 32 | 1);
+}
+
+GW_FUNC word await(sum_job job, uint64_t node)
+{
+    uint64_t low, high;
+    do {
+        low = gw_atomic_load(&job.links[1 + HALVES * node]);
+        high = HALVES > 1 ? gw_atomic_load(&job.links[2 + HALVES * node]) : 1;
+    } while (!(low & high & 1));
+    return (word)(high >> 32 << 32 | low >> 32);
+}
+
+/* ---- Digits ---- */
+
+typedef struct sort_pass {
+    coding code;
+    word least;
+    unsigned shift;
+    bool sorts;
+    bool copies; /* the passes that sort are over, and have left the keys in scratch memory */
+} sort_pass;
+
+GW_FUNC sort_pass pass_of(sort_job job)
+{
+    const word least = (word)~job.range[1], spread = (word)job.range[0] - least;
+    const unsigned bits = 8 * (unsigned)sizeof(word) - gw_leading_zeros(spread);
+    const unsigned passes = (bits + DIGIT_BITS - 1) / DIGIT_BITS;
+    const sort_pass pass = {job.code, least, job.pass * DIGIT_BITS, job.pass < passes,
+                            job.pass == passes && passes % 2 == 1};
+    return pass;
+}
+
+GW_FUNC unsigned digit_of(word bits, sort_pass pass)
+{
+    return (unsigned)((key_of(bits, pass.code) - pass.least) >> pass.shift) % DIGITS;
+}
+
+/* ---- Parts ---- */
+
+GW_FUNC uint64_t part_start(uint64_t part_size)
+{
+    return gw_group_id(0) * part_size;
+}
+
+GW_FUNC uint64_t part_end(uint64_t part_size, uint64_t count)
+{
+    return gw_min(part_start(part_size) + part_size, count);
+}
+
+#endif
