@@ -7,6 +7,10 @@ gw_add_test(conformance
             items.c maths.c barriers.c shared_memory.c atomics.c collectives.c subgroups.c grids.c graphs.c
             numbers.c
     LIBRARIES Threads::Threads)
+if(TARGET gw_algorithms)
+    target_sources(conformance_test PRIVATE arrays.c)
+    target_link_libraries(conformance_test PRIVATE Gridwork::algorithms)
+endif()
 # It is installed, for the authors of backends.
 set_target_properties(conformance_test PROPERTIES OUTPUT_NAME gridwork-conformance INSTALL_RPATH ${program_rpath})
 install(TARGETS conformance_test RUNTIME)
