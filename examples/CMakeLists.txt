@@ -9,9 +9,13 @@ function(gw_add_example name)
     gridwork_add_kernels(${name} OPTIONS ${require_vector} ${ARGN} ${name}/${name}.gw.c)
 endfunction()
 
-foreach(name saxpy compact radix_sort scan layer_norm sparse_matvec conjugate_gradient)
+foreach(name saxpy layer_norm sparse_matvec conjugate_gradient)
     gw_add_example(${name} ${on_cuda_double})
 endforeach()
+
+# Without contraction, its results have the same bits on every device.
+gw_add_example(molecular_dynamics ${on_cuda_double} --fp-contract off)
+target_link_libraries(molecular_dynamics PRIVATE Gridwork::algorithms)
 
 add_subdirectory(backend)
 

@@ -322,6 +322,29 @@ GW_KERNEL void single_pass_scan(size_t n, uint32_t *data, uint32_t *tickets, uin
     if (i < n) data[i] = before + scanned;
 }
 
+/* Each group's first sub-group polls the status words of the groups before it, one for each member, until it
+ * meets a whole prefix. A word has its kind above its sum, so no fence is needed. */
+GW_KERNEL GW_GROUP_SIZE(64) void look_back(uint32_t *data, uint32_t *tickets, uint64_t *statuses)
+{
+    const uint64_t own_sum = (uint64_t)1 << 32, whole_prefix = (uint64_t)2 << 32;
+    const gw_group team = gw_this_subgroup();
+    if (gw_subgroup_id() != 0) return;
+    const uint32_t rank = gw_rank(team);
+    const uint32_t ticket = gw_broadcast(team, rank == 0 ? gw_atomic_add(tickets, 1u) : 0u, 0);
+    if (rank == 0) gw_atomic_store(&statuses[ticket], own_sum | data[ticket]);
+    uint32_t before = 0;
+    uint64_t wholes = 0;
+    for (uint32_t end = ticket; !wholes; end -= gw_size(team)) {
+        uint64_t status = whole_prefix;
+        do {
+            if (rank < end) status = gw_atomic_load(&statuses[end - 1 - rank]);
+        } while (gw_any(team, status == 0));
+        wholes = gw_ballot(team, status >= whole_prefix);
+        before += gw_reduce(team, rank <= gw_trailing_zeros(wholes) ? (uint32_t)status : 0, GW_ADD);
+    }
+    if (rank == 0) gw_atomic_store(&statuses[ticket], whole_prefix | (data[ticket] += before));
+}
+
 GW_KERNEL void last_group_sums(const uint32_t *in, uint32_t *partial, uint32_t *finished, uint32_t *total)
 {
     GW_SHARED bool is_last;

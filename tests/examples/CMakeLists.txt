@@ -16,13 +16,16 @@ function(gw_test_example name)
     add_test(NAME example_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs.sh $<TARGET_FILE:${name}> ${ARGN})
 endfunction()
 
-# Empty, one value, the sizes around a tile, and many tiles.
-gw_test_example(compact 0 1 255 257 70001)
-gw_test_example(radix_sort 0 1 33 2049 10007)
-gw_test_example(scan 0 1 1024 1025 100003)
 gw_test_example(layer_norm "0 5" "3 1" "5 65" "7 1000")
 gw_test_example(sparse_matvec 0 "9 0" "1 3" "1009 2" "301 12" "67 100")
 gw_test_example(conjugate_gradient 0 1 2 17)
+gw_test_example(molecular_dynamics "0 3" "100 3" "5 7")
+
+set(same_energy ${CMAKE_CURRENT_SOURCE_DIR}/same_energy.sh $<TARGET_FILE:molecular_dynamics>)
+add_test(NAME example_molecular_dynamics_same_energy
+         COMMAND ${same_energy} 30 6 cpu,threads=2 cpu,threads=3 cpu,threads=7 cpu,engine=scalar cpu,like=gfx90a)
+set_tests_properties(example_molecular_dynamics_same_energy PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+gw_add_double_test(gpu_example_molecular_dynamics cuda ${same_energy} 2 3 cuda)
 
 if(TARGET gw_toolkit)
     set(kmeans ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/kmeans)

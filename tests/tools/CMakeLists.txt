@@ -35,10 +35,10 @@ if(TARGET gridwork-bench-tuning)
 endif()
 
 # The paths that time by events and copy memory back for snapshots.
-if(TARGET radix_sort)
+if(TARGET molecular_dynamics)
     set(verify gw_tool compare --runs 1 --verify -d cpu)
-    gw_add_double_test(compare_on_cuda_double cuda ${verify} -d cuda -- $<TARGET_FILE:radix_sort> 5000)
-    add_test(NAME compare_on_check COMMAND ${verify} -d check -- $<TARGET_FILE:radix_sort> 5000)
+    gw_add_double_test(compare_on_cuda_double cuda ${verify} -d cuda -- $<TARGET_FILE:molecular_dynamics> 1 3)
+    add_test(NAME compare_on_check COMMAND ${verify} -d check -- $<TARGET_FILE:molecular_dynamics> 1 3)
 endif()
 if(TARGET gridwork-bench-steps)
     add_test(NAME benchmark_full_grids COMMAND gridwork-bench-steps --full)
