@@ -36,6 +36,8 @@ static void need_word(const scan *file, const kernel *k, const token *word, bool
     if (!used || is_standard_type(used)) return;
     type_declaration *const copied = dependent_declaration(file, used);
     if (copied) {
+        if (k->syntax->marker < file->types_marker)
+            fail_at(k->where, "kernel '%s' uses '%s', so it belongs below GW_TYPES", k->name, name);
         if (copied->is_needed_by_host) return;
         copied->is_needed_by_host = true;
         for (const token *t = copied->tokens.first; t < copied->tokens.end; t++)

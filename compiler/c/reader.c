@@ -65,6 +65,7 @@ module read_gridwork_file(options *o, scan *scanned, const listed_type *type)
     if (has_cooperative_kernel(&result)) list_add(&o->definitions, "-DGW_IMPL_HAS_GRIDS");
 
     source_set sources = load_sources(o, scanned);
+    if (type) refuse_type_in_conditionals(&sources, type);
     result.vendor_names = find_vendor_names(scanned);
     result.text = rewrite_sources(&sources, &result);
     if (type) name_kernels_by_type(scanned, type, &result);

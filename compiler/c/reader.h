@@ -93,6 +93,7 @@ const symbol *type_or_enumerator_at(const scan *file, const token *word);
 void find_dependent_types(scan *file, const listed_type *type);
 /* NULL unless the symbol depends on the name that GW_TYPES gives. */
 type_declaration *dependent_declaration(const scan *file, const symbol *named);
+void refuse_type_in_conditionals(const source_set *sources, const listed_type *type);
 void check_vector_names(const scan *file, const listed_type *type);
 /* Adds the type's suffix to the kernels after GW_TYPES. Only the first type's module keeps those before. */
 void name_kernels_by_type(const scan *file, const listed_type *type, module *result);

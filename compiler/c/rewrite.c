@@ -82,15 +82,15 @@ static span find_span(const source_set *sources, const module *scanned, const ke
     return found;
 }
 
-/* ---- Parameters in #if, where they would silently count as zero ---- */
+/* ---- Parameters and types in #if, where they would silently count as zero ---- */
 
-/* The parameter that the tokens name, perhaps through the user's macros, or NULL. */
-static const char *find_param(const source_set *sources, const kernel *k, const token *words,
-                              string_list *expanded)
+/* The one of `names` that the tokens use, perhaps through the user's macros, or NULL. */
+static const char *find_name(const source_set *sources, const string_list *names, const token *words,
+                             string_list *expanded)
 {
     for (const token *word = words; word->kind != TOKEN_END; word++) {
         if (word->kind != TOKEN_WORD || list_contains(expanded, word->text)) continue;
-        if (list_contains(&k->param_names, word->text)) return word->text;
+        if (list_contains(names, word->text)) return word->text;
         list_add(expanded, word->text);
         for (const source_file *file = sources->files; file != END_OF(sources->files, sources->count);
              file++) {
@@ -103,8 +103,8 @@ static const char *find_param(const source_set *sources, const kernel *k, const 
                 if (token_is(body, "(") && body->start == name->end)
                     for (; body->kind != TOKEN_END && !token_is(body, ")"); body++)
                         list_add(&hidden, body->text);
-                const char *const param = find_param(sources, k, body, &hidden);
-                if (param) return param;
+                const char *const found = find_name(sources, names, body, &hidden);
+                if (found) return found;
             }
         }
     }
@@ -123,11 +123,25 @@ static void refuse_params_in_conditionals(const source_set *sources, const span 
     for (const token *t = s->file->tokens; t->kind != TOKEN_END; t++) {
         const bool is_inside = t > s->first && t < s->close;
         if (!is_directive(t, is_inside ? CONDITIONALS : "if elif")) continue;
-        const char *const param = find_param(sources, s->owner, directive_tokens(t) + 1, &(string_list){0});
+        const char *const param =
+            find_name(sources, &s->owner->param_names, directive_tokens(t) + 1, &(string_list){0});
         if (param && (is_inside || !is_ever_a_macro(s->file, param)))
             fail_at(t->where, "'%s' is a GW_PARAM of '%s', which #if cannot see; use a plain if", param,
                     s->owner->name);
     }
+}
+
+void refuse_type_in_conditionals(const source_set *sources, const listed_type *type)
+{
+    string_list names = {0};
+    list_add(&names, type->name);
+    for (const source_file *file = sources->files; file != END_OF(sources->files, sources->count); file++)
+        for (const token *t = file->tokens; !file->is_gridwork && t->kind != TOKEN_END; t++)
+            if (is_directive(t, "if elif") &&
+                find_name(sources, &names, directive_tokens(t) + 1, &(string_list){0}) &&
+                !is_ever_a_macro(file, type->name))
+                fail_at(t->where, "'%s' is a typedef from GW_TYPES, which #if cannot see; use a plain if",
+                        type->name);
 }
 
 /* ---- Writing ---- */

@@ -52,6 +52,8 @@ TEST(bad_lists_of_types)
     REFUSED_TYPES("", "word, uint32_t, int unsigned", "as 'uint32_t' and as 'int unsigned'");
     REFUSED_TYPES(REALS, "word, int", "takes one GW_TYPES");
     REFUSED("GW_KERNEL void k(void) {}\n@" REALS, "there are none");
+    REFUSED("@GW_KERNEL void j(real *p) {}\n" REALS "GW_KERNEL void k(void) {}", "belongs below GW_TYPES");
+    REFUSED_BODY(REALS, "@#if real == float\n#endif", "#if cannot see");
     REFUSED_BODY("", "@" REALS, "file scope");
     REFUSED("GW_KERNEL void k_double(void) {}\n" REALS "@GW_KERNEL void k(void) {}", "named 'k_double'");
     REFUSED_BODY(REALS, "@GW_VECTOR(real, 5) v;", "2, 3 or 4");
