@@ -140,7 +140,7 @@ static const char definitions[] =
     "#endif\n"
     "#define GW_IMPL_IS_REAL(x) (GW_IMPL_HAS_TYPE(x, float) || GW_IMPL_HAS_TYPE(x, double))\n"
     "#define GW_IMPL_HAS_WIDTH(x, T) (GW_IMPL_HAS_TYPE(x, T) || GW_IMPL_HAS_TYPE(x, unsigned T))\n"
-    "#define GW_IMPL_IS_INTEGER(x) (GW_IMPL_HAS_WIDTH(x, int) || GW_IMPL_HAS_WIDTH(x, long) || "
+    "#define GW_IMPL_IS_WHOLE(x) (GW_IMPL_HAS_WIDTH(x, int) || GW_IMPL_HAS_WIDTH(x, long) || "
     "GW_IMPL_HAS_WIDTH(x, long long))\n"
     "#endif\n";
 
@@ -161,7 +161,7 @@ static const char *rival_test(const gw_value *value, const char *element)
     switch (value->kind) {
     case GW_VALUE_SIGNED:
     case GW_VALUE_UNSIGNED: return format_text("GW_IMPL_IS_REAL(%s)", element);
-    case GW_VALUE_FLOAT: return format_text("GW_IMPL_IS_INTEGER(%s)", element);
+    case GW_VALUE_FLOAT: return format_text("GW_IMPL_IS_WHOLE(%s)", element);
     case GW_VALUE_HALF: return format_text("GW_IMPL_HAS_TYPE(%s, gw_bfloat16)", element);
     case GW_VALUE_BFLOAT16: return format_text("GW_IMPL_HAS_TYPE(%s, gw_half)", element);
     default: return NULL;
