@@ -13,9 +13,11 @@ foreach(name saxpy layer_norm sparse_matvec conjugate_gradient)
     gw_add_example(${name} ${on_cuda_double})
 endforeach()
 
-# Without contraction, its results have the same bits on every device.
-gw_add_example(molecular_dynamics ${on_cuda_double} --fp-contract off)
-target_link_libraries(molecular_dynamics PRIVATE Gridwork::algorithms)
+if(TARGET Gridwork::algorithms)
+    # Without contraction, its results have the same bits on every device.
+    gw_add_example(molecular_dynamics ${on_cuda_double} --fp-contract off)
+    target_link_libraries(molecular_dynamics PRIVATE Gridwork::algorithms)
+endif()
 
 add_subdirectory(backend)
 

@@ -8,7 +8,7 @@
 #include <gridwork/algorithms.h>
 #include <math.h>
 
-enum { SEED = 1, LEAST_SIZE = 3, MOST_CHECKED_ATOMS = 5000 };
+enum { SEED = 1, LEAST_SIZE = 3, MOST_PAIRS = 25000000 };
 
 typedef struct outcome {
     uint32_t count;
@@ -52,9 +52,10 @@ static double check_atom(const outcome *run, uint32_t i, double epsilon)
 
 static void check_and_report(const char *type, double epsilon, outcome run)
 {
-    const uint32_t stride = divide_up(run.count, MOST_CHECKED_ATOMS);
+    /* All pairs take long, so a large run has only some of its forces checked, and not its energy. */
+    const uint32_t stride = divide_up(run.count, MOST_PAIRS / run.count);
     double energy = 0;
-    for (uint32_t i = 0; i < run.count; i += stride * stride) energy += check_atom(&run, i, epsilon);
+    for (uint32_t i = 0; i < run.count; i += stride) energy += check_atom(&run, i, epsilon);
     if (stride == 1 && !(fabs(energy - run.energy) <= 100 * epsilon * run.count))
         fail("the energy in %s is %.17g, not %.17g", type, run.energy, energy);
     if (!(run.drift <= 0.005 * run.count)) fail("the energy in %s drifted by %g", type, run.drift);

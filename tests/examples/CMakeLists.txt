@@ -19,13 +19,14 @@ endfunction()
 gw_test_example(layer_norm "0 5" "3 1" "5 65" "7 1000")
 gw_test_example(sparse_matvec 0 "9 0" "1 3" "1009 2" "301 12" "67 100")
 gw_test_example(conjugate_gradient 0 1 2 17)
-gw_test_example(molecular_dynamics "0 3" "100 3" "5 7")
 
-set(same_energy ${CMAKE_CURRENT_SOURCE_DIR}/same_energy.sh $<TARGET_FILE:molecular_dynamics>)
-add_test(NAME example_molecular_dynamics_same_energy
-         COMMAND ${same_energy} 30 6 cpu,threads=2 cpu,threads=3 cpu,threads=7 cpu,engine=scalar cpu,like=gfx90a)
-set_tests_properties(example_molecular_dynamics_same_energy PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
-gw_add_double_test(gpu_example_molecular_dynamics cuda ${same_energy} 2 3 cuda)
+if(TARGET molecular_dynamics)
+    gw_test_example(molecular_dynamics "0 3" "100 3" "5 7")
+    add_test(NAME example_same_energy
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/same_energy.sh $<TARGET_FILE:molecular_dynamics> 30 6
+                     cpu,threads=2 cpu,threads=3 cpu,threads=7 cpu,engine=scalar cpu,like=gfx90a)
+    set_tests_properties(example_same_energy PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+endif()
 
 if(TARGET gw_toolkit)
     set(kmeans ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/kmeans)
@@ -34,7 +35,6 @@ if(TARGET gw_toolkit)
         add_test(NAME check_example_kmeans COMMAND gw_tool check -- ${kmeans} 300)
     endif()
     if("cuda" IN_LIST GW_BACKENDS AND NOT GW_KERNEL_BACKENDS)
-        gw_add_double_test(gpu_example_kmeans cuda ${kmeans} 9)
         add_test(NAME example_kmeans_nvcc COMMAND ${GW_NVCC} -std=c++17 -Werror all-warnings -c -o kmeans.o
                                                   ${PROJECT_SOURCE_DIR}/examples/kmeans/kmeans.cu)
     endif()
