@@ -64,10 +64,13 @@ static const char *spell(const speller *s, token_range range)
     for (const token *t = range.first; t < range.end; t++) {
         const symbol *const used = type_or_enumerator_at(s->file, t);
         if (t > range.first && t->start != t[-1].end) list_add(&parts, " ");
-        if (!dependent_declaration(s->file, used))
+        const bool is_dependent = dependent_declaration(s->file, used);
+        const token_range replaced =
+            is_dependent && t != used->declared_at ? replacement(s, used) : (token_range){0};
+        if (!is_dependent)
             list_add(&parts, token_is(t, "_Bool") ? "bool" : t->text);
-        else if (t != used->declared_at && replacement(s, used).first)
-            list_add(&parts, spell(s, replacement(s, used)));
+        else if (replaced.first)
+            list_add(&parts, spell(s, replaced));
         else
             list_add(&parts, format_text("%s%s_%s", s->prefix, t->text, s->type->suffix));
     }

@@ -53,7 +53,7 @@ static double check_atom(const outcome *run, uint32_t i, double epsilon)
 static void check_and_report(const char *type, double epsilon, outcome run)
 {
     /* All pairs take long, so a large run has only some of its forces checked, and not its energy. */
-    const uint32_t stride = divide_up(run.count, MOST_PAIRS / run.count);
+    const uint32_t stride = 1 + (uint32_t)((uint64_t)run.count * run.count / MOST_PAIRS);
     double energy = 0;
     for (uint32_t i = 0; i < run.count; i += stride) energy += check_atom(&run, i, epsilon);
     if (stride == 1 && !(fabs(energy - run.energy) <= 100 * epsilon * run.count))

@@ -41,8 +41,9 @@ static outcome TYPED(simulate)(gw_queue *queue, uint32_t size, uint32_t steps)
     outcome result = {count, space.side, host_array(count, sizeof(atom_double)), history[steps], 0};
     for (uint32_t i = 0; i < count; i++)
         result.atoms[i] = (atom_double){WIDEN(last[i].place), WIDEN(last[i].velocity), WIDEN(last[i].force)};
-    for (uint32_t step = 0; step <= steps; step++) {
-        const double change = fabs((double)history[step] - history[0]);
+    const double start = history[0];
+    for (uint32_t step = 1; step <= steps; step++) {
+        const double change = fabs(history[step] - start);
         if (!(change <= result.drift)) result.drift = change;
     }
 

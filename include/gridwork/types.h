@@ -125,13 +125,14 @@ template <class Number> GW_IMPL_ANYWHERE auto gw_to_float(Number value) -> declt
 }
 #else
 /* Every case has to be valid for every type. */
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): the first argument is a type */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `type` is one, and `value` comes in parentheses */
 #define GW_IMPL_IF_A(type, value) _Generic(value, type: value, default: (type){0})
 #define GW_IMPL_TO_FLOAT(value)                                                    \
     ((float)_Generic(value,                                                        \
          gw_half: gw_impl_half_to_float(GW_IMPL_IF_A(gw_half, value)),             \
          gw_bfloat16: gw_impl_bfloat16_to_float(GW_IMPL_IF_A(gw_bfloat16, value)), \
          default: value))
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define gw_to_float(...) GW_IMPL_TO_FLOAT((__VA_ARGS__))
 #endif
 

@@ -163,11 +163,11 @@ TEST(single_pass_scan_by_acquire_and_release)
 
 TEST(a_subgroup_looks_back_at_earlier_groups)
 {
-    enum { GROUPS = 200 };
-    uint32_t *const want = host_random(GROUPS, 1), *const data = device_copy_of(want, GROUPS * sizeof *want);
-    for (size_t i = 1; i < GROUPS; i++) want[i] += want[i - 1];
-    CHECK_OK(look_back_launch(queue, LAUNCH(.num_groups = GW_DIM(GROUPS)), data,
-                              device_zeros(sizeof(uint32_t)), device_zeros(GROUPS * sizeof(uint64_t))));
+    enum { TILES = 200 };
+    uint32_t *const want = host_random(TILES, 1), *const data = device_copy_of(want, TILES * sizeof *want);
+    for (size_t i = 1; i < TILES; i++) want[i] += want[i - 1];
+    CHECK_OK(look_back_launch(queue, LAUNCH(.num_groups = GW_DIM(TILES)), data,
+                              device_zeros(sizeof(uint32_t)), device_zeros(TILES * sizeof(uint64_t))));
     CHECK_ARRAY(data, want);
 }
 

@@ -73,7 +73,7 @@ TEST(groups_and_grids_reduce_vectors_by_component)
     gw_int2 grid[N], *const got_grid = device_unwritten(sizeof grid);
     for (int i = 0; i < N; i++) {
         const int first = i - i % GROUP, sum = GROUP * first + GROUP * (GROUP - 1) / 2;
-        groups[i] = gw_make_float3((float)sum, 0.5f * GROUP, (float)-sum);
+        groups[i] = gw_make_float3((float)sum, 0.5f * (float)GROUP, (float)-sum);
         grid[i] = gw_make_int2(N * (N - 1) / 2, 2 * N);
     }
     const gw_status status =

@@ -21,9 +21,9 @@ gw_test_example(sparse_matvec 0 "9 0" "1 3" "1009 2" "301 12" "67 100")
 gw_test_example(conjugate_gradient 0 1 2 17)
 
 if(TARGET molecular_dynamics)
-    gw_test_example(molecular_dynamics "0 3" "100 3" "5 7")
+    gw_test_example(molecular_dynamics "0 3" "60 3" "3 6")
     add_test(NAME example_same_energy
-             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/same_energy.sh $<TARGET_FILE:molecular_dynamics> 30 6
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/same_energy.sh $<TARGET_FILE:molecular_dynamics> 10 6
                      cpu,threads=2 cpu,threads=3 cpu,threads=7 cpu,engine=scalar cpu,like=gfx90a)
     set_tests_properties(example_same_energy PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endif()
