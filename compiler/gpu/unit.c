@@ -123,12 +123,21 @@ static void write_renames(FILE *out, const string_list *names)
                 names->items[i]);
 }
 
+static bool has_only_full_rows(const module *source)
+{
+    for (const kernel *k = source->kernels; k < source->kernels + source->kernel_count; k++)
+        for (const variant *v = k->variants; v < k->variants + k->variant_count; v++)
+            if (v->limits.group_size[1] * v->limits.group_size[2] != 1) return false;
+    return true;
+}
+
 void write_gpu_unit(const options *o, const module *source, const char *opening, const char *text,
                     const char *closing, const char *path)
 {
     FILE *const out = create_file(path);
     fputs(opening, out);
     fputs("#define noinline gw_impl_noinline\n", out); /* only inlined code reaches the hidden argument */
+    if (has_only_full_rows(source)) fputs("#define GW_IMPL_FULL_ROWS\n", out);
     const string_list preprocessor = preprocessor_flags(o, "-I");
     write_macros(out, &preprocessor);
     write_renames(out, &source->vendor_names);

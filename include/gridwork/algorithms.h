@@ -14,7 +14,7 @@
 
 /* Sets each element to `value`, converted as by assignment. */
 #define gw_array_fill(queue, out, value, count) \
-    gw_array_fill_typed(queue, GW_IMPL_NUMBER(out), out, GW_IMPL_AS_ELEMENT(out, value), count)
+    gw_array_fill_typed(queue, GW_IMPL_ARRAY_NUMBER(out), out, GW_IMPL_ARRAY_AS_ELEMENT(out, value), count)
 
 /* ---- Reductions and scans ----
  *
@@ -30,37 +30,38 @@
 
 /* `out` is one element. It gets the identity where `count` is 0. */
 #define gw_array_reduce(queue, out, in, count, op) \
-    gw_array_reduce_typed(queue, GW_IMPL_NUMBERS(out, in), out, in, count, op)
+    gw_array_reduce_typed(queue, GW_IMPL_ARRAY_NUMBERS(out, in), out, in, count, op)
 /* out[i] combines in[0] to in[i]. `out` may be `in`. */
 #define gw_array_scan_inclusive(queue, out, in, count, op) \
-    gw_array_scan_inclusive_typed(queue, GW_IMPL_NUMBERS(out, in), out, in, count, op)
+    gw_array_scan_inclusive_typed(queue, GW_IMPL_ARRAY_NUMBERS(out, in), out, in, count, op)
 /* out[0] is the identity, and out[i] is the inclusive scan's out[i - 1]. `out` may be `in`. */
 #define gw_array_scan_exclusive(queue, out, in, count, op) \
-    gw_array_scan_exclusive_typed(queue, GW_IMPL_NUMBERS(out, in), out, in, count, op)
+    gw_array_scan_exclusive_typed(queue, GW_IMPL_ARRAY_NUMBERS(out, in), out, in, count, op)
 
 /* ---- Sorting ----
  *
  * Keys rise, and equal ones keep their order. Floats go from -infinity to -0, and on from +0 to +infinity.
  * All NaNs are equal and come last, whatever their signs. No key's bits change. */
 
-#define gw_array_sort(queue, keys, count) gw_array_sort_typed(queue, GW_IMPL_NUMBER(keys), keys, count)
+#define gw_array_sort(queue, keys, count) gw_array_sort_typed(queue, GW_IMPL_ARRAY_NUMBER(keys), keys, count)
 /* Each value moves with its key. Values have any type of 4 or 8 bytes, and are aligned to their size. */
-#define gw_array_sort_pairs(queue, keys, values, count) \
-    gw_array_sort_pairs_typed(queue, GW_IMPL_NUMBER(keys), keys, GW_IMPL_WORD_BYTES(values), values, count)
+#define gw_array_sort_pairs(queue, keys, values, count)                                                  \
+    gw_array_sort_pairs_typed(queue, GW_IMPL_ARRAY_NUMBER(keys), keys, GW_IMPL_ARRAY_WORD_BYTES(values), \
+                              values, count)
 
 /* ---- Selecting and counting. `flags` and `indices` are integers of any size, or bool ---- */
 
 /* Copies the elements whose flag is not zero to the start of `out`, in order, and leaves the rest of `out`
  * alone. That has room for `count`. `out_count` is one 32- or 64-bit integer in device memory, which can hold
  * `count`, and gets how many there are. */
-#define gw_array_select(queue, out, out_count, in, flags, count)                                           \
-    gw_array_select_typed(queue, GW_IMPL_NUMBERS(out, in), out, GW_IMPL_COUNTER(out_count), out_count, in, \
-                          GW_IMPL_INTEGER(flags), flags, count)
+#define gw_array_select(queue, out, out_count, in, flags, count)                                        \
+    gw_array_select_typed(queue, GW_IMPL_ARRAY_NUMBERS(out, in), out, GW_IMPL_ARRAY_COUNTER(out_count), \
+                          out_count, in, GW_IMPL_ARRAY_INTEGER(flags), flags, count)
 /* Sets counts[b], for each b below `bins`, to how many indices equal b. Any other index is counted nowhere.
  * Counts are 32- or 64-bit integers, and wrap. */
-#define gw_array_histogram(queue, counts, bins, indices, count)                                      \
-    gw_array_histogram_typed(queue, GW_IMPL_COUNTER(counts), counts, bins, GW_IMPL_INTEGER(indices), \
-                             indices, count)
+#define gw_array_histogram(queue, counts, bins, indices, count)                  \
+    gw_array_histogram_typed(queue, GW_IMPL_ARRAY_COUNTER(counts), counts, bins, \
+                             GW_IMPL_ARRAY_INTEGER(indices), indices, count)
 
 /* ---- What those call, for types that are known only at run time ---- */
 

@@ -4,14 +4,23 @@ if(CMAKE_CROSSCOMPILING AND NOT GW_HOST_GWCC)
     return()
 endif()
 
-add_library(gw_algorithms moves.c shapes.c sort.c sums.c)
-add_library(Gridwork::algorithms ALIAS gw_algorithms)
-target_link_libraries(gw_algorithms PUBLIC gridwork)
-set_target_properties(gw_algorithms PROPERTIES OUTPUT_NAME gridwork_algorithms EXPORT_NAME algorithms
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH $ORIGIN)
+# gw_add_algorithms(TARGET gwcc-flag...) makes the library, with the kernels that any device can run.
+function(gw_add_algorithms target)
+    set(sources moves.c shapes.c sort.c sums.c)
+    set(kernels gpu/gpu_moves.gw.c gpu/gpu_sort.gw.c gpu/gpu_sums.gw.c)
+    list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/)
+    list(TRANSFORM kernels PREPEND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/)
+    add_library(${target} ${sources})
+    target_link_libraries(${target} PUBLIC gridwork)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME gridwork_algorithms VERSION ${PROJECT_VERSION}
+                                               SOVERSION ${PROJECT_VERSION_MAJOR})
+    # On a CPU only the check device and others' backends run these, so speed matters less than the build's time.
+    gridwork_add_kernels(${target} ${kernels} OPTIONS ${ARGN} --no-vector -- -O1)
+endfunction()
 
-# A CPU runs a GPU's shape only on the check device, so that gets no vector code.
-gridwork_add_kernels(gw_algorithms gpu/gpu_moves.gw.c gpu/gpu_sort.gw.c gpu/gpu_sums.gw.c OPTIONS --no-vector)
+gw_add_algorithms(gw_algorithms)
+add_library(Gridwork::algorithms ALIAS gw_algorithms)
+set_target_properties(gw_algorithms PROPERTIES EXPORT_NAME algorithms INSTALL_RPATH $ORIGIN)
 if("cpu" IN_LIST GW_BACKENDS)
     gridwork_add_kernels(gw_algorithms cpu/cpu_moves.gw.c cpu/cpu_sort.gw.c cpu/cpu_sums.gw.c
                          OPTIONS ${require_vector} --backends cpu --no-check --lowering items)

@@ -3,8 +3,8 @@
 #ifndef GW_ALGORITHMS_JOBS_H
 #define GW_ALGORITHMS_JOBS_H
 
+#include <gridwork/types.h>
 #include <stdbool.h>
-#include <stdint.h>
 
 /* A GPU's group works on a tile, of which each item holds some bytes. On a CPU a group is one item. */
 enum { GROUP_ITEMS = 256, RUN_ITEMS = 32, GROUP_RUNS = GROUP_ITEMS / RUN_ITEMS, ITEM_BYTES = 64 };
@@ -18,8 +18,9 @@ typedef struct coding {
 
 /* ---- Reductions and scans ---- */
 
-/* The values of OP. GW_MAX is OP_MIN and GW_OR is OP_AND, on keys whose bits are all flipped. */
-enum { OP_ADD, OP_MUL, OP_MIN, OP_AND, OP_XOR, OP_FLOAT_ADD, OP_FLOAT_MUL };
+/* The values of OP. GW_MAX is OP_MIN on keys whose bits are all flipped. Each takes long to build, so the
+ * rarer operators on integers share one. */
+enum { OP_ADD, OP_MIN, OP_RARE, OP_FLOAT_ADD, OP_FLOAT_MUL };
 enum { CPU_SUM_TILE = 1024, CPU_SUM_SHARED_BYTES = 2 * CPU_SUM_TILE * sizeof(uint64_t) };
 enum { CPU_SCAN_TILES = 32 }; /* for each group, which reads them again from its core's cache */
 
@@ -28,9 +29,10 @@ typedef struct sum_job {
     const void *in;
     uint64_t count;
     coding code;
+    uint64_t identity;
+    gw_operator op;
     /* The rest is for scans. */
     uint64_t *links; /* zeros: a ticket counter, and then twice the bytes of a word for each node */
-    uint64_t identity;
     bool is_inclusive;
 } sum_job;
 

@@ -25,18 +25,15 @@ static uint64_t identity_of(gw_element type, gw_operator op)
 
 static sum sum_of(gw_queue *queue, gw_element type, gw_operator op, sum_job job)
 {
-    static const char *const variants[] = {"OP=0", "OP=1", "OP=2", "OP=3", "OP=4", "OP=5", "OP=6"};
-    static const int on_integers[] = {
-        [GW_ADD] = OP_ADD, [GW_MUL] = OP_MUL, [GW_MIN] = OP_MIN, [GW_MAX] = OP_MIN,
-        [GW_AND] = OP_AND, [GW_OR] = OP_AND,  [GW_XOR] = OP_XOR};
-    static const int on_floats[] = {
-        [GW_ADD] = OP_FLOAT_ADD, [GW_MUL] = OP_FLOAT_MUL, [GW_MIN] = OP_MIN, [GW_MAX] = OP_MIN};
+    static const char *const variants[] = {"OP=0", "OP=1", "OP=2", "OP=3", "OP=4"};
+    const int variant = op == GW_MIN || op == GW_MAX      ? OP_MIN
+                        : kind_of(type) == GW_VALUE_FLOAT ? (op == GW_ADD ? OP_FLOAT_ADD : OP_FLOAT_MUL)
+                                                          : (op == GW_ADD ? OP_ADD : OP_RARE);
+    job.op = op;
     job.identity = identity_of(type, op);
     job.code = coding_of(type);
-    if (op == GW_AND || op == GW_OR) job.code.flip = 0;
-    if (op == GW_MAX || op == GW_OR) job.code.flip = ~job.code.flip;
-    return (sum){gw_algorithms_shape(queue, bytes_of(type)),
-                 variants[(kind_of(type) == GW_VALUE_FLOAT ? on_floats : on_integers)[op]], job};
+    if (op == GW_MAX) job.code.flip = ~job.code.flip;
+    return (sum){gw_algorithms_shape(queue, bytes_of(type)), variants[variant], job};
 }
 
 static gw_status launch(gw_queue *queue, const sum *whole, const gw_kernel *kernel, size_t groups,

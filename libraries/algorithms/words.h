@@ -39,9 +39,17 @@ GW_FUNC void store_count(select_job job, uint64_t count)
 
 /* ---- Operators ---- */
 
-GW_FUNC word float_word(double value)
+typedef struct operation {
+    int variant; /* a constant */
+    gw_operator op;
+    coding code;
+    word identity;
+} operation;
+
+GW_FUNC operation operation_of(sum_job job, int variant)
 {
-    return (word)(sizeof(word) == sizeof(float) ? gw_float_to_bits((float)value) : gw_double_to_bits(value));
+    const operation made = {variant, job.op, job.code, (word)job.identity};
+    return made;
 }
 
 GW_FUNC word combine_floats(word a, word b, bool adds)
@@ -54,44 +62,35 @@ GW_FUNC word combine_floats(word a, word b, bool adds)
     return (word)gw_double_to_bits(adds ? x + y : x * y);
 }
 
-GW_FUNC word combine(word a, word b, int op)
+GW_FUNC word combine(word a, word b, operation how)
 {
-    switch (op) {
-    case OP_ADD: return a + b;
-    case OP_MUL: return a * b;
-    case OP_MIN: return b < a ? b : a;
-    case OP_AND: return a & b;
-    case OP_XOR: return a ^ b;
-    default: return combine_floats(a, b, op == OP_FLOAT_ADD);
-    }
+    if (how.variant == OP_ADD) return a + b;
+    if (how.variant == OP_MIN) return b < a ? b : a;
+    if (how.variant != OP_RARE) return combine_floats(a, b, how.variant == OP_FLOAT_ADD);
+    /* With no branch, as this is inlined hundreds of times. */
+    const word of_both = how.op == GW_AND || how.op == GW_OR ? ALL_ONES : 0;
+    const word of_one = how.op == GW_XOR || how.op == GW_OR ? ALL_ONES : 0;
+    return (a * b & ~(of_both | of_one)) | (a & b & of_both) | ((a ^ b) & of_one);
 }
 
-/* Stands for an absent element. It leaves even -0 as it is. */
-GW_FUNC word padding(int op)
+/* Stands for an absent element. Unlike the identity, it leaves even -0 and NaN as they are. */
+GW_FUNC word padding(operation how)
 {
-    switch (op) {
-    case OP_MUL: return 1;
-    case OP_MIN:
-    case OP_AND: return ALL_ONES;
-    case OP_FLOAT_ADD: return float_word(-0.0);
-    case OP_FLOAT_MUL: return float_word(1.0);
-    default: return 0;
-    }
+    return how.variant == OP_MIN ? ALL_ONES : how.variant == OP_FLOAT_ADD ? TOP_BIT : how.identity;
 }
 
-GW_FUNC word operand_of(word bits, coding code, int op)
+GW_FUNC word operand_of(word bits, operation how)
 {
-    return op == OP_MIN ? key_of(bits, code) : op == OP_AND ? bits ^ (word)code.flip : bits;
+    return how.variant == OP_MIN ? key_of(bits, how.code) : bits;
 }
 
 /* Each processor makes NaNs with bits of its own. */
-GW_FUNC word result_of(word operand, coding code, int op)
+GW_FUNC word result_of(word operand, operation how)
 {
-    if (op == OP_AND) return operand ^ (word)code.flip;
-    if (op != OP_MIN && op != OP_FLOAT_ADD && op != OP_FLOAT_MUL) return operand;
-    const word bits = op == OP_MIN ? folded(operand ^ (word)code.flip, code) : operand;
+    if (how.variant == OP_ADD || how.variant == OP_RARE) return operand;
+    const word bits = how.variant == OP_MIN ? folded(operand ^ (word)how.code.flip, how.code) : operand;
     const word quiet_nan = (word)(sizeof(word) == sizeof(float) ? 0x7fc00000 : 0x7ff8000000000000);
-    return is_nan(bits, code) ? quiet_nan : bits;
+    return is_nan(bits, how.code) ? quiet_nan : bits;
 }
 
 /* ---- Links ----

@@ -1,7 +1,22 @@
-if(NOT TARGET gw_algorithms OR NOT "cpu" IN_LIST GW_BACKENDS)
+if(NOT TARGET gw_algorithms)
     return()
 endif()
 
+# HIP's running double needs kernels that keep their IR, so the loader finds a copy of the library beside it.
+if(for_doubles AND BUILD_SHARED_LIBS AND NOT GW_KERNEL_BACKENDS)
+    set(archs ${GW_HIP_ARCHS})
+    list(FILTER archs INCLUDE REGEX "^(gfx90a|gfx1030)$")
+    list(JOIN archs , archs)
+    if(archs)
+        gw_add_algorithms(gw_algorithms_with_ir --backends hip --hip-arch ${archs} ${for_doubles})
+        set_target_properties(gw_algorithms_with_ir PROPERTIES
+                              LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/gpu/doubles/gw_double_hip_running)
+    endif()
+endif()
+
+if(NOT "cpu" IN_LIST GW_BACKENDS)
+    return()
+endif()
 gw_add_test(algorithms SOURCES calls.c huge.c LIBRARIES Gridwork::algorithms Threads::Threads)
 
 if(TARGET gw_tool AND TARGET gw_backend_check AND NOT CMAKE_CROSSCOMPILING)

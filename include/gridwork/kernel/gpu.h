@@ -32,6 +32,19 @@ template <int axis> GW_FUNC unsigned gw_impl_general_group_id()
     return GW_IMPL_HIDDEN_32(first_group, axis) + gw_impl_block(axis);
 }
 
+#ifdef GW_IMPL_FULL_ROWS
+/* Each kernel of the file requires a shape along x alone. nvcc carries no assumption from one reading of the
+ * hidden argument to the next, so without these it would keep the code for partial sets. */
+template <int axis> GW_FUNC unsigned gw_impl_general_group_size()
+{
+    return axis == 0 ? gw_impl_threads(1) : 1;
+}
+
+GW_FUNC unsigned gw_impl_general_local_id(int axis)
+{
+    return axis == 0 ? gw_impl_thread(1) : 0;
+}
+#else
 template <int axis> GW_FUNC bool gw_impl_is_last_group()
 {
     return gw_impl_general_group_id<axis>() + 1 == GW_IMPL_HIDDEN_32(num_groups, axis);
@@ -60,6 +73,7 @@ GW_FUNC unsigned gw_impl_general_local_id(int axis)
            : axis == 1 ? row - plane * gw_impl_general_group_size<1>()
                        : plane;
 }
+#endif
 
 /* ---- Ids ---- */
 

@@ -33,7 +33,7 @@ GW_FUNC level level_of(room *own, size_t nodes)
     return made;
 }
 
-GW_FUNC void join(level parents, size_t i, word a, word b, word c, word d, int op, bool keeps_children)
+GW_FUNC void join(level parents, size_t i, word a, word b, word c, word d, operation op, bool keeps_children)
 {
     const word first_two = combine(a, b, op);
     parents.total[i] = combine(first_two, combine(c, d, op), op);
@@ -46,18 +46,18 @@ GW_FUNC void prefetch_step(const word *tile, size_t quad)
         __builtin_prefetch((const char *)(tile + 4 * quad) + byte, 0, 2);
 }
 
-GW_FUNC word climb(room *own, sum_job job, uint64_t tile, int op, bool keeps_children)
+GW_FUNC word climb(room *own, sum_job job, uint64_t tile, operation op, bool keeps_children)
 {
     const uint64_t start = tile * CPU_SUM_TILE;
     const word *in = (const word *)job.in + start;
     const word *const next = job.count - start > 2 * CPU_SUM_TILE ? in + CPU_SUM_TILE : in;
     if (job.count - start < CPU_SUM_TILE) {
-        const word absent = result_of(padding(op), job.code, op);
+        const word absent = result_of(padding(op), op);
         for (size_t i = 0; i < CPU_SUM_TILE; i++) own->elements[i] = absent;
         memcpy(own->elements, in, (job.count - start) * sizeof *in);
         in = own->elements;
     }
-#define LEAF(k) operand_of(in[4 * i + (k)], job.code, op)
+#define LEAF(k) operand_of(in[4 * i + (k)], op)
     for (size_t first = 0; first < QUADS; first += STEP) {
         prefetch_step(next, first);
         GW_UNROLL(1)
@@ -75,14 +75,15 @@ GW_FUNC word climb(room *own, sum_job job, uint64_t tile, int op, bool keeps_chi
     return *level_of(own, 1).total;
 }
 
-GW_KERNEL GW_GROUP_SIZE(1) GW_PARAM(OP, 0, 1, 2, 3, 4, 5, 6) void cpu_reduce(sum_job job)
+GW_KERNEL GW_GROUP_SIZE(1) GW_PARAM(OP, 0, 1, 2, 3, 4) void cpu_reduce(sum_job job)
 {
+    const operation op = operation_of(job, OP);
     room own;
-    ((word *)job.out)[gw_group_id(0)] = result_of(climb(&own, job, gw_group_id(0), OP, false), job.code, OP);
+    ((word *)job.out)[gw_group_id(0)] = result_of(climb(&own, job, gw_group_id(0), op, false), op);
 }
 
 /* Gives what comes before each child, from what comes before its parent. */
-GW_FUNC void split(word *children, level parents, size_t first, size_t end, int op)
+GW_FUNC void split(word *children, level parents, size_t first, size_t end, operation op)
 {
     GW_UNROLL(1)
     for (size_t i = first; i < end; i++) {
@@ -94,7 +95,7 @@ GW_FUNC void split(word *children, level parents, size_t first, size_t end, int 
 
 /* Each node's total gives way to what comes before it. An inclusive scan's last result is what comes `after`
  * the tile. */
-GW_FUNC void descend(room *own, sum_job job, uint64_t tile, word before, word after, int op)
+GW_FUNC void descend(room *own, sum_job job, uint64_t tile, word before, word after, operation op)
 {
     word *const out = (word *)job.out + tile * CPU_SUM_TILE;
     const size_t count = gw_min(job.count - tile * CPU_SUM_TILE, (uint64_t)CPU_SUM_TILE);
@@ -107,11 +108,11 @@ GW_FUNC void descend(room *own, sum_job job, uint64_t tile, word before, word af
         split(own->elements, level_of(own, QUADS), first, first + STEP, op);
     }
     own->elements[CPU_SUM_TILE] = after;
-    for (size_t i = 0; i < count; i++) out[i] = result_of(own->elements[i + job.is_inclusive], job.code, op);
+    for (size_t i = 0; i < count; i++) out[i] = result_of(own->elements[i + job.is_inclusive], op);
     if (tile == 0 && !job.is_inclusive) out[0] = (word)job.identity;
 }
 
-GW_FUNC word before_tile(sum_job job, uint64_t tile, int op)
+GW_FUNC word before_tile(sum_job job, uint64_t tile, operation op)
 {
     word before = padding(op);
     for (uint64_t covered = 0; covered < tile;) {
@@ -122,18 +123,19 @@ GW_FUNC word before_tile(sum_job job, uint64_t tile, int op)
 }
 
 /* Each tile posts the largest node that ends with it. */
-GW_KERNEL GW_GROUP_SIZE(1) GW_PARAM(OP, 0, 1, 2, 3, 4, 5, 6) void cpu_scan(sum_job job)
+GW_KERNEL GW_GROUP_SIZE(1) GW_PARAM(OP, 0, 1, 2, 3, 4) void cpu_scan(sum_job job)
 {
+    const operation op = operation_of(job, OP);
     room own;
     const uint64_t first = take_ticket(job) * CPU_SCAN_TILES;
     const uint64_t end = gw_min(first + CPU_SCAN_TILES, (job.count - 1) / CPU_SUM_TILE + 1);
     for (uint64_t tile = first; tile < end; tile++) {
-        word total = climb(&own, job, tile, OP, false);
-        for (uint64_t span = 1; tile & span; span *= 2) total = combine(await(job, tile - span), total, OP);
+        word total = climb(&own, job, tile, op, false);
+        for (uint64_t span = 1; tile & span; span *= 2) total = combine(await(job, tile - span), total, op);
         post(job, tile, total);
     }
     for (uint64_t tile = first; tile < end; tile++) {
-        climb(&own, job, tile, OP, true);
-        descend(&own, job, tile, before_tile(job, tile, OP), before_tile(job, tile + 1, OP), OP);
+        climb(&own, job, tile, op, true);
+        descend(&own, job, tile, before_tile(job, tile, op), before_tile(job, tile + 1, op), op);
     }
 }
