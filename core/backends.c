@@ -153,7 +153,9 @@ static const gw_backend *bring_up_to_date(const gw_backend *table)
 {
     if (table->version == GW_BACKEND_VERSION) return table;
     gw_backend *const whole = calloc(1, sizeof *whole);
-    return whole ? memcpy(whole, table, offsetof(gw_backend, poll_event)) : NULL;
+    const size_t bytes =
+        table->version == 1 ? offsetof(gw_backend, poll_event) : offsetof(gw_backend, substitute);
+    return whole ? memcpy(whole, table, bytes) : NULL;
 }
 
 /* Needs no lock: threads that race get the same table from the loader. */

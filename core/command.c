@@ -20,8 +20,13 @@ static void advance(gw_geometry *geometry, const uint32_t most[3])
 }
 
 static gw_status dispatch(const gw_backend *table, gw_backend_queue *queue, const launch_plan *plan,
-                          const void *arguments)
+                          const void *arguments, const gw_substitute *substitute)
 {
+    if (substitute && table->substitute) {
+        const gw_status status =
+            table->substitute(queue, plan->loaded->handle, &plan->geometry, arguments, substitute);
+        if (status != GW_NOT_READY) return status;
+    }
     if (plan->dispatches == 1)
         return (plan->is_cooperative ? table->dispatch_grid : table->dispatch)(queue, plan->loaded->handle,
                                                                                &plan->geometry, arguments);
@@ -38,7 +43,8 @@ gw_status gw_core_issue(const gw_device *device, gw_backend_queue *queue, const 
 {
     const gw_backend *const table = device->table;
     switch (work->kind) {
-    case COMMAND_LAUNCH: return dispatch(table, queue, work->launch.plan, work->launch.arguments);
+    case COMMAND_LAUNCH:
+        return dispatch(table, queue, work->launch.plan, work->launch.arguments, work->launch.substitute);
     case COMMAND_COPY: return gw_core_transfer(device, queue, *work->copy);
     case COMMAND_FILL: return table->fill(queue, work->fill.pointer, work->fill.byte, work->fill.bytes);
     case COMMAND_CALL: return table->call(queue, work->call.function, work->call.context);

@@ -38,6 +38,7 @@ typedef struct command {
         struct {
             const launch_plan *plan;
             const void *arguments;
+            const gw_substitute *substitute; /* or NULL */
         } launch;
         const box *copy;
         struct {

@@ -123,6 +123,15 @@ static bool is_watched(const gw_queue *queue)
     return queue->trace || queue->snapshots.is_wanted;
 }
 
+/* A vendor's library keeps its workspace with a queue, and a vendor's graph may run on any, or outlive it. */
+static bool backend_can_hold(const gw_device *device, const script *calls)
+{
+    for (size_t i = 0; device->table->is_gpu && i < calls->step_count; i++)
+        if (calls->steps[i].work.kind == COMMAND_LAUNCH && calls->steps[i].work.launch.substitute)
+            return false;
+    return device->table->begin_graph != NULL;
+}
+
 gw_status gw_graph_begin(gw_queue *queue)
 {
     if (!queue) return gw_core_null("gw_graph_begin", "the queue");
@@ -141,7 +150,7 @@ gw_graph *gw_graph_end(gw_queue *queue)
     gw_graph made = {.device = queue->device};
     pthread_mutex_lock(&queue->submit_lock);
     gw_status status = gw_core_end_recording(queue, &made.calls);
-    const bool is_whole = queue->device->table->begin_graph && !is_watched(queue);
+    const bool is_whole = backend_can_hold(queue->device, &made.calls) && !is_watched(queue);
     pthread_mutex_unlock(&queue->submit_lock);
 
     if (status == GW_OK) status = gw_core_device_usable(made.device);

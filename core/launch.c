@@ -55,14 +55,14 @@ static gw_status rehearse_others(gw_queue *queue, const launch_plan *chosen, con
         launch_plan plan;
         gw_core_split(&asked, &tried, &plan);
         status = gw_core_issue(queue->device, queue->handle,
-                               &(command){COMMAND_LAUNCH, .launch = {&plan, arguments}});
+                               &(command){COMMAND_LAUNCH, .launch = {&plan, arguments, NULL}});
     }
     set_rehearsal(queue->handle, false);
     return status;
 }
 
 static gw_status submit(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch, size_t launch_size,
-                        const void *arguments, size_t argument_bytes)
+                        const void *arguments, size_t argument_bytes, const gw_substitute *substitute)
 {
     remembered_plan *const last = &queue->plans[(uintptr_t)kernel / sizeof *kernel % REMEMBERED_PLANS];
     const bool is_planned = repeats(last, kernel, launch, launch_size);
@@ -75,15 +75,30 @@ static gw_status submit(gw_queue *queue, const gw_kernel *kernel, const gw_launc
     if (status == GW_OK && set_rehearsal && !queue->recording)
         status = rehearse_others(queue, &last->plan, launch, launch_size, arguments);
     if (status != GW_OK) return status;
-    return gw_core_submit(queue, &(command){COMMAND_LAUNCH, .launch = {&last->plan, arguments}});
+    return gw_core_submit(queue, &(command){COMMAND_LAUNCH, .launch = {&last->plan, arguments, substitute}});
 }
 
-gw_status gw_launch_kernel_sized(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,
-                                 size_t launch_size, const void *arguments, size_t argument_bytes)
+static gw_status launch_or_substitute(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,
+                                      size_t launch_size, const void *arguments, size_t argument_bytes,
+                                      const gw_substitute *substitute)
 {
     if (!queue)
         return gw_core_null(kernel && gw_core_reads_version(kernel) ? kernel->name : "a launch", "the queue");
     const gw_status status = gw_core_queue_begin(queue);
     if (status != GW_OK) return status;
-    return gw_core_queue_end(queue, submit(queue, kernel, launch, launch_size, arguments, argument_bytes));
+    return gw_core_queue_end(
+        queue, submit(queue, kernel, launch, launch_size, arguments, argument_bytes, substitute));
+}
+
+gw_status gw_launch_kernel_sized(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,
+                                 size_t launch_size, const void *arguments, size_t argument_bytes)
+{
+    return launch_or_substitute(queue, kernel, launch, launch_size, arguments, argument_bytes, NULL);
+}
+
+gw_status gw_launch_substitute_sized(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,
+                                     size_t launch_size, const void *arguments, size_t argument_bytes,
+                                     const gw_substitute *substitute)
+{
+    return launch_or_substitute(queue, kernel, launch, launch_size, arguments, argument_bytes, substitute);
 }

@@ -83,9 +83,12 @@ static gw_status borrow_scratch(gw_queue *queue, const gw_routine *routine, scra
 
 static gw_status run(gw_queue *queue, const gw_routine *routine)
 {
-    if (queue->is_in_routine) return gw_fail(GW_ERROR_INVALID, "gw_queue_run: a routine cannot run another");
+    if (queue->is_in_routine && routine->scratch_bytes > 0)
+        return gw_fail(GW_ERROR_INVALID,
+                       "gw_queue_run: a routine cannot run another that wants scratch memory");
     scratch *block = NULL;
     gw_status status = check(queue->device, routine);
+    if (status == GW_OK && queue->is_in_routine) return routine->submit(queue, NULL, routine->context);
     if (status == GW_OK) status = borrow_scratch(queue, routine, &block);
     if (status != GW_OK) return status;
 

@@ -2,7 +2,7 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 
 gw_add_backend(cpu allocator.c backend.c crew.c dispatch.c event.c grid.c headroom.c processor.c queue.c quota.c ranks.c
-               task.c team.c trial.c workspace.c)
+               substitute.c task.c team.c trial.c workspace.c)
 # By flags and files, so that an installed static library needs no imported targets.
 separate_arguments(openmp_flags NATIVE_COMMAND "${OpenMP_C_FLAGS}")
 target_compile_options(gw_backend_cpu PRIVATE ${openmp_flags})

@@ -228,4 +228,5 @@ GW_DEFINE_BACKEND(cpu) = {
     .end_graph = gw_cpu_end_graph,
     .launch_graph = gw_cpu_launch_graph,
     .destroy_graph = gw_cpu_destroy_graph,
+    .substitute = gw_cpu_substitute,
 };

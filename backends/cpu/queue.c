@@ -138,16 +138,24 @@ static gw_status submit_with_team(gw_backend_queue *queue, task *work)
 gw_status gw_cpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
                           const void *arguments)
 {
-    return submit_with_team(queue, &(task){.kind = LAUNCH, .launch = {kernel, geometry, arguments}});
+    return submit_with_team(queue, &(task){.kind = LAUNCH, .launch = {kernel, geometry, arguments, NULL}});
 }
 
 gw_status gw_cpu_dispatch_grid(gw_backend_queue *queue, gw_backend_kernel *kernel,
                                const gw_geometry *geometry, const void *arguments)
 {
     const gw_status status = gw_cpu_admit_grid(kernel, geometry);
-    return status != GW_OK
-               ? status
-               : submit_with_team(queue, &(task){.kind = GRID, .launch = {kernel, geometry, arguments}});
+    return status != GW_OK ? status
+                           : submit_with_team(
+                                 queue, &(task){.kind = GRID, .launch = {kernel, geometry, arguments, NULL}});
+}
+
+gw_status gw_cpu_substitute(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
+                            const void *arguments, const gw_substitute *substitute)
+{
+    if (!substitute->run_part) return GW_NOT_READY;
+    return submit_with_team(queue,
+                            &(task){.kind = LAUNCH, .launch = {kernel, geometry, arguments, substitute}});
 }
 
 gw_status gw_cpu_call(gw_backend_queue *queue, void (*function)(void *context), void *context)

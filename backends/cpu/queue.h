@@ -17,6 +17,8 @@ gw_status gw_cpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, co
                           const void *arguments);
 gw_status gw_cpu_dispatch_grid(gw_backend_queue *queue, gw_backend_kernel *kernel,
                                const gw_geometry *geometry, const void *arguments);
+gw_status gw_cpu_substitute(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
+                            const void *arguments, const gw_substitute *substitute);
 gw_status gw_cpu_call(gw_backend_queue *queue, void (*function)(void *context), void *context);
 gw_status gw_cpu_begin_graph(gw_backend_queue *const *recorders, size_t count);
 gw_status gw_cpu_end_graph(gw_backend_queue *const *recorders, size_t count, gw_backend_graph **graph);

@@ -2,6 +2,7 @@
 
 #include "crew.h"
 #include "grid.h"
+#include "substitute.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,11 @@ static gw_status run(const task *work, const task *order)
     case FILL: memset(work->fill.to, work->fill.byte, work->fill.bytes); break;
     case LAUNCH:
     case GRID:
+        if (work->launch.substitute) {
+            gw_cpu_run_substitute(work->launch.substitute, work->launch.geometry, work->launch.arguments,
+                                  order->threads);
+            break;
+        }
         return (work->kind == GRID ? gw_cpu_run_grid : gw_cpu_run_kernel)(
             work->launch.kernel, work->launch.geometry, work->launch.arguments, order->threads,
             order->is_fixed);

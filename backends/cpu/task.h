@@ -22,6 +22,7 @@ typedef struct task {
             gw_backend_kernel *kernel;
             const gw_geometry *geometry;
             const void *arguments;
+            const gw_substitute *substitute; /* or NULL */
         } launch;
         struct {
             void (*function)(void *context);

@@ -41,6 +41,8 @@ gw_status gw_gpu_dispatch(gw_backend_queue *queue, gw_backend_kernel *kernel, co
                           const void *arguments);
 gw_status gw_gpu_dispatch_grid(gw_backend_queue *queue, gw_backend_kernel *kernel,
                                const gw_geometry *geometry, const void *arguments);
+gw_status gw_gpu_substitute(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
+                            const void *arguments, const gw_substitute *substitute);
 gw_status gw_gpu_call(gw_backend_queue *queue, void (*function)(void *context), void *context);
 gw_status gw_gpu_create_event(gw_backend_device *device, gw_backend_event **event);
 gw_status gw_gpu_destroy_event(gw_backend_event *event);
@@ -99,6 +101,7 @@ gw_status gw_gpu_destroy_graph(gw_backend_graph *graph);
         .end_graph = gw_gpu_end_graph,                                                                 \
         .launch_graph = gw_gpu_launch_graph,                                                           \
         .destroy_graph = gw_gpu_destroy_graph,                                                         \
+        .substitute = gw_gpu_substitute,                                                               \
     }
 
 #endif

@@ -43,6 +43,7 @@ struct gw_backend_queue {
     void *grid;
     gw_backend_queue *origin; /* while recording a graph: the first queue, whose fault record all use */
     int saved_capture_mode;   /* of the origin's thread */
+    struct opened_substitute *substitutes;
 };
 
 /* A stretch of calls during which a device is current on this thread. */

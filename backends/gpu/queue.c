@@ -9,6 +9,12 @@ struct gw_backend_event {
     void *handle;
 };
 
+typedef struct opened_substitute {
+    const gw_substitute *substitute;
+    void *state;
+    struct opened_substitute *next;
+} opened_substitute;
+
 /* ---- Queues ---- */
 
 static gw_status create(gw_backend_device *device, void **object, gpu_result (*construct)(void **object),
@@ -60,10 +66,28 @@ void *gw_gpu_native_queue(gw_backend_queue *queue)
     return queue->stream;
 }
 
+/* Where the device is past use, so is their state. */
+static void close_substitutes(const gw_backend_queue *queue)
+{
+    gw_backend_device *const device = queue->device;
+    for (opened_substitute *each = queue->substitutes, *next; each; each = next) {
+        next = each->next;
+        const bool is_usable = device->runtime->state == GPU_RUNNING && !device->lost;
+        const gpu_scope scope =
+            is_usable ? gw_gpu_enter(device) : (gpu_scope){.status = GW_ERROR_DEVICE_LOST};
+        if (scope.status == GW_OK) {
+            each->substitute->close(each->state);
+            gw_gpu_leave(&scope, (gpu_result){0});
+        }
+        free(each);
+    }
+}
+
 gw_status gw_gpu_destroy_queue(gw_backend_queue *queue)
 {
     gw_backend_device *const device = queue->device;
     gw_status status = GW_OK;
+    close_substitutes(queue);
     gw_gpu_discard(device, queue->fault, device->driver->release, &status);
     gw_gpu_discard(device, queue->grid, device->driver->release, &status);
     if (queue->owns_stream) gw_gpu_discard(device, queue->stream, device->driver->destroy_stream, &status);
@@ -188,6 +212,37 @@ gw_status gw_gpu_call(gw_backend_queue *queue, void (*function)(void *context), 
     const gpu_scope scope = gw_gpu_enter_queue(queue);
     if (scope.status != GW_OK) return scope.status;
     return gw_gpu_leave_queue(&scope, queue, queue->device->driver->call(queue->stream, function, context));
+}
+
+/* ---- Substitutes ---- */
+
+static gw_status enqueue_substitute(gw_backend_queue *queue, const gw_substitute *substitute,
+                                    const void *arguments)
+{
+    for (const opened_substitute *each = queue->substitutes; each; each = each->next)
+        if (each->substitute == substitute) return substitute->enqueue(each->state, arguments);
+    opened_substitute *const added = malloc(sizeof *added);
+    if (!added) return gw_gpu_fail_no_memory();
+    *added = (opened_substitute){substitute, .next = queue->substitutes};
+    const gw_status status = substitute->open(queue->stream, &added->state);
+    if (status != GW_OK) {
+        free(added);
+        return status;
+    }
+    queue->substitutes = added;
+    return substitute->enqueue(added->state, arguments);
+}
+
+gw_status gw_gpu_substitute(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
+                            const void *arguments, const gw_substitute *substitute)
+{
+    (void)kernel, (void)geometry;
+    if (!substitute->enqueue) return GW_NOT_READY;
+    const gpu_scope scope = gw_gpu_enter_queue(queue);
+    if (scope.status != GW_OK) return scope.status;
+    const gw_status status = enqueue_substitute(queue, substitute, arguments);
+    const gw_status left = gw_gpu_leave(&scope, (gpu_result){0});
+    return left != GW_OK ? left : status;
 }
 
 /* ---- Events ---- */

@@ -183,7 +183,7 @@ static gw_status run(const tuner *t, const attempt *plan, double *seconds)
     const gw_backend *const table = t->asked.device->table;
     launch_plan split;
     gw_core_split(&t->asked, plan, &split);
-    const command trial = {COMMAND_LAUNCH, .launch = {&split, t->arguments}};
+    const command trial = {COMMAND_LAUNCH, .launch = {&split, t->arguments, NULL}};
     gw_status status = table->record_event(t->memory.queue, t->start);
     if (status == GW_OK) status = gw_core_issue(t->asked.device, t->memory.queue, &trial);
     if (status == GW_OK) status = table->record_event(t->memory.queue, t->end);

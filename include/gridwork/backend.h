@@ -15,7 +15,7 @@ extern "C" {
 #endif
 
 /* The library reads every version up to its own. */
-#define GW_BACKEND_VERSION 2
+#define GW_BACKEND_VERSION 3
 
 /* Each backend defines these for itself. */
 typedef struct gw_backend_device gw_backend_device;
@@ -54,6 +54,18 @@ typedef struct gw_loaded_kernel {
     const char *engine;
     gw_resources resources;
 } gw_loaded_kernel;
+
+/* Other code that does a launch's work, as a vendor's library can; see gw_launch_substitute. Its functions
+ * get the kernel's arguments, and must not call Gridwork, gw_fail aside. It lives until the process ends. */
+typedef struct gw_substitute {
+    /* On a CPU, or NULL. Called once for each of `parts`, by the threads that would run the kernel. */
+    void (*run_part)(const void *arguments, uint32_t part, uint32_t parts);
+    /* On a GPU, all or none. They are called with the device current, one at a time for each queue. `state`
+     * lasts from the queue's first such launch to its end. After GW_NOT_READY the kernel runs instead. */
+    gw_status (*open)(void *stream, void **state);
+    gw_status (*enqueue)(void *state, const void *arguments);
+    void (*close)(void *state);
+} gw_substitute;
 
 typedef struct gw_backend {
     uint32_t version;
@@ -145,6 +157,11 @@ typedef struct gw_backend {
     gw_status (*launch_graph)(gw_backend_queue *queue, gw_backend_graph *graph);
     /* The core has waited for the queues. */
     gw_status (*destroy_graph)(gw_backend_graph *graph);
+
+    /* Version 2 ends here. As dispatch, for a whole launch. Without it, or after GW_NOT_READY, the core
+     * dispatches the kernel. A GPU's graph that would hold one is replayed call by call. */
+    gw_status (*substitute)(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
+                            const void *arguments, const gw_substitute *substitute);
 } gw_backend;
 
 /* A module is a file gw_backend_NAME.so, in the folder gridwork/ beside the library or in one of the absolute

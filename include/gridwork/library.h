@@ -34,8 +34,8 @@ typedef struct gw_operand {
 typedef struct gw_routine {
     const char *name; /* it must outlive the routine's graphs */
     /* Makes the launches, copies and fills, on the calling thread, with no other thread's between them. It
-     * neither waits for the queue nor runs another routine. `scratch` is device memory for that work alone,
-     * 256-byte aligned and not cleared. */
+     * does not wait for the queue, nor run a routine that wants scratch memory. `scratch` is device memory
+     * for that work alone, 256-byte aligned and not cleared. */
     gw_status (*submit)(gw_queue *queue, void *scratch, const void *context);
     const void *context;
     size_t scratch_bytes;
@@ -48,6 +48,18 @@ GW_API gw_status gw_queue_run_sized(gw_queue *queue, const gw_routine *routine, 
 static inline gw_status gw_queue_run(gw_queue *queue, const gw_routine *routine)
 {
     return gw_queue_run_sized(queue, routine, sizeof *routine);
+}
+
+GW_API gw_status gw_launch_substitute_sized(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,
+                                            size_t launch_size, const void *arguments, size_t argument_bytes,
+                                            const gw_substitute *substitute);
+/* As a kernel's launch, whose work `substitute` does where the backend can run it. That may be NULL. */
+static inline gw_status gw_launch_substitute(gw_queue *queue, const gw_kernel *kernel, gw_launch launch,
+                                             const void *arguments, size_t argument_bytes,
+                                             const gw_substitute *substitute)
+{
+    return gw_launch_substitute_sized(queue, kernel, &launch, sizeof launch, arguments, argument_bytes,
+                                      substitute);
 }
 
 /* Takes what gw_fail returned, and has the queue keep that as it does a refusal of its own. Returns the
