@@ -2,6 +2,7 @@
  * variable of each type puts it before abidiff. */
 #include <gridwork/backend.h>
 #include <gridwork/cuda_launch.h>
+#include <gridwork/gemm.h>
 #include <gridwork/kernel/instrumented_abi.h>
 #include <gridwork/metal_launch.h>
 #include <gridwork/types.h>
@@ -13,6 +14,8 @@ LAYOUT(gw_check_code);
 LAYOUT(gw_instrumented_code);
 LAYOUT(gw_cuda_launch);
 LAYOUT(gw_metal_launch);
+LAYOUT(gw_gemm_shape);
+LAYOUT(gw_gemm_type);
 LAYOUT(gw_half);
 LAYOUT(gw_bfloat16);
 LAYOUT(gw_float3);
