@@ -78,6 +78,7 @@ function(_gw_write_toolkit)
 
     from_template(lib/cmake/hip/hip-config.cmake hip-config.cmake)
     from_template(lib/cmake/hip/FindHIP.cmake FindHIP.cmake)
+    from_template(lib/cmake/hipblas/hipblas-config.cmake hipblas-config.cmake)
     foreach(folder cmake hip/cmake)
         string(REGEX REPLACE "[a-z]+" .. up ${folder})
         _gw_toolkit_file(${folder}/FindHIP.cmake
@@ -104,15 +105,20 @@ function(_gw_write_toolkit)
     foreach(folder lib lib64 lib64/stubs implicit/lib)
         file(RELATIVE_PATH up /gridwork/toolkit/${folder} /)
         foreach(library IN LISTS shared static)
+            set(where_used -lm)
+            if(library MATCHES "^(cu|hip)blas")
+                string(PREPEND where_used "${up}libgridwork_blas.so ")
+            endif()
             _gw_toolkit_file(${folder}/lib${library}
-                             "/* Gridwork's runtime. */\nINPUT(${up}libgridwork_runtime.so AS_NEEDED(-lm))\n")
+                             "/* Gridwork's runtime. */\nINPUT(${up}libgridwork_runtime.so AS_NEEDED(${where_used}))\n")
         endforeach()
     endforeach()
     _gw_toolkit_file(nvvm/lib64/libnvvm.so "/* Empty. */\n")
     # gcc searches only one of these names before the system's folders, and which depends on the distribution.
     _gw_toolkit_link(implicit/lib64 lib ${installed}/implicit/lib)
-    _gw_toolkit_link(libexec/libgridwork_runtime.so ../../../libgridwork_runtime.so
-                     ${CMAKE_INSTALL_FULL_LIBDIR}/libgridwork_runtime.so)
+    foreach(library libgridwork_runtime.so libgridwork_blas.so)
+        _gw_toolkit_link(libexec/${library} ../../../${library} ${CMAKE_INSTALL_FULL_LIBDIR}/${library})
+    endforeach()
 
     from_template(libexec/openmp/omp.h omp.h.in)
     set(openmp ${GW_TOOLKIT}/libexec/openmp/over_gcc.bc)
@@ -122,13 +128,13 @@ function(_gw_write_toolkit)
 
     # What a build with the toolkit needs.
     add_custom_target(gw_toolkit ALL DEPENDS ${openmp})
-    add_dependencies(gw_toolkit gwcc gw_backends gw_runtime)
+    add_dependencies(gw_toolkit gwcc gw_backends gw_runtime gw_blas)
     cmake_language(DEFER CALL _gw_finish_toolkit)
 endfunction()
 
 function(_gw_finish_toolkit)
-    set_target_properties(gw_runtime PROPERTIES NO_SONAME ON)
-    install(TARGETS gw_runtime)
+    set_target_properties(gw_runtime gw_blas PROPERTIES NO_SONAME ON)
+    install(TARGETS gw_runtime gw_blas)
     add_dependencies(gw_installed gw_toolkit)
 endfunction()
 

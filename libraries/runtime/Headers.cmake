@@ -12,8 +12,7 @@ gw_toolkit_headers("#include <gridwork/runtime/hip.h>" hip/channel_descriptor.h 
     hip/hip_texture_types.h hip/hip_vector_types.h hip/hip_version.h hip/library_types.h hip/math_functions.h
     hip/surface_types.h hip/texture_types.h)
 gw_toolkit_headers("#include <gridwork/runtime/driver.h>" cuda.h)
-gw_toolkit_headers("#include <gridwork/runtime/blas.h>\n#include <cuComplex.h>\n#include <cuda_bf16.h>"
-    cublas.h cublas_api.h cublas_v2.h cublasLt.h)
+include(blas/Headers.cmake)
 gw_toolkit_headers("#include <gridwork/runtime/markers.h>" nvToolsExt.h nvToolsExtCuda.h nvToolsExtCudaRt.h
     nvtx3/nvToolsExt.h nvtx3/nvToolsExtCuda.h nvtx3/nvToolsExtCudaRt.h roctracer/roctx.h roctx.h
     rocprofiler-sdk-roctx/roctx.h)
@@ -62,7 +61,7 @@ _gw_refuse_uses(NCCL "ncclComm_t ncclResult_t ncclUniqueId ncclDataType_t" nccl.
 _gw_refuse_uses(NVRTC "nvrtcProgram nvrtcResult nvrtcVersion" nvrtc.h)
 _gw_refuse_uses(NVML "nvmlDevice_t nvmlReturn_t nvmlInit" nvml.h)
 _gw_refuse_uses(hipRTC "hiprtcProgram hiprtcResult" hip/hiprtc.h)
-_gw_refuse_uses(hipBLAS "hipblasHandle_t hipblasStatus_t hipblasCreate" hipblas.h hipblas/hipblas.h)
+_gw_refuse_uses(hipBLASLt "hipblasLtHandle_t hipblasLtCreate" hipblaslt/hipblaslt.h)
 _gw_refuse_uses(rocBLAS "rocblas_handle rocblas_status rocblas_int" rocblas.h rocblas/rocblas.h)
 _gw_refuse_uses(hipRAND "hiprandGenerator_t hiprandStatus_t hiprandState hiprandState_t hiprand_init" hiprand.h
     hiprand_kernel.h hiprand/hiprand.h hiprand/hiprand_kernel.h)

@@ -1,4 +1,4 @@
-/* cuBLAS's handles, which only keep their settings. */
+/* cuBLAS's handles, which only keep their settings. Many programs just create one, and need no more. */
 #include <gridwork/runtime/blas.h>
 #include <stdlib.h>
 
@@ -6,6 +6,7 @@ struct cublasContext {
     cudaStream_t stream;
     cublasMath_t math_mode;
     cublasPointerMode_t pointer_mode;
+    cublasAtomicsMode_t atomics_mode;
 };
 
 cublasStatus_t cublasCreate(cublasHandle_t *handle)
@@ -61,15 +62,33 @@ cublasStatus_t cublasGetVersion(cublasHandle_t handle, int *version)
 DEFINE_SETTING(Stream, cudaStream_t, stream)
 DEFINE_SETTING(MathMode, cublasMath_t, math_mode)
 DEFINE_SETTING(PointerMode, cublasPointerMode_t, pointer_mode)
+DEFINE_SETTING(AtomicsMode, cublasAtomicsMode_t, atomics_mode)
 
-/* Of those that these calls return. */
+/* Each stream has scratch memory of its own. */
+cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace, size_t bytes)
+{
+    (void)workspace, (void)bytes;
+    return handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
+}
+
+#define STATUSES(X, library)                                                         \
+    X(library, SUCCESS)                                                              \
+    X(library, NOT_INITIALIZED)                                                      \
+    X(library, ALLOC_FAILED)                                                         \
+    X(library, INVALID_VALUE)                                                        \
+    X(library, ARCH_MISMATCH) X(library, MAPPING_ERROR) X(library, EXECUTION_FAILED) \
+        X(library, INTERNAL_ERROR) X(library, NOT_SUPPORTED)
+#define NAME_STATUS(library, name) \
+    if (status == CUBLAS_STATUS_##name) return library "_STATUS_" #name;
+
 const char *cublasGetStatusName(cublasStatus_t status)
 {
-    switch (status) {
-    case CUBLAS_STATUS_SUCCESS: return "CUBLAS_STATUS_SUCCESS";
-    case CUBLAS_STATUS_NOT_INITIALIZED: return "CUBLAS_STATUS_NOT_INITIALIZED";
-    case CUBLAS_STATUS_ALLOC_FAILED: return "CUBLAS_STATUS_ALLOC_FAILED";
-    case CUBLAS_STATUS_INVALID_VALUE: return "CUBLAS_STATUS_INVALID_VALUE";
-    default: return "an unknown status of cuBLAS";
-    }
+    STATUSES(NAME_STATUS, "CUBLAS")
+    return "an unknown status of cuBLAS";
+}
+
+const char *gw_runtime_hipblas_status_name(cublasStatus_t status)
+{
+    STATUSES(NAME_STATUS, "HIPBLAS")
+    return "an unknown status of hipBLAS";
 }

@@ -49,8 +49,10 @@ static cudaError_t instantiate(executable **created, const graph *source, unsign
     context *owner;
     TRY(gw_rt_current(&owner));
     if (!created || !source || flags & ~known) return cudaErrorInvalidValue;
-    for (size_t i = 0; i < source->nodes.count; i++)
-        if (source->nodes.at[i]->action.kernel) owner = source->nodes.at[i]->action.owner;
+    for (size_t i = 0; i < source->nodes.count; i++) {
+        const action *const each = &source->nodes.at[i]->action;
+        if (each->kernel || each->library.work) owner = each->owner;
+    }
     executable *const self = malloc(sizeof *self);
     if (!self) return cudaErrorMemoryAllocation;
     *self =

@@ -77,6 +77,7 @@ static void free_action(const action *self)
     for (size_t i = 0; i < bodies.count; i++) gw_rt_free_graph(bodies.at[i]);
     if (self->params.type == cudaGraphNodeTypeConditional) free((void *)bodies.at);
     if (self->params.type == cudaGraphNodeTypeKernel) free((void *)self->params.kernel.kernelParams);
+    free((void *)self->library.data);
 }
 
 /* One block, of the values' addresses and then the values. */
@@ -102,6 +103,10 @@ cudaError_t gw_rt_set_action(node *self, const action *given)
     } else if (params->type == cudaGraphNodeTypeConditional) {
         bodies = params->conditional.phGraph_out = (graph **)calloc(originals.count, sizeof(graph *));
         if (!bodies) return cudaErrorMemoryAllocation;
+    } else if (given->library.work) {
+        void *const data = malloc(given->library.bytes);
+        if (!data) return cudaErrorMemoryAllocation;
+        copy.library.data = memcpy(data, given->library.data, given->library.bytes);
     }
     for (size_t i = 0; i < originals.count; i++) {
         bodies[i] = originals.at ? gw_rt_clone_graph(originals.at[i]) : gw_rt_make_graph();

@@ -5,6 +5,8 @@
 #include "graph_memory.h"
 #include "units.h"
 
+#include <gridwork/internal/stream_work.h>
+
 typedef struct CUgraph_st graph;
 typedef struct CUgraphNode_st node;
 
@@ -20,6 +22,12 @@ typedef struct action {
     const gw_kernel *kernel;
     known_unit *unit;
     graph_block *block;
+    /* A library's call, which the program sees as an empty node. A node's own copy owns the data. */
+    struct library_call {
+        gw_runtime_work *work;
+        const void *data;
+        size_t bytes;
+    } library;
     int priority;
     bool is_cooperative, is_disabled;
 } action;

@@ -94,7 +94,7 @@ static bool enqueue(gw_queue *queue, const step *next)
     case cudaGraphNodeTypeHost: return gw_queue_call(queue, params->host.fn, params->host.userData) == GW_OK;
     case cudaGraphNodeTypeGraph:
         return next->bodies->count == 0 || gw_graph_launch(queue, next->bodies->steps->recorded) == GW_OK;
-    default: return true;
+    default: return !own->library.work || own->library.work(queue, own->library.data) == GW_OK;
     }
 }
 

@@ -38,7 +38,7 @@ cudaError_t gw_rt_make_schedule(schedule *self, const graph *source, const conte
     if (self->count < count) return cudaErrorInvalidValue;
     for (step *each = self->steps; each < self->steps + count; each++) {
         const action *const own = &each->node->action;
-        if (own->kernel && own->owner != owner) return cudaErrorNotSupported;
+        if ((own->kernel || own->library.work) && own->owner != owner) return cudaErrorNotSupported;
         const body_list bodies = gw_rt_bodies_of(own);
         if (bodies.count == 0) continue;
         each->bodies = calloc(bodies.count, sizeof(schedule));
@@ -114,6 +114,8 @@ static cudaError_t run_step(const step *self, stream *on)
     const struct cudaGraphNodeParams *const params = &own->params;
     const struct cudaKernelNodeParams *const launch = &params->kernel;
     if (self->recorded) return gw_rt_submitted(on, gw_graph_launch(gw_rt_queue_of(on), self->recorded));
+    if (own->library.work)
+        return gw_runtime_submit(on, own->library.work, own->library.data, own->library.bytes);
     switch (own->is_disabled ? cudaGraphNodeTypeEmpty : params->type) {
     case cudaGraphNodeTypeKernel:
         return (own->is_cooperative ? cudaLaunchCooperativeKernel

@@ -474,6 +474,19 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t handle, cudaHostFn_t call, void *dat
     return gw_rt_result(call_host(handle, call, data));
 }
 
+cudaError_t gw_runtime_submit(cudaStream_t handle, gw_runtime_work *work, const void *data, size_t bytes)
+{
+    stream *self;
+    capture_point *captured;
+    TRY(gw_rt_begin_capturable(handle, &self, &captured));
+    if (captured)
+        return gw_rt_capture(captured, &(action){.params.type = cudaGraphNodeTypeEmpty,
+                                                 .owner = self->owner,
+                                                 .library = {work, data, bytes}});
+    gw_rt_reconcile_mirrors();
+    return gw_rt_submitted(self, work(self->queue, data));
+}
+
 /* It must hear of a failure, after which a queue would skip it. */
 cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t call, void *data, unsigned flags)
 {

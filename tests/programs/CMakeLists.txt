@@ -34,6 +34,10 @@ gw_add_program_test(graphs graphs.cu)
 gw_add_program_test(heap heap.hip)
 gw_add_program_test(linked linked.hip linked_part.hip OPTIONS -fgpu-rdc)
 gw_add_program_test(intrinsics intrinsics.cu OPTIONS -O2 -Xgwcc=--require-vector)
+gw_add_program_test(blas blas.cu OPTIONS -lcublas -lcublasLt)
+gw_add_program_test(hipblas hipblas.hip DEVICES cpu OPTIONS -lhipblas)
+# It has no kernel of its own, and its products reach the double of the vendor's cuBLAS.
+gw_add_double_test(program_blas_cuda cuda ${blas_program})
 
 foreach(engine IN ITEMS vector scalar)
     add_test(NAME program_division_${engine} COMMAND ${dialect_program} by_zero)

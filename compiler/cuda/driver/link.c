@@ -92,18 +92,25 @@ static bool is_toolkit_library(const request *r, const input *in)
     return real_path(format_text("%s.so", stem)) || real_path(format_text("%s.a", stem));
 }
 
+static bool is_blas(const input *in)
+{
+    const char *const name = base_name(in->text);
+    return strstr(name, "cublas") || strstr(name, "hipblas");
+}
+
 /* The toolkit's libraries would leave the runtime's whole path in the program. Its name and a run path let
  * the program move to another machine. CMake copies the -l flags that it sees here into links of its own,
  * which get no run path, so the name is in a form that it passes over, and the usual library follows, unused.
  */
-static void add_runtime(const request *r, string_list *command)
+static void add_runtime(const request *r, bool with_blas, string_list *command)
 {
     const char *const folder = directory_of(directory_of(r->root));
     /* A linker with a sysroot, as conda's is, looks for the run path inside that. */
     LIST_ADD(command, "-Xlinker", "-rpath-link", "-Xlinker", folder);
     LIST_ADD(command, format_text("-L%s/libexec", r->root), "-Xlinker", "-rpath", "-Xlinker", folder,
-             "-Wl,--library=gridwork_runtime", "-Wl,--push-state,--as-needed",
-             r->is_hip ? "-lamdhip64" : "-lcudart_static", "-Wl,--pop-state");
+             "-Wl,--library=gridwork_runtime", "-Wl,--push-state,--as-needed");
+    if (with_blas) list_add(command, "-Wl,--library=gridwork_blas");
+    LIST_ADD(command, r->is_hip ? "-lamdhip64" : "-lcudart_static", "-Wl,--pop-state");
 }
 
 static void link_host(const request *r, const char *device_object, const char *output)
@@ -114,14 +121,14 @@ static void link_host(const request *r, const char *device_object, const char *o
     /* nvcc takes libraries and objects in any order. */
     if (!r->is_hip) list_add(&command, "-Wl,--start-group");
     if (device_object) list_add(&command, device_object);
-    bool needs_runtime = !r->omits_runtime;
+    bool needs_runtime = !r->omits_runtime, needs_blas = false;
     for (const input *in = r->inputs; in < END_OF(r->inputs, r->input_count); in++) {
         if (is_toolkit_library(r, in))
-            needs_runtime = true;
+            needs_runtime = true, needs_blas |= is_blas(in);
         else
             list_add(&command, in->text);
     }
-    if (needs_runtime) add_runtime(r, &command);
+    if (needs_runtime) add_runtime(r, needs_blas, &command);
     if (!r->is_hip) LIST_ADD(&command, "-lrt", "-lpthread", "-ldl", "-Wl,--end-group");
     /* -ccbin may name gcc, which adds no C++ library. */
     if (r->host_compiler && !strstr(base_name(command.items[0]), "++")) list_add(&command, "-lstdc++");

@@ -6,8 +6,5 @@ target_link_libraries(gw_algorithms PRIVATE ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL
 target_link_options(gw_algorithms PRIVATE LINKER:-z,nodelete)
 
 # Kernels are added in the folder that defines their target.
-function(_gw_add_gemm_kernels)
-    gw_tested_code(options cuda)
-    gridwork_add_kernels(gw_algorithms gemm/multiply.gw.c OPTIONS --prefix gw_gemm_ --lowering lanes ${options})
-endfunction()
-cmake_language(DEFER DIRECTORY .. CALL _gw_add_gemm_kernels)
+cmake_language(DEFER DIRECTORY .. CALL gridwork_add_kernels gw_algorithms gemm/multiply.gw.c
+               OPTIONS --prefix gw_gemm_ --lowering lanes)

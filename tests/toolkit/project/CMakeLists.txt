@@ -15,6 +15,12 @@ target_link_libraries(app PRIVATE kernels threads CUDA::cudart CUDA::cublas)
 add_executable(fill fill.hip)
 target_link_libraries(fill PRIVATE hip::device)
 
+find_package(hipblas REQUIRED)
+add_executable(dot dot.c)
+target_link_libraries(dot PRIVATE CUDA::cublas)
+add_executable(hip_dot dot.c)
+target_link_libraries(hip_dot PRIVATE roc::hipblas)
+
 if(NOT hip-lang_VERSION VERSION_GREATER 6)
     message(FATAL_ERROR "hip-lang has no version")
 endif()

@@ -1,6 +1,6 @@
 NVCCFLAGS = -O2 -std=c++11 -gencode arch=compute_35,code=sm_35 -Xcompiler -Wall,-fno-tree-pre,-fipa-pta -MMD -MP
 
-all: by_nvcc by_both by_gcc
+all: by_nvcc by_both by_gcc dot_by_nvcc dot_by_gcc
 
 # nvcc finds the device code in the archive.
 by_nvcc: main.o sum.o libkernels.a libthreads.so
@@ -9,6 +9,10 @@ by_both: main.o sum.o kernel.o twice.o linked.o threads.o
 	nvcc -Xcompiler -fopenmp $^ -o $@
 by_gcc: main.o sum.o kernel.o twice.o linked.o threads.o
 	g++ -fopenmp $^ -L/absent/cuda/lib64 -lcudart -lcudadevrt -lcublas -lcuda -o $@
+dot_by_nvcc: dot.c
+	nvcc $< -lcublas -o $@
+dot_by_gcc: dot.c
+	gcc $< -lcublas -o $@
 
 main.o: main.cpp
 	g++ -I/absent/cuda/include -c $<
