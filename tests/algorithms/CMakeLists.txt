@@ -19,6 +19,11 @@ if(NOT "cpu" IN_LIST GW_BACKENDS)
 endif()
 gw_add_test(algorithms SOURCES calls.c huge.c LIBRARIES Gridwork::algorithms Threads::Threads)
 
+if(TARGET gw_bench_tbb) # It fails where the two disagree.
+    add_test(NAME algorithms_benchmark COMMAND gridwork-bench-arrays 2000)
+    set_tests_properties(algorithms_benchmark PROPERTIES ENVIRONMENT GW_DEVICE=cpu PASS_REGULAR_EXPRESSION "histogram")
+endif()
+
 if(TARGET gw_tool AND TARGET gw_backend_check AND NOT CMAKE_CROSSCOMPILING)
     enable_language(CXX)
     configure_file(user.c user.cpp COPYONLY)

@@ -119,7 +119,7 @@ TEST(each_argument_is_evaluated_once_and_a_value_is_converted)
 {
     start(false);
     uint32_t *next = words;
-    int value = 6;
+    uint8_t value = 6;
     double real = 0;
     CHECK_OK(gw_array_fill(queue, next++, ++value, 1));
     CHECK_OK(gw_array_reduce(queue, next++, (const uint32_t *)words, 1, GW_ADD));

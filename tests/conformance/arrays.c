@@ -64,12 +64,13 @@ static bool is_less(gw_element type, uint64_t a, uint64_t b)
     return !isnan(x) && (isnan(y) || x < y || (x == y && signbit(x) && !signbit(y)));
 }
 
-typedef enum mix { PLAIN, ANY_BITS, NARROW, ODDITIES, MIXES } mix;
+typedef enum mix { PLAIN, ANY_BITS, NARROW, FEW, ODDITIES, MIXES } mix;
 
 static uint64_t random_element(gw_element type, mix kind, unsigned narrow_bits, uint64_t *seed)
 {
     const uint64_t bits = test_random(seed), sign = (uint64_t)1 << (8 * size_of(type) - 1);
     if (kind == ANY_BITS) return bits;
+    if (kind == FEW) return 1000 + bits % 200;
     if (kind == NARROW) return (bits >> 1 >> (63 - narrow_bits)) - 3;
     if (!is_float(type)) return kind == PLAIN ? bits | 1 : (bits & sign) + bits % 3 - 1;
     /* Sums and products of these stay finite, and change with the order. */
@@ -98,7 +99,7 @@ static bool is_quick(void)
 static size_t random_count(size_t round, uint64_t *seed)
 {
     if (round % 16 < 2) return round % 16;
-    const unsigned most_bits = is_quick() ? (test_full() ? 21 : 17) : (test_full() ? 16 : 13);
+    const unsigned most_bits = is_quick() ? (test_full() ? 18 : 17) : (test_full() ? 16 : 13);
     const size_t power = (size_t)1 << random_between(seed, round % 4 ? most_bits - 6 : 1, most_bits);
     return power - 1 + (round % 3 ? random_between(seed, 0, 2) : random_between(seed, 0, power / 2));
 }
@@ -241,13 +242,11 @@ static int compare_places(const void *left, const void *right)
     return is_less(sorted_type, a, b) ? -1 : is_less(sorted_type, b, a) ? 1 : (i > j) - (i < j);
 }
 
-static void check_sort(size_t round, size_t count, uint64_t *seed)
+static void check_sort(gw_element type, size_t value_bytes, mix kind, size_t count, uint64_t *seed)
 {
-    const gw_element type = numbers[round % COUNT(numbers)];
-    const gw_element value_type = round / COUNT(numbers) % 3 == 1 ? GW_UINT32 : GW_UINT64;
-    const bool has_values = round / COUNT(numbers) % 3 > 0;
-    const mix kind = (mix)random_between(seed, 0, MIXES - 1);
-    set_case("type %#x, values %zu, mix %d, count %zu", type, has_values * size_of(value_type), kind, count);
+    const gw_element value_type = value_bytes == 4 ? GW_UINT32 : GW_UINT64;
+    const bool has_values = value_bytes > 0;
+    set_case("type %#x, values %zu, mix %d, count %zu", type, value_bytes, kind, count);
     const void *const keys = random_array(type, kind, count, seed);
     const void *const values = random_array(value_type, ANY_BITS, count, seed);
     size_t *const places = host_zeros(count * sizeof *places);
@@ -269,9 +268,26 @@ static void check_sort(size_t round, size_t count, uint64_t *seed)
     if (has_values) check_same(value_type, got_values, want_values);
 }
 
+static void check_any_sort(size_t round, size_t count, uint64_t *seed)
+{
+    const mix kind = (mix)random_between(seed, 0, MIXES - 1);
+    check_sort(numbers[round % COUNT(numbers)], round / COUNT(numbers) % 3 * 4, kind, count, seed);
+}
+
 TEST(array_sorts_are_stable)
 {
-    for_each_case(COUNT(numbers) * 3, check_sort);
+    for_each_case(COUNT(numbers) * 3, check_any_sort);
+}
+
+/* A group then takes several tiles in turn. */
+TEST(array_sorts_of_more_tiles_than_a_gpu_holds_are_too)
+{
+    if (!is_quick() && !test_full() && strcmp(device_info.backend, "check") != 0)
+        test_skip("it is slow here");
+    if (strcmp(device_info.backend, "check") == 0) stand_in_for("t4");
+    uint64_t seed = 2;
+    const size_t tiles = on_host() ? 85 : 8 * (size_t)device_info.processors + 5;
+    check_sort(GW_UINT64, 4, FEW, 2048 * tiles - 9, &seed);
 }
 
 TEST(array_sorts_place_zeros_and_nans_as_stated)

@@ -51,6 +51,16 @@ TEST(regular_accesses_move_whole_vectors)
     }
 }
 
+TEST(a_group_of_one_item_that_waits_needs_no_lanes)
+{
+    const char *const body = "while (gw_atomic_load(index) == 0) {} out[x] = in[index[x]] * (float)n;";
+    put_kernel("GW_GROUP_SIZE(1)", body);
+    CHECK_CONTAINS(SUCCEEDS(GWCC, "--backends", "cpu", "--no-check", "--isa", "x86-64-v3", "--lowering",
+                            "items", "--remarks", "k.gw.c"),
+                   "a loop over items");
+    CHECK_CONTAINS(remarks_on("GW_GROUP_SIZE(2)", body), "its items may wait for one another");
+}
+
 TEST(a_struct_of_indices_keeps_their_shapes_through_a_helper)
 {
     put("k.gw.c", KERNEL_H "GW_FUNC gw_int2 both(int x, int y) { const gw_int2 p = {x, y}; return p; }\n"

@@ -35,7 +35,8 @@ static int64_t divide_down(int64_t value, int64_t divisor)
 /* Whether the terms from `first` on can add up to a value from `low` to `high`. */
 static bool can_reach(const sum *self, size_t first, int64_t low, int64_t high)
 {
-    if (first == self->count) return low <= 0 && high >= 0;
+    if (first == self->count || first == sizeof self->terms / sizeof *self->terms)
+        return low <= 0 && high >= 0;
     int64_t rest_least = 0, rest_most = 0;
     for (const term *each = self->terms + first + 1; each < self->terms + self->count; each++) {
         rest_least += each->pitch * each->least;

@@ -41,6 +41,11 @@ if(PROJECT_IS_TOP_LEVEL)
     install(FILES ${headers} result.h DESTINATION include/answers)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL AND NOT GRIDWORK_GIT)
+    add_executable(app sorted.c)
+    target_link_libraries(app Gridwork::algorithms)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL AND TARGET Gridwork::command)
     enable_testing()
     gridwork_add_check_test(NAME checked COMMAND answer_in_c "with an argument" OPTIONS --like t4)
