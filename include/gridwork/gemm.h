@@ -75,22 +75,24 @@ GW_IMPL_GEMM(bfloat16_to_float, gw_bfloat16, BFLOAT16, float, FLOAT)
 
 #ifndef __cplusplus
 // clang-format off
-/* The commas in a shape split it into any number of arguments. They are padded in front to 26, so that A and C
- * have known places. */
+/* The commas in a shape split it into any number of arguments. They are padded in front to 26, so that A and
+ * C have known places. */
 #define gw_gemm(...) GW_IMPL_GEMM_PICK(GW_IMPL_GEMM_PAD(__VA_ARGS__) __VA_ARGS__)(__VA_ARGS__)
 #define GW_IMPL_C ,
-#define GW_IMPL_GEMM_PAD(...) \
-    GW_IMPL_GEMM_JOIN(__VA_ARGS__, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, \
-                      GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, \
-                      GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C)
+#define GW_IMPL_GEMM_PAD(...) GW_IMPL_GEMM_JOIN(__VA_ARGS__, \
+    GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, \
+    GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, \
+    GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C, GW_IMPL_C)
 #define GW_IMPL_GEMM_JOIN(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, ...) \
     a b c d e f g h i j k l m n o p q r s t u v w x y z
-#define GW_IMPL_GEMM_PICK(...) GW_IMPL_GEMM_BY_TYPE(__VA_ARGS__)
-#define GW_IMPL_GEMM_BY_TYPE(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, A, B, beta, C) \
-    _Generic(C, double *: gw_impl_gemm_double, gw_half *: gw_impl_gemm_half, gw_bfloat16 *: gw_impl_gemm_bfloat16, \
+#define GW_IMPL_GEMM_PICK(...) GW_IMPL_GEMM_FOR(__VA_ARGS__)
+#define GW_IMPL_GEMM_FOR(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, A, B, beta, C) \
+    _Generic(C, double *: gw_impl_gemm_double, gw_half *: gw_impl_gemm_half, \
+        gw_bfloat16 *: gw_impl_gemm_bfloat16, \
         float *: _Generic(A, default: gw_impl_gemm_float, \
             gw_half *: gw_impl_gemm_half_to_float, const gw_half *: gw_impl_gemm_half_to_float, \
-            gw_bfloat16 *: gw_impl_gemm_bfloat16_to_float, const gw_bfloat16 *: gw_impl_gemm_bfloat16_to_float))
+            gw_bfloat16 *: gw_impl_gemm_bfloat16_to_float, \
+            const gw_bfloat16 *: gw_impl_gemm_bfloat16_to_float))
 // clang-format on
 #endif
 

@@ -71,13 +71,12 @@ cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace, size_t
     return handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
 }
 
-#define STATUSES(X, library)                                                         \
-    X(library, SUCCESS)                                                              \
-    X(library, NOT_INITIALIZED)                                                      \
-    X(library, ALLOC_FAILED)                                                         \
-    X(library, INVALID_VALUE)                                                        \
+// clang-format off
+#define STATUSES(X, library) \
+    X(library, SUCCESS) X(library, NOT_INITIALIZED) X(library, ALLOC_FAILED) X(library, INVALID_VALUE) \
     X(library, ARCH_MISMATCH) X(library, MAPPING_ERROR) X(library, EXECUTION_FAILED) \
-        X(library, INTERNAL_ERROR) X(library, NOT_SUPPORTED)
+    X(library, INTERNAL_ERROR) X(library, NOT_SUPPORTED)
+// clang-format on
 #define NAME_STATUS(library, name) \
     if (status == CUBLAS_STATUS_##name) return library "_STATUS_" #name;
 

@@ -130,7 +130,7 @@ static void try_seed(uint64_t seed, size_t most, bool own_kernel)
 static void sweep(uint64_t first, bool own_kernel)
 {
     const bool is_slow = own_kernel && !is_on("cpu");
-    const uint64_t seeds = (is_slow ? 24U : 240U) * (test_full() ? 50U : 1U);
+    const uint64_t seeds = (uint64_t)(is_slow ? 24 : 240) * (test_full() ? 50U : 1U);
     for (uint64_t seed = first; seed < first + seeds; seed++) try_seed(seed, is_slow ? 100 : 130, own_kernel);
 }
 
@@ -168,7 +168,7 @@ TEST(sums_keep_their_precision)
     gw_gemm(the_queue(), dot, 1 + 0x1p-12, bfloat_ones, bfloat_ones, 0, &c->of_bfloats);
     gw_gemm(the_queue(), (gw_gemm_shape){.m = 1, .n = 1, .k = 1}, fine, fines, fines, 0, &c->wide);
     download(&got, c, sizeof got);
-    CHECK(gw_to_float(got.half) == TERMS && gw_to_float(got.bfloat) == 300);
+    CHECK(gw_to_float(got.half) == (float)TERMS && gw_to_float(got.bfloat) == 300);
     CHECK(got.of_halves == 300 * (1 + 0x1p-12) && got.of_bfloats == got.of_halves);
     CHECK(got.wide == 1 + 3 * 0x1p-40);
 }

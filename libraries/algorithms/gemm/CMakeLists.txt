@@ -7,4 +7,4 @@ target_link_options(gw_algorithms PRIVATE LINKER:-z,nodelete)
 
 # Kernels are added in the folder that defines their target.
 cmake_language(DEFER DIRECTORY .. CALL gridwork_add_kernels gw_algorithms gemm/multiply.gw.c
-               OPTIONS --prefix gw_gemm_ --lowering lanes)
+               OPTIONS --prefix gw_gemm_ --lowering lanes ${require_vector})

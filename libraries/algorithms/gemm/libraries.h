@@ -7,7 +7,12 @@
 #include <dlfcn.h>
 #include <gridwork/library.h>
 
-#define FIND(library, function, name) ((*(void **)&(function) = dlsym(library, name)) != NULL)
+static inline bool find_symbol(void *library, void **function, const char *name)
+{
+    *function = dlsym(library, name);
+    return *function != NULL;
+}
+#define FIND(library, function, name) find_symbol(library, (void **)&(function), name)
 
 typedef struct gemm_library {
     const char *name;

@@ -9,4 +9,4 @@ set_target_properties(gw_blas PROPERTIES OUTPUT_NAME gridwork_blas VERSION ${PRO
                                          SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH $ORIGIN)
 # Graphs keep the addresses of its functions.
 target_link_options(gw_blas PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions ${blas_version})
-gridwork_add_kernels(gw_blas elements.gw.c OPTIONS --prefix gw_blas_ --lowering lanes)
+gridwork_add_kernels(gw_blas elements.gw.c OPTIONS --prefix gw_blas_ --lowering lanes ${require_vector})

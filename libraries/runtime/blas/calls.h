@@ -15,7 +15,10 @@
         const cublasStatus_t tried = (call);              \
         if (tried != CUBLAS_STATUS_SUCCESS) return tried; \
     } while (0)
-#define REQUIRE(name, condition) TRY((condition) ? CUBLAS_STATUS_SUCCESS : gw_blas_refuse(name, #condition))
+#define REQUIRE(name, condition)                                   \
+    do {                                                           \
+        if (!(condition)) return gw_blas_refuse(name, #condition); \
+    } while (0)
 
 /* A call and its handle's settings. */
 typedef struct blas_call {

@@ -93,9 +93,8 @@ static void multiply(void *context)
                     sum += get(p->a.start, p->a.type, place(&p->a, each, row, i)) *
                            get(p->b.start, p->b.type, place(&p->b, each, i, column));
                     if (!p->may_sum_in_16_bits) continue;
-                    double stored;
-                    set(&stored, p->c.type, 0, sum);
-                    sum = get(&stored, p->c.type, 0);
+                    if (p->c.type == BLAS_HALF) sum = gw_to_float(gw_to_half((float)sum));
+                    if (p->c.type == BLAS_BFLOAT16) sum = gw_to_float(gw_to_bfloat16((float)sum));
                 }
                 const int64_t at = place(&p->c, each, row, column);
                 const double kept = work->beta == 0 ? 0 : work->beta * get(p->c.start, p->c.type, at);
