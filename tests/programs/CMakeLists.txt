@@ -34,8 +34,13 @@ gw_add_program_test(graphs graphs.cu)
 gw_add_program_test(heap heap.hip)
 gw_add_program_test(linked linked.hip linked_part.hip OPTIONS -fgpu-rdc)
 gw_add_program_test(intrinsics intrinsics.cu OPTIONS -O2 -Xgwcc=--require-vector)
-gw_add_program_test(blas blas.cu OPTIONS -lcublas -lcublasLt)
+gw_add_program_test(blas blas.cu OPTIONS -g -lcublas -lcublasLt)
 gw_add_program_test(hipblas hipblas.hip DEVICES cpu OPTIONS -lhipblas)
+if(TARGET gw_tool AND TARGET gw_backend_check)
+    add_test(NAME program_blas_race COMMAND gw_tool check --like sm_80 -- ${blas_program} racing)
+    set_tests_properties(program_blas_race PROPERTIES FAIL_REGULAR_EXPRESSION "never ran|unknown line|gw\\.c" PASS_REGULAR_EXPRESSION
+                         "blas.cu:[0-9]+: error: multiply_float: data race.*cublasSgemm.*1 fault found")
+endif()
 # It has no kernel of its own, and its products reach the double of the vendor's cuBLAS.
 gw_add_double_test(program_blas_cuda cuda ${blas_program})
 

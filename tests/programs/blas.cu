@@ -350,9 +350,22 @@ static void refusals()
     EXPECT(got[0] == 2 && got[1] == 0 && got[3] == 6);
 }
 
-int main()
+/* For `gridwork check`, which should name these lines and not the library's. */
+static int race()
+{
+    float *const x = upload_as<float>({1, 2}), two = 2;
+    cudaStream_t stream;
+    cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, &two, x, 1, x, 1, &two, x + 1, 1);
+    cublasSetStream(handle, stream);
+    cublasSscal(handle, 1, &two, x, 1);
+    return cudaDeviceSynchronize();
+}
+
+int main(int count, char **)
 {
     OK(cublasCreate(&handle));
+    if (count > 1) return race();
     for (const cublasPointerMode_t mode : {CUBLAS_POINTER_MODE_DEVICE, CUBLAS_POINTER_MODE_HOST}) {
         cublasSetPointerMode(handle, mode);
         gemms<float>(cublasSgemm, cublasSgemmStridedBatched, cublasSgemmBatched);

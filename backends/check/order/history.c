@@ -229,6 +229,9 @@ static party author_of(const timeline *order, record access)
     if (work->kind != LAUNCH) return who;
     who.kernel = work->launch.code.kernel;
     who.variant = work->launch.code.variant;
+    /* The user can mend only the call. */
+    if (gw_check_is_in_library(who.kernel->module->file))
+        who.site_number = gw_check_number_stack(&order->reports->sites, &work->caller);
     if (past->run_count == 0) return who;
 
     const group_run *const run =

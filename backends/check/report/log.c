@@ -137,7 +137,7 @@ static void log_note(const wishes *asked, const char *text, const char *end)
     while (text < end) {
         const char *const name = text + strlen(text) + 1, *const params = name + strlen(name) + 1;
         /* Gridwork's own are of no interest. */
-        if (strncmp(name, "gw_impl_", strlen("gw_impl_")) != 0)
+        if (strncmp(name, "gw_impl_", strlen("gw_impl_")) != 0 && !gw_check_is_in_library(text))
             log_variant(asked, GW_CHECK_LOG_EXISTS, text, name, params);
         text = params + strlen(params) + 1;
     }

@@ -50,6 +50,8 @@ void gw_check_capture_stack(call_stack *stack);
 unsigned gw_check_number_stack(site_table *sites, const call_stack *stack);
 /* How many libraries the process has ever loaded. */
 unsigned long long gw_check_load_count(void);
+/* Whether a source file is one of Gridwork's own libraries'. */
+bool gw_check_is_in_library(const char *file);
 /* Slow on its first use. */
 place gw_check_place_of(site_table *sites, unsigned site_number);
 

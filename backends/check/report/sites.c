@@ -75,12 +75,21 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+static bool is_in_folder(const char *file, const char *folder)
+{
+    const size_t root = sizeof __FILE__ - sizeof "backends/check/report/sites.c";
+    return strncmp(file, __FILE__, root) == 0 && starts_with(file + root, folder);
+}
+
+bool gw_check_is_in_library(const char *file)
+{
+    return is_in_folder(file, "libraries/runtime/") || is_in_folder(file, "libraries/algorithms/");
+}
+
 static bool is_gridworks(const char *file)
 {
-    const size_t root = sizeof __FILE__ - sizeof "backends/check/report/sites.c", length = strlen(file);
-    if (strncmp(file, __FILE__, root) == 0 &&
-        (starts_with(file + root, "backends/") || starts_with(file + root, "core/") ||
-         starts_with(file + root, "libraries/runtime/")))
+    const size_t length = strlen(file);
+    if (is_in_folder(file, "backends/") || is_in_folder(file, "core/") || gw_check_is_in_library(file))
         return true;
     return strstr(file, "include/gridwork/") || strstr(file, "<gwcc>") ||
            (length > strlen(".gw.h") && strcmp(file + length - strlen(".gw.h"), ".gw.h") == 0);
