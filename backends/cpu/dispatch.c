@@ -36,8 +36,6 @@ typedef struct dispatch {
     gw_cpu_grid apart; /* with no words */
 } dispatch;
 
-static _Thread_local gw_cpu_pace pace;
-
 /* ---- One thread's part ---- */
 
 static gw_status run_vector(dispatch *self, const gw_vector_code *code, void *dynamic_shared, uint64_t first,
@@ -243,7 +241,7 @@ static void share_out(dispatch *self, gw_backend_kernel *kernel, uint64_t groups
     gw_cpu_sharing_threads(wanted); /* starting them is no sign of a busy machine */
     const int64_t start = gw_cpu_now();
     const uint32_t threads =
-        gw_cpu_sharing_threads(fixed ? wanted : gw_cpu_paced_threads(&pace, wanted, start));
+        gw_cpu_sharing_threads(fixed ? wanted : gw_cpu_paced_threads(gw_cpu_own_pace(), wanted, start));
     if (threads == 1 && done == 0) {
         run_alone(self, groups);
         return;
@@ -252,7 +250,7 @@ static void share_out(dispatch *self, gw_backend_kernel *kernel, uint64_t groups
         run_in_team(self, done, groups, threads, least(threads, least(max_workers, groups - done)));
     if (fixed) return;
     effort.elapsed = gw_cpu_now() - start;
-    if (threads > 1) gw_cpu_pace_record(&pace, threads, effort, start + effort.elapsed);
+    if (threads > 1) gw_cpu_pace_record(gw_cpu_own_pace(), threads, effort, start + effort.elapsed);
     note_brevity(kernel, groups, looks_brief, effort.longest < BRIEF_PART);
 }
 

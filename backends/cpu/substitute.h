@@ -5,6 +5,6 @@
 #include <gridwork/backend.h>
 
 void gw_cpu_run_substitute(const gw_substitute *substitute, const gw_geometry *geometry,
-                           const void *arguments, uint32_t threads);
+                           const void *arguments, uint32_t threads, bool fixed);
 
 #endif

@@ -71,7 +71,7 @@ static gw_status run(const task *work, const task *order)
     case GRID:
         if (work->launch.substitute) {
             gw_cpu_run_substitute(work->launch.substitute, work->launch.geometry, work->launch.arguments,
-                                  order->threads);
+                                  order->threads, order->is_fixed);
             break;
         }
         return (work->kind == GRID ? gw_cpu_run_grid : gw_cpu_run_kernel)(

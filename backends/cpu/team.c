@@ -45,6 +45,12 @@ enum {
     MAX_REST = 1000000000
 };
 
+gw_cpu_pace *gw_cpu_own_pace(void)
+{
+    static _Thread_local gw_cpu_pace pace;
+    return &pace;
+}
+
 uint32_t gw_cpu_paced_threads(gw_cpu_pace *pace, uint32_t wanted, int64_t now)
 {
     if (pace->halvings && now >= pace->shrunk_until) {

@@ -28,6 +28,8 @@ typedef struct gw_cpu_effort {
     int64_t total, longest; /* that the threads worked together, and that one did */
 } gw_cpu_effort;
 
+/* The calling thread's. */
+gw_cpu_pace *gw_cpu_own_pace(void);
 uint32_t gw_cpu_paced_threads(gw_cpu_pace *pace, uint32_t wanted, int64_t now);
 /* After a launch on two threads or more. */
 void gw_cpu_pace_record(gw_cpu_pace *pace, uint32_t threads, gw_cpu_effort effort, int64_t now);
