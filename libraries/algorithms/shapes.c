@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-#define KERNEL(kind, name, word) .name = &kind##_##name##_##word##_kernel
+#define KERNEL(kind, name, word) .name = (&kind##_##name##_##word##_kernel)
 #define KERNELS(kind, word)                                                                          \
     .word_bytes = sizeof(word), KERNEL(kind, reduce, word), KERNEL(kind, scan, word),                \
     KERNEL(kind, fill, word), KERNEL(kind, count_flags, word), KERNEL(kind, select, word),           \

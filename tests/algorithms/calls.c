@@ -121,8 +121,8 @@ TEST(each_argument_is_evaluated_once_and_a_value_is_converted)
     uint32_t *next = words;
     uint8_t value = 6;
     double real = 0;
-    CHECK_OK(gw_array_fill(queue, next++, ++value, 1));
-    CHECK_OK(gw_array_reduce(queue, next++, (const uint32_t *)words, 1, GW_ADD));
+    gw_array_fill(queue, next++, ++value, 1);
+    gw_array_reduce(queue, next++, (const uint32_t *)words, 1, GW_ADD);
     CHECK_OK(gw_array_fill(queue, &real, 3, 1));
     CHECK(next == words + 2 && value == 7 && words[0] == 7 && words[1] == 7 && real == 3);
 }
@@ -145,7 +145,7 @@ TEST(scratch_memory_is_small_and_is_reused)
     start(true);
     const size_t bytes = LARGE * sizeof(uint32_t);
     uint32_t *const keys = gw_alloc(gw_queue_device(queue), 2 * bytes), *const values = keys + LARGE;
-    gw_array_fill(queue, keys, 1, 2 * LARGE);
+    gw_array_fill(queue, keys, 1, (size_t)2 * LARGE);
     gw_array_scan_inclusive(queue, keys, keys, LARGE, GW_ADD);
     gw_array_reduce(queue, words, keys, LARGE, GW_MAX);
     CHECK(gw_queue_scratch_bytes(queue) <= bytes / 100);

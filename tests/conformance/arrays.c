@@ -140,7 +140,7 @@ static uint64_t combine(gw_element type, uint64_t a, uint64_t b, gw_operator op)
 static uint64_t identity(gw_element type, gw_operator op)
 {
     if (is_float(type))
-        return bits_of(type, op == GW_MIN ? INFINITY : op == GW_MAX ? -INFINITY : op == GW_MUL);
+        return bits_of(type, op == GW_MIN ? INFINITY : op == GW_MAX ? -INFINITY : (float)(op == GW_MUL));
     const uint64_t greatest = UINT64_MAX >> (64 - 8 * size_of(type) + is_signed(type));
     return op == GW_MIN ? greatest : op == GW_MAX ? ~greatest : op == GW_AND ? UINT64_MAX : op == GW_MUL;
 }

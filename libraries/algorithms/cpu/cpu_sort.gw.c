@@ -13,7 +13,7 @@ enum { BATCH = 256, LINE_BYTES = 64, ROW_BYTES = 128 };
 GW_FUNC size_t read_digits(uint8_t *digits, const word *keys, uint64_t left, sort_pass pass)
 {
     const size_t count = gw_min(left, (uint64_t)BATCH);
-    for (size_t i = 0; left >= 2 * BATCH && i < BATCH; i += LINE_BYTES / sizeof *keys)
+    for (size_t i = 0; left / 2 >= BATCH && i < BATCH; i += LINE_BYTES / sizeof *keys)
         __builtin_prefetch(keys + BATCH + i, 0, 2);
     for (size_t i = 0; i < count; i++) digits[i] = (uint8_t)digit_of(keys[i], pass);
     return count;
@@ -95,7 +95,8 @@ GW_KERNEL GW_GROUP_SIZE(1) GW_PARAM(VALUE_BYTES, 0, 4, 8) void cpu_scatter(sort_
             next[digit] += ROW;
             write_row((char *)(to_keys + place), (const char *)(key_rows + row), ROW * sizeof *keys);
             if (VALUE_BYTES)
-                write_row(to_values + place * VALUE_BYTES, value_rows + row * VALUE_BYTES, ROW * VALUE_BYTES);
+                write_row(to_values + place * VALUE_BYTES, value_rows + row * VALUE_BYTES,
+                          (size_t)ROW * VALUE_BYTES);
         }
     }
     for (size_t digit = 0; digit < DIGITS; digit++) {

@@ -26,9 +26,9 @@ GW_FUNC level level_of(room *own, size_t nodes)
     word *const shared = (word *)gw_dynamic_shared();
     word *const start = nodes == QUADS        ? shared
                         : nodes == QUADS / 4  ? own->levels
-                        : nodes == QUADS / 16 ? shared + 4 * QUADS
+                        : nodes == QUADS / 16 ? shared + CPU_SUM_TILE
                         : nodes == QUADS / 64 ? own->levels + QUADS
-                                              : shared + 4 * QUADS + QUADS / 4;
+                                              : shared + CPU_SUM_TILE + QUADS / 4;
     const level made = {start, start + nodes, start + 2 * nodes, start + 3 * nodes};
     return made;
 }
@@ -42,7 +42,7 @@ GW_FUNC void join(level parents, size_t i, word a, word b, word c, word d, opera
 
 GW_FUNC void prefetch_step(const word *tile, size_t quad)
 {
-    for (size_t byte = 0; byte < 4 * STEP * sizeof *tile; byte += LINE_BYTES)
+    for (size_t byte = 0; byte < sizeof *tile * 4 * STEP; byte += LINE_BYTES)
         __builtin_prefetch((const char *)(tile + 4 * quad) + byte, 0, 2);
 }
 
@@ -50,7 +50,7 @@ GW_FUNC word climb(room *own, sum_job job, uint64_t tile, operation op, bool kee
 {
     const uint64_t start = tile * CPU_SUM_TILE;
     const word *in = (const word *)job.in + start;
-    const word *const next = job.count - start > 2 * CPU_SUM_TILE ? in + CPU_SUM_TILE : in;
+    const word *const next = (job.count - start) / 2 >= CPU_SUM_TILE ? in + CPU_SUM_TILE : in;
     if (job.count - start < CPU_SUM_TILE) {
         const word absent = result_of(padding(op), op);
         for (size_t i = 0; i < CPU_SUM_TILE; i++) own->elements[i] = absent;
@@ -116,7 +116,7 @@ GW_FUNC word before_tile(sum_job job, uint64_t tile, operation op)
 {
     word before = padding(op);
     for (uint64_t covered = 0; covered < tile;) {
-        covered += (uint64_t)1 << (63 - gw_leading_zeros(tile - covered));
+        covered += (uint64_t)1 << 63 >> gw_leading_zeros(tile - covered) % 64;
         before = combine(before, await(job, covered - 1), op);
     }
     return before;

@@ -73,7 +73,8 @@ GW_KERNEL GW_GROUP_SIZE(GROUP_ITEMS) void gpu_histogram(histogram_job job)
     gw_barrier();
 
     const uint64_t end = part_end(job.part_size, job.count);
-    for (uint64_t first = part_start(job.part_size) + item; first < end; first += AT_ONCE * GROUP_ITEMS) {
+    for (uint64_t first = part_start(job.part_size) + item; first < end;
+         first += (uint64_t)AT_ONCE * GROUP_ITEMS) {
         uint64_t own[AT_ONCE];
         GW_UNROLL(8)
         for (uint64_t i = 0; i < AT_ONCE; i++)
