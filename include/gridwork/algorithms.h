@@ -1,4 +1,5 @@
-/* Algorithms on arrays in device memory. Link Gridwork::algorithms.
+/* Algorithms on arrays in device memory. Link Gridwork::algorithms. gemm.h, which this includes, has matrix
+ * products.
  *
  * Each call works in its queue's order, can be recorded in a graph, and returns a gw_status as a launch does.
  * It picks by its pointers' types, in C and in C++. Elements are 32- or 64-bit integers, float or double.
@@ -9,6 +10,7 @@
 #ifndef GRIDWORK_ALGORITHMS_H
 #define GRIDWORK_ALGORITHMS_H
 
+#include <gridwork/gemm.h>
 #include <gridwork/gridwork.h>
 #include <gridwork/types.h>
 

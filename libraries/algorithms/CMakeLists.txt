@@ -6,18 +6,23 @@ endif()
 
 # gw_add_algorithms(TARGET gwcc-flag...) makes the library, with the kernels that any device can run.
 function(gw_add_algorithms target)
-    set(sources moves.c shapes.c sort.c sums.c)
-    set(kernels gpu/gpu_moves.gw.c gpu/gpu_sort.gw.c gpu/gpu_sums.gw.c)
-    list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/)
-    list(TRANSFORM kernels PREPEND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/)
+    set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+    set(sources moves.c shapes.c sort.c sums.c gemm/cblas.c gemm/gemm.c gemm/overlap.c gemm/vendors.c)
+    list(TRANSFORM sources PREPEND ${here}/)
     add_library(${target} ${sources})
-    target_link_libraries(${target} PUBLIC gridwork)
+    target_include_directories(${target} PRIVATE ${here}/gemm)
+    target_link_libraries(${target} PUBLIC gridwork PRIVATE ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
+    # Queues keep the addresses of its substitutes.
+    target_link_options(${target} PRIVATE LINKER:-z,nodelete)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME gridwork_algorithms VERSION ${PROJECT_VERSION}
                                                SOVERSION ${PROJECT_VERSION_MAJOR})
+    gridwork_add_kernels(${target} ${here}/gemm/multiply.gw.c OPTIONS ${ARGN} --prefix gw_gemm_ --lowering lanes)
     # On a CPU only the check device and others' backends run these, so speed matters less than the build's time.
-    gridwork_add_kernels(${target} ${kernels} OPTIONS ${ARGN} --no-vector -- -O1)
+    gridwork_add_kernels(${target} ${here}/gpu/gpu_sums.gw.c ${here}/gpu/gpu_sort.gw.c ${here}/gpu/gpu_moves.gw.c
+                         OPTIONS ${ARGN} --no-vector -- -O1)
 endfunction()
 
+find_package(Threads REQUIRED)
 gw_add_algorithms(gw_algorithms)
 add_library(Gridwork::algorithms ALIAS gw_algorithms)
 set_target_properties(gw_algorithms PROPERTIES EXPORT_NAME algorithms INSTALL_RPATH $ORIGIN)
@@ -31,8 +36,4 @@ if(PROJECT_IS_TOP_LEVEL)
     install(TARGETS gw_algorithms EXPORT GridworkTargets)
 else() # Its kernels take a while to build, so only a project that links it pays.
     set_target_properties(gw_algorithms PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()
-
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gemm)
-    add_subdirectory(gemm)
 endif()

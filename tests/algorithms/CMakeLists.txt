@@ -3,7 +3,7 @@ if(NOT TARGET gw_algorithms)
 endif()
 
 # HIP's running double needs kernels that keep their IR, so the loader finds a copy of the library beside it.
-if(for_doubles AND BUILD_SHARED_LIBS AND NOT GW_KERNEL_BACKENDS)
+if(for_doubles AND BUILD_SHARED_LIBS AND (NOT GW_KERNEL_BACKENDS OR "hip" IN_LIST GW_KERNEL_BACKENDS))
     set(archs ${GW_HIP_ARCHS})
     list(FILTER archs INCLUDE REGEX "^(gfx90a|gfx1030)$")
     list(JOIN archs , archs)

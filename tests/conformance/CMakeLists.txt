@@ -7,7 +7,8 @@ gw_add_test(conformance
             items.c maths.c barriers.c shared_memory.c atomics.c collectives.c subgroups.c grids.c graphs.c
             numbers.c
     LIBRARIES Threads::Threads)
-if(TARGET gw_algorithms)
+# HIP's double can run the algorithms only from a shared library; see tests/algorithms.
+if(TARGET gw_algorithms AND (BUILD_SHARED_LIBS OR NOT for_doubles))
     target_sources(conformance_test PRIVATE arrays.c)
     target_link_libraries(conformance_test PRIVATE Gridwork::algorithms)
 endif()

@@ -372,6 +372,26 @@ TEST(array_histograms_count_no_index_outside_the_bins)
     for_each_case(2 * COUNT(integers), check_histogram);
 }
 
+/* Small whole numbers, so that every order of the sums gives the same. */
+TEST(array_products_agree_with_or_without_a_vendors_library)
+{
+    enum { M = 5, N = 70, K = 37 };
+    float a[M * K], b[N * K], start[M * N], want[M * N];
+    uint64_t seed = 3;
+    for (size_t i = 0; i < COUNT(b); i++) a[i % COUNT(a)] = b[i] = (float)random_between(&seed, 0, 9) - 4;
+    for (size_t i = 0; i < COUNT(want); i++) {
+        start[i] = b[i] + 0.5f, want[i] = 3 * start[i];
+        for (size_t k = 0; k < K; k++) want[i] += 2 * a[i / N * K + k] * b[i % N * K + k];
+    }
+    for (int own = 0; own < 2; own++) {
+        float *const c = device_copy_of(start, sizeof start);
+        const gw_gemm_shape shape = {M, N, K, .transpose_b = true, .own_kernel = own};
+        CHECK_OK(gw_gemm(queue, shape, 2, (float *)device_copy_of(a, sizeof a),
+                         (float *)device_copy_of(b, sizeof b), 3, c));
+        CHECK_ARRAY(c, want);
+    }
+}
+
 /* The two branches and the queue's own sort may all run at once, so none can share its scratch memory. */
 TEST(array_calls_replay_in_a_graph_that_outlives_their_queues)
 {

@@ -3,9 +3,8 @@ if(NOT TARGET gw_algorithms OR NOT "cpu" IN_LIST GW_BACKENDS)
 endif()
 
 enable_language(CXX)
-add_library(gemm_cases OBJECT fixture.c products.c refusals.c overloads.cpp libraries.c)
-target_link_libraries(gemm_cases PUBLIC gw_test_support ${CMAKE_DL_LIBS})
-gw_add_test(gemm LIBRARIES gemm_cases Gridwork::algorithms)
+gw_add_test(gemm SOURCES fixture.c products.c refusals.c overloads.cpp libraries.c
+            LIBRARIES Gridwork::algorithms ${CMAKE_DL_LIBS})
 set_tests_properties(gemm PROPERTIES ENVIRONMENT GW_DEVICE=cpu,threads=6)
 
 # gw_add_gemm_test(NAME setting... [FILTER part...])
@@ -36,19 +35,9 @@ function(gw_add_gemm_double_tests)
         gw_add_double_test(gemm_cuda cuda:1 ${CMAKE_COMMAND} -E env EXPECTED_LIBRARY=cuBLAS
                            BLAS_DOUBLE=$<TARGET_SONAME_FILE:gw_double_cublas> $<TARGET_FILE:gemm_test>)
     endif()
-    if(TARGET gw_double_rocblas AND TARGET gemm_hip_test)
+    if(TARGET gw_double_rocblas AND TARGET gw_algorithms_with_ir)
         gw_add_double_test(gemm_hip hip:1 ${CMAKE_COMMAND} -E env EXPECTED_LIBRARY=rocBLAS
-                           BLAS_DOUBLE=$<TARGET_SONAME_FILE:gw_double_rocblas> $<TARGET_FILE:gemm_hip_test>)
+                           BLAS_DOUBLE=$<TARGET_SONAME_FILE:gw_double_rocblas> $<TARGET_FILE:gemm_test>)
     endif()
 endfunction()
 cmake_language(DEFER DIRECTORY .. CALL gw_add_gemm_double_tests)
-
-# HIP's double runs only a kernel that keeps its IR, so it gets a copy of the library.
-if(for_doubles AND NOT GW_KERNEL_BACKENDS)
-    set(library ${PROJECT_SOURCE_DIR}/libraries/algorithms/gemm)
-    add_executable(gemm_hip_test ${library}/cblas.c ${library}/gemm.c ${library}/overlap.c ${library}/vendors.c)
-    target_include_directories(gemm_hip_test PRIVATE ${library})
-    target_link_libraries(gemm_hip_test PRIVATE gemm_cases Threads::Threads)
-    gridwork_add_kernels(gemm_hip_test ${library}/multiply.gw.c OPTIONS --prefix gw_gemm_ --backends hip
-                         --hip-arch gfx1030 ${for_doubles})
-endif()

@@ -69,7 +69,7 @@ GW_KERNEL GW_GROUP_SIZE(1) GW_PARAM(VALUE_BYTES, 0, 4, 8) void cpu_scatter(sort_
     word *const to_keys = (word *)job.to_keys;
     char *const to_values = (char *)job.to_values;
     if (pass.copies) memcpy(to_keys + start, keys + start, (end - start) * sizeof *keys);
-    if (pass.copies && VALUE_BYTES)
+    if (pass.copies && VALUE_BYTES > 0)
         memcpy(to_values + start * VALUE_BYTES, values + start * VALUE_BYTES, (end - start) * VALUE_BYTES);
     if (!pass.sorts) return;
 
