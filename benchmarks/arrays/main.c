@@ -134,13 +134,13 @@ static void measure(const char *name, algorithm kind, gw_element type, size_t co
             spent += seconds[turn][rounds] = settled_time_of(turn == LARGE ? &large : &task, turn == THEIRS);
     for (int turn = 0; turn < TURNS; turn++) qsort(seconds[turn], rounds, sizeof(double), compare_times);
     const double ours = seconds[OURS][rounds / 2], theirs = seconds[THEIRS][rounds / 2];
-    printf("| %s | %s | %.3g | ", name,
+    printf("| %s | %s | %.4g | ", name,
            type == GW_UINT32    ? "uint32_t"
            : type == GW_UINT64  ? "uint64_t"
            : type == GW_FLOAT32 ? "float"
                                 : "double",
            ours * 1e3);
-    theirs > 0 ? printf("%.3g | %.2f", theirs * 1e3, theirs / ours) : printf(" | ");
+    theirs > 0 ? printf("%.4g | %.2f", theirs * 1e3, theirs / ours) : printf(" | ");
     printf(" | %.1f | %.1f%% |\n", seconds[LARGE][rounds / 2] / ours, scratch * 100);
     fflush(stdout);
 

@@ -67,19 +67,29 @@ typedef struct histogram_job {
 
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
+/* Long keys mostly differ in their top digits, so a CPU tries sorting by those alone, and then settles the
+ * ties. The full sort follows only where that left keys out of order. */
+typedef enum sort_phase { SORT_FULL, SORT_BY_TOP, SORT_UNSETTLED } sort_phase;
+enum { TOP_PASSES = 5 };
+
+/* They start as zeros. */
+typedef struct sort_findings {
+    /* Only the digits of these keys' difference need passes. */
+    uint64_t greatest, least_flipped;
+    uint64_t is_unsettled;
+} sort_findings;
+
 /* One pass of a radix sort, from the lowest digit up. */
 typedef struct sort_job {
-    void *to_keys, *to_values;
-    const void *keys, *values;
-    /* The greatest key, and the greatest with its bits flipped. Only their difference's digits need passes.
-     */
-    uint64_t *range;
+    void *keys, *values, *to_keys, *to_values;
+    sort_findings *found;
     /* For each digit, a word for each part: first how many of its keys have that digit, then where they go.
      */
     uint64_t *table;
     uint64_t count, part_size;
     coding code;
-    uint32_t pass;
+    sort_phase phase;
+    uint32_t pass, value_bytes;
 } sort_job;
 
 #endif

@@ -19,9 +19,9 @@
     KERNEL(kind, scatter, word)
 #define GPU_TILE(word) (ITEM_BYTES / sizeof(word) * GROUP_ITEMS)
 #define GPU_SHAPE(word) {KERNELS(gpu, word), .sum_tile = GPU_TILE(word), .least_part = GPU_TILE(word)}
-#define CPU_SHAPE(word)                                                                                \
-    {KERNELS(cpu, word), KERNEL(cpu, merge_counts, word), .is_serial = true, .sum_tile = CPU_SUM_TILE, \
-     .least_part = 16384}
+#define CPU_SHAPE(word)                                                                   \
+    {KERNELS(cpu, word), KERNEL(cpu, merge_counts, word), KERNEL(cpu, settle_ties, word), \
+     .is_serial = true,  .sum_tile = CPU_SUM_TILE,        .least_part = 16384}
 
 /* The check device gets a GPU's kernels, as it is there to stand for one. */
 const shape *gw_algorithms_shape(gw_queue *queue, size_t word_bytes)

@@ -12,7 +12,7 @@ typedef struct shape {
     size_t sum_tile;   /* elements */
     size_t least_part; /* each part but the last is a multiple of this many */
     const gw_kernel *reduce, *scan, *fill, *count_flags, *select, *histogram, *merge_counts;
-    const gw_kernel *find_range, *count_digits, *scatter;
+    const gw_kernel *find_range, *count_digits, *scatter, *settle_ties;
 } shape;
 
 /* `queue` may be NULL, which a routine will refuse. */

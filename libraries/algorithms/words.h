@@ -135,12 +135,31 @@ typedef struct sort_pass {
 
 GW_FUNC sort_pass pass_of(sort_job job)
 {
-    const word least = (word)~job.range[1], spread = (word)job.range[0] - least;
+    const word least = (word)~job.found->least_flipped, spread = (word)job.found->greatest - least;
     const unsigned bits = 8 * (unsigned)sizeof(word) - gw_leading_zeros(spread);
     const unsigned passes = (bits + DIGIT_BITS - 1) / DIGIT_BITS;
-    const sort_pass pass = {job.code, least, job.pass * DIGIT_BITS, job.pass < passes,
-                            job.pass == passes && passes % 2 == 1};
+    const bool tries_top = job.phase != SORT_FULL && passes > TOP_PASSES + 1;
+    sort_pass pass = {job.code, least, job.pass * DIGIT_BITS, false, false};
+    if (job.phase == SORT_BY_TOP) {
+        pass.shift += bits - TOP_PASSES * DIGIT_BITS;
+        pass.sorts = tries_top;
+    } else if (!tries_top || job.found->is_unsettled) {
+        pass.sorts = job.pass < passes;
+        pass.copies = job.pass == passes && passes % 2 == 1;
+    }
     return pass;
+}
+
+GW_FUNC void note_range(sort_job job, word least, word greatest)
+{
+    gw_atomic_max(&job.found->greatest, greatest);
+    gw_atomic_max(&job.found->least_flipped, (word)~least);
+}
+
+GW_FUNC void move_value(void *to, uint64_t to_index, const void *from, uint64_t index, unsigned bytes)
+{
+    if (bytes == sizeof(uint32_t)) ((uint32_t *)to)[to_index] = ((const uint32_t *)from)[index];
+    if (bytes == sizeof(uint64_t)) ((uint64_t *)to)[to_index] = ((const uint64_t *)from)[index];
 }
 
 GW_FUNC unsigned digit_of(word bits, sort_pass pass)

@@ -64,12 +64,13 @@ static bool is_less(gw_element type, uint64_t a, uint64_t b)
     return !isnan(x) && (isnan(y) || x < y || (x == y && signbit(x) && !signbit(y)));
 }
 
-typedef enum mix { PLAIN, ANY_BITS, NARROW, FEW, ODDITIES, MIXES } mix;
+typedef enum mix { PLAIN, ANY_BITS, NARROW, FEW, ODDITIES, CLUSTERS, MIXES } mix;
 
 static uint64_t random_element(gw_element type, mix kind, unsigned narrow_bits, uint64_t *seed)
 {
     const uint64_t bits = test_random(seed), sign = (uint64_t)1 << (8 * size_of(type) - 1);
     if (kind == ANY_BITS) return bits;
+    if (kind == CLUSTERS) return (bits >> (64 - narrow_bits) % 64) * 0x9e3779b97f4a7c15 ^ bits % 5;
     if (kind == FEW) return 1000 + bits % 200;
     if (kind == NARROW) return (bits >> 1 >> (63 - narrow_bits)) - 3;
     if (!is_float(type)) return kind == PLAIN ? bits | 1 : (bits & sign) + bits % 3 - 1;
@@ -79,10 +80,11 @@ static uint64_t random_element(gw_element type, mix kind, unsigned narrow_bits, 
     return odd[bits % (narrow_bits % COUNT(odd) + 1)] | (narrow_bits % 2 ? sign : bits & sign);
 }
 
-static void *random_array(gw_element type, mix kind, size_t count, uint64_t *seed)
+/* `narrow_bits` is random where it is 0. */
+static void *random_array(gw_element type, mix kind, unsigned narrow_bits, size_t count, uint64_t *seed)
 {
     void *const array = host_zeros(count * size_of(type));
-    const unsigned narrow_bits = random_between(seed, 0, 8 * size_of(type) - 1);
+    if (narrow_bits == 0) narrow_bits = random_between(seed, 0, 8 * size_of(type) - 1);
     for (size_t i = 0; i < count; i++) put(type, array, i, random_element(type, kind, narrow_bits, seed));
     return array;
 }
@@ -177,7 +179,7 @@ static void check_sums(gw_element type, gw_operator op, mix kind, size_t count, 
 {
     set_case("type %#x, operator %d, mix %d, count %zu", type, op, kind, count);
     const size_t bytes = count * size_of(type);
-    const void *const host = random_array(type, kind, count, seed);
+    const void *const host = random_array(type, kind, 0, count, seed);
     void *const in = device_copy_of(host, bytes), *const total = device_unwritten(size_of(type));
     CHECK_OK(gw_array_reduce_typed(queue, type, total, in, count, op));
     const uint64_t want = count ? as_result(type, tree(type, host, 0, count, op)) : identity(type, op);
@@ -242,13 +244,14 @@ static int compare_places(const void *left, const void *right)
     return is_less(sorted_type, a, b) ? -1 : is_less(sorted_type, b, a) ? 1 : (i > j) - (i < j);
 }
 
-static void check_sort(gw_element type, size_t value_bytes, mix kind, size_t count, uint64_t *seed)
+static void check_sort(gw_element type, size_t value_bytes, mix kind, unsigned narrow_bits, size_t count,
+                       uint64_t *seed)
 {
     const gw_element value_type = value_bytes == 4 ? GW_UINT32 : GW_UINT64;
     const bool has_values = value_bytes > 0;
     set_case("type %#x, values %zu, mix %d, count %zu", type, value_bytes, kind, count);
-    const void *const keys = random_array(type, kind, count, seed);
-    const void *const values = random_array(value_type, ANY_BITS, count, seed);
+    const void *const keys = random_array(type, kind, narrow_bits, count, seed);
+    const void *const values = random_array(value_type, ANY_BITS, 0, count, seed);
     size_t *const places = host_zeros(count * sizeof *places);
     for (size_t i = 0; i < count; i++) places[i] = i;
     sorted_type = type, sorted_keys = keys;
@@ -271,12 +274,26 @@ static void check_sort(gw_element type, size_t value_bytes, mix kind, size_t cou
 static void check_any_sort(size_t round, size_t count, uint64_t *seed)
 {
     const mix kind = (mix)random_between(seed, 0, MIXES - 1);
-    check_sort(numbers[round % COUNT(numbers)], round / COUNT(numbers) % 3 * 4, kind, count, seed);
+    check_sort(numbers[round % COUNT(numbers)], round / COUNT(numbers) % 3 * 4, kind, 0, count, seed);
 }
 
 TEST(array_sorts_are_stable)
 {
     for_each_case(COUNT(numbers) * 3, check_any_sort);
+}
+
+/* A CPU first sorts long keys by their top digits. These tie there in runs, from the whole array down to
+ * pairs. */
+TEST(array_sorts_of_keys_that_differ_only_in_their_low_bits_are_too)
+{
+    if (!is_quick()) test_skip("it is slow here");
+    const size_t mark = resource_mark();
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        uint64_t state = seed;
+        check_sort(seed % 2 ? GW_INT64 : GW_FLOAT64, seed % 3 * 4, CLUSTERS, 2 + (unsigned)seed, 50000,
+                   &state);
+        release_since(mark);
+    }
 }
 
 /* A group then takes several tiles in turn. */
@@ -287,7 +304,7 @@ TEST(array_sorts_of_more_tiles_than_a_gpu_holds_are_too)
     if (strcmp(device_info.backend, "check") == 0) stand_in_for("t4");
     uint64_t seed = 2;
     const size_t tiles = on_host() ? 85 : 8 * (size_t)device_info.processors + 5;
-    check_sort(GW_UINT64, 4, FEW, 2048 * tiles - 9, &seed);
+    check_sort(GW_UINT64, 4, FEW, 0, 2048 * tiles - 9, &seed);
 }
 
 TEST(array_sorts_place_zeros_and_nans_as_stated)
@@ -325,7 +342,7 @@ static void check_selection(size_t round, size_t count, uint64_t *seed)
     const uint32_t share = random_between(seed, 0, 4);
     set_case("type %#x, flags %#x, %u in 4, count %zu", type, flag_type, share, count);
     const size_t bytes = count * size_of(type);
-    void *const in = random_array(type, ANY_BITS, count, seed), *const want = host_unwritten(bytes);
+    void *const in = random_array(type, ANY_BITS, 0, count, seed), *const want = host_unwritten(bytes);
     void *const flags = host_zeros(count * size_of(flag_type));
     uint64_t selected = 0;
     for (size_t i = 0; i < count; i++) {

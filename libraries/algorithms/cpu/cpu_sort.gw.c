@@ -26,8 +26,7 @@ GW_KERNEL GW_GROUP_SIZE(1) void cpu_find_range(sort_job job)
         const word key = key_of(((const word *)job.keys)[i], job.code);
         least = gw_min(least, key), greatest = gw_max(greatest, key);
     }
-    gw_atomic_max(&job.range[0], greatest);
-    gw_atomic_max(&job.range[1], (word)~least);
+    note_range(job, least, greatest);
 }
 
 GW_KERNEL GW_GROUP_SIZE(1) void cpu_count_digits(sort_job job)
@@ -106,4 +105,43 @@ GW_KERNEL GW_GROUP_SIZE(1) GW_PARAM(VALUE_BYTES, 0, 4, 8) void cpu_scatter(sort_
             memcpy(to_values + next[digit] * VALUE_BYTES, value_rows + row * VALUE_BYTES,
                    count * VALUE_BYTES);
     }
+}
+
+GW_FUNC bool ties_with_previous(sort_job job, uint64_t index, sort_pass top)
+{
+    if (index == 0 || index == job.count) return false;
+    const word *const keys = (const word *)job.keys;
+    return (key_of(keys[index - 1], top.code) - top.least) >> top.shift ==
+           (key_of(keys[index], top.code) - top.least) >> top.shift;
+}
+
+/* Copies the keys back, and sorts by insertion each run that ties in its top digits. A part has the runs that
+ * start in it. Equal keys keep their order even where it gives up. */
+GW_KERNEL GW_GROUP_SIZE(1) void cpu_settle_ties(sort_job job)
+{
+    enum { FARTHEST = 32 };
+    const sort_pass top = pass_of(job);
+    if (!top.sorts) return;
+    uint64_t start = part_start(job.part_size), end = part_end(job.part_size, job.count);
+    while (start < end && ties_with_previous(job, start, top)) start++;
+    while (start < end && ties_with_previous(job, end, top)) end++;
+
+    word *const to_keys = (word *)job.to_keys, greatest = 0;
+    uint64_t reach = FARTHEST;
+    for (uint64_t i = start; i < end; i++) {
+        const word bits = ((const word *)job.keys)[i], key = key_of(bits, job.code);
+        uint64_t place = i;
+        if (key < greatest) {
+            for (; place > start && i - place < reach && key < key_of(to_keys[place - 1], job.code);
+                 place--) {
+                to_keys[place] = to_keys[place - 1];
+                move_value(job.to_values, place, job.to_values, place - 1, job.value_bytes);
+            }
+            if (i - place == reach) reach = 0;
+        }
+        greatest = gw_max(greatest, key);
+        to_keys[place] = bits;
+        move_value(job.to_values, place, job.values, i, job.value_bytes);
+    }
+    if (reach == 0) gw_atomic_store(&job.found->is_unsettled, 1);
 }

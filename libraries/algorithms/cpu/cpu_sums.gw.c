@@ -8,7 +8,12 @@
 GW_TYPES(word, uint32_t, uint64_t);
 #include "../words.h"
 
-enum { QUADS = CPU_SUM_TILE / 4, STEP = 16, LINE_BYTES = 64 };
+enum {
+    QUADS = CPU_SUM_TILE / 4,
+    STEP = 16,
+    LINE_BYTES = 64,
+    STEP_LINES = sizeof(word) * 4 * STEP / LINE_BYTES
+};
 
 /* For each node of a level, what it has of its four children. */
 typedef struct level {
@@ -40,17 +45,24 @@ GW_FUNC void join(level parents, size_t i, word a, word b, word c, word d, opera
     if (keeps_children) parents.first[i] = a, parents.first_two[i] = first_two, parents.third[i] = c;
 }
 
-GW_FUNC void prefetch_step(const word *tile, size_t quad)
+/* Asks for a step's worth of lines from the next stretch of the input. A core gets more out of memory from
+ * several pages at once than from one after another. */
+GW_FUNC void read_ahead(sum_job job, uint64_t index)
 {
-    for (size_t byte = 0; byte < sizeof *tile * 4 * STEP; byte += LINE_BYTES)
-        __builtin_prefetch((const char *)(tile + 4 * quad) + byte, 0, 2);
+    enum { PAGE_BYTES = 4096, PAGES = 8, STRETCH_BYTES = PAGES * PAGE_BYTES };
+    const uint64_t at = index * sizeof(word), next = (at / STRETCH_BYTES + 1) * STRETCH_BYTES;
+    if (next + STRETCH_BYTES > job.count * sizeof(word)) return;
+    for (size_t i = 0; i < STEP_LINES; i++) {
+        const size_t line = at % STRETCH_BYTES / LINE_BYTES + i;
+        __builtin_prefetch(
+            (const char *)job.in + next + line % PAGES * PAGE_BYTES + line / PAGES * LINE_BYTES, 0, 2);
+    }
 }
 
 GW_FUNC word climb(room *own, sum_job job, uint64_t tile, operation op, bool keeps_children)
 {
     const uint64_t start = tile * CPU_SUM_TILE;
     const word *in = (const word *)job.in + start;
-    const word *const next = (job.count - start) / 2 >= CPU_SUM_TILE ? in + CPU_SUM_TILE : in;
     if (job.count - start < CPU_SUM_TILE) {
         const word absent = result_of(padding(op), op);
         for (size_t i = 0; i < CPU_SUM_TILE; i++) own->elements[i] = absent;
@@ -59,7 +71,7 @@ GW_FUNC word climb(room *own, sum_job job, uint64_t tile, operation op, bool kee
     }
 #define LEAF(k) operand_of(in[4 * i + (k)], op)
     for (size_t first = 0; first < QUADS; first += STEP) {
-        prefetch_step(next, first);
+        if (!keeps_children) read_ahead(job, start + 4 * first);
         GW_UNROLL(1)
         for (size_t i = first; i < first + STEP; i++)
             join(level_of(own, QUADS), i, LEAF(0), LEAF(1), LEAF(2), LEAF(3), op, keeps_children);
@@ -104,7 +116,8 @@ GW_FUNC void descend(room *own, sum_job job, uint64_t tile, word before, word af
     for (size_t nodes = 1; nodes < QUADS; nodes *= 4)
         split(level_of(own, 4 * nodes).total, level_of(own, nodes), 0, nodes, op);
     for (size_t first = 0; first < QUADS; first += STEP) {
-        if (count == CPU_SUM_TILE) prefetch_step(out, first);
+        for (size_t line = 0; count == CPU_SUM_TILE && line < STEP_LINES; line++)
+            __builtin_prefetch((const char *)(out + 4 * first) + line * LINE_BYTES, 0, 3);
         split(own->elements, level_of(own, QUADS), first, first + STEP, op);
     }
     own->elements[CPU_SUM_TILE] = after;

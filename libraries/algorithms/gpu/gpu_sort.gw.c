@@ -43,9 +43,7 @@ GW_KERNEL GW_GROUP_SIZE(GROUP_ITEMS) void gpu_find_range(sort_job job)
     }
     least = gw_reduce(gw_this_group(), least, GW_MIN);
     greatest = gw_reduce(gw_this_group(), greatest, GW_MAX);
-    if (gw_local_id(0) > 0) return;
-    gw_atomic_max(&job.range[0], greatest);
-    gw_atomic_max(&job.range[1], (word)~least);
+    if (gw_local_id(0) == 0) note_range(job, least, greatest);
 }
 
 GW_KERNEL GW_GROUP_SIZE(DIGITS) void gpu_count_digits(sort_job job)
@@ -82,12 +80,6 @@ GW_FUNC uint32_t rank_in_run(uint32_t *counts, unsigned digit)
     if (lower == 0) counts[digit] = earlier + gw_popcount(same);
     gw_sync(run);
     return earlier + lower;
-}
-
-GW_FUNC void move_value(void *to, uint64_t to_index, const void *from, uint64_t index, unsigned bytes)
-{
-    if (bytes == sizeof(uint32_t)) ((uint32_t *)to)[to_index] = ((const uint32_t *)from)[index];
-    if (bytes == sizeof(uint64_t)) ((uint64_t *)to)[to_index] = ((const uint64_t *)from)[index];
 }
 
 /* A tile is sorted in shared memory first, so that neighbouring items write to neighbouring places. */
