@@ -92,7 +92,7 @@ gw_status gw_core_make_scratch(const char *call, gw_device *device, size_t bytes
         gw_free(start);
         return gw_fail(GW_ERROR_MEMORY, "%s: out of host memory", call);
     }
-    **made = (scratch){start, bytes, 1};
+    **made = (scratch){start, bytes, 1, 0};
     return GW_OK;
 }
 

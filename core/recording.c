@@ -215,6 +215,8 @@ static gw_status record_locked(gw_queue *queue, const command *work)
         work->event->recorded = true;
         return add_step(calls, work, queue->lane, work->event->mark);
     }
+    if (work->kind == COMMAND_ENTER && work->enter.block)
+        work->enter.block->recording = queue->recording->number;
     if (work->kind == COMMAND_COPY && goes_through_host(work->copy))
         return gw_fail(
             GW_ERROR_INVALID,
@@ -296,6 +298,7 @@ bool gw_core_record_script(gw_queue *queue, const script *calls, gw_status *stat
     return is_kept;
 }
 
+/* A nested graph's block will not do, as a branch may replay that graph meanwhile. */
 scratch *gw_core_hold_recorded_scratch(gw_queue *queue, size_t bytes)
 {
     scratch *found = NULL;
@@ -303,7 +306,9 @@ scratch *gw_core_hold_recorded_scratch(gw_queue *queue, size_t bytes)
     for (size_t i = queue->recording ? queue->recording->calls.step_count : 0; i-- > 0 && !found;) {
         const graph_step *const each = &queue->recording->calls.steps[i];
         scratch *const block = each->work.kind == COMMAND_ENTER ? each->work.enter.block : NULL;
-        if (each->lane == queue->lane && block && block->bytes >= bytes) found = gw_core_hold_scratch(block);
+        if (each->lane == queue->lane && block && block->bytes >= bytes &&
+            block->recording == queue->recording->number)
+            found = gw_core_hold_scratch(block);
     }
     unlock_recordings();
     return found;

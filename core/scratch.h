@@ -8,6 +8,7 @@ typedef struct scratch {
     void *start;
     size_t bytes;
     _Atomic size_t holders;
+    uint64_t recording; /* the number of the one that it was made for, or 0 */
 } scratch;
 
 /* The caller is its first holder. */

@@ -11,7 +11,11 @@ const symbol *type_or_enumerator_at(const scan *file, const token *word)
     const bool is_tag = token_in(word - 1, "struct union enum");
     const symbol *const named =
         find_symbol(file, is_tag ? format_text("%s %s", word[-1].text, word->text) : word->text);
-    if (!named || named->kind == SYMBOL_ENUMERATOR) return named;
+    if (!named) return NULL;
+    if (named->kind == SYMBOL_ENUMERATOR) {
+        const bool follows_type = word[-1].kind == TOKEN_WORD || token_is(word - 1, ",");
+        return word != named->declared_at && follows_type && token_in(word + 1, "; , [ :") ? NULL : named;
+    }
     const bool is_member =
         !is_tag && word != named->declared_at && token_in(word + 1, "; , [ :") && !token_is(word - 1, "(");
     return named->kind == SYMBOL_TYPE && !is_member ? named : NULL;

@@ -75,6 +75,8 @@ static void need_word(const scan *file, const kernel *k, const token *word, bool
     }
 }
 
+#define TYPES_HEADER "#include <gridwork/types.h>"
+
 string_list find_type_headers(const scan *file)
 {
     needed_headers needed = {0};
@@ -88,7 +90,7 @@ string_list find_type_headers(const scan *file)
     }
 
     string_list lines = {0};
-    if (needed.count) list_add(&lines, "#include <gridwork/types.h>");
+    if (needed.count) list_add(&lines, TYPES_HEADER);
     for (size_t i = 0; i < file->inclusion_count; i++) {
         const inclusion *const header = file->inclusions[i];
         bool is_needed = false, comes_with_another = false;
@@ -223,7 +225,7 @@ static bool may_vary(const scan *host, const char *type)
 
 const char *layout_checks(const options *o, const module *source)
 {
-    if (source->type_headers.count < 2) return ""; /* the first is gridwork/types.h */
+    if (source->type_headers.count == (size_t)list_contains(&source->type_headers, TYPES_HEADER)) return "";
     const scan *const host = scan_text(
         o, "host_types.c",
         format_text("#include <gridwork/gridwork.h>\n%s\n", join_list(&source->type_headers, "\n")));

@@ -73,9 +73,14 @@ static const evidence *weigh_arguments(const family *f, evidence *best)
     return weights;
 }
 
-/* For a caller who passes float * as const float *. */
-static const char *without_qualifiers(const char *type)
+/* For a caller who passes float * as const float *. A comma drops even the qualifiers that a typedef hides,
+ * but would make a pointer of an array. */
+static const char *without_qualifiers(const kernel *k, size_t index)
 {
+    const char *const type = type_of(k, index);
+    const gw_value *const own = k->arguments[index].values;
+    if (own->kind == GW_VALUE_POINTER && own->parts > 0 && own[1].count == 1 && !strchr(type, '['))
+        return format_text("__typeof__((void)0, *(%s)0) *", type);
     const string_list words = split_text(type, " ");
     string_list kept = {0};
     for (size_t i = 0; i < words.count; i++)
@@ -89,7 +94,7 @@ static const char *match(const kernel *k, const evidence *weights, evidence best
     string_list tests = {0};
     for (size_t i = 0; best != NO_EVIDENCE && i < k->argument_count; i++) {
         if (weights[i] != best) continue;
-        const char *const types[] = {type_of(k, i), without_qualifiers(type_of(k, i))};
+        const char *const types[] = {type_of(k, i), without_qualifiers(k, i)};
         for (size_t j = 0; j < COUNT_OF(types); j++)
             list_add_once(&tests, format_text("_Generic((gw_impl_%zu), %s: 1, default: 0)", i, types[j]));
     }

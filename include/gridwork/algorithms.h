@@ -5,8 +5,8 @@
  * It picks by its pointers' types, in C and in C++. Elements are 32- or 64-bit integers, float or double.
  *
  * Results have the same bits on every device, whatever its engine, threads or sub-group width. Arrays that
- * overlap, or run past their allocations, are refused before anything is written. An empty one may be NULL.
- * The queue lends the calls their scratch memory; see gw_queue_scratch_bytes. */
+ * overlap, or run past their allocations, are refused before anything is written. An empty one may be a null
+ * pointer of its type. The queue lends the calls their scratch memory; see gw_queue_scratch_bytes. */
 #ifndef GRIDWORK_ALGORITHMS_H
 #define GRIDWORK_ALGORITHMS_H
 

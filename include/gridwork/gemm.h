@@ -10,8 +10,9 @@
  *     gw_half        gw_half or float        float
  *     gw_bfloat16    gw_bfloat16 or float    float
  *
- * Where beta is 0, C is not read. Where alpha or k is 0, A and B are not, and may be NULL. Where m or n is 0,
- * nothing is touched. C shares no element with A or B, though they may interleave in one array.
+ * Where beta is 0, C is not read. Where alpha or k is 0, A and B are not, and may be null pointers of their
+ * type. Where m or n is 0, nothing is touched. C shares no element with A or B, though they may interleave in
+ * one array.
  *
  * The work goes to cuBLAS, rocBLAS or a CBLAS where one loads, and else to a kernel of Gridwork's. So the
  * last bits differ among devices and machines. */
@@ -87,12 +88,23 @@ GW_IMPL_GEMM(bfloat16_to_float, gw_bfloat16, BFLOAT16, float, FLOAT)
     a b c d e f g h i j k l m n o p q r s t u v w x y z
 #define GW_IMPL_GEMM_PICK(...) GW_IMPL_GEMM_FOR(__VA_ARGS__)
 #define GW_IMPL_GEMM_FOR(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, A, B, beta, C) \
-    _Generic(C, double *: gw_impl_gemm_double, gw_half *: gw_impl_gemm_half, \
+    _Generic(((void)sizeof(struct { char unused; _Static_assert(GW_IMPL_GEMM_FITS(A, B, C), \
+        "gw_gemm: a and b must have one type, which suits that of c"); }), (C)), \
+        double *: gw_impl_gemm_double, gw_half *: gw_impl_gemm_half, \
         gw_bfloat16 *: gw_impl_gemm_bfloat16, \
         float *: _Generic(A, default: gw_impl_gemm_float, \
             gw_half *: gw_impl_gemm_half_to_float, const gw_half *: gw_impl_gemm_half_to_float, \
             gw_bfloat16 *: gw_impl_gemm_bfloat16_to_float, \
             const gw_bfloat16 *: gw_impl_gemm_bfloat16_to_float))
+/* Older C compilers only warn of a pointer to another type. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): T is a type */
+#define GW_IMPL_GEMM_IS(p, T) _Generic(p, T *: 1, const T *: 1, void *: 1, const void *: 1, default: 0)
+#define GW_IMPL_GEMM_ARE(A, B, T) (GW_IMPL_GEMM_IS(A, T) && GW_IMPL_GEMM_IS(B, T))
+#define GW_IMPL_GEMM_FITS(A, B, C) _Generic(C, double *: GW_IMPL_GEMM_ARE(A, B, double), \
+    gw_half *: GW_IMPL_GEMM_ARE(A, B, gw_half), gw_bfloat16 *: GW_IMPL_GEMM_ARE(A, B, gw_bfloat16), \
+    default: _Generic(A, default: GW_IMPL_GEMM_ARE(A, B, float), \
+        gw_half *: GW_IMPL_GEMM_IS(B, gw_half), const gw_half *: GW_IMPL_GEMM_IS(B, gw_half), \
+        gw_bfloat16 *: GW_IMPL_GEMM_IS(B, gw_bfloat16), const gw_bfloat16 *: GW_IMPL_GEMM_IS(B, gw_bfloat16)))
 // clang-format on
 #endif
 

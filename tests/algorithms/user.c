@@ -24,6 +24,7 @@ int main(void)
     const arrays *const read = a;
     gw_copy(queue, a, &host, sizeof host);
 #ifdef MISTAKE
+    const gw_gemm_shape shape = GW_IMPL_ZEROED;
     MISTAKE;
 #endif
     gw_array_fill(queue, a->reals, 2, N);

@@ -49,6 +49,14 @@ TEST(wrong_arguments_are_errors_without_any_flag)
     }
 }
 
+TEST(a_copied_struct_that_the_host_lays_out_otherwise_fails_the_build)
+{
+    put("k.gw.c", KERNEL_H "GW_TYPES(real, float, double);\n#pragma pack(push, 1)\n"
+                           "typedef struct { char tag; real value; } item;\n#pragma pack(pop)\n"
+                           "GW_KERNEL void k(item *p) { p->value = 1; }\n");
+    CHECK_CONTAINS(FAILS(GWCC_SCALAR, "--no-check", "k.gw.c"), "at p[0].value");
+}
+
 TEST(a_call_picks_one_type_or_is_an_error_in_c_and_cxx)
 {
     put("pair.h", "typedef struct { real low, high; } pair;\n");

@@ -29,8 +29,8 @@ __attribute__((constructor)) static void set_rounds(void)
 
 TEST(each_type_has_its_own_kernels_and_variants)
 {
-    CHECK_EQ(reals->kernel_count, 1 + 2 * 6);
-    CHECK(reals->kernels[0] == &untyped_kernel && reals->kernels[12] == &total_double_kernel);
+    CHECK_EQ(reals->kernel_count, 1 + 2 * 8);
+    CHECK(reals->kernels[0] == &untyped_kernel && reals->kernels[16] == &total_double_kernel);
     CHECK_CONTAINS(gw_kernel_name(&axpy_double_kernel), "axpy_double");
     CHECK_EQ(strcmp(axpy_double_kernel.arguments[1].type, "const double *"), 0);
     CHECK_EQ(strcmp(unpack_float_kernel.arguments[2].type, "gw_float4 *"), 0);
@@ -71,6 +71,17 @@ TEST(structs_are_declared_for_each_type)
     CHECK(parts.x == 3 && parts.y == 4 && parts.z == 5 && parts.w == 21);
     CHECK(wide_parts.x == 0.1 && wide_parts.y == 0.2 && wide_parts.z == 0.3 && wide_parts.w == 22);
     CHECK(mass == 0.2);
+}
+
+TEST(a_pointer_picks_wherever_the_kernel_adds_const)
+{
+    double two = 2;
+    int bytes = 0;
+    measure_float narrow = {0}, *list[] = {&narrow};
+    hidden_const_launch(queue, one, &two, &bytes);
+    listed_launch(queue, one, list);
+    CHECK_OK(gw_queue_wait(queue));
+    CHECK(bytes == 16 && narrow.size == size_float);
 }
 
 TEST(a_number_picks_where_nothing_else_can)

@@ -409,6 +409,27 @@ TEST(array_products_agree_with_or_without_a_vendors_library)
     }
 }
 
+TEST(array_calls_share_no_scratch_memory_with_a_nested_graph)
+{
+    const uint32_t ones[] = {1, 1, 1}, once[] = {1, 2, 3}, twice[] = {1, 3, 6};
+    uint32_t *const x = device_copy_of(ones, sizeof ones), *const y = device_copy_of(ones, sizeof ones);
+    gw_queue *const branch = new_queue(true);
+    gw_event *const event = new_event();
+    gw_graph_begin(queue);
+    gw_array_scan_inclusive(queue, x, x, 3, GW_ADD);
+    gw_graph *const inner = end_graph(queue);
+
+    gw_graph_begin(queue);
+    gw_graph_launch(queue, inner);
+    gw_event_record(queue, event), gw_queue_wait_event(branch, event);
+    gw_graph_launch(branch, inner);
+    gw_array_scan_inclusive(queue, y, y, 3, GW_ADD);
+    gw_event_record(branch, event), gw_queue_wait_event(queue, event);
+    CHECK_OK(gw_graph_launch(queue, end_graph(queue)));
+    CHECK_ARRAY(x, twice);
+    CHECK_ARRAY(y, once);
+}
+
 /* The two branches and the queue's own sort may all run at once, so none can share its scratch memory. */
 TEST(array_calls_replay_in_a_graph_that_outlives_their_queues)
 {

@@ -36,6 +36,22 @@ GW_KERNEL void by_value(double *out, particle in)
     *out = in.mass;
 }
 
+enum { size = sizeof(real) };
+typedef const real *input;
+typedef struct measure {
+    real size;
+} measure;
+
+GW_KERNEL void hidden_const(input in, int *bytes)
+{
+    *bytes = (int)*in * size;
+}
+
+GW_KERNEL void listed(measure *const *out)
+{
+    (*out)->size = size;
+}
+
 GW_KERNEL void by_number(real value, int *bytes)
 {
     *bytes = sizeof value;
