@@ -81,7 +81,7 @@ TEST(a_pointer_picks_wherever_the_kernel_adds_const)
     hidden_const_launch(queue, one, &two, &bytes);
     listed_launch(queue, one, list);
     CHECK_OK(gw_queue_wait(queue));
-    CHECK(bytes == 16 && narrow.size == size_float);
+    CHECK(bytes == 16 && narrow.size == sizeof(float));
 }
 
 TEST(a_number_picks_where_nothing_else_can)
