@@ -59,12 +59,14 @@ GW_API gw_status gw_gemm_sized(gw_queue *queue, const gw_gemm_shape *shape, size
 #endif
 
 // NOLINTBEGIN(bugprone-macro-parentheses): they are types
-#define GW_IMPL_GEMM(name, input, INPUT, output, OUTPUT)                                                    \
-    static inline gw_status GW_IMPL_GEMM_NAME(name)(gw_queue * queue, gw_gemm_shape shape, double alpha,    \
-                                                    const input *a, const input *b, double beta, output *c) \
-    {                                                                                                       \
-        return gw_gemm_sized(queue, &shape, sizeof shape, GW_GEMM_##INPUT, GW_GEMM_##OUTPUT, alpha, a, b,   \
-                             beta, c);                                                                      \
+/* Plainer names would shadow a program's globals. */
+#define GW_IMPL_GEMM(name, input, INPUT, output, OUTPUT)                                                 \
+    static inline gw_status GW_IMPL_GEMM_NAME(name)(                                                     \
+        gw_queue * gw_arg_queue, gw_gemm_shape gw_arg_shape, double gw_arg_alpha, const input *gw_arg_a, \
+        const input *gw_arg_b, double gw_arg_beta, output *gw_arg_c)                                     \
+    {                                                                                                    \
+        return gw_gemm_sized(gw_arg_queue, &gw_arg_shape, sizeof gw_arg_shape, GW_GEMM_##INPUT,          \
+                             GW_GEMM_##OUTPUT, gw_arg_alpha, gw_arg_a, gw_arg_b, gw_arg_beta, gw_arg_c); \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 GW_IMPL_GEMM(float, float, FLOAT, float, FLOAT)
