@@ -22,7 +22,7 @@ GW_KERNEL GW_PARAM(COPIES, 1, 2)
     GW_REQUIRE(COPIES * sizeof(real) <= 8) void axpy(real a, const real *x, real *y)
 {
     const size_t i = gw_global_id(0);
-    y[i] += a * (x ? scale(x[i]) : COPIES);
+    y[i] += a * (x ? scale(x[i]) : (real)COPIES);
 }
 
 GW_KERNEL void unpack(const particle *in, gw_int2 pair, real4 *out, int last)
@@ -49,7 +49,7 @@ GW_KERNEL void hidden_const(input in, int *bytes)
 
 GW_KERNEL void listed(measure *const *out)
 {
-    (*out)->size = size;
+    (*out)->size = (real)size;
 }
 
 GW_KERNEL void by_number(real value, int *bytes)
