@@ -126,9 +126,12 @@ function(_gw_write_toolkit)
                        COMMAND ${GW_CLANG} -std=c11 -O1 -fPIC -emit-llvm -c ${templates}/openmp.c -o ${openmp})
     install(FILES ${openmp} DESTINATION ${CMAKE_INSTALL_LIBDIR}/gridwork/toolkit/libexec/openmp)
 
-    # What a build with the toolkit needs.
-    add_custom_target(gw_toolkit ALL DEPENDS ${openmp})
-    add_dependencies(gw_toolkit gwcc gw_backends gw_runtime gw_blas)
+    # What a build with the toolkit needs. BLAS's kernels take long to build, so our own programs wait for them
+    # only where they link it.
+    add_custom_target(gw_toolkit_without_blas DEPENDS ${openmp})
+    add_dependencies(gw_toolkit_without_blas gwcc gw_backends gw_runtime)
+    add_custom_target(gw_toolkit ALL)
+    add_dependencies(gw_toolkit gw_toolkit_without_blas gw_blas)
     cmake_language(DEFER CALL _gw_finish_toolkit)
 endfunction()
 
@@ -179,5 +182,8 @@ function(gw_add_program target path)
     add_custom_command(OUTPUT ${path} DEPENDS ${objects} VERBATIM
                        COMMAND ${linker} ${arg_OPTIONS} ${sanitizers} ${objects} -o ${path})
     add_custom_target(${target} ALL DEPENDS ${path})
-    add_dependencies(${target} gw_toolkit)
+    add_dependencies(${target} gw_toolkit_without_blas)
+    if(arg_OPTIONS MATCHES "-l(cu|hip)blas")
+        add_dependencies(${target} gw_blas)
+    endif()
 endfunction()
