@@ -42,7 +42,7 @@ template <class T> const T *gw_impl_address_of(const T &value)
 }
 #else
 /* clang-format off */
-#define GW_IMPL_ARRAY_ELEMENT(p) _Generic(*(p),                                                                   \
+#define GW_IMPL_ARRAY_ELEMENT(p) _Generic(*(p), \
     char: (char)-1 < 0 ? GW_INT8 : GW_UINT8, signed char: GW_INT8, unsigned char: GW_UINT8, bool: GW_UINT8, \
     short: GW_INT16, unsigned short: GW_UINT16, int: GW_INT32, unsigned: GW_UINT32,                         \
     long: sizeof(long) == 8 ? GW_INT64 : GW_INT32, unsigned long: sizeof(long) == 8 ? GW_UINT64 : GW_UINT32, \
