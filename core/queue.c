@@ -363,7 +363,6 @@ static void renew_locks(void)
     for (gw_queue *queue = LIST_FIRST(&queues); queue; queue = LIST_NEXT(queue, among_all)) {
         init_locks(queue);
         queue->visitors = queue->open_calls = 0;
-        queue->is_in_routine = false;
         /* Another thread may have been writing one. */
         for (size_t i = 0; i < REMEMBERED_PLANS; i++) queue->plans[i].kernel = NULL;
     }

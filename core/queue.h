@@ -39,9 +39,8 @@ struct gw_queue {
     remembered_plan plans[REMEMBERED_PLANS]; /* by the kernel's address, under submit_lock */
 
     /* These change under submit_lock. */
-    uint32_t open_calls;
-    scratch *scratch; /* or NULL */
-    bool is_in_routine;
+    uint32_t open_calls;       /* more than one within a routine */
+    scratch *scratch;          /* or NULL */
     uint32_t watched_routines; /* entered and not left, while a trace or snapshots look on */
     snapshot *routine_shot;    /* or NULL */
 

@@ -83,21 +83,20 @@ static gw_status borrow_scratch(gw_queue *queue, const gw_routine *routine, scra
 
 static gw_status run(gw_queue *queue, const gw_routine *routine)
 {
-    if (queue->is_in_routine && routine->scratch_bytes > 0)
+    const bool is_nested = queue->open_calls > 1;
+    if (is_nested && routine->scratch_bytes > 0)
         return gw_fail(GW_ERROR_INVALID,
                        "gw_queue_run: a routine cannot run another that wants scratch memory");
     scratch *block = NULL;
     gw_status status = check(queue->device, routine);
-    if (status == GW_OK && queue->is_in_routine) return routine->submit(queue, NULL, routine->context);
+    if (status == GW_OK && is_nested) return routine->submit(queue, NULL, routine->context);
     if (status == GW_OK) status = borrow_scratch(queue, routine, &block);
     if (status != GW_OK) return status;
 
-    queue->is_in_routine = true;
     status = gw_core_submit(queue, &(command){COMMAND_ENTER, .enter = {routine, block}});
     if (status == GW_OK) status = routine->submit(queue, block ? block->start : NULL, routine->context);
     gw_core_queue_refuse(queue, status);
     const gw_status left = gw_core_submit(queue, &(command){.kind = COMMAND_LEAVE});
-    queue->is_in_routine = false;
     gw_core_drop_scratch(block, NULL);
     return status != GW_OK ? status : left;
 }

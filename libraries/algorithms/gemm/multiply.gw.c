@@ -3,6 +3,7 @@
 #include <gridwork/kernel.h>
 
 GW_TYPES(real, float, double);
+#include <gridwork/internal/gemm_elements.h>
 
 /* A tile holds DEPTH terms of the sums. Its rows are padded, to spread a column over the banks. */
 enum {
@@ -11,16 +12,6 @@ enum {
     PADDING = 1,
     PITCH_B = GEMM_COLUMNS + PADDING
 };
-
-/* One kernel serves all types whose sums are floats, which keeps the library small. */
-GW_FUNC real element(const void *array, gw_gemm_type type, size_t at)
-{
-    if (sizeof(real) == sizeof(float) && type == GW_GEMM_HALF)
-        return gw_to_float(((const gw_half *)array)[at]);
-    if (sizeof(real) == sizeof(float) && type == GW_GEMM_BFLOAT16)
-        return gw_to_float(((const gw_bfloat16 *)array)[at]);
-    return ((const real *)array)[at];
-}
 
 /* The group has one axis because the vector engine then keeps a value in one register, and the sums fit. */
 GW_FUNC unsigned own_x(void)
@@ -58,7 +49,7 @@ GW_FUNC void fill_tile(real *tile, unsigned height, unsigned width, size_t row_s
             const size_t row = top + own_y(), column = (size_t)left + own_x();
             const bool is_inside = row < from.rows && column < from.columns;
             tile[row * row_step + column * column_step] =
-                is_inside ? element(array, type, from.start + row * from.ld + column) : 0;
+                is_inside ? load_element(array, type, (int64_t)(from.start + row * from.ld + column)) : 0;
         }
 }
 
@@ -66,15 +57,10 @@ GW_FUNC void finish(const gemm_product *p, size_t at, real sum)
 {
     real value = (real)p->alpha * sum;
     if (p->beta != 0) {
-        const real kept = (real)p->beta * element(p->c.start, p->output_type, at);
+        const real kept = (real)p->beta * load_element(p->c.start, p->output_type, (int64_t)at);
         value = p->k > 0 ? value + kept : kept;
     }
-    if (sizeof(real) == sizeof(float) && p->output_type == GW_GEMM_HALF)
-        ((gw_half *)p->c.start)[at] = gw_to_half((float)value);
-    else if (sizeof(real) == sizeof(float) && p->output_type == GW_GEMM_BFLOAT16)
-        ((gw_bfloat16 *)p->c.start)[at] = gw_to_bfloat16((float)value);
-    else
-        ((real *)p->c.start)[at] = value;
+    store_element(p->c.start, p->output_type, (int64_t)at, value);
 }
 
 GW_KERNEL GW_GROUP_SIZE(GEMM_SIDE *GEMM_SIDE) void multiply(gemm_product p)

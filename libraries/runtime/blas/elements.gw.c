@@ -59,15 +59,7 @@ GW_KERNEL GW_GROUP_SIZE(BLAS_GROUP) void reduce(blas_reduction r)
 }
 
 GW_TYPES(real, float, double);
-
-GW_FUNC real load(const void *array, gw_gemm_type type, int64_t at)
-{
-    if (sizeof(real) == sizeof(float) && type == GW_GEMM_HALF)
-        return gw_to_float(((const gw_half *)array)[at]);
-    if (sizeof(real) == sizeof(float) && type == GW_GEMM_BFLOAT16)
-        return gw_to_float(((const gw_bfloat16 *)array)[at]);
-    return ((const real *)array)[at];
-}
+#include <gridwork/internal/gemm_elements.h>
 
 GW_FUNC void *own_array(const blas_view *view)
 {
@@ -82,22 +74,17 @@ GW_FUNC int64_t own_place(const blas_view *view)
 
 GW_FUNC real get(const blas_view *from)
 {
-    return from->kind == BLAS_ONES ? 1 : load(own_array(from), from->type, own_place(from));
+    return from->kind == BLAS_ONES ? 1 : load_element(own_array(from), from->type, own_place(from));
 }
 
 GW_FUNC void set(const blas_view *to, real value)
 {
-    if (sizeof(real) == sizeof(float) && to->type == GW_GEMM_HALF)
-        ((gw_half *)own_array(to))[own_place(to)] = gw_to_half((float)value);
-    else if (sizeof(real) == sizeof(float) && to->type == GW_GEMM_BFLOAT16)
-        ((gw_bfloat16 *)own_array(to))[own_place(to)] = gw_to_bfloat16((float)value);
-    else
-        ((real *)own_array(to))[own_place(to)] = value;
+    store_element(own_array(to), to->type, own_place(to), value);
 }
 
 GW_FUNC real value_of(const blas_scalar *scalar)
 {
-    return scalar->on_device ? load(scalar->on_device, scalar->type, 0) : (real)scalar->value;
+    return scalar->on_device ? load_element(scalar->on_device, scalar->type, 0) : (real)scalar->value;
 }
 
 /* GELU in its usual approximation, x (1 + tanh u) / 2, which is x times the logistic function of 2u. */
