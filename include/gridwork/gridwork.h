@@ -77,6 +77,9 @@ typedef struct gw_dim {
 #define GW_IMPL_DIM(x, y, z, ...) ((gw_dim){(int64_t)(x), (int64_t)(y), (int64_t)(z), GW_IMPL_DIM_MARK})
 #endif
 
+/* GW_DIM(x, y, z), for other languages. */
+GW_API gw_dim gw_make_dim(int64_t x, int64_t y, int64_t z);
+
 /* ---- Devices ---- */
 
 /* Finds a device by name: backend[:index][,option=value]..., such as "cuda:1", "hip", "gpu" (either vendor,
@@ -260,8 +263,8 @@ enum {
     GW_BEST_OCCUPANCY = 2
 };
 
-/* Size a launch with num_groups, global_size, min_global_size or GW_FILL_DEVICE. Any two of the number of
- * groups, their size and the total give the third. Fields that disagree are an error. */
+/* Size a launch with num_groups, global_size, min_global_size, work_size or GW_FILL_DEVICE. Any two of the
+ * number of groups, their size and the total give the third. Fields that disagree are an error. */
 typedef struct gw_launch {
     gw_dim num_groups;      /* how many groups */
     gw_dim global_size;     /* exactly this many items; the last group on an axis may be short */
@@ -274,6 +277,9 @@ typedef struct gw_launch {
     /* More dynamic shared memory: this much for each item of a full group, whichever size is chosen. */
     size_t shared_bytes_per_item;
     uint64_t flags;
+    /* The elements to cover. Each variant gets whole groups enough for them, by its GW_WORK_PER_ITEM or
+     * GW_WORK_PER_GROUP; the kernel guards the surplus. */
+    gw_dim work_size;
 } gw_launch;
 
 /* What a launch would do. */
@@ -331,6 +337,16 @@ static inline gw_status gw_nearest_launch(const gw_kernel *kernel, gw_device *de
 GW_API gw_status gw_launch_kernel_sized(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,
                                         size_t launch_size, const void *arguments, size_t argument_bytes);
 
+GW_API gw_status gw_launch_with_sized(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,
+                                      size_t launch_size, void *const *arguments, size_t argument_count);
+/* Launches a kernel that has no header, such as one compiled at run time. Each of `arguments` is the address
+ * of a variable of exactly that parameter's type, which nothing can check. */
+static inline gw_status gw_launch_with(gw_queue *queue, const gw_kernel *kernel, gw_launch launch,
+                                       void *const *arguments, size_t argument_count)
+{
+    return gw_launch_with_sized(queue, kernel, &launch, sizeof launch, arguments, argument_count);
+}
+
 /* ---- Graphs ----
  *
  * Between gw_graph_begin and gw_graph_end a queue records its launches, copies, fills, host calls and graph
@@ -359,7 +375,8 @@ GW_API gw_status gw_graph_destroy(gw_graph *graph);
  * NAME_tune(queue, launch, options, &best, arguments...) times what `launch` leaves open, and gives it back
  * with the fastest group_size and params. It waits for the queue, and tries only launches that the planner
  * accepts, so the kernel must be right at every group size that its limits allow; a trial that fails an
- * assert is left out. After a failure `best` is `launch`.
+ * assert is left out. Here num_groups may stand alone, as for a kernel with a group for each row: the groups
+ * are then held, and their size varies along x. After a failure `best` is `launch`.
  *
  * Each trial starts from the memory as it was, and so it is left. That covers every allocation that a pointer
  * to non-const leads to, from the arguments, from structs or from tables of pointers. Other work must leave
@@ -376,9 +393,21 @@ typedef struct gw_tune_options {
     /* More memory to restore. A pointer to non-const memory from elsewhere is refused unless it is listed. */
     const gw_memory_range *other_memory;
     size_t other_memory_count;
-    /* Called at the end for each launch that was timed, with its least time on the device. */
+    /* Called at the end for each launch that was timed, with its least time on the device. That is INFINITY
+     * for one that `verify` dropped. */
     void (*report)(void *context, const gw_launch *tried, double seconds);
     void *context;
+    /* Called at the end, with `context`, for each line on why a launch was dropped or the cache not used. */
+    void (*note)(void *context, const char *text);
+    /* Drops a launch whose results differ from those of the untuned one, which is the first variant at the
+     * group size that Gridwork chooses. Integers must be equal. */
+    bool verify;
+    /* The share of the larger value by which floats may differ. Unset: 1e-4 for float, 1e-9 for double, 4e-3
+     * for gw_half and 3e-2 for gw_bfloat16. */
+    double tolerance;
+    /* A file that keeps the winners, by kernel code, device and launch; a hit runs no trial. Processes may
+     * share it. NULL: the file that GW_TUNE_CACHE names, if any. "": none. */
+    const char *cache;
 } gw_tune_options;
 
 /* What a generated NAME_tune() calls. `options` may be NULL. */
@@ -386,9 +415,34 @@ GW_API gw_status gw_tune_kernel_sized(gw_queue *queue, const gw_kernel *kernel, 
                                       gw_launch *best, size_t launch_size, const gw_tune_options *options,
                                       size_t options_size, const void *arguments, size_t argument_bytes);
 
+GW_API gw_status gw_tune_with_sized(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,
+                                    gw_launch *best, size_t launch_size, const gw_tune_options *options,
+                                    size_t options_size, void *const *arguments, size_t argument_count);
+/* As NAME_tune, with the arguments of gw_launch_with. */
+static inline gw_status gw_tune_with(gw_queue *queue, const gw_kernel *kernel, gw_launch launch,
+                                     const gw_tune_options *options, gw_launch *best, void *const *arguments,
+                                     size_t argument_count)
+{
+    return gw_tune_with_sized(queue, kernel, &launch, best, sizeof launch, options, sizeof *options,
+                              arguments, argument_count);
+}
+
 /* ---- Kernels ---- */
 
 GW_API const char *gw_kernel_name(const gw_kernel *kernel);
+/* "sum" for the kernels that GW_TYPES made of it, such as sum_float; else "". */
+GW_API const char *gw_kernel_family(const gw_kernel *kernel);
+
+/* 0 for a NULL kernel. */
+GW_API size_t gw_kernel_argument_count(const gw_kernel *kernel);
+GW_API const char *gw_kernel_argument_name(const gw_kernel *kernel, size_t index);
+/* As declared: "const float *". */
+GW_API const char *gw_kernel_argument_type(const gw_kernel *kernel, size_t index);
+/* For bindings, which fill in gw_launch_kernel_sized's block themselves: its size, and an argument's place in
+ * it and type, down to a struct's members. gridwork/descriptor.h has gw_argument, whose layout is fixed. */
+GW_API size_t gw_kernel_argument_bytes(const gw_kernel *kernel);
+GW_API const struct gw_argument *gw_kernel_argument(const gw_kernel *kernel, size_t index);
+
 /* A kernel has a variant for each combination of GW_PARAM values, or just one. 0 for a NULL kernel. */
 GW_API size_t gw_kernel_variant_count(const gw_kernel *kernel);
 /* The text for gw_launch.params that picks this variant. They come in declaration order. */
