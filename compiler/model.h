@@ -23,6 +23,7 @@ typedef struct variant {
     const char *params; /* "TILE=16,UNROLL=4", or "" */
     const int32_t *param_values;
     gw_declared_limits limits; /* checked, and padded with ones where declared */
+    gw_declared_work work;     /* likewise */
 } variant;
 
 typedef struct kernel {

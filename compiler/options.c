@@ -15,6 +15,7 @@ static const char help[] =
     "Compiles a kernel file, for every backend, into one object and one C header.\n\n"
     "  -o FILE                 the object (default: NAME.gw.o)\n"
     "  --header FILE           the header (default: NAME.gw.h, beside the object)\n"
+    "  --shared                make a library for gw_program_open instead (default: NAME.gw.so)\n"
     "  -I DIR, -D NAME[=VALUE], -U NAME\n"
     "                          as for a C compiler, on every target\n"
     "  -MD, -MF FILE, -MT NAME write a dependency file for make (default: the object's name with .d)\n"
@@ -48,6 +49,8 @@ static const char help[] =
 
 enum {
     OPTION_HEADER = 256,
+    OPTION_SHARED,
+    OPTION_LIST_INPUTS,
     OPTION_FP_CONTRACT,
     OPTION_PREFIX,
     OPTION_EXPORT_MODULE,
@@ -75,6 +78,8 @@ enum {
 
 static const struct option long_options[] = {
     {"header", required_argument, NULL, OPTION_HEADER},
+    {"shared", no_argument, NULL, OPTION_SHARED},
+    {"list-inputs", required_argument, NULL, OPTION_LIST_INPUTS},
     {"fp-contract", required_argument, NULL, OPTION_FP_CONTRACT},
     {"prefix", required_argument, NULL, OPTION_PREFIX},
     {"export-module", required_argument, NULL, OPTION_EXPORT_MODULE},
@@ -279,7 +284,7 @@ static void settle_files(options *o, bool wants_dependencies)
     if (o->source[0] == '@') o->source = format_text("./%s", o->source); /* not a file of options */
     o->stem = without_extension(base_name(o->source));
     if (ends_with(o->stem, ".gw")) o->stem = without_extension(o->stem);
-    if (!o->object) o->object = format_text("%s.gw.o", o->stem);
+    if (!o->object) o->object = format_text("%s.gw.%s", o->stem, o->links_library ? "so" : "o");
     if (!o->header) o->header = format_text("%s/%s.gw.h", directory_of(o->object), o->stem);
     if (wants_dependencies && !o->dependency_file)
         o->dependency_file = format_text("%s.d", without_extension(o->object));
@@ -357,6 +362,8 @@ options parse_options(int argc, char **argv)
         case 'c': break;
         case 'v': process_verbose = true; break;
         case OPTION_HEADER: o.header = value; break;
+        case OPTION_SHARED: o.links_library = true; break;
+        case OPTION_LIST_INPUTS: o.input_list = value; break;
         case OPTION_FP_CONTRACT:
             if (!is_one_of(value, "off fast")) fail("--fp-contract is off or fast, not '%s'", value);
             set_contraction(&o, value);

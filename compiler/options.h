@@ -19,6 +19,8 @@ typedef struct options {
     const char *stem; /* "blur" for src/blur.gw.c */
     const char *object, *header;
     const char *dependency_file, *dependency_target; /* NULL where none is wanted */
+    const char *input_list;                          /* likewise; see internal/input_list.h */
+    bool links_library;                              /* `object` is then a shared library */
     const char *prefix;
     string_list exported_modules; /* names for the one module */
     const char *temps_folder;     /* or NULL */

@@ -83,7 +83,7 @@ static gw_status copy_pitched(gw_queue *queue, void *to, const void *from, const
 {
     if (!theirs) return gw_core_null("gw_copy_pitched", "the box");
     gw_pitched asked;
-    gw_status status = gw_core_read_struct("gw_pitched", &asked, sizeof asked, theirs, size);
+    gw_status status = gw_read_struct("gw_pitched", &asked, sizeof asked, theirs, size);
     if (status != GW_OK) return status;
     const gw_dim extent = asked.size;
     if (extent.mark != GW_IMPL_DIM_MARK)

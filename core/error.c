@@ -59,17 +59,16 @@ void gw_core_restore_error(const message *saved)
     memcpy(last_error.text, saved->text, strlen(saved->text) + 1);
 }
 
-void gw_core_report_null(const char *call, const char *what)
+gw_status gw_fail_null(const char *call, const char *what)
 {
     /* Only the root cause is kept, so that a chain of NULL objects does not bury it. */
     static const char link[] = ", after this failure: ";
     const char *const chained = strstr(last_error.text, link);
     const char *const cause = chained ? chained + strlen(link) : last_error.text;
-    gw_fail(GW_ERROR_INVALID, "%s: %s is NULL%s%s", call, what, *cause ? link : "", cause);
+    return gw_fail(GW_ERROR_INVALID, "%s: %s is NULL%s%s", call, what, *cause ? link : "", cause);
 }
 
-gw_status gw_core_read_struct(const char *type, void *ours, size_t our_size, const void *theirs,
-                              size_t their_size)
+gw_status gw_read_struct(const char *type, void *ours, size_t our_size, const void *theirs, size_t their_size)
 {
     for (size_t i = our_size; i < their_size; i++)
         if (((const unsigned char *)theirs)[i] != 0)

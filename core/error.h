@@ -2,7 +2,7 @@
 #ifndef GW_CORE_ERROR_H
 #define GW_CORE_ERROR_H
 
-#include <gridwork/backend.h>
+#include <gridwork/library.h>
 
 enum { MESSAGE_BYTES = 2048 };
 
@@ -19,18 +19,14 @@ void gw_core_append_entry(message *list, const char *entry);
 void gw_core_save_error(message *saved);
 void gw_core_restore_error(const message *saved);
 
-/* Keeps the earlier message as the cause. */
-void gw_core_report_null(const char *call, const char *what);
+/* As gw_fail_null, with a result that compilers can see. */
 static inline gw_status gw_core_null(const char *call, const char *what)
 {
-    gw_core_report_null(call, what);
+    gw_fail_null(call, what);
     return GW_ERROR_INVALID;
 }
 
-/* Structs grow by appending. Reading takes missing fields as zero and refuses unknown ones that are set;
- * writing zeroes the unknown ones. */
-gw_status gw_core_read_struct(const char *type, void *ours, size_t our_size, const void *theirs,
-                              size_t their_size);
+/* The reverse of gw_read_struct. It zeroes the fields that the library does not know. */
 void gw_core_write_struct(void *theirs, size_t their_size, const void *ours, size_t our_size);
 
 #endif

@@ -36,6 +36,71 @@ gw_status gw_core_check_arguments(const gw_kernel *kernel, const void *arguments
     return argument_bytes > 0 && !arguments ? gw_core_null(kernel->name, "the argument block") : GW_OK;
 }
 
+gw_status gw_core_pack_arguments(const char *call, const gw_kernel *kernel, void *const *arguments,
+                                 size_t count, argument_block *block)
+{
+    const gw_status status = gw_core_check_kernel(call, kernel);
+    if (status != GW_OK) return status;
+    if (count != kernel->argument_count) {
+        message names = {""};
+        for (uint32_t i = 0; i < kernel->argument_count; i++)
+            gw_core_append_entry(&names, kernel->arguments[i].name);
+        return gw_fail(GW_ERROR_INVALID, "%s(%s) takes %u argument%s, not %zu", kernel->name, names.text,
+                       kernel->argument_count, kernel->argument_count == 1 ? "" : "s", count);
+    }
+    if (kernel->argument_bytes > sizeof block->bytes)
+        return gw_fail(GW_ERROR_IMAGE, "%s: the descriptor is corrupt: no kernel has %u bytes of arguments",
+                       kernel->name, kernel->argument_bytes);
+    memset(block->bytes, 0, kernel->argument_bytes);
+    for (size_t i = 0; i < count; i++) {
+        const gw_argument *const argument = &kernel->arguments[i];
+        if (!arguments || !arguments[i])
+            return gw_fail(
+                GW_ERROR_INVALID,
+                "%s: the address of argument '%s' is NULL; pass that of a variable, even for a pointer",
+                kernel->name, argument->name);
+        memcpy(block->bytes + argument->offset, arguments[i], argument->bytes);
+    }
+    return GW_OK;
+}
+
+const char *gw_kernel_family(const gw_kernel *kernel)
+{
+    return gw_core_check_kernel("gw_kernel_family", kernel) == GW_OK ? gw_core_origin_of(kernel).family
+                                                                     : NULL;
+}
+
+size_t gw_kernel_argument_count(const gw_kernel *kernel)
+{
+    return gw_core_check_kernel("gw_kernel_argument_count", kernel) == GW_OK ? kernel->argument_count : 0;
+}
+
+size_t gw_kernel_argument_bytes(const gw_kernel *kernel)
+{
+    return gw_core_check_kernel("gw_kernel_argument_bytes", kernel) == GW_OK ? kernel->argument_bytes : 0;
+}
+
+const gw_argument *gw_kernel_argument(const gw_kernel *kernel, size_t index)
+{
+    if (gw_core_check_kernel("gw_kernel_argument", kernel) != GW_OK) return NULL;
+    if (index < kernel->argument_count) return &kernel->arguments[index];
+    gw_fail(GW_ERROR_INVALID, "%s: there is no argument %zu; it has %u, counted from 0", kernel->name, index,
+            kernel->argument_count);
+    return NULL;
+}
+
+const char *gw_kernel_argument_name(const gw_kernel *kernel, size_t index)
+{
+    const gw_argument *const argument = gw_kernel_argument(kernel, index);
+    return argument ? argument->name : NULL;
+}
+
+const char *gw_kernel_argument_type(const gw_kernel *kernel, size_t index)
+{
+    const gw_argument *const argument = gw_kernel_argument(kernel, index);
+    return argument ? argument->type : NULL;
+}
+
 const char *gw_kernel_name(const gw_kernel *kernel)
 {
     return gw_core_check_kernel("gw_kernel_name", kernel) == GW_OK ? kernel->name : NULL;

@@ -7,6 +7,12 @@
 /* Fails for a NULL kernel, or one that this library cannot read. The rest need a kernel that passed. */
 gw_status gw_core_check_kernel(const char *call, const gw_kernel *kernel);
 gw_status gw_core_check_arguments(const gw_kernel *kernel, const void *arguments, size_t argument_bytes);
+/* Gathers the arguments of gw_launch_with. */
+typedef struct argument_block {
+    _Alignas(256) unsigned char bytes[GW_MAX_ARGUMENT_BYTES];
+} argument_block;
+gw_status gw_core_pack_arguments(const char *call, const gw_kernel *kernel, void *const *arguments,
+                                 size_t count, argument_block *block);
 /* Gives a bit for each variant that agrees with `params`, and at least one. */
 gw_status gw_core_match_params(const gw_kernel *kernel, const char *params, uint64_t *variants);
 
@@ -54,13 +60,15 @@ static inline uint64_t gw_core_all_variants(const gw_kernel *kernel)
 typedef struct origin {
     const char *file;   /* that has the kernel's `line` */
     const char *prefix; /* of gwcc's --prefix */
+    const char *family;
 } origin;
 
 static inline origin gw_core_origin_of(const gw_kernel *kernel)
 {
     const char *const *const tail =
         kernel->line && kernel->param_names ? kernel->param_names + kernel->param_count : NULL;
-    return tail && tail[0] ? (origin){tail[0], tail[1]} : (origin){kernel->module->file, ""};
+    if (!tail || !tail[0]) return (origin){kernel->module->file, "", ""};
+    return (origin){tail[0], tail[1], kernel->version > 1 ? tail[2] : ""};
 }
 
 #endif

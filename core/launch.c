@@ -6,12 +6,13 @@
 
 static gw_impl_rehearsal_switch *_Atomic set_rehearsal;
 
-/* An address alone does not name a kernel, as another library may have been loaded where one was closed. */
+/* An address alone does not name a kernel, as another library may have been loaded where one was closed. The
+ * plan points to what gw_module_unload frees. */
 static bool repeats(const remembered_plan *last, const gw_kernel *kernel, const gw_launch *launch,
                     size_t launch_size)
 {
     return launch && kernel && kernel == last->kernel && launch_size == last->launch_size &&
-           memcmp(launch, &last->launch, launch_size) == 0 &&
+           last->unloads == gw_core_unloads && memcmp(launch, &last->launch, launch_size) == 0 &&
            (!last->launch.params || strcmp(last->launch.params, last->params) == 0) &&
            last->variant < kernel->variant_count &&
            gw_core_cached(gw_variant_at(kernel, last->variant)->cache, last->plan.loaded->link.device) ==
@@ -27,6 +28,7 @@ static gw_status plan_anew(remembered_plan *last, const request *asked, const gw
     gw_core_split(asked, &chosen, &last->plan);
     last->variant = gw_core_variant_index(asked->kernel, chosen.variant);
     last->launch_size = launch_size;
+    last->unloads = gw_core_unloads;
     gw_core_write_struct(&last->launch, sizeof last->launch, launch, launch_size);
     const char *const params = last->launch.params;
     const bool fits = launch_size <= sizeof last->launch &&
@@ -94,6 +96,17 @@ gw_status gw_launch_kernel_sized(gw_queue *queue, const gw_kernel *kernel, const
                                  size_t launch_size, const void *arguments, size_t argument_bytes)
 {
     return launch_or_substitute(queue, kernel, launch, launch_size, arguments, argument_bytes, NULL);
+}
+
+gw_status gw_launch_with_sized(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,
+                               size_t launch_size, void *const *arguments, size_t argument_count)
+{
+    if (!queue) return gw_core_null("gw_launch_with", "the queue");
+    argument_block block;
+    const gw_status status =
+        gw_core_pack_arguments("gw_launch_with", kernel, arguments, argument_count, &block);
+    if (status != GW_OK) return gw_queue_refuse(queue, status);
+    return launch_or_substitute(queue, kernel, launch, launch_size, &block, kernel->argument_bytes, NULL);
 }
 
 gw_status gw_launch_substitute_sized(gw_queue *queue, const gw_kernel *kernel, const gw_launch *launch,

@@ -2,7 +2,7 @@
 
 #include "fork.h"
 #include "plan/plan.h"
-#include "watch/trace.h"
+#include "queue.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -14,6 +14,8 @@ typedef struct loaded_module {
 
 /* Held while a backend loads. */
 static pthread_mutex_t load_lock = PTHREAD_MUTEX_INITIALIZER;
+
+_Atomic uint64_t gw_core_unloads;
 
 static void publish(void **cache, cache_entry *entry, const gw_device *device)
 {
@@ -101,6 +103,51 @@ gw_status gw_core_locate_variable(gw_device *device, const gw_module *module, co
         return gw_fail(GW_ERROR_IMAGE, "%s has no code for %s; add cpu to gwcc's --backends", module->file,
                        device->name);
     return gw_core_device_note(device, status);
+}
+
+/* ---- Unloading ---- */
+
+/* Waits for each device in the list, as long as all can unload. */
+static bool release_is_safe(const cache_entry *entry)
+{
+    for (; entry; entry = entry->next) {
+        if (!entry->device->table->unload_kernel || entry->device->backend->inherited) return false;
+        gw_core_drain_queues(entry->device);
+    }
+    return true;
+}
+
+static void release(void **cache, bool is_module)
+{
+    while (*cache) {
+        cache_entry *const entry = *cache;
+        const gw_device *const device = entry->device;
+        *cache = (void *)entry->next;
+        if (is_module)
+            device->table->unload_module(device->handle, ((loaded_module *)entry)->handle);
+        else
+            device->table->unload_kernel(device->handle, ((loaded_variant *)entry)->handle);
+        free(entry);
+    }
+}
+
+bool gw_module_unload(const gw_module *module)
+{
+    const gw_kernel *const *const first = module->kernels, *const *const end = first + module->kernel_count;
+    for (const gw_kernel *const *kernel = first; kernel < end; kernel++) {
+        if (!gw_core_reads_version(*kernel) || !release_is_safe(*(*kernel)->module->cache)) return false;
+        for (uint32_t i = 0; i < (*kernel)->variant_count; i++)
+            if (!release_is_safe(*gw_variant_at(*kernel, i)->cache)) return false;
+    }
+    pthread_mutex_lock(&load_lock);
+    gw_core_unloads++;
+    for (const gw_kernel *const *kernel = first; kernel < end; kernel++)
+        for (uint32_t i = 0; i < (*kernel)->variant_count; i++)
+            release(gw_variant_at(*kernel, i)->cache, false);
+    for (const gw_kernel *const *kernel = first; kernel < end; kernel++)
+        release((*kernel)->module->cache, true);
+    pthread_mutex_unlock(&load_lock);
+    return true;
 }
 
 static void renew_lock(void)

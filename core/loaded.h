@@ -4,7 +4,7 @@
 
 #include "device.h"
 
-/* A descriptor's `cache` heads a list of these, which only grows. */
+/* A descriptor's `cache` heads a list of these, which only grows until gw_module_unload. */
 typedef struct cache_entry {
     const gw_device *device;
     const struct cache_entry *next;
@@ -45,6 +45,9 @@ static inline gw_status gw_core_load(gw_device *device, const gw_kernel *kernel,
     *loaded = (const loaded_variant *)gw_core_cached(variant->cache, device);
     return *loaded ? GW_OK : gw_core_load_uncached(device, kernel, variant, loaded);
 }
+
+/* How many modules have been unloaded. */
+extern _Atomic uint64_t gw_core_unloads;
 
 /* Loads the module where that is still to do. */
 gw_status gw_core_locate_variable(gw_device *device, const gw_module *module, const gw_variable *variable,

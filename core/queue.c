@@ -108,8 +108,7 @@ gw_queue *gw_queue_create_sized(gw_device *device, const gw_queue_options *optio
         return NULL;
     }
     gw_queue_options known = {0};
-    if (options &&
-        gw_core_read_struct("gw_queue_options", &known, sizeof known, options, options_size) != GW_OK)
+    if (options && gw_read_struct("gw_queue_options", &known, sizeof known, options, options_size) != GW_OK)
         return NULL;
     return create(device, &known, NULL);
 }

@@ -17,6 +17,7 @@ typedef struct remembered_plan {
     size_t launch_size;
     char params[96]; /* the text that launch.params had */
     uint32_t variant;
+    uint64_t unloads; /* gw_core_unloads, when it was made */
     launch_plan plan;
 } remembered_plan;
 

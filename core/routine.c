@@ -107,7 +107,7 @@ gw_status gw_queue_run_sized(gw_queue *queue, const gw_routine *routine, size_t 
     gw_status status = gw_core_queue_begin(queue);
     if (status != GW_OK) return status;
     gw_routine known;
-    status = routine ? gw_core_read_struct("gw_routine", &known, sizeof known, routine, routine_size)
+    status = routine ? gw_read_struct("gw_routine", &known, sizeof known, routine, routine_size)
                      : gw_core_null("gw_queue_run", "the routine");
     return gw_core_queue_end(queue, status != GW_OK ? status : run(queue, &known));
 }

@@ -22,8 +22,9 @@ static process *start_gwcc(const char *path, const string_list *flags, const cha
 {
     const char *stem = target ? target : "cpu";
     string_list command = {0};
-    LIST_ADD(&command, gwcc_path(), path, "--skip-unknown-targets", "--export-module", MODULE_SYMBOL, "-o",
-             workspace_path("%s.o", stem), "--header", workspace_path("%s.h", stem), "--backends");
+    LIST_ADD(&command, gwcc_path(), path, "--skip-unknown-targets", "--export-module", MODULE_SYMBOL,
+             "--shared", "-o", workspace_path("%s.so", stem), "--header", workspace_path("%s.h", stem),
+             "--backends");
     if (!target)
         LIST_ADD(&command, "cpu", "--no-vector");
     else if (starts_with(target, "sm_"))
@@ -34,13 +35,9 @@ static process *start_gwcc(const char *path, const string_list *flags, const cha
     return process_start(&command, NULL);
 }
 
-static const gw_module *link_and_load(const char *stem)
+static const gw_module *load(const char *stem)
 {
-    const char *library = workspace_path("%s.so", stem);
-    string_list command = {0};
-    LIST_ADD(&command, "cc", "-shared", "-o", library, workspace_path("%s.o", stem), "-lm");
-    process_finish(process_start(&command, NULL));
-    void *handle = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+    void *handle = dlopen(workspace_path("%s.so", stem), RTLD_LAZY | RTLD_LOCAL);
     const gw_module *const *module = handle ? dlsym(handle, MODULE_SYMBOL) : NULL;
     if (!module) fail("cannot load the kernels: %s", dlerror());
     return *module;
@@ -119,7 +116,7 @@ const gw_module *load_kernel_file(const char *path, const string_list *flags, ta
 {
     workspace_open("plan", NULL);
     process_finish(start_gwcc(path, flags, NULL));
-    const gw_module *cpu = link_and_load("cpu");
+    const gw_module *cpu = load("cpu");
 
     process **runs = allocate(target_count, sizeof(process *));
     for (size_t i = 0; i < target_count; i++) runs[i] = start_gwcc(path, flags, targets[i].target);
@@ -127,7 +124,7 @@ const gw_module *load_kernel_file(const char *path, const string_list *flags, ta
     size_t gpu_count = 0;
     for (size_t i = 0; i < target_count; i++) {
         const process_result result = process_wait(runs[i]);
-        const gw_module *built = result.succeeded ? link_and_load(targets[i].target) : NULL;
+        const gw_module *built = result.succeeded ? load(targets[i].target) : NULL;
         targets[i].outcome = !built ? REJECTED : has_binary(built) ? BUILT : NO_COMPILER;
         targets[i].diagnostics = result.output;
         if (targets[i].outcome == BUILT) gpus[gpu_count++] = built;

@@ -17,7 +17,8 @@ static const char help[] =
     "  --num-groups X[,Y[,Z]]        --shared-bytes N\n"
     "  --global-size X[,Y[,Z]]       --shared-bytes-per-item N\n"
     "  --min-global-size X[,Y[,Z]]   --params NAME=VALUE,...\n"
-    "  --group-size X[,Y[,Z]]        --fill-device, --best-occupancy\n\n"
+    "  --work-size X[,Y[,Z]]         --fill-device, --best-occupancy\n"
+    "  --group-size X[,Y[,Z]]\n\n"
     "Other options:\n"
     "  --kernel NAME     this kernel only (default: each in the file)\n"
     "  --gpu NAME,...    targets or products, such as sm_90,mi300x (default: every target, and portable)\n"
@@ -74,6 +75,7 @@ static plan_options parse_options(int argc, char **argv)
         NUM_GROUPS = 256,
         GLOBAL,
         MIN_GLOBAL,
+        WORK,
         GROUP,
         SHARED,
         PER_ITEM,
@@ -88,6 +90,7 @@ static plan_options parse_options(int argc, char **argv)
         {"num-groups", required_argument, NULL, NUM_GROUPS},
         {"global-size", required_argument, NULL, GLOBAL},
         {"min-global-size", required_argument, NULL, MIN_GLOBAL},
+        {"work-size", required_argument, NULL, WORK},
         {"group-size", required_argument, NULL, GROUP},
         {"shared-bytes", required_argument, NULL, SHARED},
         {"shared-bytes-per-item", required_argument, NULL, PER_ITEM},
@@ -108,6 +111,7 @@ static plan_options parse_options(int argc, char **argv)
         case NUM_GROUPS: launch->num_groups = parse_dim(name, optarg); break;
         case GLOBAL: launch->global_size = parse_dim(name, optarg); break;
         case MIN_GLOBAL: launch->min_global_size = parse_dim(name, optarg); break;
+        case WORK: launch->work_size = parse_dim(name, optarg); break;
         case GROUP: launch->group_size = parse_dim(name, optarg); break;
         case SHARED: launch->shared_bytes = parse_bytes(name, optarg); break;
         case PER_ITEM: launch->shared_bytes_per_item = parse_bytes(name, optarg); break;
@@ -135,7 +139,8 @@ static plan_options parse_options(int argc, char **argv)
     if (argc - optind != 1)
         fail("plan takes one kernel file, not %d; see gridwork plan --help", argc - optind);
     options.file = argv[optind][0] == '-' ? format_text("./%s", argv[optind]) : argv[optind];
-    if (!launch->num_groups.mark && !launch->global_size.mark && !launch->min_global_size.mark)
+    if (!launch->num_groups.mark && !launch->global_size.mark && !launch->min_global_size.mark &&
+        !launch->work_size.mark)
         launch->flags |= GW_FILL_DEVICE;
     if (options.gpus.count == 0)
         for (size_t i = 0; gw_profile_name_at(i); i++) list_add(&options.gpus, gw_profile_name_at(i));

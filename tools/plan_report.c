@@ -38,6 +38,7 @@ static const char *launch_text(const gw_launch *launch)
     add_dim_option(&options, "--num-groups", launch->num_groups);
     add_dim_option(&options, "--global-size", launch->global_size);
     add_dim_option(&options, "--min-global-size", launch->min_global_size);
+    add_dim_option(&options, "--work-size", launch->work_size);
     add_dim_option(&options, "--group-size", launch->group_size);
     if (launch->shared_bytes) LIST_ADD(&options, "--shared-bytes", format_text("%zu", launch->shared_bytes));
     if (launch->shared_bytes_per_item)
@@ -164,6 +165,7 @@ static cJSON *launch_json(const gw_launch *launch)
     add_dim(object, "num_groups", launch->num_groups);
     add_dim(object, "global_size", launch->global_size);
     add_dim(object, "min_global_size", launch->min_global_size);
+    add_dim(object, "work_size", launch->work_size);
     add_dim(object, "group_size", launch->group_size);
     cJSON_AddNumberToObject(object, "shared_bytes", (double)launch->shared_bytes);
     cJSON_AddNumberToObject(object, "shared_bytes_per_item", (double)launch->shared_bytes_per_item);

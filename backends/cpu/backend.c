@@ -199,6 +199,13 @@ static gw_status load_kernel(gw_backend_device *device, gw_backend_module *modul
     return GW_OK;
 }
 
+static void unload_kernel(gw_backend_device *device, gw_backend_kernel *kernel)
+{
+    (void)device;
+    free(kernel->phases);
+    free(kernel);
+}
+
 GW_DEFINE_BACKEND(cpu) = {
     .version = GW_BACKEND_VERSION,
     .runs_at_once = true,
@@ -229,4 +236,5 @@ GW_DEFINE_BACKEND(cpu) = {
     .launch_graph = gw_cpu_launch_graph,
     .destroy_graph = gw_cpu_destroy_graph,
     .substitute = gw_cpu_substitute,
+    .unload_kernel = unload_kernel,
 };

@@ -25,6 +25,8 @@ gw_status gw_gpu_release(gw_backend_device *device, gw_memory_kind kind, void *p
 gw_status gw_gpu_load_module(gw_backend_device *device, const gw_module *module, gw_backend_module **loaded);
 gw_status gw_gpu_load_kernel(gw_backend_device *device, gw_backend_module *module, const gw_kernel *kernel,
                              const gw_variant *variant, gw_loaded_kernel *loaded);
+void gw_gpu_unload_kernel(gw_backend_device *device, gw_backend_kernel *kernel);
+void gw_gpu_unload_module(gw_backend_device *device, gw_backend_module *module);
 gw_status gw_gpu_find_variable(gw_backend_device *device, gw_backend_module *module,
                                const gw_variable *variable, void **address);
 gw_status gw_gpu_create_queue(gw_backend_device *device, const gw_queue_options *options,
@@ -76,6 +78,8 @@ gw_status gw_gpu_destroy_graph(gw_backend_graph *graph);
         .release = gw_gpu_release,                                                                     \
         .load_module = gw_gpu_load_module,                                                             \
         .load_kernel = gw_gpu_load_kernel,                                                             \
+        .unload_kernel = gw_gpu_unload_kernel,                                                         \
+        .unload_module = gw_gpu_unload_module,                                                         \
         .create_queue = gw_gpu_create_queue,                                                           \
         .destroy_queue = gw_gpu_destroy_queue,                                                         \
         .wait = gw_gpu_wait,                                                                           \

@@ -176,6 +176,20 @@ gw_status gw_gpu_load_kernel(gw_backend_device *device, gw_backend_module *modul
     return GW_OK;
 }
 
+void gw_gpu_unload_kernel(gw_backend_device *device, gw_backend_kernel *kernel)
+{
+    (void)device;
+    free(kernel);
+}
+
+void gw_gpu_unload_module(gw_backend_device *device, gw_backend_module *module)
+{
+    /* A driver that keeps the module may go on reading its image. */
+    if (gw_gpu_destroy(device, module->handle, device->driver->unload_module) != GW_OK) return;
+    free(module->data);
+    free(module);
+}
+
 gw_status gw_gpu_find_variable(gw_backend_device *device, gw_backend_module *module,
                                const gw_variable *variable, void **address)
 {

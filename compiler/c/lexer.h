@@ -51,7 +51,7 @@ char *range_text(token_range range);
 #define VECTOR_PREFIX "gw_impl_vector_of_" /* of what GW_VECTOR becomes */
 #define ATTRIBUTE_NAMES                                                                                    \
     "GW_GROUP_SIZE GW_MAX_GROUP_SIZE GW_MAX_GROUP_ITEMS GW_SUBGROUP_SIZE GW_MIN_RESIDENT_GROUPS GW_PARAM " \
-    "GW_REQUIRE GW_COOPERATIVE"
+    "GW_REQUIRE GW_COOPERATIVE GW_WORK_PER_ITEM GW_WORK_PER_GROUP"
 
 bool is_basic_type(const token *t);
 bool is_qualifier(const token *t);

@@ -48,7 +48,7 @@ void finish_module(options *o, const scan *scanned, source_set *sources, module 
     for (size_t i = 0; i < sources->count; i++)
         if (!sources->files[i].is_gridwork && has_computed_include(&sources->files[i]))
             list_add(&o->include_folders, directory_of(sources->files[i].path));
-    if (o->dependency_file) result->dependencies = list_dependencies(sources, scanned);
+    if (o->dependency_file || o->input_list) result->dependencies = list_dependencies(sources, scanned);
 }
 
 module read_gridwork_file(options *o, scan *scanned, const listed_type *type)

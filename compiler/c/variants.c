@@ -19,16 +19,23 @@ static bool is_param(const attribute *a)
     return token_is(a->name, "GW_PARAM");
 }
 
+static bool is_work(const attribute *a)
+{
+    return token_in(a->name, "GW_WORK_PER_ITEM GW_WORK_PER_GROUP");
+}
+
 static void check_shape(const kernel *k, const attribute *a)
 {
     const char *const name = a->name->text;
     const location where = a->name->where;
-    const bool has_axes = is_one_of(name, "GW_GROUP_SIZE GW_MAX_GROUP_SIZE");
+    const bool has_axes = is_work(a) || is_one_of(name, "GW_GROUP_SIZE GW_MAX_GROUP_SIZE");
     if (!is_param(a) && (a->value_count < 1 || a->value_count > (has_axes ? 3U : 1U)))
         fail_at(where, "%s takes %s, not %zu", name, has_axes ? "one to three values" : "one value",
                 a->value_count);
     if (!is_one_of(name, "GW_PARAM GW_REQUIRE") && find_attribute(k, name) != a)
         fail_at(where, "kernel '%s' has %s twice", k->name, name);
+    if (token_is(a->name, "GW_WORK_PER_GROUP") && find_attribute(k, "GW_WORK_PER_ITEM"))
+        fail_at(where, "kernel '%s' has both GW_WORK_PER_ITEM and GW_WORK_PER_GROUP; keep one", k->name);
     for (size_t i = 0; i < a->value_count; i++) {
         if (a->values[i].first == a->values[i].end) fail_at(where, "%s has an empty value", name);
         for (const token *t = a->values[i].first; t < a->values[i].end; t++)
@@ -100,17 +107,21 @@ static void read_limit(variant *v, const attribute *a, const constant *values)
     if (is_width && values->is_integer_constant && values->value != 32 && values->value != 64)
         fail_at(a->name->where, "%s has the value %" PRId64 "%s; it must be 32 or 64", name, values->value,
                 in_variant(v));
+    const int64_t most = is_work(a)     ? INT32_MAX
+                         : is_residency ? MAX_RESIDENT_GROUPS
+                                        : GW_IMPL_MAX_GROUP_ITEMS;
     uint32_t axes[3] = {1, 1, 1};
     for (size_t i = 0; i < a->value_count; i++)
-        axes[i] = (uint32_t)integer_in_range(name, a->values[i], values[i], 1,
-                                             is_residency ? MAX_RESIDENT_GROUPS : GW_IMPL_MAX_GROUP_ITEMS,
-                                             in_variant(v));
+        axes[i] = (uint32_t)integer_in_range(name, a->values[i], values[i], 1, most, in_variant(v));
     if (is_width)
         v->limits.subgroup_size = axes[0];
     else if (is_residency)
         v->limits.min_resident_groups = axes[0];
     else if (token_is(a->name, "GW_MAX_GROUP_ITEMS"))
         v->limits.max_group_items = axes[0];
+    else if (is_work(a))
+        memcpy(token_is(a->name, "GW_WORK_PER_ITEM") ? v->work.per_item : v->work.per_group, axes,
+               sizeof axes);
     else
         memcpy(token_is(a->name, "GW_GROUP_SIZE") ? v->limits.group_size : v->limits.max_group_size, axes,
                sizeof axes);

@@ -70,6 +70,9 @@ static void write_variant(FILE *out, size_t m, const kernel *k, size_t index, co
         ".subgroup_size = %u, .min_resident_groups = %u},\n",
         l->group_size[0], l->group_size[1], l->group_size[2], l->max_group_size[0], l->max_group_size[1],
         l->max_group_size[2], l->max_group_items, l->subgroup_size, l->min_resident_groups);
+    const uint32_t *const item = v->work.per_item, *const group = v->work.per_group;
+    fprintf(out, "     .work = {{%u, %u, %u}, {%u, %u, %u}},\n", item[0], item[1], item[2], group[0],
+            group[1], group[2]);
     fprintf(out, "     .static_shared_bytes = %uU},\n", built->static_shared_bytes);
 }
 
@@ -119,7 +122,7 @@ static void write_kernel(FILE *out, size_t m, const kernel *k, const char *prefi
     fprintf(out, "    .variants = gw_impl_variants_%s, .variant_count = %zu,\n", k->name, k->variant_count);
     fprintf(out, "    .param_count = %zu, .param_names = (const char *const[]){", k->param_names.count);
     for (size_t i = 0; i < k->param_names.count; i++) fprintf(out, "\"%s\", ", k->param_names.items[i]);
-    fprintf(out, "%s, %s}};\n", quoted(k->where.file), quoted(prefix));
+    fprintf(out, "%s, %s, \"%s\"}};\n", quoted(k->where.file), quoted(prefix), k->family ? k->family : "");
 }
 
 /* Gives its row of the module's list. */
@@ -177,28 +180,34 @@ static void write_module(FILE *out, size_t m, const built_module *built, size_t 
 {
     const module *const source = &built->source;
     fprintf(out,
-            "static const gw_module gw_impl_module_%zu = {\n"
+            "__attribute__((used)) static const gw_module gw_impl_module_%zu = {\n"
             "    .file = %s, .kernels = gw_impl_kernels, .kernel_count = %zu,\n"
             "    .images = gw_impl_images_%zu, .image_count = %zu, .cache = gw_impl_caches_%zu,\n"
             "    .variables = gw_impl_variables, .variable_count = %zu,\n"
-            "    .variant_stride = sizeof(gw_variant), .flags = %d, .grids = gw_impl_grids};\n",
+            "    .variant_stride = sizeof(gw_variant), .flags = %d, .grids = gw_impl_grids, .id = \"%s\"};\n",
             m, quoted(source->path), kernel_count, m, built->images.count, m, source->variable_count,
-            has_cooperative_kernel(source) ? GW_MODULE_HAS_GRIDS : 0);
+            has_cooperative_kernel(source) ? GW_MODULE_HAS_GRIDS : 0, source->id);
 }
 
-/* An ELF note, by which the check device can list the kernels that never ran; see descriptor.h. */
-static void write_note(FILE *out, const module *source)
+/* `data` is assembly; see descriptor.h. */
+static void write_note(FILE *out, int type, const char *data)
+{
+    fprintf(out, "__asm__(%s);\n",
+            quoted(format_text(".pushsection .note.gridwork,\"a\",%%note\n.balign 4\n"
+                               ".long %zu, 2f - 1f, %d\n.asciz \"" GW_NOTE_OWNER "\"\n.balign 4\n"
+                               "1:\n%s2:\n.balign 4\n.popsection\n",
+                               sizeof GW_NOTE_OWNER, type, data)));
+}
+
+/* By these the check device lists the kernels that never ran. */
+static const char *variant_texts(const module *source)
 {
     const char *texts = "";
     for (const kernel *k = source->kernels; k != END_OF(source->kernels, source->kernel_count); k++)
         for (size_t i = 0; i < k->variant_count; i++)
             texts = format_text("%s.asciz %s, %s, %s\n", texts, quoted(source->path),
                                 quoted(name_for_users(k)), quoted(k->variants[i].params));
-    fprintf(out, "__asm__(%s);\n",
-            quoted(format_text(".pushsection .note.gridwork,\"a\",%%note\n.balign 4\n"
-                               ".long %zu, 2f - 1f, %d\n.asciz \"" GW_NOTE_OWNER "\"\n.balign 4\n"
-                               "1:\n%s2:\n.balign 4\n.popsection\n",
-                               sizeof GW_NOTE_OWNER, GW_NOTE_VARIANTS, texts)));
+    return texts;
 }
 
 static void write_descriptors(const char *path, const options *o, const built_file *file, const char *header)
@@ -212,12 +221,13 @@ static void write_descriptors(const char *path, const options *o, const built_fi
         write_images(out, m, source, &file->modules[m].images);
         fprintf(out, "static void *gw_impl_caches_%zu[%zu];\nstatic const gw_module gw_impl_module_%zu;\n", m,
                 1 + source->variant_count, m);
-        if (o->builds_check) write_note(out, source);
+        if (o->builds_check) write_note(out, GW_NOTE_VARIANTS, variant_texts(source));
         for (size_t i = 0; i < source->kernel_count; i++)
             write_kernel(out, m, &source->kernels[i], o->prefix, &file->modules[m].cpu);
     }
     const size_t kernel_count = write_lists(out, file, o->prefix);
     for (size_t m = 0; m < file->count; m++) write_module(out, m, &file->modules[m], kernel_count);
+    write_note(out, GW_NOTE_MODULE, ".long gw_impl_module_0 - .\n");
     for (size_t i = 0; i < o->exported_modules.count; i++)
         fprintf(out, "GW_API const gw_module *const %s = &gw_impl_module_0;\n", o->exported_modules.items[i]);
     close_file(out, path);
@@ -241,4 +251,16 @@ const char *link_file(const options *o, const built_file *file, const char *head
     /* Equal ids mean equal code, so one file may be built into two parts of a program. */
     for (size_t m = 0; m < file->count; m++) object_weaken(object_open(linked), file->modules[m].source.id);
     return linked;
+}
+
+const char *link_library(const options *o, const char *linked)
+{
+    const char *const library = workspace_path("module.so");
+    string_list command = {0};
+    list_add(&command, o->cc);
+    list_extend(&command, &o->machine_flags);
+    /* With several versions of a file loaded, each has to keep to its own symbols. */
+    LIST_ADD(&command, "-shared", "-Wl,-Bsymbolic", linked, "-o", library, "-lm");
+    finish_compiler(process_start(&command, NULL), NULL);
+    return library;
 }

@@ -3,7 +3,9 @@
 
 #include "support/workspace.h"
 
+#include <gridwork/internal/input_list.h>
 #include <string.h>
+#include <unistd.h>
 
 static void write_for_make(FILE *out, const char *path)
 {
@@ -29,6 +31,44 @@ static void write_dependency_file(const char *path, const char *target, const st
         write_for_make(out, files->items[i]);
         fputs(":\n", out);
     }
+    close_file(out, path);
+}
+
+static void write_input(FILE *out, char kind, const char *path)
+{
+    if (path) fprintf(out, "%c%s%c", kind, path, '\0');
+}
+
+/* A header of the same name that turned up in another of the folders searched might be found first. */
+static void write_rivals(FILE *out, const string_list *folders, const char *header)
+{
+    for (size_t i = 0; i < folders->count; i++) {
+        if (!starts_with(header, format_text("%s/", folders->items[i]))) continue;
+        for (size_t j = 0; j < i; j++) {
+            const char *const rival =
+                format_text("%s%s", folders->items[j], header + strlen(folders->items[i]));
+            if (access(rival, F_OK) != 0) write_input(out, GW_INPUT_ABSENT, rival);
+        }
+    }
+}
+
+static void write_input_list(const char *path, const options *o, const string_list *files)
+{
+    string_list folders = {0};
+    list_add(&folders, directory_of(o->source));
+    list_extend(&folders, &o->include_folders);
+    FILE *const out = create_file(path);
+    for (size_t i = 0; i < files->count; i++) {
+        const char *const file = files->items[i];
+        const bool comes_with_compilers =
+            starts_with(file, "/usr/") || starts_with(file, format_text("%s/gridwork/", o->include_folder));
+        write_input(out, comes_with_compilers ? GW_INPUT_INSTALLED_HEADER : GW_INPUT_SOURCE, file);
+        write_rivals(out, &folders, file);
+    }
+    const char *const programs[] = {
+        real_path("/proc/self/exe"),         o->cc, o->cxx, o->clang, o->cuda_archs.count ? o->nvcc : NULL,
+        o->hip_archs.count ? o->hipcc : NULL};
+    for (size_t i = 0; i < COUNT_OF(programs); i++) write_input(out, GW_INPUT_PROGRAM, programs[i]);
     close_file(out, path);
 }
 
@@ -64,8 +104,14 @@ void write_output(const options *o, const built_file *file)
     write_header(header, file, &relocatable, o->prefix);
 
     /* What is staged first lands last, so that make never sees a new object beside an old header. */
-    workspace_stage(link_file(o, file, base_name(own_header)), o->object);
+    const char *const linked = link_file(o, file, base_name(own_header));
+    workspace_stage(o->links_library ? link_library(o, linked) : linked, o->object);
     workspace_stage(header, o->header);
+    if (o->input_list) {
+        const char *const inputs = workspace_path("module.inputs");
+        write_input_list(inputs, o, &file->modules->source.dependencies);
+        workspace_stage(inputs, o->input_list);
+    }
     if (o->dependency_file) {
         const char *const dependencies = workspace_path("module.d");
         write_dependency_file(dependencies, o->dependency_target ? o->dependency_target : o->object,

@@ -28,6 +28,8 @@ void write_header(const char *path, const built_file *file, const string_list *t
                   const char *prefix);
 /* `header` is the name of the generated header in the workspace. Returns the object's path there. */
 const char *link_file(const options *o, const built_file *file, const char *header);
+/* For --shared. */
+const char *link_library(const options *o, const char *linked);
 
 /* The kernels that GW_TYPES made of one. */
 typedef struct family {

@@ -9,7 +9,7 @@
 #define UNNAMED_NAMESPACE "gw_impl_unnamed"
 #define LIMIT_NAMES                                                                          \
     "__launch_bounds__ GW_GROUP_SIZE GW_MAX_GROUP_SIZE GW_MAX_GROUP_ITEMS GW_SUBGROUP_SIZE " \
-    "GW_MIN_RESIDENT_GROUPS"
+    "GW_MIN_RESIDENT_GROUPS GW_WORK_PER_ITEM GW_WORK_PER_GROUP"
 
 typedef struct token_list {
     const token **items;

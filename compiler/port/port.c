@@ -160,12 +160,10 @@ static const char *device_text(const port *p, const source_set *sources)
 static const struct {
     const char *name;
     size_t first, count;
-} limit_slots[] = {{"GW_MAX_GROUP_ITEMS", 0, 1},
-                   {"GW_MIN_RESIDENT_GROUPS", 1, 1},
-                   {"GW_SUBGROUP_SIZE", 2, 1},
-                   {"GW_GROUP_SIZE", 3, 3},
-                   {"GW_MAX_GROUP_SIZE", 6, 3}};
-enum { LIMIT_SLOTS = 9, MOST_RESIDENT_GROUPS = 64 };
+} limit_slots[] = {{"GW_MAX_GROUP_ITEMS", 0, 1}, {"GW_MIN_RESIDENT_GROUPS", 1, 1}, {"GW_SUBGROUP_SIZE", 2, 1},
+                   {"GW_GROUP_SIZE", 3, 3},      {"GW_MAX_GROUP_SIZE", 6, 3},      {"GW_WORK_PER_ITEM", 9, 3},
+                   {"GW_WORK_PER_GROUP", 12, 3}};
+enum { LIMIT_SLOTS = 15, MOST_RESIDENT_GROUPS = 64 };
 
 static bool is_namesake(const declaration *d, const token *name)
 {
@@ -197,7 +195,8 @@ static const char *limits_twin(const port *p, const declaration *d)
     for (const declaration *other = p->file.declarations; other < d && !find_specifier(limited, LIMIT_NAMES);
          other++)
         if (is_namesake(other, name) && !other->body) limited = other;
-    const char *slots[LIMIT_SLOTS] = {"0", "0", "0", "0", "0", "0", "0", "0", "0"};
+    const char *slots[LIMIT_SLOTS];
+    for (size_t i = 0; i < LIMIT_SLOTS; i++) slots[i] = "0";
     /* HIP's second bound counts waves, not groups. */
     read_limit(limited, "__launch_bounds__", slots, p->settings->spelling == SPELLING_HIP ? 1 : 2);
     for (size_t i = 0; i < COUNT_OF(limit_slots); i++)

@@ -94,8 +94,11 @@ void gw_core_choose_group_size(const request *asked, const loaded_variant *loade
 {
     const gw_device *device = asked->device;
     const uint32_t largest = gw_core_largest_group(asked, loaded);
-    if (asked->fills_device) {
-        size[0] = items_for_occupancy(asked, loaded, min32(largest, loaded->max_group_size[0]));
+    if (!asked->has_total) {
+        const uint32_t row = min32(largest, loaded->max_group_size[0]);
+        /* Where only the groups are known, each often reduces a row by halving, on any device. */
+        size[0] = asked->best_occupancy ? items_for_occupancy(asked, loaded, row)
+                                        : min32(gpu_taste.items, UINT32_C(1) << (31 - __builtin_clz(row)));
         size[1] = size[2] = 1;
         return;
     }

@@ -13,7 +13,9 @@ typedef struct request {
     uint64_t total[3];
     uint64_t size[3];
     bool has_groups, has_total, has_size;
-    bool rounds_up; /* the total is a min_global_size */
+    bool rounds_up;   /* the total is a min_global_size, or a work_size */
+    bool is_work;     /* it is a work_size */
+    bool is_in_items; /* gw_core_for_variant has converted that */
     bool fills_device, best_occupancy;
     bool keeps_groups_apart, is_of_whole_program;
     uint64_t shared_bytes, shared_bytes_per_item;
@@ -67,6 +69,11 @@ typedef struct launch_plan {
 
 gw_status gw_core_read_request(const char *call, const gw_kernel *kernel, gw_device *device,
                                const gw_launch *launch, size_t launch_size, request *asked);
+/* The same for the tuner, which may be given num_groups alone. */
+gw_status gw_core_read_open_request(const char *call, const gw_kernel *kernel, gw_device *device,
+                                    const gw_launch *launch, size_t launch_size, request *asked);
+/* Turns any work_size into the variant's items or groups. */
+request gw_core_for_variant(const request *asked, const gw_variant *variant);
 /* Writes no message but that of a failed load. */
 verdict gw_core_try_variant(const request *asked, const gw_variant *variant, attempt *tried);
 /* Also gives the largest box of groups that one dispatch takes. */
@@ -106,6 +113,12 @@ uint32_t gw_core_items_for_registers(const architecture *gpu, const gw_resources
  * shared memory, `shared_bytes` plus `per_item` for each item, must fit at `max_items`. */
 uint32_t gw_core_best_group_items(const gw_device *device, const gw_resources *resources, uint32_t max_items,
                                   uint32_t shared_bytes, uint32_t per_item);
+
+static inline const char *gw_core_total_field(const request *asked)
+{
+    if (asked->is_work) return asked->is_in_items ? "work_size, in items," : "work_size";
+    return asked->rounds_up ? "min_global_size" : "global_size";
+}
 
 static inline bool gw_core_is_cooperative(const request *asked, const gw_variant *variant)
 {

@@ -78,7 +78,7 @@ gw_status gw_nearest_launch_sized(const gw_kernel *kernel, gw_device *device, co
     const gw_launch result = {
         .num_groups = dim_of(changed.has_groups, changed.groups),
         .global_size = dim_of(changed.has_total && !changed.rounds_up, changed.total),
-        .min_global_size = dim_of(changed.rounds_up, changed.total),
+        .min_global_size = dim_of(changed.rounds_up && !changed.is_work, changed.total),
         .group_size = dim_of(changed.has_size, changed.size),
         .shared_bytes = changed.shared_bytes,
         .params = kernel->param_count > 0 ? tried.variant->params : NULL,
@@ -86,6 +86,7 @@ gw_status gw_nearest_launch_sized(const gw_kernel *kernel, gw_device *device, co
         .flags = changed.fills_device     ? GW_FILL_DEVICE
                  : changed.best_occupancy ? GW_BEST_OCCUPANCY
                                           : 0,
+        .work_size = dim_of(changed.is_work, changed.total),
     };
     gw_core_write_struct(nearest, launch_size, &result, sizeof result);
     return GW_OK;

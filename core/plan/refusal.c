@@ -31,11 +31,6 @@ static extent_text show_count(uint64_t count)
     return shown;
 }
 
-static const char *total_field(const request *asked)
-{
-    return asked->rounds_up ? "min_global_size" : "global_size";
-}
-
 /* Names the group size by where it came from. */
 static void say_group(message *words, const request *asked, const attempt *refused)
 {
@@ -45,8 +40,8 @@ static void say_group(message *words, const request *asked, const attempt *refus
     }
     gw_core_append(words, "group_size %s", show(refused->size).text);
     if (!asked->has_size && asked->has_groups && asked->has_total)
-        gw_core_append(words, ", from %s %s over num_groups %s,", total_field(asked), show(asked->total).text,
-                       show(asked->groups).text);
+        gw_core_append(words, ", from %s %s over num_groups %s,", gw_core_total_field(asked),
+                       show(asked->total).text, show(asked->groups).text);
 }
 
 static void say_shapes(message *words, const request *asked)
@@ -66,7 +61,7 @@ static void say_disagreement(message *words, const request *asked, const attempt
 {
     const int axis = refused->axis;
     const uint64_t total = asked->total[axis], size = refused->size[axis];
-    gw_core_append(words, "%s %s ", total_field(asked), show(asked->total).text);
+    gw_core_append(words, "%s %s ", gw_core_total_field(asked), show(asked->total).text);
     if (size == 0) {
         gw_core_append(words, "disagrees with group_size %s, whose groups hold no items",
                        show(refused->size).text);
@@ -176,13 +171,13 @@ static void say_cause(message *words, const request *asked, const attempt *refus
     case REFUSED_GROUP_COUNT:
         gw_core_append(
             words, "%s %s makes %" PRIu64 " groups of %" PRIu64 " on %c, but an axis holds at most %u",
-            asked->has_groups ? "num_groups" : total_field(asked),
+            asked->has_groups ? "num_groups" : gw_core_total_field(asked),
             show(asked->has_groups ? asked->groups : asked->total).text, refused->groups[refused->axis],
             refused->size[refused->axis], "xyz"[refused->axis], UINT32_MAX);
         break;
     case REFUSED_TOTAL:
         gw_core_append(words, "%s %s makes %s items, but a launch holds at most %" PRId64 " in all",
-                       asked->has_groups ? "num_groups" : total_field(asked),
+                       asked->has_groups ? "num_groups" : gw_core_total_field(asked),
                        show(asked->has_groups ? asked->groups : asked->total).text, show(refused->total).text,
                        INT64_MAX);
         break;
@@ -213,7 +208,7 @@ static void say_remedy(message *words, const request *asked, const attempt *refu
         return;
     message changes = {""};
     if (nearest.has_total && (!asked->has_total || nearest.rounds_up != asked->rounds_up))
-        gw_core_append(&changes, " and %s %s", total_field(&nearest), show(nearest.total).text);
+        gw_core_append(&changes, " and %s %s", gw_core_total_field(&nearest), show(nearest.total).text);
     if (memcmp(fitting.size, refused->size, sizeof fitting.size) != 0)
         gw_core_append(&changes, " and group_size %s", show(fitting.size).text);
     if (nearest.shared_bytes != asked->shared_bytes)
@@ -233,7 +228,8 @@ gw_status gw_core_refuse(const request *asked, const attempt *refused)
     if (refused->variant->params[0] && !(several && refused->verdict == REFUSED_SHAPE))
         gw_core_append(&words, " (%s)", refused->variant->params);
     gw_core_append(&words, ": ");
-    say_cause(&words, asked, refused);
+    const request own = gw_core_for_variant(asked, refused->variant);
+    say_cause(&words, &own, refused);
     say_remedy(&words, asked, refused);
     return gw_fail(refused->verdict == REFUSED_DISAGREEMENT ? GW_ERROR_INVALID : GW_ERROR_LIMIT, "%s",
                    words.text);

@@ -19,7 +19,7 @@ static bool fixed_group_size(const request *asked, const gw_variant *variant, ui
     }
     if (gw_core_only_shape(variant, size) && (gw_core_has_required_shape(variant) || !asked->has_total))
         return true;
-    if (!asked->has_groups) return false;
+    if (!asked->has_groups || !asked->has_total) return false;
     for (int axis = 0; axis < 3; axis++)
         if (asked->groups[axis] > 0 && asked->total[axis] > 0)
             size[axis] = divide_up(asked->total[axis], asked->groups[axis]);
@@ -157,5 +157,7 @@ verdict gw_core_try_variant(const request *asked, const gw_variant *variant, att
 {
     tried->variant = variant;
     tried->most_groups = 0;
-    return tried->verdict = judge(asked, tried);
+    if (!asked->is_work) return tried->verdict = judge(asked, tried);
+    const request own = gw_core_for_variant(asked, variant);
+    return tried->verdict = judge(&own, tried);
 }

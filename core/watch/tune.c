@@ -290,8 +290,7 @@ static gw_status tune(tuner *t, gw_queue *queue)
 static gw_status read_options(tuner *t, const gw_tune_options *options, size_t size)
 {
     const char *const name = t->asked.kernel->name;
-    if (options &&
-        gw_core_read_struct("gw_tune_options", &t->options, sizeof t->options, options, size) != GW_OK)
+    if (options && gw_read_struct("gw_tune_options", &t->options, sizeof t->options, options, size) != GW_OK)
         return GW_ERROR_INVALID;
     if (!(t->options.max_seconds >= 0))
         return gw_fail(GW_ERROR_INVALID, "%s: max_seconds is %g; it is positive, or 0 for no limit", name,
@@ -315,7 +314,7 @@ gw_status gw_tune_kernel_sized(gw_queue *queue, const gw_kernel *kernel, const g
     tuner t = {.arguments = arguments};
     status = gw_core_read_request("tuning", kernel, queue->device, launch, launch_size, &t.asked);
     if (status == GW_OK)
-        status = gw_core_read_struct("gw_launch", &t.launch, sizeof t.launch, launch, launch_size);
+        status = gw_read_struct("gw_launch", &t.launch, sizeof t.launch, launch, launch_size);
     if (status == GW_OK) status = gw_core_check_arguments(kernel, arguments, argument_bytes);
     if (status == GW_OK) status = read_options(&t, options, options_size);
     if (status == GW_OK) status = tune(&t, queue);

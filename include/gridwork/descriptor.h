@@ -1,5 +1,5 @@
 /* The layout of what gwcc embeds in a program, which is all that the compiler and the library share.
- * Backends read it; applications need not.
+ * Backends read it, and bindings gw_argument; applications need not.
  *
  * The library reads every version up to its own. A variant may grow within a version, so step through
  * variants with gw_variant_at. A library passes over the fields that it does not know, and a module that
@@ -135,6 +135,12 @@ typedef struct gw_declared_limits {
     uint32_t min_resident_groups;
 } gw_declared_limits;
 
+/* The elements that an item covers, or else a group. Zero where not declared. */
+typedef struct gw_declared_work {
+    uint32_t per_item[3];
+    uint32_t per_group[3];
+} gw_declared_work;
+
 /* A kernel with one value for each GW_PARAM. A kernel without parameters has one variant. */
 typedef struct gw_variant {
     const char *params;                  /* "TILE=16,UNROLL=4", or "" */
@@ -147,6 +153,7 @@ typedef struct gw_variant {
     gw_declared_limits limits;
     uint32_t static_shared_bytes; /* on the CPU */
     const gw_check_code *check;   /* NULL where gwcc left it out */
+    gw_declared_work work;        /* read it with gw_variant_work */
 } gw_variant;
 
 enum {
@@ -224,12 +231,15 @@ typedef struct gw_module {
     uint32_t variant_stride;   /* in bytes; 0 stands for version 1's, which ends with `check` */
     uint32_t flags;            /* a library refuses those that it does not know */
     const gw_grid_code *grids; /* only with GW_MODULE_HAS_GRIDS */
+    const char *id;            /* stands for its source and options; NULL where unknown */
 } gw_module;
 
 /* A file with code for the check device also has an ELF note of this owner and type. It holds three texts for
  * each variant, each ending in a zero: gw_module.file, gw_kernel.name and gw_variant.params. */
 #define GW_NOTE_OWNER "Gridwork"
 #define GW_NOTE_VARIANTS 1
+/* Every file has one of this type: an int32_t, which is the distance from itself to a gw_module. */
+#define GW_NOTE_MODULE 2
 
 /* It never grows: a program that uses a shared library's kernel holds a copy, of the size that it was linked
  * with. */
@@ -239,8 +249,8 @@ struct gw_kernel {
     const char *name;
     const gw_module *module;
     const gw_argument *arguments;
-    /* Where `line` is not 0, the names are followed by NULL, or else by the file that has that line and by
-     * gwcc's --prefix. */
+    /* Where `line` is not 0, the names are followed by NULL, or else by the file that has that line, by
+     * gwcc's --prefix and, from version 2, by gw_kernel_family's text. */
     const char *const *param_names;
     const gw_variant *variants; /* in declaration order, the last parameter varying fastest */
     uint32_t argument_count;
@@ -261,6 +271,12 @@ static inline const gw_variant *gw_variant_at(const struct gw_kernel *kernel, si
 {
     const void *const variant = (const char *)kernel->variants + index * gw_impl_variant_stride(kernel);
     return (const gw_variant *)variant;
+}
+
+static inline gw_declared_work gw_variant_work(const struct gw_kernel *kernel, const gw_variant *variant)
+{
+    const gw_declared_work none = {{0, 0, 0}, {0, 0, 0}};
+    return gw_impl_variant_stride(kernel) >= offsetof(gw_variant, work) + sizeof none ? variant->work : none;
 }
 
 /* NULL unless the kernel is GW_COOPERATIVE, or is a whole program's and can reach grid.sync(). */

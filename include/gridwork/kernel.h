@@ -37,6 +37,9 @@ GW_FUNC void *gw_dynamic_shared(void);
 #define GW_SUBGROUP_SIZE(n)       /* devices of another width refuse the launch */
 #define GW_MIN_RESIDENT_GROUPS(n) /* asks a GPU compiler to leave registers for this many groups */
 #define GW_COOPERATIVE            /* all groups are resident together, and can meet as gw_this_grid() */
+/* (x[, y[, z]]): how many of gw_launch.work_size's elements one item covers, or else one group. */
+#define GW_WORK_PER_ITEM(...)
+#define GW_WORK_PER_GROUP(...)
 /* One variant for each value. `name` is an int constant in this kernel's attributes and body only: helpers
  * get it as an argument, and it may not appear in the signature or in #if. */
 #define GW_PARAM(name, ...)

@@ -1,5 +1,5 @@
-/* For libraries that put work on their callers' queues, as gridwork/algorithms.h does. Applications need not
- * read this.
+/* For libraries over Gridwork, such as those of gridwork/algorithms.h and gridwork/compile.h. Applications
+ * need not read this.
  *
  * A routine is one call of such a library. It may launch other kernels on each device, so traces and
  * `gridwork compare` show the routine, and not its parts. */
@@ -62,9 +62,21 @@ static inline gw_status gw_launch_substitute(gw_queue *queue, const gw_kernel *k
                                       substitute);
 }
 
+/* Fails with "CALL: WHAT is NULL", and keeps the earlier message as the cause. */
+GW_API gw_status gw_fail_null(const char *call, const char *what);
+/* Reads a caller's struct that grows by appending. Missing fields are zero, and unknown ones that are set are
+ * refused. */
+GW_API gw_status gw_read_struct(const char *type, void *ours, size_t our_size, const void *theirs,
+                                size_t their_size);
+
 /* Takes what gw_fail returned, and has the queue keep that as it does a refusal of its own. Returns the
  * queue's earlier failure, or else `status`. */
 GW_API gw_status gw_queue_refuse(gw_queue *queue, gw_status status);
+
+/* Before closing the library that holds a kernel file: waits for the devices that loaded its kernels, and has
+ * them let go. No thread or graph may still use them. False where a device cannot, as `check`, whose reports
+ * point into them; nothing has then changed, and the library has to stay. */
+GW_API bool gw_module_unload(const gw_module *module);
 
 #ifdef __cplusplus
 }

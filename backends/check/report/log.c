@@ -2,8 +2,8 @@
 #include "report.h"
 
 #include <fcntl.h>
+#include <gridwork/internal/notes.h>
 #include <inttypes.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -132,7 +132,7 @@ void gw_check_log_variant(const reporter *reports, const char *event, const gw_k
     if (log_path()) log_variant(&reports->asked, event, kernel->module->file, kernel->name, variant->params);
 }
 
-static void log_note(const wishes *asked, const char *text, const char *end)
+static void log_note(void *asked, const char *text, const char *end)
 {
     while (text < end) {
         const char *const name = text + strlen(text) + 1, *const params = name + strlen(name) + 1;
@@ -146,22 +146,7 @@ static void log_note(const wishes *asked, const char *text, const char *end)
 static int log_notes(struct dl_phdr_info *object, size_t size, void *asked)
 {
     (void)size;
-    for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum;
-         segment++) {
-        if (segment->p_type != PT_NOTE || segment->p_align != 4) continue;
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
-        const char *next = (const char *)(object->dlpi_addr + segment->p_vaddr);
-        for (const char *const end = next + segment->p_memsz; next + sizeof(ElfW(Nhdr)) <= end;) {
-            ElfW(Nhdr) head;
-            memcpy(&head, next, sizeof head);
-            const char *const owner = next + sizeof head, *const texts =
-                                                              owner + (head.n_namesz + 3) / 4 * (size_t)4;
-            if (head.n_type == GW_NOTE_VARIANTS && head.n_namesz == sizeof GW_NOTE_OWNER &&
-                strcmp(owner, GW_NOTE_OWNER) == 0)
-                log_note(asked, texts, texts + head.n_descsz);
-            next = texts + (head.n_descsz + 3) / 4 * (size_t)4;
-        }
-    }
+    gw_impl_read_notes(object, GW_NOTE_VARIANTS, log_note, asked);
     return 0;
 }
 

@@ -113,17 +113,6 @@ static gw_status check_types(gw_gemm_type input, gw_gemm_type output)
                    types[output].name);
 }
 
-static gw_status read_shape(gw_gemm_shape *ours, const gw_gemm_shape *theirs, size_t size)
-{
-    if (!theirs) return gw_fail(GW_ERROR_INVALID, "gw_gemm: the shape is NULL");
-    for (size_t at = sizeof *ours; at < size; at++)
-        if (((const char *)theirs)[at] != 0)
-            return gw_fail(GW_ERROR_INVALID,
-                           "gw_gemm: the shape sets a field that this library is too old for");
-    memcpy(ours, theirs, size < sizeof *ours ? size : sizeof *ours);
-    return GW_OK;
-}
-
 /* ---- Running ---- */
 
 typedef struct call {
@@ -227,7 +216,8 @@ gw_status gw_gemm_sized(gw_queue *queue, const gw_gemm_shape *shape, size_t shap
                              .c.start = c,
                              .input_type = input_type,
                              .output_type = output_type}};
-    gw_status status = read_shape(&known, shape, shape_size);
+    gw_status status = shape ? gw_read_struct("gw_gemm_shape", &known, sizeof known, shape, shape_size)
+                             : gw_fail(GW_ERROR_INVALID, "gw_gemm: the shape is NULL");
     if (status == GW_OK) status = check_types(input_type, output_type);
     if (status == GW_OK) status = describe(&self, &known);
     if (status != GW_OK) return gw_queue_refuse(queue, status);

@@ -1,0 +1,12 @@
+#ifndef GW_COMPILE_PROGRAM_H
+#define GW_COMPILE_PROGRAM_H
+
+#include "files.h"
+
+#include <gridwork/compile.h>
+
+/* Loads the library at the absolute `path`, of which `file` is the mapping, and takes that over either way.
+ * Returns NULL with a reason, and leaves gw_last_error() alone. */
+gw_program *gw_compile_load(const char *path, const mapped_file *file, bool was_cached, const char **reason);
+
+#endif
