@@ -15,7 +15,7 @@ static const char help[] =
     "Compiles a kernel file, for every backend, into one object and one C header.\n\n"
     "  -o FILE                 the object (default: NAME.gw.o)\n"
     "  --header FILE           the header (default: NAME.gw.h, beside the object)\n"
-    "  --shared                make a library for gw_program_open instead (default: NAME.gw.so)\n"
+    "  --shared                make NAME.gw.so for gw_program_open instead, and by default no header\n"
     "  -I DIR, -D NAME[=VALUE], -U NAME\n"
     "                          as for a C compiler, on every target\n"
     "  -MD, -MF FILE, -MT NAME write a dependency file for make (default: the object's name with .d)\n"
@@ -285,13 +285,15 @@ static void settle_files(options *o, bool wants_dependencies)
     o->stem = without_extension(base_name(o->source));
     if (ends_with(o->stem, ".gw")) o->stem = without_extension(o->stem);
     if (!o->object) o->object = format_text("%s.gw.%s", o->stem, o->links_library ? "so" : "o");
-    if (!o->header) o->header = format_text("%s/%s.gw.h", directory_of(o->object), o->stem);
+    if (!o->header && !o->links_library)
+        o->header = format_text("%s/%s.gw.h", directory_of(o->object), o->stem);
     if (wants_dependencies && !o->dependency_file)
         o->dependency_file = format_text("%s.d", without_extension(o->object));
 
     const char *const paths[] = {o->source, o->object, o->header, o->dependency_file};
     string_list seen = {0};
-    for (size_t i = 0; i < COUNT_OF(paths) && paths[i]; i++) {
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        if (!paths[i]) continue;
         const char *const real = real_path(paths[i]), *const identity = real ? real : paths[i];
         if (list_contains(&seen, identity) && strcmp(identity, "/dev/null") != 0)
             fail("%s is named twice among the kernel file and the outputs", paths[i]);

@@ -16,8 +16,8 @@ typedef enum spelling { SPELLING_GRIDWORK, SPELLING_CUDA, SPELLING_HIP } spellin
 typedef struct options {
     const char *source;
     spelling spelling;
-    const char *stem; /* "blur" for src/blur.gw.c */
-    const char *object, *header;
+    const char *stem;            /* "blur" for src/blur.gw.c */
+    const char *object, *header; /* with no header, a signature's types may be declared anywhere */
     const char *dependency_file, *dependency_target; /* NULL where none is wanted */
     const char *input_list;                          /* likewise; see internal/input_list.h */
     bool links_library;                              /* `object` is then a shared library */

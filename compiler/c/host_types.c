@@ -225,7 +225,9 @@ static bool may_vary(const scan *host, const char *type)
 
 const char *layout_checks(const options *o, const module *source)
 {
-    if (source->type_headers.count == (size_t)list_contains(&source->type_headers, TYPES_HEADER)) return "";
+    if (!o->header ||
+        source->type_headers.count == (size_t)list_contains(&source->type_headers, TYPES_HEADER))
+        return "";
     const scan *const host = scan_text(
         o, "host_types.c",
         format_text("#include <gridwork/gridwork.h>\n%s\n", join_list(&source->type_headers, "\n")));

@@ -60,7 +60,7 @@ module read_gridwork_file(options *o, scan *scanned, const listed_type *type)
     check_number_types(o, scanned);
     module result = {.kernels = scanned->kernels,
                      .kernel_count = scanned->kernel_count,
-                     .type_headers = find_type_headers(scanned)};
+                     .type_headers = o->header ? find_type_headers(scanned) : (string_list){0}};
     evaluate_constants(o, scanned);
     if (has_cooperative_kernel(&result)) list_add(&o->definitions, "-DGW_IMPL_HAS_GRIDS");
 

@@ -135,14 +135,19 @@ static void write_functions(FILE *out, const kernel *k, const char *name, const 
                                common));
 }
 
+/* The label ties a header to its own object, whatever other kernels share the name. */
+static void declare_kernel(FILE *out, const module *source, const kernel *k, const char *prefix)
+{
+    fprintf(out, "extern const gw_kernel %s%s_kernel __asm__(\"gw_impl_%s_kernel_%s\");\n", prefix, k->name,
+            source->id, k->name);
+}
+
 static void write_kernel(FILE *out, const module *source, const kernel *k, const char *prefix)
 {
     const char *const name = format_text("%s%s", prefix, k->name);
     const char *const tag = format_text("gw_impl_arguments_%s", name);
     fprintf(out, "\n/* ---- %s ---- */\n\n", k->name);
-    /* The label ties this header to its own object, whatever other kernels share the name. */
-    fprintf(out, "extern const gw_kernel %s_kernel __asm__(\"gw_impl_%s_kernel_%s\");\n", name, source->id,
-            k->name);
+    declare_kernel(out, source, k, prefix);
     if (k->argument_count) {
         write_argument_struct(out, k, tag);
         fprintf(out, "GW_IMPL_LAYOUT_ASSERT(sizeof(struct %s) == %" PRIu32, tag, k->argument_bytes);
@@ -209,5 +214,15 @@ void write_header(const char *path, const built_file *file, const string_list *t
     }
     if (has_families) write_picker_definitions(out);
     fputs("// NOLINTEND\n\n#endif\n", out);
+    close_file(out, path);
+}
+
+void write_bare_header(const char *path, const built_file *file, const char *prefix)
+{
+    FILE *const out = create_file(path);
+    fputs("#include <gridwork/gridwork.h>\n", out);
+    for (const built_module *m = file->modules; m < file->modules + file->count; m++)
+        for (size_t i = 0; i < m->source.kernel_count; i++)
+            declare_kernel(out, &m->source, &m->source.kernels[i], prefix);
     close_file(out, path);
 }

@@ -87,26 +87,35 @@ static void check_names(const built_file *file)
     }
 }
 
-void write_output(const options *o, const built_file *file)
+static void write_headers(const options *o, const built_file *file, const char *own_header,
+                          const char *header)
 {
-    check_names(file);
     string_list type_headers = {0};
     list_extend(&type_headers, &file->modules->source.type_headers);
     for (const built_module *m = file->modules + 1; m < file->modules + file->count; m++)
         for (size_t i = 0; i < m->source.type_headers.count; i++)
             list_add_once(&type_headers, m->source.type_headers.items[i]);
 
-    /* The descriptors are compiled in the workspace, where only absolute paths are sure to lead right. */
-    const char *const own_header = workspace_path("descriptors.h");
-    const char *const header = workspace_path("module.gw.h");
     const string_list relocatable = relocatable_type_headers(o, &type_headers);
+    /* The descriptors are compiled in the workspace, where only absolute paths are sure to lead right. */
     write_header(own_header, file, &type_headers, o->prefix);
     write_header(header, file, &relocatable, o->prefix);
+}
+
+void write_output(const options *o, const built_file *file)
+{
+    check_names(file);
+    const char *const own_header = workspace_path("descriptors.h");
+    const char *const header = workspace_path("module.gw.h");
+    if (o->header)
+        write_headers(o, file, own_header, header);
+    else
+        write_bare_header(own_header, file, o->prefix);
 
     /* What is staged first lands last, so that make never sees a new object beside an old header. */
     const char *const linked = link_file(o, file, base_name(own_header));
     workspace_stage(o->links_library ? link_library(o, linked) : linked, o->object);
-    workspace_stage(header, o->header);
+    if (o->header) workspace_stage(header, o->header);
     if (o->input_list) {
         const char *const inputs = workspace_path("module.inputs");
         write_input_list(inputs, o, &file->modules->source.dependencies);

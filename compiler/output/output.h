@@ -26,6 +26,8 @@ void write_output(const options *o, const built_file *file);
 string_list relocatable_type_headers(const options *o, const string_list *type_headers);
 void write_header(const char *path, const built_file *file, const string_list *type_headers,
                   const char *prefix);
+/* Only the descriptors' names, which need none of the signatures' types. */
+void write_bare_header(const char *path, const built_file *file, const char *prefix);
 /* `header` is the name of the generated header in the workspace. Returns the object's path there. */
 const char *link_file(const options *o, const built_file *file, const char *header);
 /* For --shared. */

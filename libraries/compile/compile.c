@@ -126,7 +126,6 @@ static void add_arguments(FILE *words, const job *j)
     add_word(words, *j->root.text == '-' ? "./" : "", j->root.text);
     add_word(words, "--shared", "");
     add_word(words, "-o", LIBRARY_FILE);
-    add_word(words, "--header=", "/dev/null");
     add_word(words, "--list-inputs=", INPUTS_FILE);
     add_target(words, &j->device);
     for (const char *const *item = j->options.definitions; item && *item; item++)
