@@ -11,7 +11,8 @@ add_library(gridwork
     loaded.c memory.c queue.c recording.c routine.c transfer.c variable.c
     plan/group_size.c plan/limits.c plan/nearest.c plan/occupancy.c plan/plan.c plan/profiles.c plan/queries.c
     plan/refusal.c plan/request.c plan/variants.c
-    watch/reach.c watch/snapshot.c watch/trace_events.c watch/trace_file.c watch/trace_queue.c watch/tune.c)
+    watch/reach.c watch/snapshot.c watch/trace_events.c watch/trace_file.c watch/trace_queue.c
+    watch/tune/cache.c watch/tune/candidates.c watch/tune/memory.c watch/tune/tune.c watch/tune/verify.c)
 add_library(Gridwork::gridwork ALIAS gridwork)
 target_include_directories(gridwork PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>

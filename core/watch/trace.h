@@ -56,6 +56,7 @@ void gw_core_trace_place(const trace_span *span, uint64_t start, uint64_t length
 void gw_core_trace_moment(const trace_subject *subject);
 /* Records gw_last_error(). */
 void gw_core_trace_failure(const gw_device *device);
+void gw_core_trace_note(const gw_device *device, const char *text);
 
 /* ---- A queue's work ----
  *

@@ -22,6 +22,7 @@ enum {
 /* The last event with some name, and how a repeat of it starts. */
 typedef struct memory {
     trace_subject subject;
+    uint64_t unloads; /* after one, its addresses may be another kernel's */
     uint32_t track;
     uint32_t head_bytes; /* 0 until there is a repeat */
     char head[128];
@@ -214,8 +215,8 @@ static char *put_head(char *to, const trace_track *track, const trace_subject *s
     unsigned hash = 0;
     for (const char *c = subject->name; *c; c++) hash = hash * 31 + (unsigned char)*c;
     memory *const latest = &trace.latest[hash % REMEMBERED];
-    const bool repeats =
-        ++trace.events > FULL_EVENTS && memcmp(&latest->subject, subject, sizeof *subject) == 0;
+    const bool repeats = ++trace.events > FULL_EVENTS && latest->unloads == gw_core_unloads &&
+                         memcmp(&latest->subject, subject, sizeof *subject) == 0;
     if (repeats && latest->head_bytes && latest->track == track->number)
         return mempcpy(to, latest->head, latest->head_bytes);
 
@@ -223,6 +224,7 @@ static char *put_head(char *to, const trace_track *track, const trace_subject *s
     end = put_place(stpcpy(PUT(end, "\",\"cat\":\""), categories[subject->category]), track->number);
     end = PUT(repeats ? end : put_args(end, subject), ",\"ph\":\"");
     latest->subject = *subject;
+    latest->unloads = gw_core_unloads;
     latest->track = track->number;
     latest->head_bytes = repeats && end <= to + sizeof latest->head ? (uint32_t)(end - to) : 0;
     memcpy(latest->head, to, latest->head_bytes);
@@ -295,19 +297,30 @@ void gw_core_trace_moment(const trace_subject *subject)
     unlock_trace();
 }
 
-void gw_core_trace_failure(const gw_device *device)
+/* `start` is the event up to the end of its category. */
+static void trace_message(const char *start, const gw_device *device, const char *field, const char *text)
 {
     uint64_t position;
     lock_trace();
     char *to = reserve(&thread_track, &position);
     if (to) {
-        to = put_place(PUT(to, "{\"name\":\"queue failed\",\"cat\":\"failure"), thread_track.number);
+        to = put_place(stpcpy(to, start), thread_track.number);
         to = put_escaped(PUT(to, ",\"args\":{\"device\":\""), device->name, MAX_NAME);
-        to = put_escaped(PUT(to, "\",\"message\":\""), gw_last_error(), MESSAGE_BYTES);
+        to = put_escaped(PUT(stpcpy(PUT(to, "\",\""), field), "\":\""), text, MESSAGE_BYTES);
         to = put_microseconds(PUT(to, "\"},\"ph\":\"i\",\"ts\":"), gw_core_now());
         gw_core_trace_file_commit(PUT(to, "}"));
     }
     unlock_trace();
+}
+
+void gw_core_trace_failure(const gw_device *device)
+{
+    trace_message("{\"name\":\"queue failed\",\"cat\":\"failure", device, "message", gw_last_error());
+}
+
+void gw_core_trace_note(const gw_device *device, const char *text)
+{
+    trace_message("{\"name\":\"note\",\"cat\":\"note", device, "text", text);
 }
 
 /* A signal handler may call exit while its thread holds the lock; the blanks then stay. */

@@ -1,4 +1,5 @@
-/* Usage: layer_norm [ROWS [COLUMNS]] */
+/* Usage: layer_norm [ROWS [COLUMNS]]
+ * It tunes its group size first. With GW_TUNE_CACHE naming a file, only the first run does. */
 #include "example.h"
 #include "layer_norm.gw.h"
 
@@ -29,6 +30,12 @@ static void check_row(uint32_t row, uint32_t columns, const gw_bfloat16 *in, con
     }
 }
 
+static void print_note(void *context, const char *text)
+{
+    (void)context;
+    fprintf(stderr, "note: %s\n", text);
+}
+
 int main(int argc, char **argv)
 {
     const uint32_t rows = count_argument(argc, argv, 1, 1024, 1u << 20);
@@ -42,7 +49,10 @@ int main(int argc, char **argv)
     gw_bfloat16 *device_weight = upload(queue, weight, columns, sizeof *weight);
     gw_bfloat16 *device_bias = upload(queue, bias, columns, sizeof *bias);
     gw_bfloat16 *device_out = device_array(queue, count, sizeof *device_out);
-    const gw_launch launch = {.num_groups = GW_DIM(rows), .group_size = GW_DIM(columns < 512 ? 64 : 256)};
+    const gw_tune_options options = {.verify = true, .max_seconds = 1, .note = print_note};
+    gw_launch launch = {.num_groups = GW_DIM(rows)};
+    layer_norm_tune(queue, launch, &options, &launch, columns, device_in, device_weight, device_bias, epsilon,
+                    device_out);
     layer_norm_launch(queue, launch, columns, device_in, device_weight, device_bias, epsilon, device_out);
     gw_bfloat16 *out = download(queue, device_out, count, sizeof *out);
 
@@ -50,7 +60,8 @@ int main(int argc, char **argv)
         const size_t first = (size_t)row * columns;
         check_row(row, columns, in + first, weight, bias, out + first);
     }
-    printf("Normalised %u rows of %u on %s; plain C agrees\n", rows, columns, device_of(queue).name);
+    printf("Normalised %u rows of %u on %s, in groups of %d; plain C agrees\n", rows, columns,
+           device_of(queue).name, (int)launch.group_size.x);
 
     free(in), free(weight), free(bias), free(out);
     gw_free(device_in), gw_free(device_weight), gw_free(device_bias), gw_free(device_out);

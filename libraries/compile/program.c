@@ -203,6 +203,12 @@ static bool unload_kernels(const library *code)
     return true;
 }
 
+static int has_name(struct dl_phdr_info *object, size_t size, void *name)
+{
+    (void)size;
+    return strcmp(object->dlpi_name, name) == 0;
+}
+
 gw_status gw_program_destroy(gw_program *program)
 {
     if (!program) return GW_OK;
@@ -212,7 +218,8 @@ gw_status gw_program_destroy(gw_program *program)
     if (--code->programs == 0 && !code->is_borrowed && unload_kernels(code)) {
         dlclose(code->handle);
         /* Where the loader keeps it, its name stays taken. */
-        code->handle = dlopen(code->name, RTLD_NOW | RTLD_NOLOAD);
+        code->handle =
+            dl_iterate_phdr(has_name, code->name) ? dlopen(code->name, RTLD_NOW | RTLD_NOLOAD) : NULL;
         if (!code->handle) {
             LIST_REMOVE(code, among_all);
             close_library(code);

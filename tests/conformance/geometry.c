@@ -70,6 +70,13 @@ TEST(ids_by_min_global_size)
     on_every_shape(by_min_global_size);
 }
 
+TEST(ids_by_work_size)
+{
+    for (size_t i = 0; i < COUNT(shapes); i++)
+        check_ids(&id_kernels[IDS_PLAIN],
+                  LAUNCH(.work_size = DIM(shapes[i].global), .group_size = DIM(shapes[i].group)));
+}
+
 TEST(ids_with_automatic_group_size)
 {
     on_every_shape(by_global_size_alone);

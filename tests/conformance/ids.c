@@ -43,6 +43,7 @@ static void describe(const id_kernel *kernel, gw_launch launch)
 
 static void check_plan(const id_kernel *kernel, gw_launch launch, const gw_plan *plan)
 {
+    if (launch.work_size.mark) launch.min_global_size = launch.work_size; /* these kernels declare no work */
     for (int axis = 0; axis < 3; axis++) {
         const int64_t group = plan->group_size[axis], groups = plan->num_groups[axis];
         const int64_t items = (int64_t)plan->global_size[axis];

@@ -27,3 +27,45 @@ GW_KERNEL void scribble(table cells, void *raw)
     cells.sums[-1]++;
     ++*(int *)raw;
 }
+
+/* A group for each row. It reduces by halving, which is right only for a power of two. */
+GW_KERNEL GW_MAX_GROUP_ITEMS(256) void centre_rows(int columns, const float *in, float *out)
+{
+    GW_SHARED float sums[256];
+    const int rank = (int)gw_local_id(0), size = (int)gw_group_size(0), row = (int)gw_group_id(0) * columns;
+    sums[rank] = 0;
+    for (int i = rank; i < columns; i += size) sums[rank] += in[row + i];
+    for (int half = size / 2; half > 0; half /= 2) {
+        gw_barrier();
+        if (rank < half) sums[rank] += sums[rank + half];
+    }
+    gw_barrier();
+    for (int i = rank; i < columns; i += size) out[row + i] = in[row + i] - sums[0] / (float)columns;
+}
+
+GW_KERNEL GW_PARAM(STEP, 8, 1) GW_WORK_PER_ITEM(STEP) void count_up(int count, int *out)
+{
+    const int first = (int)gw_global_id(0) * STEP;
+    for (int i = first; i < first + STEP && i < count; i++) out[i] += 1;
+}
+
+/* It does not declare its work, so on one grid the later variants write a part of the output, faster. */
+GW_KERNEL GW_PARAM(STEP, 8, 1) GW_GROUP_SIZE(10) void halve(const float *in, float *out, int *calls)
+{
+    const size_t first = gw_global_id(0) * STEP;
+    for (size_t i = first; i < first + STEP; i++) out[i] = in[i] / 2;
+    if (calls && first == 0) *calls += STEP;
+}
+
+/* One member is wrong under ERROR, by so many millionths. */
+GW_KERNEL GW_PARAM(ERROR, 0, 1000) GW_GROUP_SIZE(10) void weigh(body *bodies)
+{
+    bodies[gw_global_id(0)].position[2] = 1 + ERROR * 1e-6;
+}
+
+GW_KERNEL GW_PARAM(ROWS, 1, 3) GW_WORK_PER_GROUP(1, ROWS) void count_rows(int columns, int rows, int *out)
+{
+    for (int row = (int)gw_group_id(1) * ROWS; row < ((int)gw_group_id(1) + 1) * ROWS && row < rows; row++)
+        for (int i = (int)gw_local_id(0); i < columns; i += (int)gw_group_size(0))
+            out[row * columns + i] += 1;
+}

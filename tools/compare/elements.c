@@ -2,7 +2,7 @@
 
 #include "samples.h"
 
-#include <gridwork/types.h>
+#include <gridwork/internal/numbers.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -44,47 +44,13 @@ bool is_sound_type(const gw_snapshot_value *type, size_t count)
 
 double relative_tolerance(tolerance allowed, uint32_t kind, uint64_t bytes)
 {
-    const double usual = kind == GW_VALUE_FLOAT      ? (bytes == sizeof(float) ? 1e-4 : 1e-9)
-                         : kind == GW_VALUE_HALF     ? 4e-3
-                         : kind == GW_VALUE_BFLOAT16 ? 3e-2
-                                                     : 0;
+    const double usual = gw_impl_usual_tolerance(kind, bytes);
     return usual > 0 && allowed.relative >= 0 ? allowed.relative : usual;
-}
-
-static bool is_real(const gw_snapshot_value *value)
-{
-    return value->kind == GW_VALUE_FLOAT || value->kind == GW_VALUE_HALF || value->kind == GW_VALUE_BFLOAT16;
-}
-
-/* Every target is little-endian. */
-static uint64_t bits_at(const gw_snapshot_value *value, const unsigned char *data)
-{
-    uint64_t bits = 0;
-    memcpy(&bits, data, value->bytes < sizeof bits ? value->bytes : sizeof bits);
-    return bits;
 }
 
 static double real_at(const gw_snapshot_value *value, const unsigned char *data)
 {
-    const uint64_t bits = bits_at(value, data);
-    if (value->kind == GW_VALUE_HALF) return gw_to_float((gw_half){(uint16_t)bits});
-    if (value->kind == GW_VALUE_BFLOAT16) return gw_to_float((gw_bfloat16){(uint16_t)bits});
-    return value->bytes == sizeof(float) ? gw_bits_to_float((uint32_t)bits) : gw_bits_to_double(bits);
-}
-
-static void spell_value(const gw_snapshot_value *value, const unsigned char *data, char *text, size_t size)
-{
-    const uint64_t bits = bits_at(value, data);
-    const unsigned spare = value->bytes < sizeof bits ? 64 - 8 * (unsigned)value->bytes : 0;
-    if (is_real(value))
-        snprintf(text, size, "%.*g", value->bytes == sizeof(double) ? 17 : 9, real_at(value, data));
-    else if (value->kind == GW_VALUE_SIGNED)
-        snprintf(text, size, "%" PRId64, (int64_t)(bits << spare) >> spare);
-    else if (value->kind == GW_VALUE_UNSIGNED)
-        snprintf(text, size, "%" PRIu64, bits);
-    else
-        for (size_t i = 0, at = 0; i < value->bytes && at + 4 < size; i++)
-            at += (size_t)snprintf(text + at, size - at, "%s%02x", i ? " " : "", data[i]);
+    return gw_impl_real_at(value->kind, value->bytes, data);
 }
 
 const char *type_text(const mismatch *found)
@@ -162,7 +128,8 @@ static void note(comparer *c, const path *way, size_t at)
     found->bytes = value->bytes;
     spell_path(way, found->member, sizeof found->member);
     for (int side = 0; side < 2; side++)
-        spell_value(value, c->block->data[side] + at, found->values[side], sizeof found->values[side]);
+        gw_impl_spell_number(value->kind, value->bytes, c->block->data[side] + at, found->values[side],
+                             sizeof found->values[side]);
 }
 
 /* Pointers and padding differ from run to run, and mean nothing. */
@@ -175,7 +142,7 @@ static void compare_value(comparer *c, const gw_snapshot_value *value, size_t at
             for (const gw_snapshot_value *member = value + 1; member <= value + value->parts;
                  member += 1 + member->parts)
                 compare_value(c, member, at + member->offset, &way);
-        else if (!is_real(value) || !reals_agree(c, value, at))
+        else if (gw_impl_usual_tolerance(value->kind, value->bytes) == 0 || !reals_agree(c, value, at))
             note(c, &way, at);
     }
 }

@@ -1,0 +1,20 @@
+if(CMAKE_CROSSCOMPILING OR NOT "cpu" IN_LIST GW_BACKENDS)
+    return()
+endif()
+
+gw_add_test(compile SOURCES cache.c fixture.c programs.c LIBRARIES Gridwork::compile gw_support Threads::Threads)
+add_library(compile_library SHARED)
+gridwork_add_kernels(compile_library first.gw.c second.gw.c OPTIONS --backends cpu --no-vector --no-check)
+add_dependencies(compile_test compile_library)
+target_compile_definitions(compile_test PRIVATE LIBRARY="$<TARGET_FILE:compile_library>"
+                                                SCRATCH="${CMAKE_CURRENT_BINARY_DIR}" CC="${CMAKE_C_COMPILER}")
+set_tests_properties(compile PROPERTIES COST 15)
+
+if("cuda" IN_LIST GW_BACKENDS)
+    gw_add_double_test(compile_on_cuda_double cuda compile_test on_the_default_device)
+endif()
+if(hipcc_clang AND "gfx90a" IN_LIST GW_HIP_ARCHS)
+    gw_add_double_test(compile_on_hip_double hip:0 compile_test on_the_default_device)
+    list(JOIN for_doubles = flag)
+    target_compile_definitions(compile_test PRIVATE FOR_HIP_DOUBLE="${flag}")
+endif()
