@@ -125,6 +125,7 @@ static void add_arguments(FILE *words, const job *j)
 {
     add_word(words, *j->root.text == '-' ? "./" : "", j->root.text);
     add_word(words, "--shared", "");
+    add_word(words, "--skip-host-code", "");
     add_word(words, "-o", LIBRARY_FILE);
     add_word(words, "--list-inputs=", INPUTS_FILE);
     add_target(words, &j->device);

@@ -321,6 +321,16 @@ TEST(floats_are_held_to_the_tolerance)
     CHECK(!*all.notes && isfinite(all.seconds[1]));
 }
 
+TEST(verify_doubts_an_untuned_launch_that_nothing_agrees_with)
+{
+    trials all;
+    const gw_tune_options options = watching(&all, true);
+    gw_launch best;
+    CHECK_OK(count_up_tune(queue, (gw_launch){.num_groups = GW_DIM(1), .params = "STEP=1"}, &options, &best,
+                           N, sevens()));
+    CHECK_CONTAINS(all.notes, "(STEP=1, group_size 256 x 1 x 1): no other launch agrees");
+}
+
 TEST(verify_says_when_it_has_nothing_to_go_by)
 {
     float *const in = ramp(), *const out = ramp();

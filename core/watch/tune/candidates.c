@@ -89,9 +89,12 @@ static gw_status add_row_sizes(tuner *t, request sized, const attempt *planned)
     const uint64_t step = t->asked.device->info.subgroup_size;
     gw_status status = GW_OK;
     sized.size[1] = sized.size[2] = 1;
-    for (sized.size[0] = step; sized.size[0] <= planned->loaded->max_group_size[0] && status == GW_OK;
-         sized.size[0] += t->options.verify ? step : sized.size[0])
+    const uint64_t most = planned->loaded->max_group_size[0];
+    uint64_t *const size = &sized.size[0];
+    for (*size = step; *size <= most && status == GW_OK; *size *= 2)
         status = add_if_accepted(t, &sized, planned);
+    for (*size = step; t->options.verify && *size <= most && status == GW_OK; *size += step)
+        if (*size & (*size - 1)) status = add_if_accepted(t, &sized, planned);
     return status;
 }
 

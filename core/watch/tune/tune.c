@@ -89,6 +89,17 @@ static gw_status race(tuner *t)
                    t->failure_text.text);
 }
 
+static void doubt_lone_survivor(tuner *t)
+{
+    size_t wrong = 0;
+    for (size_t i = 0; i < t->count; i++) wrong += t->candidates[i].is_wrong;
+    if (wrong > 1 && wrong == t->count - 1)
+        gw_core_tuner_note(
+            t, &fastest(t)->plan,
+            "no other launch agrees with this untuned one, so it may be the wrong one: the kernel may "
+            "have a race, which gridwork check finds, or need a limit that it does not declare");
+}
+
 /* The trials are not the program's launches, so the trace has one event for them all. */
 static gw_status measure(tuner *t, const gw_queue *queue)
 {
@@ -115,6 +126,7 @@ static gw_status tune(tuner *t, gw_queue *queue, attempt *winner)
     if (is_recalled) return GW_OK;
     status = measure(t, queue);
     if (status != GW_OK) return status;
+    doubt_lone_survivor(t);
     *winner = fastest(t)->plan;
     gw_core_keep_winner(t, winner);
     return GW_OK;
