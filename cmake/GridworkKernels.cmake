@@ -67,6 +67,52 @@ function(_gridwork_claim_stem target folder options variable)
     set(${variable} "${stem}" PARENT_SCOPE)
 endfunction()
 
+# Lists a kernel file in compile_commands.json, by way of the one target of editor/CMakeLists.txt.
+function(_gridwork_show_editors target file includes definitions options)
+    get_target_property(is_wanted ${target} EXPORT_COMPILE_COMMANDS)
+    if(NOT is_wanted OR NOT CMAKE_GENERATOR MATCHES "Ninja|Makefiles")
+        return()
+    elseif(NOT TARGET gridwork_for_editors)
+        add_subdirectory("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/editor" "${CMAKE_BINARY_DIR}/CMakeFiles/gridwork_editor"
+                         EXCLUDE_FROM_ALL)
+    endif()
+    get_property(listed TARGET gridwork_for_editors PROPERTY SOURCES)
+    if(file IN_LIST listed)
+        return()
+    endif()
+
+    get_target_property(folders Gridwork::gridwork INTERFACE_INCLUDE_DIRECTORIES)
+    set(language -xc -std=c11 -fms-extensions "-isystem$<JOIN:${folders},;-isystem>")
+    if(NOT file MATCHES "\\.c$")
+        get_target_property(is_installed Gridwork::gridwork IMPORTED)
+        if(NOT is_installed)
+            list(APPEND folders "$<TARGET_FILE_DIR:gwcc>/../stand-ins")
+        endif()
+        set(language -xc++ -std=gnu++17 -w -Wno-narrowing -Wno-register -include gridwork/port/editor.h
+                     "-I$<JOIN:${folders},/gridwork/port/include;-I>/gridwork/port/include")
+        if(file MATCHES "\\.hip$")
+            list(APPEND language -DGW_IMPL_HIP_SPELLING)
+        endif()
+    endif()
+    # Each flag is joined to its value, and gwcc takes a relative folder from where it runs.
+    string(REGEX REPLACE ";-([IDU]|isystem);" ";-\\1" options ";${options}")
+    string(REGEX REPLACE ";-(I|isystem)([^/$])" ";-\\1${CMAKE_CURRENT_BINARY_DIR}/\\2" options "${options}")
+    # By way of a property, as a flag may hold a comma.
+    list(LENGTH listed index)
+    set_property(TARGET gridwork_for_editors PROPERTY _FLAGS_${index} "-I$<JOIN:${includes},;-I>"
+                 "-D$<JOIN:${definitions},;-D>" "${options}")
+    set(kinds "([IDU]|isystem|Wno-).|(w|Wall|Wextra)$")
+    set(flags "$<FILTER:$<GENEX_EVAL:$<TARGET_PROPERTY:gridwork_for_editors,_FLAGS_${index}>>,INCLUDE,^-(${kinds})>")
+
+    get_target_property(borrowed gridwork_for_editors _LANGUAGE)
+    set_property(TARGET gridwork_for_editors APPEND PROPERTY SOURCES "${file}")
+    set_source_files_properties("${file}" TARGET_DIRECTORY gridwork_for_editors PROPERTIES LANGUAGE ${borrowed}
+                                COMPILE_OPTIONS "${language};-D_DEFAULT_SOURCE;-Wno-unknown-warning-option;${flags}")
+    if(NOT EXISTS "${file}")
+        set_source_files_properties("${file}" TARGET_DIRECTORY gridwork_for_editors PROPERTIES GENERATED ON)
+    endif()
+endfunction()
+
 function(_gridwork_add_kernel_file target file options)
     cmake_path(ABSOLUTE_PATH file NORMALIZE)
     cmake_path(GET file FILENAME name)
@@ -114,6 +160,7 @@ function(_gridwork_add_kernel_file target file options)
     list(SUBLIST options 0 ${first_host_flag} gwcc_options)
     list(APPEND options "")
     list(SUBLIST options ${first_host_flag} -1 own_host_flags)
+    _gridwork_show_editors(${target} "${file}" "${includes}" "${definitions}" "${host_flags};${options}")
 
     add_custom_command(
         OUTPUT "${output}.o" "${output}.h"

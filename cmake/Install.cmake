@@ -16,6 +16,7 @@ write_basic_package_version_file(GridworkConfigVersion.cmake COMPATIBILITY SameM
 install(FILES ${PROJECT_BINARY_DIR}/GridworkConfig.cmake ${PROJECT_BINARY_DIR}/GridworkConfigVersion.cmake
               ${CMAKE_CURRENT_LIST_DIR}/GridworkKernels.cmake ${CMAKE_CURRENT_LIST_DIR}/GridworkCheck.cmake
         DESTINATION ${package_folder})
+install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/editor DESTINATION ${package_folder})
 
 install(FILES README.md CONTRIBUTING.md TYPE DOC)
 install(FILES benchmarks/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/benchmarks)

@@ -220,6 +220,7 @@ GW_FUNC void gw_fence(gw_scope scope);
 #include <gridwork/kernel/vector_reductions.h>
 #include <gridwork/kernel/votes.h>
 #ifndef GW_IMPL_PORTED
+#include <gridwork/kernel/editor.h>
 #include <gridwork/random.h>
 #endif
 

@@ -8,7 +8,7 @@
 #include <gridwork/types.h>
 #include <stdbool.h>
 #include <stddef.h>
-#include <string.h>
+#include <string.h> /* NOLINT(readability-duplicate-include): clang-tidy loses its place in kernel.h */
 
 #ifdef GW_KERNEL
 #define PLAIN_FUNC GW_FUNC

@@ -5,7 +5,7 @@
 #include <stdalign.h>
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
+#include <stdint.h> /* NOLINT(readability-duplicate-include): clang-tidy loses its place in kernel.h */
 
 /* ---- Launches ---- */
 

@@ -6,7 +6,7 @@
 #ifdef GW_IMPL_CHOSEN_TYPE
 #define GW_IMPL_CHOOSE_TYPE(...) GW_IMPL_CHOSEN_TYPE
 #else
-/* For editors, and for the scan that finds the list. */
+/* For the scan that finds the list, and for editors; see editor.h. */
 #define GW_IMPL_CHOOSE_TYPE(first, ...) first
 #define GW_IMPL_CHOSEN_VECTOR(start, count) start##float##count
 #endif

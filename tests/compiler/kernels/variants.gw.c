@@ -41,7 +41,7 @@ GW_KERNEL void subgroup_sum(int *out)
 }
 
 /* math.h has a function of this name, so only gwcc can compile it. */
-#ifndef __clang_analyzer__
+#ifndef GW_IMPL_EDITOR
 GW_KERNEL void gamma(int *out)
 {
     *out = __LINE__;

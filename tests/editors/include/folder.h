@@ -1,0 +1,1 @@
+#define FROM_A_FOLDER 2
