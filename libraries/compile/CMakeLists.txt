@@ -2,8 +2,13 @@
 find_package(Threads REQUIRED)
 add_library(gw_compile cache.c child.c compile.c files.c program.c)
 add_library(Gridwork::compile ALIAS gw_compile)
-file(RELATIVE_PATH program_from_library ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
-target_compile_definitions(gw_compile PRIVATE INSTALLED_PROGRAMS="${program_from_library}")
+# Where gwcc may be, from the file that holds this code: in an install and in the build, or else beside the program.
+file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
+set(gwcc_folders "\".\"")
+if(BUILD_SHARED_LIBS)
+    set(gwcc_folders "\"${installed}\",\"../bin\"")
+endif()
+target_compile_definitions(gw_compile PRIVATE GWCC_FOLDERS=${gwcc_folders})
 target_link_libraries(gw_compile PUBLIC gridwork PRIVATE ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
 # Each thread's log is freed by a function in it.
 target_link_options(gw_compile PRIVATE LINKER:-z,nodelete)

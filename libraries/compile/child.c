@@ -40,7 +40,7 @@ path_text gw_compile_gwcc(void)
     const char *const named = secure_getenv("GW_GWCC");
     if (named && *named)
         return strchr(named, '/') && realpath(named, real.text) ? real : gw_compile_path("%s", named);
-    static const char *const folders[] = {INSTALLED_PROGRAMS, "../bin"};
+    static const char *const folders[] = {GWCC_FOLDERS};
     const char *const slash = strrchr(own_file.text, '/');
     for (size_t i = 0; slash && i < sizeof folders / sizeof *folders; i++) {
         const path_text path =

@@ -2,7 +2,9 @@
 #include "manual.gw.h"
 #include "test.h"
 
+#include <gridwork/compile.h>
 #include <gridwork/random.h>
+#include <stdio.h>
 
 static gw_queue *queue;
 
@@ -102,18 +104,6 @@ TEST(shared_memory_grows_with_the_chosen_group)
     CHECK_EQ(plan.dynamic_shared_bytes, plan.group_size[0] * sizeof(double));
 }
 
-TEST(a_tuned_product_is_added_once)
-{
-    const size_t n = 4;
-    float *const a = series(n * n, 2, 0), *const b = series(n * n, 3, 0), *const c = series(n * n, 1, 0);
-    gw_launch launch = {.global_size = GW_DIM(n, n)}, best;
-    matmul_tune(queue, launch, NULL, &best, a, b, c, n);
-    matmul_launch(queue, best, a, b, c, n);
-    CHECK_OK(gw_queue_wait(queue));
-    for (size_t i = 0; i < n * n; i++) CHECK_EQ(c[i], 25);
-    gw_free(a), gw_free(b), gw_free(c);
-}
-
 #undef saxpy_launch
 #undef saxpy_tune
 
@@ -124,3 +114,37 @@ gw_status saxpy_launch(gw_queue *queue, gw_launch launch, float a, const float *
 gw_status saxpy_tune(gw_queue *queue, gw_launch launch, const gw_tune_options *options, gw_launch *best,
                      float a, const float *x, float *y);
 /* NOLINTEND(readability-redundant-declaration, readability-inconsistent-declaration-parameter-name) */
+
+TEST(each_variant_negates_all_of_its_work)
+{
+    enum { COUNT = 1001 };
+    float *const x = series(COUNT, 1, 1);
+    for (size_t i = 0; i < gw_kernel_variant_count(&negate_kernel); i++)
+        negate_launch(
+            queue,
+            (gw_launch){.work_size = GW_DIM(COUNT), .params = gw_kernel_variant_params(&negate_kernel, i)},
+            COUNT, x);
+    CHECK_OK(gw_queue_wait(queue));
+    for (size_t i = 0; i < COUNT; i++) CHECK(x[i] == -1 - (float)i);
+    gw_free(x);
+}
+
+TEST(a_formula_is_compiled_at_run_time)
+{
+    const size_t count = 100;
+    float *in = series(count, 0, 1), *out = series(count, 0, 0);
+    gw_device *const device = gw_queue_device(queue);
+    static const char source[] = "GW_KERNEL void apply(const float *in, float *out)\n"
+                                 "{\n"
+                                 "    const float x = in[gw_global_id(0)];\n"
+                                 "    out[gw_global_id(0)] = FORMULA;\n"
+                                 "}\n";
+    const gw_compile_options options = {.definitions = (const char *[]){"FORMULA=x * x + 1", NULL}};
+    gw_program *program = gw_program_compile(device, source, &options);
+    const gw_kernel *apply = gw_program_kernel(program, "apply");
+    gw_launch_with(queue, apply, (gw_launch){.global_size = GW_DIM(count)}, (void *[]){&in, &out}, 2);
+    if (gw_queue_wait(queue) != GW_OK) fprintf(stderr, "%s\n", gw_last_error());
+    gw_program_destroy(program);
+    CHECK(out[0] == 1 && out[99] == 99 * 99 + 1);
+    gw_free(in), gw_free(out);
+}

@@ -48,10 +48,10 @@ GW_KERNEL void scale(float factor, float *x)
     x[gw_global_id(0)] *= factor;
 }
 
-GW_KERNEL void matmul(const float *a, const float *b, float *c, size_t n)
+GW_KERNEL GW_PARAM(STEP, 1, 4, 8) GW_WORK_PER_ITEM(STEP) void negate(size_t count, float *x)
 {
-    const size_t column = gw_global_id(0), row = gw_global_id(1);
-    for (size_t k = 0; k < n; k++) c[row * n + column] += a[row * n + k] * b[k * n + column];
+    const size_t first = gw_global_id(0) * STEP;
+    for (size_t i = first; i < first + STEP && i < count; i++) x[i] = -x[i];
 }
 
 GW_TYPES(real, float, double);

@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 # Every block of code in the manual is part of a file that the tests build, white space aside. A line that is
 # only "/* ... */" stands for any text. Every link leads to a file and heading that exist.
 file(GLOB_RECURSE built_files ${SOURCE}/examples/saxpy/* ${SOURCE}/examples/backend/* ${SOURCE}/examples/heat/*
+                              ${SOURCE}/examples/layer_norm/*
                               ${SOURCE}/tests/install/project/* ${SOURCE}/tests/docs/*.c ${SOURCE}/tests/docs/*.cpp)
 list(FILTER built_files EXCLUDE REGEX "/build/[^/]*$|/CMakeFiles/")
 foreach(file IN LISTS built_files)

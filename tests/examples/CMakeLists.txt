@@ -1,5 +1,6 @@
 add_test(NAME setup COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/setup.sh ${PROJECT_SOURCE_DIR})
-add_test(NAME readme COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/readme.cmake)
+add_test(NAME first_program COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}
+                                    -P ${CMAKE_CURRENT_SOURCE_DIR}/first_program.cmake)
 
 if(TARGET gw_bench)
     gw_add_test(benchmark SOURCES benchmark_test.c LIBRARIES gw_bench)

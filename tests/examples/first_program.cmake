@@ -1,0 +1,13 @@
+# Each file of examples/saxpy is, to the letter, one of the code blocks of Getting started.
+file(READ ${SOURCE}/docs/getting-started.md page)
+foreach(name saxpy.gw.c main.c CMakeLists.txt)
+    file(READ ${SOURCE}/examples/saxpy/${name} text)
+    set(language c)
+    if(name STREQUAL CMakeLists.txt)
+        set(language cmake)
+    endif()
+    string(FIND "${page}" "```${language}\n${text}```" position)
+    if(position EQUAL -1)
+        message(SEND_ERROR "docs/getting-started.md has no ${language} block that equals examples/saxpy/${name}")
+    endif()
+endforeach()
