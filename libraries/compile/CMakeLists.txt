@@ -1,11 +1,13 @@
 # Compiling at run time, over Gridwork's public API and gwcc's command line.
 find_package(Threads REQUIRED)
-add_library(gw_compile cache.c child.c compile.c files.c program.c)
+get_target_property(type gridwork TYPE)
+string(REPLACE _LIBRARY "" type ${type})
+add_library(gw_compile ${type} cache.c child.c compile.c files.c program.c)
 add_library(Gridwork::compile ALIAS gw_compile)
 # Where gwcc may be, from the file that holds this code: in an install and in the build, or else beside the program.
 file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 set(gwcc_folders "\".\"")
-if(BUILD_SHARED_LIBS)
+if(type STREQUAL SHARED)
     set(gwcc_folders "\"${installed}\",\"../bin\"")
 endif()
 target_compile_definitions(gw_compile PRIVATE GWCC_FOLDERS=${gwcc_folders})
