@@ -73,8 +73,8 @@ void gw_compile_remove_folder(const char *folder)
     nftw(folder, remove_file, 2, FTW_DEPTH | FTW_PHYS);
 }
 
-static int spawn(const char *folder, char *const *command, char *const *environment, const char *output,
-                 pid_t *child)
+static int spawn(const char *folder, const char *program, char *const *command, char *const *environment,
+                 const char *output, pid_t *child)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -92,8 +92,7 @@ static int spawn(const char *folder, char *const *command, char *const *environm
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setsigdefault(&attributes, &all);
-    const int error = posix_spawn(child, gw_compile_find_program(*command).text, &actions, &attributes,
-                                  command, environment);
+    const int error = posix_spawn(child, program, &actions, &attributes, command, environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error;
@@ -117,7 +116,8 @@ gw_status gw_compile_run(const char *folder, span words, const char *output, int
         if (strncmp(environ[i], "TMPDIR=", strlen("TMPDIR=")) != 0) *next++ = environ[i];
 
     pid_t child = 0;
-    const int error = spawn(folder, command, environment, output, &child);
+    const int error =
+        spawn(folder, gw_compile_find_program(words.data).text, command, environment, output, &child);
     free(command);
     if (error)
         return gw_fail(

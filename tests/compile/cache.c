@@ -15,7 +15,7 @@ TEST(headers_and_options_are_part_of_the_key)
     CHECK(mkdir("first", 0777) == 0 && mkdir("second", 0777) == 0);
     write_text("second/base.h", "#define BASE 100\n");
     static const char source[] = "#include <base.h>\n" ANSWER("BASE + MORE");
-    gw_compile_options options = {LIST("MORE=1"), LIST("first", "second/")};
+    gw_compile_options options = {.definitions = LIST("MORE=1"), .include_folders = LIST("first", "second/")};
     CHECK_EQ(answer_of(device, source, &options, false), 101);
     write_text("second/base.h", "#define BASE 100\n");
     CHECK_EQ(answer_of(device, source, &options, true), 101);

@@ -432,7 +432,8 @@ TEST(a_stale_or_damaged_cache_is_ignored_with_a_reason)
     CHECK_CONTAINS(all.notes, "is stale: the kernel's file or its options have changed");
 
     CHECK(truncate(cache, 0) == 0 && truncate(cache, 100) == 0);
-    CHECK(tune_with_cache(&all, N, &best) > 0 && tune_with_cache(&all, N, &best) == 0);
+    CHECK(tune_with_cache(&all, N, &best) > 0);
+    CHECK_EQ(tune_with_cache(&all, N, &best), 0);
     unlink(cache);
 }
 

@@ -258,7 +258,7 @@ void gw_core_keep_winner(tuner *t, const attempt *winner)
     message line = key;
     gw_core_append(&line, "%s\t%" PRIu64 " %" PRIu64 " %" PRIu64, winner->variant->params, winner->size[0],
                    winner->size[1], winner->size[2]);
-    struct stat status;
+    struct stat status = {0};
     winners all = {0};
     const int file = open_locked(path, &status);
     const char *fault = file < 0 ? strerror(errno) : read_winners(file, &all);

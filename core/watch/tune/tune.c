@@ -115,29 +115,32 @@ static gw_status measure(tuner *t, const gw_queue *queue)
     return status;
 }
 
-static gw_status tune(tuner *t, gw_queue *queue, attempt *winner)
-{
-    if (queue->recording) return gw_core_refuse_recording(queue, "tuning");
-    const bool is_recalled = gw_core_recall_winner(t, winner);
-    gw_status status = is_recalled ? GW_OK : gw_core_list_candidates(t);
-    if (status != GW_OK) return status;
-    gw_core_drain_queue(queue);
-    if (queue->failure != GW_OK) return gw_queue_status(queue);
-    if (is_recalled) return GW_OK;
-    status = measure(t, queue);
-    if (status != GW_OK) return status;
-    doubt_lone_survivor(t);
-    *winner = fastest(t)->plan;
-    gw_core_keep_winner(t, winner);
-    return GW_OK;
-}
-
 static gw_launch launch_of(const tuner *t, const attempt *plan)
 {
     gw_launch launch = t->launch;
     launch.group_size = GW_DIM(plan->size[0], plan->size[1], plan->size[2]);
     launch.params = t->asked.kernel->param_count > 0 ? plan->variant->params : NULL;
     return launch;
+}
+
+static gw_status tune(tuner *t, gw_queue *queue, gw_launch *best)
+{
+    if (queue->recording) return gw_core_refuse_recording(queue, "tuning");
+    attempt winner;
+    const bool is_recalled = gw_core_recall_winner(t, &winner);
+    gw_status status = is_recalled ? GW_OK : gw_core_list_candidates(t);
+    if (status != GW_OK) return status;
+    gw_core_drain_queue(queue);
+    if (queue->failure != GW_OK) return gw_queue_status(queue);
+    if (!is_recalled) {
+        status = measure(t, queue);
+        if (status != GW_OK) return status;
+        doubt_lone_survivor(t);
+        winner = fastest(t)->plan;
+        gw_core_keep_winner(t, &winner);
+    }
+    *best = launch_of(t, &winner);
+    return GW_OK;
 }
 
 static void report(const tuner *t)
@@ -186,19 +189,18 @@ gw_status gw_tune_kernel_sized(gw_queue *queue, const gw_kernel *kernel, const g
     message earlier;
     gw_core_save_error(&earlier);
     tuner t = {.arguments = arguments};
-    attempt chosen = {0};
+    gw_launch winner = {0};
     const bool is_traced = queue->trace != NULL;
     status = gw_core_read_open_request("tuning", kernel, queue->device, launch, launch_size, &t.asked);
     if (status == GW_OK)
         status = gw_read_struct("gw_launch", &t.launch, sizeof t.launch, launch, launch_size);
     if (status == GW_OK) status = gw_core_check_arguments(kernel, arguments, argument_bytes);
     if (status == GW_OK) status = read_options(&t, options, options_size);
-    if (status == GW_OK) status = tune(&t, queue, &chosen);
+    if (status == GW_OK) status = tune(&t, queue, &winner);
     gw_core_queue_end(queue, status);
 
     if (status == GW_OK) {
         gw_core_restore_error(&earlier);
-        const gw_launch winner = launch_of(&t, &chosen);
         gw_core_write_struct(best, launch_size, &winner, sizeof winner);
         report(&t);
     }

@@ -53,7 +53,8 @@ typedef struct tuner {
 
 static inline gw_status gw_core_tuner_lacks_memory(const tuner *t)
 {
-    return gw_fail(GW_ERROR_MEMORY, "%s: out of host memory while tuning", t->asked.kernel->name);
+    gw_fail(GW_ERROR_MEMORY, "%s: out of host memory while tuning", t->asked.kernel->name);
+    return GW_ERROR_MEMORY;
 }
 
 /* ---- candidates.c ---- */
