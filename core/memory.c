@@ -53,6 +53,11 @@ void *gw_alloc_managed(gw_device *device, size_t bytes)
     return allocate_or_null("gw_alloc_managed", device, GW_MEMORY_MANAGED, bytes);
 }
 
+bool gw_device_takes_host_memory(const gw_device *device)
+{
+    return device && !device->table->is_gpu && !device->table->simulates_gpu && !gw_core_takes_snapshots();
+}
+
 gw_status gw_free(void *pointer)
 {
     if (!pointer) return GW_OK;

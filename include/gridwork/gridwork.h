@@ -201,6 +201,9 @@ GW_API void *gw_alloc(gw_device *device, size_t bytes);
 GW_API void *gw_alloc_host(gw_device *device, size_t bytes);
 /* Memory that moves between the host and the device as they touch it. */
 GW_API void *gw_alloc_managed(gw_device *device, size_t bytes);
+/* For bindings, which otherwise copy their languages' arrays: whether to give kernels malloc memory as it is.
+ * False for NULL, a GPU and "check", and under `gridwork compare --verify`, which would not see it. */
+GW_API bool gw_device_takes_host_memory(const gw_device *device);
 /* Waits for the device's queues, then frees. Takes NULL or the start of a live allocation, and refuses the
  * rest. */
 GW_API gw_status gw_free(void *pointer);

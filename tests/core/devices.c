@@ -14,6 +14,17 @@ TEST(spellings_of_one_name_give_one_device)
     CHECK_TEXT(info_of(device_named("mockgpu")).name, "mockgpu:0");
 }
 
+TEST(only_a_host_device_that_is_not_being_verified_takes_host_memory)
+{
+    gw_device *const host = device_named("mock");
+    CHECK(gw_device_takes_host_memory(host) && gw_device_takes_host_memory(like("sm_90")));
+    CHECK(!gw_device_takes_host_memory(device_named("mockgpu")) && !gw_device_takes_host_memory(NULL));
+    setenv("GW_SNAPSHOT_SOCKET", "unused", true);
+    const bool while_verified = gw_device_takes_host_memory(host);
+    unsetenv("GW_SNAPSHOT_SOCKET");
+    CHECK(!while_verified);
+}
+
 TEST(a_bad_name_is_quoted_with_its_fault)
 {
     static const char *const cases[][2] = {
@@ -148,7 +159,7 @@ TEST(structs_of_older_and_newer_programs_work)
 }
 
 #define ENDS_WITH(type, member) (offsetof(type, member) + sizeof(((type *)0)->member) == sizeof(type))
-_Static_assert(ENDS_WITH(gw_device_info, like) && ENDS_WITH(gw_launch, flags) &&
+_Static_assert(ENDS_WITH(gw_device_info, like) && ENDS_WITH(gw_launch, work_size) &&
                    ENDS_WITH(gw_plan, max_cooperative_groups) && ENDS_WITH(gw_kernel_limits, subgroup_size) &&
                    ENDS_WITH(gw_queue_options, async),
                "a field appended into tail padding would be read from older programs as garbage");
