@@ -56,6 +56,12 @@ function(gw_add_width_tests prefix program)
     endif()
 endfunction()
 
+# Ahead of the suites, as gw_add_double_test passes over a double that does not exist yet.
+if(GW_TEST_DOUBLES AND GW_BACKENDS MATCHES "cuda|hip")
+    enable_language(CXX)
+    add_subdirectory(gpu/doubles)
+endif()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
     cmake_path(GET suite PARENT_PATH folder)

@@ -1,6 +1,7 @@
 /* What programs and modules have compiled into them, but no function of the library names. Exporting a
  * variable of each type puts it before abidiff. */
 #include <gridwork/backend.h>
+#include <gridwork/compile.h>
 #include <gridwork/cuda_launch.h>
 #include <gridwork/gemm.h>
 #include <gridwork/kernel/instrumented_abi.h>
@@ -12,6 +13,7 @@
 LAYOUT(gw_backend);
 LAYOUT(gw_check_code);
 LAYOUT(gw_instrumented_code);
+LAYOUT(gw_compile_options);
 LAYOUT(gw_cuda_launch);
 LAYOUT(gw_metal_launch);
 LAYOUT(gw_gemm_shape);

@@ -29,15 +29,11 @@ if(GW_REFERENCE_BLAS)
                      FILTER expected the_library_agrees)
 endif()
 
-# The doubles' targets come later.
-function(gw_add_gemm_double_tests)
-    if(TARGET gw_double_cublas)
-        gw_add_double_test(gemm_cuda cuda:1 ${CMAKE_COMMAND} -E env EXPECTED_LIBRARY=cuBLAS
-                           BLAS_DOUBLE=$<TARGET_SONAME_FILE:gw_double_cublas> $<TARGET_FILE:gemm_test>)
-    endif()
-    if(TARGET gw_double_rocblas AND TARGET gw_algorithms_with_ir)
-        gw_add_double_test(gemm_hip hip:1 ${CMAKE_COMMAND} -E env EXPECTED_LIBRARY=rocBLAS
-                           BLAS_DOUBLE=$<TARGET_SONAME_FILE:gw_double_rocblas> $<TARGET_FILE:gemm_test>)
-    endif()
-endfunction()
-cmake_language(DEFER DIRECTORY .. CALL gw_add_gemm_double_tests)
+if(TARGET gw_double_cublas)
+    gw_add_double_test(gemm_cuda cuda:1 ${CMAKE_COMMAND} -E env EXPECTED_LIBRARY=cuBLAS
+                       BLAS_DOUBLE=$<TARGET_SONAME_FILE:gw_double_cublas> $<TARGET_FILE:gemm_test>)
+endif()
+if(TARGET gw_double_rocblas AND TARGET gw_algorithms_with_ir)
+    gw_add_double_test(gemm_hip hip:1 ${CMAKE_COMMAND} -E env EXPECTED_LIBRARY=rocBLAS
+                       BLAS_DOUBLE=$<TARGET_SONAME_FILE:gw_double_rocblas> $<TARGET_FILE:gemm_test>)
+endif()

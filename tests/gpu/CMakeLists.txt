@@ -4,9 +4,6 @@ if(NOT gpu_backends OR NOT GW_TEST_DOUBLES)
     return()
 endif()
 
-enable_language(CXX)
-add_subdirectory(doubles)
-
 string(REPLACE ";" "," backend_list "${gpu_backends}")
 add_library(gpu_test_kernels STATIC)
 target_include_directories(gpu_test_kernels PUBLIC .)
