@@ -60,8 +60,11 @@ gw_kernel *make_variants(const char *target, const fake_variant *variants, uint3
                                          .static_shared_bytes = variants[i].static_shared_bytes};
     }
     made->image = (gw_image){.version = GW_DESCRIPTOR_VERSION, .target = target};
-    made->module = (gw_module){
-        .file = "work.gw.c", .images = &made->image, .cache = &made->cache, .image_count = target ? 1 : 0};
+    made->module = (gw_module){.file = "work.gw.c",
+                               .images = &made->image,
+                               .cache = &made->cache,
+                               .image_count = target ? 1 : 0,
+                               .variant_stride = sizeof(gw_variant)};
     made->kernel = (gw_kernel){.version = GW_DESCRIPTOR_VERSION,
                                .name = "work",
                                .module = &made->module,
