@@ -59,7 +59,7 @@ static inline gw_program *gw_program_compile_file(gw_device *device, const char 
 GW_API const char *gw_compile_log(void);
 
 /* Loads a shared library that holds kernels: one from `gwcc --shared`, from gridwork_add_kernels or from
- * gw_program_save. No compiler is needed. */
+ * gw_program_save. No compiler is needed. Kernels of descriptor version 1 cannot be found this way. */
 GW_API gw_program *gw_program_open(const char *path);
 /* Writes a file for gw_program_open. */
 GW_API gw_status gw_program_save(const gw_program *program, const char *path);

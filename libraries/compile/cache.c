@@ -266,6 +266,7 @@ gw_program *gw_compile_store(const cache_slot *slot, const build_result *built, 
         fprintf(log, "note: cannot write %s: %s\n", slot->entry.text, strerror(errno));
     free(data);
     gw_program *const program = is_stored ? load_entry(slot, log, true, false) : NULL;
+    if (is_stored && !program) unlink(slot->entry.text);
     trim(slot);
     return program;
 }

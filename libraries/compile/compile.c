@@ -64,7 +64,14 @@ static void quote_line(FILE *out, const job *j, const char *message)
     fprintf(out, "%5lu | %.*s\n", number, (int)strcspn(line, "\r\n"), line);
 }
 
-/* The caller frees the result. */
+static void cut_each(char *line, const char *part, size_t kept)
+{
+    const size_t length = strlen(part);
+    for (char *at = line; (at = strstr(at, part)); at += kept)
+        memmove(at + kept, at + length, strlen(at + length) + 1);
+}
+
+/* They name neither the private folder nor the file that only includes the source. The caller frees them. */
 static char *read_messages(const job *j, const char *folder)
 {
     char *text = NULL, *line = NULL;
@@ -73,9 +80,11 @@ static char *read_messages(const job *j, const char *folder)
     if (!out) return NULL;
     FILE *const in = fopen(gw_compile_path("%s/" MESSAGES_FILE, folder).text, "re");
     while (in && getline(&line, &room, in) > 0) {
-        if (strcmp(j->root.text, j->name.text) != 0 && strstr(line, "included from") &&
-            strstr(line, j->root.text))
-            continue;
+        cut_each(line, gw_compile_path("%s/", folder).text, 0);
+        if (strcmp(j->root.text, j->name.text) != 0) {
+            if (strstr(line, " from ") && strstr(line, j->root.text)) continue;
+            cut_each(line, j->root.text, strlen(j->name.text));
+        }
         fputs(line, out);
         quote_line(out, j, line);
     }
@@ -212,16 +221,17 @@ static gw_program *take_result(const job *j, const cache_slot *slot, const char 
                                build_result built)
 {
     const path_text path = gw_compile_path("%s/" LIBRARY_FILE, folder);
+    const char *const shown = built.messages.data;
+    const int length = (int)built.messages.bytes - (built.messages.bytes > 0); /* less the last line break */
     mapped_file library, inputs;
     /* gwcc puts the library in place last. */
     if (ending != 0 || !gw_compile_map(path.text, &library)) {
-        const int length = (int)built.messages.bytes - (built.messages.bytes > 0);
         if (WIFSIGNALED(ending))
             gw_fail(GW_ERROR_IMAGE, "cannot compile %s: gwcc was ended by a signal: %s", j->name.text,
                     strsignal(WTERMSIG(ending)));
         else
             gw_fail(GW_ERROR_INVALID, "cannot compile %s for %s:\n%.*s", j->name.text, j->device.name, length,
-                    built.messages.data);
+                    shown);
         return NULL;
     }
     gw_program *program = NULL;
@@ -237,7 +247,9 @@ static gw_program *take_result(const job *j, const cache_slot *slot, const char 
     }
     const char *reason = NULL;
     program = gw_compile_load(path.text, &library, false, &reason);
-    if (!program) gw_fail(GW_ERROR_IMAGE, "cannot load what %s was compiled to: %s", j->name.text, reason);
+    if (!program)
+        gw_fail(GW_ERROR_IMAGE, "cannot load what %s was compiled to: %s%s%.*s", j->name.text, reason,
+                *shown ? "\n" : "", length, shown);
     return program;
 }
 

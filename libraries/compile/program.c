@@ -139,8 +139,7 @@ static library *open_library(const char *path, const mapped_file *file, const ch
         else
             dl_iterate_phdr(add_modules, code);
     }
-    if (!code->fault && code->kernel_count == 0)
-        code->fault = "it holds no kernel that this release's gwcc built";
+    if (!code->fault && code->kernel_count == 0) code->fault = "it holds no kernel";
     if (code->fault) {
         *reason = code->fault;
         close_library(code);

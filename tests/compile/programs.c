@@ -125,14 +125,14 @@ TEST(errors_come_with_the_sources_lines)
     CHECK(!gw_program_kernel(program, "answer"));
     CHECK_CONTAINS(gw_last_error(), "after this failure: cannot compile -my formula.gw.c for cpu");
     CHECK_CONTAINS(gw_last_error(), "-my formula.gw.c:3:");
-    CHECK(!strstr(gw_last_error(), "included from"));
+    CHECK(!strstr(gw_last_error(), "included from") && !strstr(gw_last_error(), "gridwork-"));
 
     CHECK(!gw_program_compile(device, "\nGW_KERNEL GW_GROUP_SIZE(0) void none(void) {}\n", NULL));
     CHECK_CONTAINS(gw_last_error(), "source.gw.c:2: error: GW_GROUP_SIZE has the value 0");
     CHECK_CONTAINS(gw_last_error(), "    2 | GW_KERNEL GW_GROUP_SIZE(0)");
     CHECK(!gw_program_compile(device, "", NULL));
-    CHECK_CONTAINS(gw_last_error(), "holds no kernel");
-    CHECK(files_in("tmp").count == 0);
+    CHECK_CONTAINS(gw_last_error(), "holds no kernel\nsource.gw.c: warning: this file has no GW_KERNEL");
+    CHECK(files_in("tmp").count == 0 && files_in(CACHE).count == 0);
 }
 
 TEST(bad_requests_are_refused)
