@@ -35,7 +35,9 @@ static string_list command_in(const char *standard, const options *o, const char
 {
     const string_list preprocessor = preprocessor_flags(o, "-isystem");
     string_list command = {0};
-    LIST_ADD(&command, compiler, standard, format_text("-ffile-prefix-map=%s=gwcc", workspace_folder()));
+    LIST_ADD(&command, compiler, standard);
+    if (o->is_of_string) list_add(&command, format_text("-fdebug-prefix-map=%s=.", real_path(".")));
+    list_add(&command, format_text("-ffile-prefix-map=%s=gwcc", workspace_folder()));
     list_extend(&command, &preprocessor);
     return command;
 }

@@ -51,6 +51,7 @@ enum {
     OPTION_HEADER = 256,
     OPTION_SHARED,
     OPTION_LIST_INPUTS,
+    OPTION_FROM_STRING,
     OPTION_FP_CONTRACT,
     OPTION_PREFIX,
     OPTION_EXPORT_MODULE,
@@ -79,7 +80,9 @@ enum {
 static const struct option long_options[] = {
     {"header", required_argument, NULL, OPTION_HEADER},
     {"shared", no_argument, NULL, OPTION_SHARED},
+    /* These two are for the library of gridwork/compile.h alone. */
     {"list-inputs", required_argument, NULL, OPTION_LIST_INPUTS},
+    {"from-string", no_argument, NULL, OPTION_FROM_STRING},
     {"fp-contract", required_argument, NULL, OPTION_FP_CONTRACT},
     {"prefix", required_argument, NULL, OPTION_PREFIX},
     {"export-module", required_argument, NULL, OPTION_EXPORT_MODULE},
@@ -366,6 +369,7 @@ options parse_options(int argc, char **argv)
         case OPTION_HEADER: o.header = value; break;
         case OPTION_SHARED: o.links_library = true; break;
         case OPTION_LIST_INPUTS: o.input_list = value; break;
+        case OPTION_FROM_STRING: o.is_of_string = true; break;
         case OPTION_FP_CONTRACT:
             if (!is_one_of(value, "off fast")) fail("--fp-contract is off or fast, not '%s'", value);
             set_contraction(&o, value);

@@ -21,6 +21,8 @@ typedef struct options {
     const char *dependency_file, *dependency_target; /* NULL where none is wanted */
     const char *input_list;                          /* likewise; see internal/input_list.h */
     bool links_library;                              /* `object` is then a shared library */
+    /* The source need not include kernel.h, and lies in a working folder that will soon be gone. */
+    bool is_of_string;
     const char *prefix;
     string_list exported_modules; /* names for the one module */
     const char *temps_folder;     /* or NULL */

@@ -68,6 +68,7 @@ module read_gridwork_file(options *o, scan *scanned, const listed_type *type)
     if (type) refuse_type_in_conditionals(&sources, type);
     result.vendor_names = find_vendor_names(scanned);
     result.text = rewrite_sources(&sources, &result);
+    if (o->is_of_string) result.text = format_text("#include <gridwork/kernel.h>\n%s", result.text);
     if (type) name_kernels_by_type(scanned, type, &result);
     finish_module(o, scanned, &sources, &result);
     return result;

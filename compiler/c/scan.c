@@ -352,6 +352,7 @@ scan *scan_file(const options *o, const char *path)
     const char *const output = workspace_path("scan.i");
     string_list command = c_command(o, o->cc);
     list_extend(&command, &o->machine_flags);
+    if (o->is_of_string && path == o->source) LIST_ADD(&command, "-include", "gridwork/kernel.h");
     LIST_ADD(&command, "-DGW_IMPL_TARGET_SCAN", "-w", "-E", path, "-o", output);
     finish_compiler(process_start(&command, NULL), NULL);
     scan *const scanned =

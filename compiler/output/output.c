@@ -4,8 +4,8 @@
 #include "support/workspace.h"
 
 #include <gridwork/internal/input_list.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static void write_for_make(FILE *out, const char *path)
 {
@@ -39,32 +39,38 @@ static void write_input(FILE *out, char kind, const char *path)
     if (path) fprintf(out, "%c%s%c", kind, path, '\0');
 }
 
-/* A header of the same name that turned up in another of the folders searched might be found first. */
-static void write_rivals(FILE *out, const string_list *folders, const char *header)
+/* Each place where a name in an #include or a __has_include is looked for, as a header may yet turn up there.
+ */
+static void add_places(string_list *places, const string_list *folders, const char *file)
 {
-    for (size_t i = 0; i < folders->count; i++) {
-        if (!starts_with(header, format_text("%s/", folders->items[i]))) continue;
-        for (size_t j = 0; j < i; j++) {
-            const char *const rival =
-                format_text("%s%s", folders->items[j], header + strlen(folders->items[i]));
-            if (access(rival, F_OK) != 0) write_input(out, GW_INPUT_ABSENT, rival);
-        }
+    for (const char *at = read_file(file, NULL); (at = strstr(at, "include"));) {
+        at += strlen("include");
+        at += strspn(at, " \t(");
+        if (*at != '"' && *at != '<') continue;
+        const char *const name = copy_text(at + 1, strcspn(at + 1, "\">\r\n"));
+        if (*at == '"') list_add_once(places, format_text("%s/%s", directory_of(file), name));
+        for (size_t i = 0; i < folders->count; i++)
+            list_add_once(places, format_text("%s/%s", folders->items[i], name));
     }
 }
 
 static void write_input_list(const char *path, const options *o, const string_list *files)
 {
-    string_list folders = {0};
-    list_add(&folders, directory_of(o->source));
+    const char *const more_folders = getenv("CPATH");
+    string_list folders = split_text(more_folders ? more_folders : "", ":"), sources = {0};
     list_extend(&folders, &o->include_folders);
     FILE *const out = create_file(path);
     for (size_t i = 0; i < files->count; i++) {
         const char *const file = files->items[i];
-        const bool comes_with_compilers =
-            starts_with(file, "/usr/") || starts_with(file, format_text("%s/gridwork/", o->include_folder));
-        write_input(out, comes_with_compilers ? GW_INPUT_INSTALLED_HEADER : GW_INPUT_SOURCE, file);
-        write_rivals(out, &folders, file);
+        if (starts_with(file, "/usr/include/") || starts_with(file, "/usr/lib/") ||
+            starts_with(file, format_text("%s/gridwork/", o->include_folder))) {
+            write_input(out, GW_INPUT_INSTALLED_HEADER, file);
+        } else {
+            list_add_once(&sources, file);
+            add_places(&sources, &folders, file);
+        }
     }
+    for (size_t i = 0; i < sources.count; i++) write_input(out, GW_INPUT_SOURCE, sources.items[i]);
     const char *const programs[] = {
         real_path("/proc/self/exe"),         o->cc, o->cxx, o->clang, o->cuda_archs.count ? o->nvcc : NULL,
         o->hip_archs.count ? o->hipcc : NULL};

@@ -28,7 +28,7 @@ typedef enum gw_spelling {
 typedef struct gw_compile_options {
     const char *const *definitions; /* "NAME" or "NAME=VALUE" */
     const char *const *include_folders;
-    /* More words for gwcc, such as "--fp-contract=off". A path among them has to be absolute. */
+    /* More words for gwcc, such as "--fp-contract=off". A path among them, or in CPATH, is absolute. */
     const char *const *flags;
     gw_spelling spelling;
     const char *name; /* what errors and reports call the source, with no slash. Unset: "source" */

@@ -379,7 +379,8 @@ GW_API gw_status gw_graph_destroy(gw_graph *graph);
  * with the fastest group_size and params. It waits for the queue, and tries only launches that the planner
  * accepts, so the kernel must be right at every group size that its limits allow; a trial that fails an
  * assert is left out. Here num_groups may stand alone, as for a kernel with a group for each row: the groups
- * are then held, and their size varies along x. After a failure `best` is `launch`.
+ * are then held, and their size varies along x. `best.params` lives as long as the kernel. After a failure
+ * `best` is `launch`.
  *
  * Each trial starts from the memory as it was, and so it is left. That covers every allocation that a pointer
  * to non-const leads to, from the arguments, from structs or from tables of pointers. Other work must leave

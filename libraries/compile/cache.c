@@ -77,10 +77,12 @@ gw_status gw_compile_open_slot(span key, FILE *log, cache_slot *slot)
 
 /* Each program has a byte of one file. The lock ends with its process, and only saves work, so a file system
  * without locks will do. */
-static void set_lock(const cache_slot *slot, short type)
+static bool set_lock(const cache_slot *slot, int command, short type)
 {
     struct flock range = {.l_type = type, .l_start = (off_t)(gw_compile_hash(slot->key) >> 33), .l_len = 1};
-    while (fcntl(slot->lock, F_OFD_SETLKW, &range) != 0 && errno == EINTR) continue;
+    while (fcntl(slot->lock, command, &range) != 0)
+        if (errno != EINTR) return false;
+    return true;
 }
 
 void gw_compile_lock_slot(cache_slot *slot)
@@ -88,13 +90,16 @@ void gw_compile_lock_slot(cache_slot *slot)
     if (!slot->max_bytes) return;
     slot->lock = open(gw_compile_path("%s/" LOCK_NAME, slot->folder.text).text, O_RDWR | O_CREAT | O_CLOEXEC,
                       S_IRUSR | S_IWUSR);
-    if (slot->lock >= 0) set_lock(slot, F_WRLCK);
+    if (slot->lock < 0 || set_lock(slot, F_OFD_SETLK, F_WRLCK)) return;
+    /* If the holder leaves no entry, as after an error in the source, the rest do not fail one by one. */
+    set_lock(slot, F_OFD_SETLKW, F_RDLCK);
+    gw_compile_unlock_slot(slot);
 }
 
 void gw_compile_unlock_slot(cache_slot *slot)
 {
     if (slot->lock < 0) return;
-    set_lock(slot, F_UNLCK); /* a child forked meanwhile would keep it past the close */
+    set_lock(slot, F_OFD_SETLK, F_UNLCK); /* a child forked meanwhile would keep it past the close */
     close(slot->lock);
     slot->lock = -1;
 }
@@ -151,11 +156,11 @@ static void trim(const cache_slot *slot)
 static uint64_t fingerprint(char kind, const char *path, struct stat *status)
 {
     if (kind == GW_INPUT_SOURCE) {
-        mapped_file file;
-        if (!gw_compile_map(path, &file)) return 0;
+        file_copy file;
+        if (!gw_compile_read(path, &file)) return 0;
         const uint64_t hash = gw_compile_hash(file.content);
         *status = file.status;
-        gw_compile_unmap(&file);
+        gw_compile_forget(&file);
         return hash | 1;
     }
     if (stat(kind == GW_INPUT_PROGRAM ? gw_compile_find_program(path).text : path, status) != 0) return 0;
@@ -185,7 +190,7 @@ static const char *write_inputs(FILE *out, const build_result *built)
         const char kind = *at, *const path = at + 1;
         if (*path != '/' && kind != GW_INPUT_PROGRAM) continue; /* the source, which the key holds */
         struct stat status = {0};
-        const uint64_t print = kind == GW_INPUT_ABSENT ? 0 : fingerprint(kind, path, &status);
+        const uint64_t print = fingerprint(kind, path, &status);
         const struct timespec changed = status.st_ctim, started = built->started;
         if (changed.tv_sec > started.tv_sec ||
             (changed.tv_sec == started.tv_sec && changed.tv_nsec > started.tv_nsec))
@@ -214,18 +219,19 @@ static bool split_entry(span file, span parts[PART_COUNT])
 
 static gw_program *load_entry(const cache_slot *slot, FILE *log, bool explains, bool is_hit)
 {
-    mapped_file file;
-    if (!slot->max_bytes || !gw_compile_map(slot->entry.text, &file)) return NULL;
+    file_copy file;
+    if (!slot->max_bytes || !gw_compile_read(slot->entry.text, &file)) return NULL;
     span parts[PART_COUNT];
     const bool is_whole = split_entry(file.content, parts);
     if (!is_whole || parts[KEY].bytes != slot->key.bytes ||
         memcmp(parts[KEY].data, slot->key.data, slot->key.bytes) != 0 || changed_input(parts[INPUTS])) {
         if (!is_whole && explains)
             fprintf(log, "note: %s is damaged, and is built again\n", slot->entry.text);
-        gw_compile_unmap(&file);
+        gw_compile_forget(&file);
         return NULL;
     }
     char *const messages = is_hit ? strndup(parts[MESSAGES].data, parts[MESSAGES].bytes) : NULL;
+    file.content = parts[LIBRARY]; /* so that a saved program does not hold its source */
     const char *reason = NULL;
     gw_program *const program = gw_compile_load(slot->entry.text, &file, is_hit, &reason);
     if (program) utimensat(AT_FDCWD, slot->entry.text, NULL, 0);

@@ -26,7 +26,7 @@ typedef struct build_result {
 gw_status gw_compile_open_slot(span key, FILE *log, cache_slot *slot);
 /* NULL for a miss. A hit adds the compiler's messages to `log`, and a miss its reason if `explains`. */
 gw_program *gw_compile_find(const cache_slot *slot, FILE *log, bool explains);
-/* Waits until no other thread or process is building this program. */
+/* Claims the building of this program, or else waits for the thread or process that has. */
 void gw_compile_lock_slot(cache_slot *slot);
 void gw_compile_unlock_slot(cache_slot *slot);
 /* Gives the program as loaded from its new entry, or NULL where it could not be kept. */

@@ -22,8 +22,7 @@ typedef struct job {
     gw_device_info device;
     gw_compile_options options;
     const char *source; /* NULL for a file */
-    path_text name;     /* of the file that holds the user's text */
-    path_text root;     /* of the file that gwcc is given, which may only include that one */
+    path_text name;     /* of the file that gwcc is given */
     FILE *log;
 } job;
 
@@ -55,6 +54,7 @@ static void set_log(char *text)
 static void quote_line(FILE *out, const job *j, const char *message)
 {
     const size_t length = strlen(j->name.text);
+    if (strncmp(message, "./", 2) == 0) message += 2;
     if (!j->source || strncmp(message, j->name.text, length) != 0 || message[length] != ':') return;
     char *rest = NULL;
     const unsigned long number = strtoul(message + length + 1, &rest, 10);
@@ -64,14 +64,7 @@ static void quote_line(FILE *out, const job *j, const char *message)
     fprintf(out, "%5lu | %.*s\n", number, (int)strcspn(line, "\r\n"), line);
 }
 
-static void cut_each(char *line, const char *part, size_t kept)
-{
-    const size_t length = strlen(part);
-    for (char *at = line; (at = strstr(at, part)); at += kept)
-        memmove(at + kept, at + length, strlen(at + length) + 1);
-}
-
-/* They name neither the private folder nor the file that only includes the source. The caller frees them. */
+/* The caller frees the result. */
 static char *read_messages(const job *j, const char *folder)
 {
     char *text = NULL, *line = NULL;
@@ -80,11 +73,6 @@ static char *read_messages(const job *j, const char *folder)
     if (!out) return NULL;
     FILE *const in = fopen(gw_compile_path("%s/" MESSAGES_FILE, folder).text, "re");
     while (in && getline(&line, &room, in) > 0) {
-        cut_each(line, gw_compile_path("%s/", folder).text, 0);
-        if (strcmp(j->root.text, j->name.text) != 0) {
-            if (strstr(line, " from ") && strstr(line, j->root.text)) continue;
-            cut_each(line, j->root.text, strlen(j->name.text));
-        }
         fputs(line, out);
         quote_line(out, j, line);
     }
@@ -132,7 +120,8 @@ static void add_target(FILE *words, const gw_device_info *device)
 
 static void add_arguments(FILE *words, const job *j)
 {
-    add_word(words, *j->root.text == '-' ? "./" : "", j->root.text);
+    add_word(words, *j->name.text == '-' ? "./" : "", j->name.text);
+    if (j->source) add_word(words, "--from-string", "");
     add_word(words, "--shared", "");
     add_word(words, "--skip-host-code", "");
     add_word(words, "-o", LIBRARY_FILE);
@@ -198,12 +187,8 @@ static span gather(void (*add)(FILE *, const job *), const job *j)
 
 static gw_status write_source(const job *j, const char *folder)
 {
-    if (!j->source) return GW_OK;
-    const path_text lines = gw_compile_path("#include <gridwork/kernel.h>\n#include \"%s\"\n", j->name.text);
-    if (gw_compile_write(gw_compile_path("%s/%s", folder, j->root.text).text,
-                         (span){lines.text, strlen(lines.text)}) &&
-        gw_compile_write(gw_compile_path("%s/%s", folder, j->name.text).text,
-                         (span){j->source, strlen(j->source)}))
+    if (!j->source || gw_compile_write(gw_compile_path("%s/%s", folder, j->name.text).text,
+                                       (span){j->source, strlen(j->source)}))
         return GW_OK;
     return gw_fail(GW_ERROR_INVALID, "cannot write %s in %s: %s", j->name.text, folder, strerror(errno));
 }
@@ -223,9 +208,9 @@ static gw_program *take_result(const job *j, const cache_slot *slot, const char 
     const path_text path = gw_compile_path("%s/" LIBRARY_FILE, folder);
     const char *const shown = built.messages.data;
     const int length = (int)built.messages.bytes - (built.messages.bytes > 0); /* less the last line break */
-    mapped_file library, inputs;
+    file_copy library, inputs;
     /* gwcc puts the library in place last. */
-    if (ending != 0 || !gw_compile_map(path.text, &library)) {
+    if (ending != 0 || !gw_compile_read(path.text, &library)) {
         if (WIFSIGNALED(ending))
             gw_fail(GW_ERROR_IMAGE, "cannot compile %s: gwcc was ended by a signal: %s", j->name.text,
                     strsignal(WTERMSIG(ending)));
@@ -235,14 +220,14 @@ static gw_program *take_result(const job *j, const cache_slot *slot, const char 
         return NULL;
     }
     gw_program *program = NULL;
-    if (gw_compile_map(gw_compile_path("%s/" INPUTS_FILE, folder).text, &inputs)) {
+    if (gw_compile_read(gw_compile_path("%s/" INPUTS_FILE, folder).text, &inputs)) {
         built.library = library.content;
         built.inputs = inputs.content;
         program = gw_compile_store(slot, &built, j->log);
-        gw_compile_unmap(&inputs);
+        gw_compile_forget(&inputs);
     }
     if (program) {
-        gw_compile_unmap(&library);
+        gw_compile_forget(&library);
         return program;
     }
     const char *reason = NULL;
@@ -356,9 +341,6 @@ static gw_status name_source(job *j)
     j->name = spelling == named
                   ? gw_compile_path("%s", name)
                   : gw_compile_path("%s%s%s", name, is_gridwork ? ".gw" : "", endings[spelling]);
-    /* A line in front of the source would shift those that errors name. */
-    j->root = is_gridwork && !strstr(j->source, "gridwork/kernel.h") ? gw_compile_path("%s.c", j->name.text)
-                                                                     : j->name;
     return GW_OK;
 }
 
@@ -384,6 +366,6 @@ gw_program *gw_program_compile_file_sized(gw_device *device, const char *path,
     /* A link's own name gives the spelling, and its own folder the headers. */
     const char *const slash = strrchr(path, '/');
     const path_text folder = gw_compile_path("%.*s.", slash ? (int)(slash - path) + 1 : 0, path);
-    j.root = j.name = gw_compile_path("%s/%s", absolute(folder.text).text, slash ? slash + 1 : path);
+    j.name = gw_compile_path("%s/%s", absolute(folder.text).text, slash ? slash + 1 : path);
     return compile(&j);
 }

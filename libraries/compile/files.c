@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 path_text gw_compile_path(const char *format, ...)
@@ -20,30 +19,34 @@ path_text gw_compile_path(const char *format, ...)
     return path;
 }
 
-bool gw_compile_map(const char *path, mapped_file *file)
+bool gw_compile_read(const char *path, file_copy *file)
 {
-    *file = (mapped_file){.content = {"", 0}};
+    *file = (file_copy){0};
     const int in = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (in < 0) return false;
     int error = fstat(in, &file->status) != 0   ? errno
                 : S_ISREG(file->status.st_mode) ? 0
                 : S_ISDIR(file->status.st_mode) ? EISDIR
                                                 : EINVAL;
-    if (!error && file->status.st_size > 0) {
-        const char *const data = mmap(NULL, (size_t)file->status.st_size, PROT_READ, MAP_PRIVATE, in, 0);
-        if (data == MAP_FAILED)
-            error = errno;
-        else
-            file->content = (span){data, (size_t)file->status.st_size};
-    }
+    /* Not mapped, since an editor may cut the file short meanwhile. */
+    const size_t size = error ? 0 : (size_t)file->status.st_size;
+    char *const data = error ? NULL : malloc(size + 1);
+    size_t bytes = 0;
+    ssize_t got = 1;
+    while (data && bytes < size && (got = read(in, data + bytes, size - bytes)) > 0) bytes += (size_t)got;
+    if (!error && (!data || got < 0)) error = errno;
+    if (error)
+        free(data);
+    else
+        file->content = (span){data, bytes};
     close(in);
     errno = error;
     return !error;
 }
 
-void gw_compile_unmap(const mapped_file *file)
+void gw_compile_forget(const file_copy *file)
 {
-    if (file->content.bytes) munmap((void *)file->content.data, file->content.bytes);
+    free((void *)file->content.data);
 }
 
 static bool write_and_close(FILE *out, span content)

@@ -13,10 +13,10 @@ typedef struct span {
     size_t bytes;
 } span;
 
-typedef struct mapped_file {
+typedef struct file_copy {
     span content;
     struct stat status;
-} mapped_file;
+} file_copy;
 
 typedef struct path_text {
     char text[PATH_MAX];
@@ -26,11 +26,11 @@ typedef struct path_text {
 __attribute__((format(printf, 1, 2))) path_text gw_compile_path(const char *format, ...);
 
 /* These three set errno where they fail. */
-bool gw_compile_map(const char *path, mapped_file *file);
+bool gw_compile_read(const char *path, file_copy *file);
 bool gw_compile_write(const char *path, span content);
 /* Readers see the old file or the new one, whole. */
 bool gw_compile_replace(const char *path, span content, mode_t mode);
-void gw_compile_unmap(const mapped_file *file);
+void gw_compile_forget(const file_copy *file);
 
 /* Tells contents apart, at a word a step; it is no defence against an adversary. */
 uint64_t gw_compile_hash(span content);

@@ -14,7 +14,7 @@
 typedef struct library {
     LIST_ENTRY(library) among_all;
     void *handle;
-    mapped_file file; /* for gw_program_save, as the cache may drop it */
+    file_copy file; /* for gw_program_save, as the cache may drop it */
     size_t programs;
     bool is_borrowed; /* the process had it already */
     const gw_kernel **kernels;
@@ -110,17 +110,17 @@ static int add_modules(struct dl_phdr_info *object, size_t size, void *context)
 static void close_library(library *code)
 {
     if (code->handle) dlclose(code->handle);
-    gw_compile_unmap(&code->file);
+    gw_compile_forget(&code->file);
     free(code->kernels);
     free(code);
 }
 
-static library *open_library(const char *path, const mapped_file *file, const char **reason)
+static library *open_library(const char *path, const file_copy *file, const char **reason)
 {
     const path_text name = unused_name(path);
     library *const code = calloc(1, sizeof *code + strlen(name.text) + 1);
     if (!code) {
-        gw_compile_unmap(file);
+        gw_compile_forget(file);
         return NULL;
     }
     code->file = *file;
@@ -149,7 +149,7 @@ static library *open_library(const char *path, const mapped_file *file, const ch
     return code;
 }
 
-gw_program *gw_compile_load(const char *path, const mapped_file *file, bool was_cached, const char **reason)
+gw_program *gw_compile_load(const char *path, const file_copy *file, bool was_cached, const char **reason)
 {
     *reason = "out of host memory";
     gw_program *const program = malloc(sizeof *program);
@@ -159,7 +159,7 @@ gw_program *gw_compile_load(const char *path, const mapped_file *file, bool was_
     if (program && !code)
         code = open_library(path, file, reason);
     else
-        gw_compile_unmap(file);
+        gw_compile_forget(file);
     if (program && code) code->programs++;
     pthread_mutex_unlock(&libraries_lock);
     if (!program || !code) {
@@ -177,10 +177,10 @@ gw_program *gw_program_open(const char *path)
         return NULL;
     }
     path_text real;
-    mapped_file file;
-    const bool is_mapped = realpath(path, real.text) && gw_compile_map(real.text, &file);
+    file_copy file;
+    const bool is_read = realpath(path, real.text) && gw_compile_read(real.text, &file);
     const char *reason = strerror(errno);
-    gw_program *const program = is_mapped ? gw_compile_load(real.text, &file, false, &reason) : NULL;
+    gw_program *const program = is_read ? gw_compile_load(real.text, &file, false, &reason) : NULL;
     if (!program) gw_fail(GW_ERROR_IMAGE, "cannot open the program %s: %s", path, reason);
     return program;
 }

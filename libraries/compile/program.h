@@ -5,8 +5,8 @@
 
 #include <gridwork/compile.h>
 
-/* Loads the library at the absolute `path`, of which `file` is the mapping, and takes that over either way.
+/* Loads the library at the absolute `path`, of which `file` is a copy, and takes that over either way.
  * Returns NULL with a reason, and leaves gw_last_error() alone. */
-gw_program *gw_compile_load(const char *path, const mapped_file *file, bool was_cached, const char **reason);
+gw_program *gw_compile_load(const char *path, const file_copy *file, bool was_cached, const char **reason);
 
 #endif

@@ -29,6 +29,23 @@ TEST(headers_and_options_are_part_of_the_key)
     CHECK(!gw_program_compile(device, source, &options));
 }
 
+TEST(a_header_that_turns_up_where_one_was_looked_for_is_a_miss)
+{
+    gw_device *const device = enter_folder();
+    CHECK(mkdir("first", 0777) == 0 && mkdir("first/deep", 0777) == 0);
+    write_text("first/deep/outer.h", "#include \"inner.h\"\n#if __has_include(<extra.h>)\n#define EXTRA 10\n"
+                                     "#else\n#define EXTRA 0\n#endif\n");
+    write_text("first/inner.h", "#define INNER 1\n");
+    static const char source[] =
+        "/* no gridwork/kernel.h */\n#include <deep/outer.h>\n" ANSWER("INNER + EXTRA");
+    const gw_compile_options *const options = OPTIONS(.include_folders = LIST("first"));
+    CHECK_EQ(answer_of(device, source, options, false), 1);
+    write_text("first/deep/inner.h", "#define INNER 2\n");
+    CHECK_EQ(answer_of(device, source, options, false), 2);
+    write_text("first/extra.h", "");
+    CHECK_EQ(answer_of(device, source, options, false), 12);
+}
+
 TEST(a_file_is_compiled_again_once_it_changes)
 {
     gw_device *const device = enter_folder();

@@ -77,6 +77,21 @@ TEST(cudas_spelling_is_told_by_its_text_and_runs_on_the_check_device)
     CHECK_OK(gw_program_destroy(program));
 }
 
+TEST(a_report_names_the_source_and_not_where_it_was_built)
+{
+    enter_folder();
+    gw_device *const device = gw_device_find("check");
+    gw_queue *const queue = gw_queue_create(device, NULL);
+    gw_program *const program =
+        gw_program_compile(device, "\n" ANSWER("out[1] = 1"), OPTIONS(.name = "overrun"));
+    int *out = gw_alloc(device, sizeof *out);
+    CHECK_OK(gw_launch_with(queue, gw_program_kernel(program, "answer"),
+                            (gw_launch){.global_size = GW_DIM(1)}, (void *[]){&out}, 1));
+    CHECK_FAILS(gw_queue_destroy(queue), GW_ERROR_KERNEL, " ./overrun.gw.c:2");
+    gw_free(out);
+    CHECK_OK(gw_program_destroy(program));
+}
+
 TEST(kernels_and_their_arguments_are_listed)
 {
     gw_device *const device = enter_folder();

@@ -16,6 +16,8 @@ typedef struct body {
     struct body *next;
 } body;
 
+enum skimping { SMALL_STEP, ZEROS, ZEROS_AND_A_COUNT, SEVENS };
+
 typedef struct table {
     int **rows;
     float *sums;

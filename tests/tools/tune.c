@@ -1,3 +1,4 @@
+#include "subject_types.h"
 #include "test.h"
 #include "tune.gw.h"
 
@@ -288,8 +289,8 @@ TEST(a_variant_that_skips_work_is_dropped_even_where_the_output_is_right_already
         gw_launch best;
         CHECK_OK(halve_tune(queue, launch, &options, &best, in, out, NULL));
         CHECK(strcmp(best.params, "STEP=8") == 0 && all.count == 2 && isinf(all.seconds[1]));
-        CHECK_CONTAINS(all.notes, "halve (STEP=1, group_size 10 x 1 x 1): dropped, as ");
-        CHECK_CONTAINS(all.notes, has_run ? "out[250] is 0, not 3.57" : "out[250] is 9.8");
+        CHECK_CONTAINS(all.notes, "halve (STEP=1, group_size 10 x 1 x 1): dropped, as it skips 1750 of the "
+                                  "2000 results of the untuned launch, from out[250] on");
         if (!has_run) check_all(out, 7);
         halve_launch(queue, best, in, out, NULL);
     }
@@ -321,26 +322,43 @@ TEST(floats_are_held_to_the_tolerance)
     CHECK(!*all.notes && isfinite(all.seconds[1]));
 }
 
-TEST(verify_doubts_an_untuned_launch_that_nothing_agrees_with)
+static const char *notes_on_skipping(int mode, float *floats, int *integers)
 {
-    trials all;
-    const gw_tune_options options = watching(&all, true);
+    static trials all;
+    gw_tune_options options = watching(&all, true);
+    options.max_seconds = 0.05;
     gw_launch best;
-    CHECK_OK(count_up_tune(queue, (gw_launch){.num_groups = GW_DIM(1), .params = "STEP=1"}, &options, &best,
-                           N, sevens()));
-    CHECK_CONTAINS(all.notes, "(STEP=1, group_size 256 x 1 x 1): no other launch agrees");
+    CHECK_OK(skimp_tune(queue, (gw_launch){.global_size = GW_DIM(N), .group_size = GW_DIM(50)}, &options,
+                        &best, mode, floats, integers));
+    return all.notes;
 }
 
-TEST(verify_says_when_it_has_nothing_to_go_by)
+TEST(skipped_work_is_seen_where_it_would_change_little_or_nothing)
 {
-    float *const in = ramp(), *const out = ramp();
-    gw_fill(queue, in, 0, N * sizeof *in);
-    gw_fill(queue, out, 0, N * sizeof *out);
+    float *const floats = ramp();
+    int *const integers = sevens();
+    CHECK_CONTAINS(notes_on_skipping(SMALL_STEP, floats, NULL), "it skips");
+    gw_fill(queue, floats, 0, N * sizeof *floats);
+    CHECK_CONTAINS(notes_on_skipping(ZEROS, floats, NULL), "it skips 1000 of the 2000");
+    CHECK_CONTAINS(notes_on_skipping(ZEROS_AND_A_COUNT, floats, integers), "it skips 1000 of the 2000");
+    CHECK_CONTAINS(notes_on_skipping(SEVENS, NULL, integers), "it skips 1000 of the 2000");
+    check_all(floats, 0);
+    check_all(integers, 7);
+    CHECK_CONTAINS(notes_on_skipping(SEVENS, floats, integers), "the untuned launch changes no memory");
+}
+
+TEST(an_untuned_launch_that_nothing_agrees_with_is_doubted_and_not_kept)
+{
     trials all;
-    const gw_tune_options options = watching(&all, true);
+    gw_tune_options options = watching(&all, true);
+    options.cache = "doubted.cache";
+    unlink(options.cache);
     gw_launch best;
-    CHECK_OK(halve_tune(queue, (gw_launch){.global_size = GW_DIM(N / 8)}, &options, &best, in, out, NULL));
-    CHECK_CONTAINS(all.notes, "the untuned launch changes no memory");
+    CHECK_OK(tell_size_tune(queue, (gw_launch){.global_size = GW_DIM(N)}, &options, &best, sevens()));
+    CHECK_CONTAINS(all.notes, "no other launch agrees");
+    CHECK_FAILS(tell_size_tune(queue, (gw_launch){.num_groups = GW_DIM(1)}, &options, &best, sevens()),
+                GW_ERROR_INVALID, "tell_size: no other launch agrees");
+    CHECK(access(options.cache, F_OK) != 0);
 }
 
 /* ---- The cache ---- */

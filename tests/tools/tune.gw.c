@@ -69,3 +69,20 @@ GW_KERNEL GW_PARAM(ROWS, 1, 3) GW_WORK_PER_GROUP(1, ROWS) void count_rows(int co
         for (int i = (int)gw_local_id(0); i < columns; i += (int)gw_group_size(0))
             out[row * columns + i] += 1;
 }
+
+/* Under SKIPS every other element is left alone. */
+GW_KERNEL GW_PARAM(SKIPS, 0, 1) void skimp(int mode, float *floats, int *integers)
+{
+    const size_t i = gw_global_id(0);
+    if (mode == ZEROS_AND_A_COUNT && i == 0) ++*integers;
+    if (SKIPS && i % 2) return;
+    if (mode == SEVENS)
+        integers[i] = 7;
+    else
+        floats[i] = mode == SMALL_STEP ? floats[i] * 0.99999f : 0;
+}
+
+GW_KERNEL void tell_size(int *out)
+{
+    if (gw_global_id(0) == 0) *out = (int)gw_group_size(0);
+}

@@ -48,7 +48,7 @@ static uint64_t hash_integers(uint64_t hash, const gw_value *value, const unsign
     return hash;
 }
 
-/* A line up to its PARAMS, or "" where the kernel can have none. No number has a locale's decimal point. */
+/* A line up to its PARAMS, or "" where the kernel can have none. */
 static message key_of(const tuner *t)
 {
     const gw_kernel *const kernel = t->asked.kernel;
@@ -75,8 +75,8 @@ static message key_of(const tuner *t)
     gw_core_append(&key, "shared=%zu+%zu flags=%" PRIx64 " variants=%" PRIx64 " integers=%016" PRIx64,
                    launch->shared_bytes, launch->shared_bytes_per_item, launch->flags, t->asked.variants,
                    integers);
-    if (t->options.verify) gw_core_append(&key, " verified=%.0e", t->options.tolerance);
-    if (t->options.max_seconds > 0) gw_core_append(&key, " max_seconds=%.0e", t->options.max_seconds);
+    if (t->options.verify) gw_core_append(&key, " verified=%g", t->options.tolerance);
+    if (t->options.max_seconds > 0) gw_core_append(&key, " max_seconds=%g", t->options.max_seconds);
     gw_core_append(&key, "\t");
     return key;
 }

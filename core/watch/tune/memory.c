@@ -91,7 +91,7 @@ void gw_core_end_trials(tuner *t)
 {
     if (t->end) t->asked.device->table->destroy_event(t->end);
     if (t->start) t->asked.device->table->destroy_event(t->start);
-    for (size_t i = 0; i < t->output_count; i++) free(t->outputs[i].expected);
+    for (size_t i = 0; i < t->output_count; i++) free(t->outputs[i].expected), free(t->outputs[i].disturbed);
     free(t->outputs);
     for (size_t i = 0; i < t->backup_count; i++) free(t->backups[i].copy);
     free(t->backups);

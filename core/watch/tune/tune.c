@@ -89,15 +89,24 @@ static gw_status race(tuner *t)
                    t->failure_text.text);
 }
 
-static void doubt_lone_survivor(tuner *t)
+/* Where its group size was only a guess for num_groups alone, the caller has no launch of their own to fall
+ * back on. */
+static gw_status doubt_lone_survivor(tuner *t)
 {
-    size_t wrong = 0;
-    for (size_t i = 0; i < t->count; i++) wrong += t->candidates[i].is_wrong;
-    if (wrong > 1 && wrong == t->count - 1)
-        gw_core_tuner_note(
-            t, &fastest(t)->plan,
-            "no other launch agrees with this untuned one, so it may be the wrong one: the kernel may "
-            "have a race, which gridwork check finds, or need a limit that it does not declare");
+    const attempt *const untuned = &fastest(t)->plan;
+    size_t wrong = 0, wrong_sizes = 0;
+    for (const candidate *c = t->candidates; c < t->candidates + t->count; c++) {
+        wrong += c->is_wrong;
+        wrong_sizes += c->is_wrong && c->plan.variant == untuned->variant;
+    }
+    if (wrong_sizes < 2 || wrong < t->count - 1) return GW_OK;
+    static const char doubt[] =
+        "no other launch agrees with the untuned one, so that may be wrong itself: the kernel "
+        "may have a race, which gridwork check finds, or need a GW_GROUP_SIZE";
+    if (t->asked.has_groups) return gw_fail(GW_ERROR_INVALID, "%s: %s", t->asked.kernel->name, doubt);
+    gw_core_tuner_note(t, untuned, "%s", doubt);
+    t->is_in_doubt = true;
+    return GW_OK;
 }
 
 /* The trials are not the program's launches, so the trace has one event for them all. */
@@ -134,10 +143,10 @@ static gw_status tune(tuner *t, gw_queue *queue, gw_launch *best)
     if (queue->failure != GW_OK) return gw_queue_status(queue);
     if (!is_recalled) {
         status = measure(t, queue);
+        if (status == GW_OK) status = doubt_lone_survivor(t);
         if (status != GW_OK) return status;
-        doubt_lone_survivor(t);
         winner = fastest(t)->plan;
-        gw_core_keep_winner(t, &winner);
+        if (!t->is_in_doubt) gw_core_keep_winner(t, &winner);
     }
     *best = launch_of(t, &winner);
     return GW_OK;

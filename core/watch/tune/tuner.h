@@ -28,8 +28,8 @@ typedef struct output {
     const gw_value *element;
     int64_t first_index;
     bool is_writable;
-    bool starts_cleared;     /* in a trial that is verified */
-    unsigned char *expected; /* what the untuned launch left */
+    unsigned char *disturbed; /* what a trial that is verified starts with, or NULL for the caller's data */
+    unsigned char *expected;  /* what the untuned launch left */
 } output;
 
 typedef struct tuner {
@@ -44,6 +44,7 @@ typedef struct tuner {
     size_t backup_count;
     output *outputs; /* only under `verify` */
     size_t output_count;
+    bool is_in_doubt; /* so the winner is not kept */
     gw_backend_event *start, *end;
     gw_status first_failure; /* of a trial */
     message failure_text;

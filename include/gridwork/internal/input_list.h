@@ -4,8 +4,7 @@
 #define GRIDWORK_INTERNAL_INPUT_LIST_H
 
 enum {
-    GW_INPUT_SOURCE = 's',
-    GW_INPUT_ABSENT = 'a', /* a file that would hide a header, if it existed */
+    GW_INPUT_SOURCE = 's', /* or a place where one would be found, if it existed */
     /* A machine that only runs programs may lack these two. */
     GW_INPUT_INSTALLED_HEADER = 'h',
     GW_INPUT_PROGRAM = 'p' /* with no slash, it is found in PATH */
