@@ -29,7 +29,7 @@ static void write_dependency_file(const char *path, const char *target, const st
     /* Empty rules, so that make goes on after a header is deleted. */
     for (size_t i = 1; i < files->count; i++) {
         write_for_make(out, files->items[i]);
-        fputs(":\n", out);
+        fputs(": \n", out); /* CMake 3.22 needs the space */
     }
     close_file(out, path);
 }
