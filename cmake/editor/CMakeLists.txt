@@ -17,8 +17,7 @@ foreach(configuration IN LISTS CMAKE_CONFIGURATION_TYPES CMAKE_BUILD_TYPE)
     string(TOUPPER ${configuration} suffix)
     set(CMAKE_${borrowed}_FLAGS_${suffix} "")
 endforeach()
-unset(CMAKE_Fortran_MODULE_DIRECTORY)
-set(CMAKE_Fortran_MODDIR_DEFAULT "")
+set(CMAKE_Fortran_MODDIR_FLAG -I) # in place of one that clang refuses
 
 add_library(gridwork_for_editors OBJECT)
 set_target_properties(gridwork_for_editors PROPERTIES _LANGUAGE ${borrowed} EXPORT_COMPILE_COMMANDS ON
