@@ -29,7 +29,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wundef -Wformat=2
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion "$<$<NOT:$<COMPILE_LANGUAGE:Fortran>>:-Wundef;-Wformat=2>"
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
                     $<$<BOOL:${GW_WERROR}>:-Werror>)
 
@@ -80,6 +80,7 @@ add_subdirectory(support)
 add_subdirectory(compiler)
 add_subdirectory(libraries/algorithms)
 add_subdirectory(libraries/compile)
+add_subdirectory(bindings/fortran)
 add_subdirectory(tools)
 add_subdirectory(bindings/python)
 if(GW_BUILD_TESTS)

@@ -6,10 +6,12 @@
 # To build one file twice, or two of one name, give them a --prefix each, and include "PREFIXNAME.gw.h".
 # The variables GW_KERNEL_BACKENDS and GW_CPU_ISAS are defaults for --backends and --isa. A cross build names a
 # gwcc that runs on the host in GW_HOST_GWCC. TARGET's property GRIDWORK_HEADERS lists the headers, for install().
+# GridworkFortran.cmake says which targets also get a Fortran module for each file.
 
 include_guard(GLOBAL)
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.22)
+include("${CMAKE_CURRENT_LIST_DIR}/GridworkFortran.cmake")
 
 # The flags that TARGET's C files get, as far as they make sense for a kernel. Holds generator expressions.
 function(_gridwork_host_flags target result)
@@ -34,8 +36,9 @@ function(_gridwork_host_flags target result)
         set(flags "$<FILTER:${flags},INCLUDE,${kinds}>")
     endif()
     set(visibility "$<TARGET_PROPERTY:${target},${language}_VISIBILITY_PRESET>")
+    set(own "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>,EXCLUDE,unused-dummy-argument>") # Fortran's
     set(${result} "$<$<CONFIG:Debug>:-O0>" "${flags}" "$<$<BOOL:${visibility}>:-fvisibility=${visibility}>"
-                  "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>,INCLUDE,${kinds}>" PARENT_SCOPE)
+                  "$<FILTER:${own},INCLUDE,${kinds}>" PARENT_SCOPE)
 endfunction()
 
 # The first file of a name gets NAME.gw.h. Once there are two, each --prefix gives a PREFIXNAME.gw.h.
@@ -161,9 +164,16 @@ function(_gridwork_add_kernel_file target file options)
     list(APPEND options "")
     list(SUBLIST options ${first_host_flag} -1 own_host_flags)
     _gridwork_show_editors(${target} "${file}" "${includes}" "${definitions}" "${host_flags};${options}")
+    set(module "")
+    _gridwork_has_fortran(has_fortran)
+    if(has_fortran AND NOT options MATCHES "--fortran")
+        set(module "${output}.f90")
+        list(APPEND defaults --fortran "${module}")
+        _gridwork_offer_fortran_module(${target} "${module}")
+    endif()
 
     add_custom_command(
-        OUTPUT "${output}.o" "${output}.h"
+        OUTPUT "${output}.o" "${output}.h" ${module}
         COMMAND ${CMAKE_COMMAND} -E make_directory "${folder}"
         COMMAND ${gwcc} "${file}" -o "${output}.o" --header "${output}.h" -MF "${output}.d" ${defaults}
                 ${gwcc_options} "$<$<BOOL:${includes}>:-I$<JOIN:${includes},;-I>>"
@@ -217,6 +227,8 @@ function(gridwork_add_kernels target)
         # With no source of its own, CMake cannot tell which compiler should link the library.
         if(CMAKE_C_COMPILER_LOADED)
             set_property(TARGET ${target} PROPERTY LINKER_LANGUAGE C)
+        elseif(CMAKE_Fortran_COMPILER_LOADED AND NOT CMAKE_CXX_COMPILER_LOADED)
+            set_property(TARGET ${target} PROPERTY LINKER_LANGUAGE Fortran)
         else()
             set_property(TARGET ${target} PROPERTY LINKER_LANGUAGE CXX)
         endif()

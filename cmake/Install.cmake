@@ -15,6 +15,7 @@ configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/GridworkConfig.cmake.in 
 write_basic_package_version_file(GridworkConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/GridworkConfig.cmake ${PROJECT_BINARY_DIR}/GridworkConfigVersion.cmake
               ${CMAKE_CURRENT_LIST_DIR}/GridworkKernels.cmake ${CMAKE_CURRENT_LIST_DIR}/GridworkCheck.cmake
+              ${CMAKE_CURRENT_LIST_DIR}/GridworkFortran.cmake
         DESTINATION ${package_folder})
 install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/editor DESTINATION ${package_folder})
 

@@ -19,7 +19,7 @@ target_link_libraries(gwcc_reader PUBLIC gwcc_common)
 add_executable(gwcc main.c
     cpu/checked.c cpu/compiler_choice.c cpu/cpu.c cpu/sanitized.c cpu/scalar.c cpu/unit.c cpu/vector.c
     gpu/cuda.c gpu/hip.c gpu/linked.c gpu/masks.c gpu/ptx.c gpu/unit.c
-    output/descriptors.c output/header.c output/output.c output/picker.c)
+    output/descriptors.c output/fortran.c output/fortran_types.c output/header.c output/output.c output/picker.c)
 add_executable(Gridwork::gwcc ALIAS gwcc)
 target_link_libraries(gwcc PRIVATE gwcc_reader ${CMAKE_DL_LIBS})
 

@@ -6,6 +6,12 @@
 
 #include <gridwork/descriptor.h>
 
+/* What a gw_value leaves out of a type, for other languages. */
+typedef struct value_type {
+    const char *name;  /* "bool", or that of a struct or a union; else NULL */
+    bool is_dependent; /* on GW_TYPES */
+} value_type;
+
 /* A parameter of a kernel's signature. Its type is valid C and C++, with arrays decayed and no restrict. */
 typedef struct argument {
     const char *name;
@@ -14,6 +20,7 @@ typedef struct argument {
     uint32_t offset, bytes, alignment;    /* in the struct of all arguments, by the host compiler */
     uint32_t flags;                       /* GW_ARGUMENT_POINTER and kin */
     gw_value *values;
+    value_type *value_types; /* one for each value */
     size_t value_count;
 } argument;
 

@@ -15,6 +15,7 @@ static const char help[] =
     "Compiles a kernel file, for every backend, into one object and one C header.\n\n"
     "  -o FILE                 the object (default: NAME.gw.o)\n"
     "  --header FILE           the header (default: NAME.gw.h, beside the object)\n"
+    "  --fortran FILE          also write the source of a Fortran module, NAME_gw\n"
     "  --shared                make NAME.gw.so for gw_program_open instead, and by default no header\n"
     "  -I DIR, -D NAME[=VALUE], -U NAME\n"
     "                          as for a C compiler, on every target\n"
@@ -49,6 +50,7 @@ static const char help[] =
 
 enum {
     OPTION_HEADER = 256,
+    OPTION_FORTRAN,
     OPTION_SHARED,
     OPTION_LIST_INPUTS,
     OPTION_FROM_STRING,
@@ -79,6 +81,7 @@ enum {
 
 static const struct option long_options[] = {
     {"header", required_argument, NULL, OPTION_HEADER},
+    {"fortran", required_argument, NULL, OPTION_FORTRAN},
     {"shared", no_argument, NULL, OPTION_SHARED},
     /* These two are for the library of gridwork/compile.h alone. */
     {"list-inputs", required_argument, NULL, OPTION_LIST_INPUTS},
@@ -293,7 +296,7 @@ static void settle_files(options *o, bool wants_dependencies)
     if (wants_dependencies && !o->dependency_file)
         o->dependency_file = format_text("%s.d", without_extension(o->object));
 
-    const char *const paths[] = {o->source, o->object, o->header, o->dependency_file};
+    const char *const paths[] = {o->source, o->object, o->header, o->fortran_module, o->dependency_file};
     string_list seen = {0};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         if (!paths[i]) continue;
@@ -367,6 +370,7 @@ options parse_options(int argc, char **argv)
         case 'c': break;
         case 'v': process_verbose = true; break;
         case OPTION_HEADER: o.header = value; break;
+        case OPTION_FORTRAN: o.fortran_module = value; break;
         case OPTION_SHARED: o.links_library = true; break;
         case OPTION_LIST_INPUTS: o.input_list = value; break;
         case OPTION_FROM_STRING: o.is_of_string = true; break;

@@ -18,6 +18,7 @@ typedef struct options {
     spelling spelling;
     const char *stem;            /* "blur" for src/blur.gw.c */
     const char *object, *header; /* with no header, a signature's types may be declared anywhere */
+    const char *fortran_module;  /* the path of its source, or NULL */
     const char *dependency_file, *dependency_target; /* NULL where none is wanted */
     const char *input_list;                          /* likewise; see internal/input_list.h */
     bool links_library;                              /* `object` is then a shared library */

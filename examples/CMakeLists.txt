@@ -21,6 +21,12 @@ endif()
 
 add_subdirectory(backend)
 
+if(GW_HAVE_FORTRAN)
+    enable_language(Fortran)
+    add_executable(plate plate/main.f90)
+    gridwork_add_kernels(plate plate/plate.gw.c OPTIONS ${require_vector} ${on_cpu})
+endif()
+
 if(TARGET gw_toolkit AND "cpu" IN_LIST GW_BACKENDS)
     set(options ${on_cuda_double})
     set(gpu_backends cuda)

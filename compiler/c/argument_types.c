@@ -107,6 +107,22 @@ static const char *number_kinds(void)
     return text;
 }
 
+/* `members` is the brace that opens a struct or a union. Its own typedef names it, or else its tag. */
+static value_type name_type(const scan *file, const token *members)
+{
+    const token *const after = skip_extensions(skip_brackets(members));
+    const symbol *const alias = token_in(after + 1, "; ,") ? find_symbol(file, after->text) : NULL;
+    value_type named = {0};
+    if (members[-1].kind == TOKEN_WORD && !token_in(members - 1, "struct union"))
+        named.name = members[-1].text;
+    if (alias && alias->declared_at == after && alias->kind == SYMBOL_TYPE) named.name = after->text;
+    for (size_t i = 0; i < file->type_declaration_count; i++) {
+        const type_declaration *const d = &file->type_declarations[i];
+        named.is_dependent |= d->is_dependent && members >= d->tokens.first && members < d->tokens.end;
+    }
+    return named;
+}
+
 static void describe(description *d, type declared, const char *name, const char *expression,
                      const char *offset, int depth);
 
@@ -155,6 +171,9 @@ static void describe(description *d, type declared, const char *name, const char
     *APPEND(a->values, a->value_count) = (gw_value){.name = name, .kind = (uint16_t)known};
     const token *const members =
         !*declared.steps && token_in(word, "struct union") ? body_of(d->file, word) : NULL;
+    a->value_types = with_room(a->value_types, index, sizeof *a->value_types);
+    if (members) a->value_types[index] = name_type(d->file, members);
+    if (!*declared.steps && token_in(word, "bool _Bool")) a->value_types[index].name = "bool";
     *APPEND(d->shapes, d->shape_count) =
         (value_shape){dimensions, members && members->origin->is_system && !members->origin->is_gridwork};
     /* Beside a void *, a pointer of any type becomes void * with its own qualifiers. */

@@ -228,6 +228,9 @@ static void write_descriptors(const char *path, const options *o, const built_fi
     const size_t kernel_count = write_lists(out, file, o->prefix);
     for (size_t m = 0; m < file->count; m++) write_module(out, m, &file->modules[m], kernel_count);
     write_note(out, GW_NOTE_MODULE, ".long gw_impl_module_0 - .\n");
+    if (o->fortran_module)
+        fprintf(out, "const gw_kernel *%s(int index) { return gw_impl_kernels[index]; }\n",
+                kernel_finder(file));
     for (size_t i = 0; i < o->exported_modules.count; i++)
         fprintf(out, "GW_API const gw_module *const %s = &gw_impl_module_0;\n", o->exported_modules.items[i]);
     close_file(out, path);

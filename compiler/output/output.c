@@ -122,6 +122,11 @@ void write_output(const options *o, const built_file *file)
     const char *const linked = link_file(o, file, base_name(own_header));
     workspace_stage(o->links_library ? link_library(o, linked) : linked, o->object);
     if (o->header) workspace_stage(header, o->header);
+    if (o->fortran_module) {
+        const char *const source = workspace_path("module.gw.f90");
+        write_fortran_module(source, o, file);
+        workspace_stage(source, o->fortran_module);
+    }
     if (o->input_list) {
         const char *const inputs = workspace_path("module.inputs");
         write_input_list(inputs, o, &file->modules->source.dependencies);

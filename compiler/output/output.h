@@ -33,6 +33,10 @@ const char *link_file(const options *o, const built_file *file, const char *head
 /* For --shared. */
 const char *link_library(const options *o, const char *linked);
 
+void write_fortran_module(const char *path, const options *o, const built_file *file);
+/* The C function that gives that module a kernel, by its place in gw_module.kernels. */
+const char *kernel_finder(const built_file *file);
+
 /* The kernels that GW_TYPES made of one. */
 typedef struct family {
     const kernel **members;

@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
 
 # Every block of code in the manual is part of a file that the tests build, white space aside. A line that is
-# only "/* ... */" stands for any text. Every link leads to a file and heading that exist.
+# only "/* ... */" or "! ..." stands for any text. Every link leads to a file and heading that exist.
 file(GLOB_RECURSE built_files ${SOURCE}/examples/saxpy/* ${SOURCE}/examples/backend/* ${SOURCE}/examples/heat/*
                               ${SOURCE}/examples/layer_norm/* ${SOURCE}/tests/python/test_manual.py
+                              ${SOURCE}/examples/plate/* ${SOURCE}/tests/fortran/*.f90
                               ${SOURCE}/tests/install/project/* ${SOURCE}/tests/docs/*.c ${SOURCE}/tests/docs/*.cpp)
 list(FILTER built_files EXCLUDE REGEX "/build/[^/]*$|/CMakeFiles/")
 foreach(file IN LISTS built_files)
@@ -14,6 +15,7 @@ endforeach()
 
 function(check_block page block)
     string(REGEX REPLACE "[ \t\r\n]" "" left "${block}/*...*/")
+    string(REPLACE "!..." "/*...*/" left "${left}")
     set(unsearched "${built}")
     while(NOT left STREQUAL "")
         string(FIND "${left}" "/*...*/" gap)
@@ -59,7 +61,7 @@ foreach(page IN LISTS pages)
     endwhile()
     # tests/port/command.c builds the porting page's blocks straight from the page.
     set(text "${whole}")
-    while(NOT page STREQUAL docs/porting.md AND text MATCHES "```(c|cpp|cuda|cmake|make|meson|python)\n([^`]*)```(.*)")
+    while(NOT page STREQUAL docs/porting.md AND text MATCHES "```(c|cpp|cuda|cmake|make|meson|python|fortran)\n([^`]*)```(.*)")
         set(text "${CMAKE_MATCH_3}")
         check_block(${page} "${CMAKE_MATCH_2}")
         math(EXPR blocks "${blocks} + 1")

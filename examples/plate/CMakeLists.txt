@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.22)
+project(plate Fortran)
+find_package(Gridwork REQUIRED)
+add_executable(plate main.f90)
+gridwork_add_kernels(plate plate.gw.c)
