@@ -1,4 +1,4 @@
-/* Writes NAME.gw.f90: a module with each kernel's typed launch and tune, over bindings/fortran. */
+/* Writes a Fortran module with each kernel's typed launch and tune, over bindings/fortran. */
 #include "output/fortran.h"
 
 #include "output/output.h"
