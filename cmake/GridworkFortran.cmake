@@ -2,19 +2,24 @@
 #
 # Where Fortran is enabled, Gridwork::fortran gives `use gridwork`, and Gridwork::fortran_algorithms gives
 # `use gridwork_algorithms`. A target of gridwork_add_kernels gets the first, and `use NAME_gw` for each kernel file, if
-# it has Fortran sources or is a library of kernels alone. Setting GW_FORTRAN to OFF turns all of this off.
+# it has Fortran sources or is a library of kernels alone. GW_FORTRAN turns all of this on or off;
+# unset, it is on for the compilers that are known to work.
 
 include_guard(GLOBAL)
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.22)
 
 function(_gridwork_has_fortran result)
-    set(${result} ${CMAKE_Fortran_COMPILER_LOADED} PARENT_SCOPE)
-    # Older releases lack SELECT RANK or its assumed-rank arrays, and would break a project that uses none of this.
-    if((DEFINED GW_FORTRAN AND NOT GW_FORTRAN)
-       OR (CMAKE_Fortran_COMPILER_ID STREQUAL GNU AND CMAKE_Fortran_COMPILER_VERSION VERSION_LESS 12)
-       OR (CMAKE_Fortran_COMPILER_ID STREQUAL LLVMFlang AND CMAKE_Fortran_COMPILER_VERSION VERSION_LESS 19))
-        set(${result} OFF PARENT_SCOPE)
+    set(${result} OFF PARENT_SCOPE)
+    # A compiler that lacks SELECT RANK or its assumed-rank arrays would break a project that uses none of this.
+    if(NOT DEFINED GW_FORTRAN)
+        if((CMAKE_Fortran_COMPILER_ID STREQUAL GNU AND CMAKE_Fortran_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+           OR (CMAKE_Fortran_COMPILER_ID STREQUAL LLVMFlang AND CMAKE_Fortran_COMPILER_VERSION VERSION_GREATER_EQUAL 19))
+            set(GW_FORTRAN ON)
+        endif()
+    endif()
+    if(GW_FORTRAN)
+        set(${result} ${CMAKE_Fortran_COMPILER_LOADED} PARENT_SCOPE)
     endif()
 endfunction()
 

@@ -13,8 +13,7 @@ foreach(device cpu check)
     add_test(NAME fortran_${device} COMMAND fortran_calls)
     set_tests_properties(fortran_${device} PROPERTIES ENVIRONMENT GW_DEVICE=${device})
 endforeach()
-# The doubles are defined by a later folder.
-cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR}/tests CALL gw_add_double_test fortran_cuda cuda fortran_calls)
+gw_add_double_test(fortran_cuda cuda fortran_calls)
 
 add_executable(fortran_algorithms algorithms.f90)
 target_link_libraries(fortran_algorithms PRIVATE Gridwork::fortran_algorithms)
