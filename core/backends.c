@@ -153,9 +153,11 @@ static const gw_backend *bring_up_to_date(const gw_backend *table)
 {
     if (table->version == GW_BACKEND_VERSION) return table;
     gw_backend *const whole = calloc(1, sizeof *whole);
-    const size_t bytes =
-        table->version == 1 ? offsetof(gw_backend, poll_event) : offsetof(gw_backend, substitute);
-    return whole ? memcpy(whole, table, bytes) : NULL;
+    static const size_t ends[] = {[1] = offsetof(gw_backend, poll_event),
+                                  offsetof(gw_backend, substitute),
+                                  offsetof(gw_backend, unload_kernel)};
+    _Static_assert(sizeof ends / sizeof *ends == GW_BACKEND_VERSION, "each earlier version has its end");
+    return whole ? memcpy(whole, table, ends[table->version]) : NULL;
 }
 
 /* Needs no lock: threads that race get the same table from the loader. */

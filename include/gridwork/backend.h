@@ -15,7 +15,7 @@ extern "C" {
 #endif
 
 /* The library reads every version up to its own. */
-#define GW_BACKEND_VERSION 3
+#define GW_BACKEND_VERSION 4
 
 /* Each backend defines these for itself. */
 typedef struct gw_backend_device gw_backend_device;
@@ -162,8 +162,9 @@ typedef struct gw_backend {
      * dispatches the kernel. A GPU's graph that would hold one is replayed call by call. */
     gw_status (*substitute)(gw_backend_queue *queue, gw_backend_kernel *kernel, const gw_geometry *geometry,
                             const void *arguments, const gw_substitute *substitute);
-    /* Without the first, kernels stay loaded until the process ends. With it and load_module, the second is
-     * needed, and follows it. The core has waited for the queues. */
+
+    /* Version 3 ends here. Without the first, kernels stay loaded until the process ends. With it and
+     * load_module, the second is needed, and follows it. The core has waited for the queues. */
     void (*unload_kernel)(gw_backend_device *device, gw_backend_kernel *kernel);
     void (*unload_module)(gw_backend_device *device, gw_backend_module *module);
 } gw_backend;

@@ -409,6 +409,9 @@ typedef struct gw_tune_options {
     /* The share of the larger value by which floats may differ. Unset: 1e-4 for float, 1e-9 for double, 4e-3
      * for gw_half and 3e-2 for gw_bfloat16. */
     double tolerance;
+    /* What floats may always differ by, for results that cancel to about zero. Unset: that share of the
+     * median size in their array. */
+    double abs_tolerance;
     /* A file that keeps the winners, by kernel code, device and launch; a hit runs no trial. Processes may
      * share it. NULL: the file that GW_TUNE_CACHE names, if any. "": none. */
     const char *cache;

@@ -1,5 +1,5 @@
 /* CUDA's and HIP's spelling of the kernel language. gwcc includes this ahead of every .cu and .hip file, so
- * such a file can also use all of kernel.h. docs/porting.md lists what it holds.
+ * such a file can also use most of kernel.h. docs/porting.md lists what it holds.
  *
  * gwcc defines __GRIDWORK__ for these files, and reads one more form at namespace scope:
  *

@@ -236,7 +236,8 @@ static gw_program *load_entry(const cache_slot *slot, FILE *log, bool explains, 
     gw_program *const program = gw_compile_load(slot->entry.text, &file, is_hit, &reason);
     if (program) utimensat(AT_FDCWD, slot->entry.text, NULL, 0);
     if (program && messages) fputs(messages, log);
-    if (!program && explains) fprintf(log, "note: cannot load %s: %s\n", slot->entry.text, reason);
+    if (!program && explains && reason != gw_compile_no_kernel)
+        fprintf(log, "note: cannot load %s: %s\n", slot->entry.text, reason);
     free(messages);
     return program;
 }

@@ -73,6 +73,8 @@ static char *read_messages(const job *j, const char *folder)
     if (!out) return NULL;
     FILE *const in = fopen(gw_compile_path("%s/" MESSAGES_FILE, folder).text, "re");
     while (in && getline(&line, &room, in) > 0) {
+        /* The way from gwcc's own files to the source is of no interest. */
+        if (strstr(line, " from ") && strstr(line, folder)) continue;
         fputs(line, out);
         quote_line(out, j, line);
     }
@@ -233,7 +235,7 @@ static gw_program *take_result(const job *j, const cache_slot *slot, const char 
     const char *reason = NULL;
     program = gw_compile_load(path.text, &library, false, &reason);
     if (!program)
-        gw_fail(GW_ERROR_IMAGE, "cannot load what %s was compiled to: %s%s%.*s", j->name.text, reason,
+        gw_fail(GW_ERROR_IMAGE, "cannot make a program of %s: %s%s%.*s", j->name.text, reason,
                 *shown ? "\n" : "", length, shown);
     return program;
 }

@@ -28,6 +28,8 @@ struct gw_program {
     bool was_cached;
 };
 
+const char gw_compile_no_kernel[] = "it holds no kernel";
+
 static LIST_HEAD(, library) libraries;
 static pthread_mutex_t libraries_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -139,7 +141,7 @@ static library *open_library(const char *path, const file_copy *file, const char
         else
             dl_iterate_phdr(add_modules, code);
     }
-    if (!code->fault && code->kernel_count == 0) code->fault = "it holds no kernel";
+    if (!code->fault && code->kernel_count == 0) code->fault = gw_compile_no_kernel;
     if (code->fault) {
         *reason = code->fault;
         close_library(code);

@@ -18,7 +18,7 @@ static void check_saxpy(gw_device *device, const gw_kernel *kernel)
     gw_copy(queue, x, host, sizeof host);
     gw_copy(queue, y, host, sizeof host);
     int n = N;
-    void *const arguments[] = {&n, &a, &x, &y};
+    void *const arguments[] = {&n, &x, &a, &y};
     gw_launch best;
     const gw_tune_options options = {.verify = true, .max_seconds = 0.02};
     gw_tune_with(queue, kernel, (gw_launch){.work_size = GW_DIM(N)}, &options, &best, arguments, 4);
@@ -30,13 +30,13 @@ static void check_saxpy(gw_device *device, const gw_kernel *kernel)
 }
 
 static const char cuda_saxpy[] = "template <int STEP> __global__ void GW_WORK_PER_ITEM(STEP) saxpy(int n, "
-                                 "float a, const float *x, float *y)\n"
+                                 "const float *x, float a, float *y)\n"
                                  "{\n"
                                  "    const int first = (blockIdx.x * blockDim.x + threadIdx.x) * STEP;\n"
                                  "    for (int i = first; i < min(first + STEP, n); i++) y[i] += a * x[i];\n"
                                  "}\n"
-                                 "template __global__ void saxpy<4>(int, float, const float *, float *);\n";
-static const char own_saxpy[] = "GW_KERNEL void saxpy(int n, float a, const float *x, float *y)\n"
+                                 "template __global__ void saxpy<4>(int, const float *, float, float *);\n";
+static const char own_saxpy[] = "GW_KERNEL void saxpy(int n, const float *x, float a, float *y)\n"
                                 "{\n"
                                 "    const int i = (int)gw_global_id(0);\n"
                                 "    if (i < n) y[i] += a * x[i];\n"
@@ -145,7 +145,10 @@ TEST(errors_come_with_the_sources_lines)
     CHECK(!gw_program_compile(device, "\nGW_KERNEL GW_GROUP_SIZE(0) void none(void) {}\n", NULL));
     CHECK_CONTAINS(gw_last_error(), "source.gw.c:2: error: GW_GROUP_SIZE has the value 0");
     CHECK_CONTAINS(gw_last_error(), "    2 | GW_KERNEL GW_GROUP_SIZE(0)");
-    CHECK(!gw_program_compile(device, "", NULL));
+    CHECK(
+        !gw_program_compile(device, "GW_FUNC int twice(void) { return 2 * pi; }\n" ANSWER("twice()"), NULL));
+    CHECK_MSG(!strstr(gw_compile_log(), "gridwork-"), "%s", gw_compile_log());
+    CHECK(!gw_program_compile(device, "", NULL) && !strstr(gw_compile_log(), "cannot load"));
     CHECK_CONTAINS(gw_last_error(), "holds no kernel\nsource.gw.c: warning: this file has no GW_KERNEL");
     CHECK(files_in("tmp").count == 0 && files_in(CACHE).count == 0);
 }

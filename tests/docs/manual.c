@@ -134,13 +134,16 @@ TEST(a_formula_is_compiled_at_run_time)
     const size_t count = 100;
     float *in = series(count, 0, 1), *out = series(count, 0, 0);
     gw_device *const device = gw_queue_device(queue);
-    static const char source[] = "GW_KERNEL void apply(const float *in, float *out)\n"
-                                 "{\n"
-                                 "    const float x = in[gw_global_id(0)];\n"
-                                 "    out[gw_global_id(0)] = FORMULA;\n"
-                                 "}\n";
-    const gw_compile_options options = {.definitions = (const char *[]){"FORMULA=x * x + 1", NULL}};
-    gw_program *program = gw_program_compile(device, source, &options);
+    const char *const formula = "x * x + 1";
+    char source[1024];
+    snprintf(source, sizeof source,
+             "GW_KERNEL void apply(const float *in, float *out)\n"
+             "{\n"
+             "    const float x = in[gw_global_id(0)];\n"
+             "    out[gw_global_id(0)] = %s;\n"
+             "}\n",
+             formula);
+    gw_program *program = gw_program_compile(device, source, NULL);
     const gw_kernel *apply = gw_program_kernel(program, "apply");
     gw_launch_with(queue, apply, (gw_launch){.global_size = GW_DIM(count)}, (void *[]){&in, &out}, 2);
     if (gw_queue_wait(queue) != GW_OK) fprintf(stderr, "%s\n", gw_last_error());

@@ -347,6 +347,46 @@ TEST(skipped_work_is_seen_where_it_would_change_little_or_nothing)
     CHECK_CONTAINS(notes_on_skipping(SEVENS, floats, integers), "the untuned launch changes no memory");
 }
 
+TEST(rounding_is_neither_skipped_work_nor_a_wrong_result)
+{
+    float *const out = (float *)sevens();
+    const gw_launch launch = {.num_groups = GW_DIM(HEIGHT)};
+    trials all;
+    gw_tune_options options = watching(&all, true);
+    gw_launch best;
+    round_by_size_launch(queue, (gw_launch){.num_groups = launch.num_groups, .group_size = GW_DIM(64)}, 1,
+                         out);
+    CHECK_OK(round_by_size_tune(queue, launch, &options, &best, 1, out));
+    CHECK_MSG(!*all.notes, "%s", all.notes);
+
+    CHECK_OK(round_by_size_tune(queue, launch, &options, &best, 0, out));
+    CHECK_CONTAINS(all.notes, "set abs_tolerance");
+    options = watching(&all, true);
+    options.abs_tolerance = 1e-5;
+    CHECK_OK(round_by_size_tune(queue, launch, &options, &best, 0, out));
+    CHECK_MSG(!*all.notes, "%s", all.notes);
+}
+
+TEST(tuning_hides_no_fault_from_the_check_device)
+{
+    gw_device *const checker = gw_device_find("check");
+    gw_queue *const checked = gw_queue_create(checker, NULL);
+    int *const half_set = gw_alloc(checker, 128 * sizeof *half_set);
+    gw_fill(checked, half_set, 0, 64 * sizeof *half_set);
+    trials all;
+    gw_tune_options options = watching(&all, true);
+    options.cache = "checked.cache";
+    unlink(options.cache);
+    gw_launch launch = {.work_size = GW_DIM(64), .group_size = GW_DIM(32)}, best;
+    CHECK_OK(count_up_tune(checked, launch, &options, &best, 128, half_set));
+    CHECK_CONTAINS(all.notes, "(STEP=8, group_size 32 x 1 x 1): dropped, as it failed");
+    CHECK(access(options.cache, F_OK) != 0);
+    launch.work_size = GW_DIM(128);
+    count_up_launch(checked, launch, 128, half_set);
+    CHECK_FAILS(gw_queue_destroy(checked), GW_ERROR_KERNEL, "uninitialised");
+    gw_free(half_set);
+}
+
 TEST(an_untuned_launch_that_nothing_agrees_with_is_doubted_and_not_kept)
 {
     trials all;
@@ -357,7 +397,7 @@ TEST(an_untuned_launch_that_nothing_agrees_with_is_doubted_and_not_kept)
     CHECK_OK(tell_size_tune(queue, (gw_launch){.global_size = GW_DIM(N)}, &options, &best, sevens()));
     CHECK_CONTAINS(all.notes, "no other launch agrees");
     CHECK_FAILS(tell_size_tune(queue, (gw_launch){.num_groups = GW_DIM(1)}, &options, &best, sevens()),
-                GW_ERROR_INVALID, "tell_size: no other launch agrees");
+                GW_ERROR_INVALID, "tell_size: under verify no other launch agrees");
     CHECK(access(options.cache, F_OK) != 0);
 }
 
@@ -447,7 +487,7 @@ TEST(a_stale_or_damaged_cache_is_ignored_with_a_reason)
              line);
     write_cache(text);
     CHECK(tune_with_cache(&all, N, &best) > 0);
-    CHECK_CONTAINS(all.notes, "is stale: the kernel's file or its options have changed");
+    CHECK_CONTAINS(all.notes, "it was found for other source or options");
 
     CHECK(truncate(cache, 0) == 0 && truncate(cache, 100) == 0);
     CHECK(tune_with_cache(&all, N, &best) > 0);

@@ -86,3 +86,9 @@ GW_KERNEL void tell_size(int *out)
 {
     if (gw_global_id(0) == 0) *out = (int)gw_group_size(0);
 }
+
+/* The last bits depend on the group's size, as those of a sum do. */
+GW_KERNEL GW_MAX_GROUP_ITEMS(256) void round_by_size(float exact, float *out)
+{
+    if (gw_local_id(0) == 0) out[gw_group_id(0)] = exact + (float)gw_group_size(0) * 0x1p-28f;
+}

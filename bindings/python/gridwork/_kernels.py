@@ -109,7 +109,8 @@ class Kernel:
         call.run(lambda on: _launch(on, self._address, launch, LAUNCH_BYTES, call.block, self._bytes))
 
     def tune(self, /, *arguments: Any, queue: Queue | None = None, verify: bool = True, tolerance: float = 0,
-             max_seconds: float = 0, cache: str | os.PathLike[str] | None = None, **keywords: Any) -> Tuned:
+             abs_tolerance: float = 0, max_seconds: float = 0, cache: str | os.PathLike[str] | None = None,
+             **keywords: Any) -> Tuned:
         """Times the variants and group sizes that the keywords leave open, and leaves the arrays as they
         were. The options are those of gw_tune_options."""
         bound = self._bind(arguments, keywords)
@@ -121,7 +122,8 @@ class Kernel:
         foreign = (c.gw_memory_range * len(ranges))(*ranges)
         options = c.gw_tune_options(
             max_seconds=max_seconds, other_memory=foreign, other_memory_count=len(foreign), verify=verify,
-            tolerance=tolerance, cache=None if cache is None else c.c_text("cache", os.fspath(cache)),
+            tolerance=tolerance, abs_tolerance=abs_tolerance,
+            cache=None if cache is None else c.c_text("cache", os.fspath(cache)),
             report=c.Report(lambda _, tried, time: tuned.trials.append(Trial(to_keywords(tried[0]), time))),
             note=c.Note(lambda _, note: tuned.notes.append(c.text(note))))
         call.run(lambda on: core.gw_tune_kernel_sized(

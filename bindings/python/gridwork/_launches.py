@@ -8,6 +8,8 @@ from typing import Any, Mapping
 from ._native import c_text, core, gw_dim, gw_launch, text
 
 FIELDS = {field[0]: field[1] for field in gw_launch._fields_}
+_FROM_CUDA = {"grid": "num_groups", "block": "group_size", "shared": "shared_bytes",
+              "shared_mem": "shared_bytes", "stream": "queue"}
 
 
 def _count(name: str, value: Any) -> int:
@@ -24,7 +26,9 @@ def _build(**keywords: Any) -> gw_launch:
     launch = gw_launch()
     for name, value in keywords.items():
         if name not in FIELDS:
-            raise TypeError(f"unexpected keyword '{name}'; a launch takes queue, {', '.join(FIELDS)}")
+            raise TypeError(f"unexpected keyword '{name}'; " + (
+                f"a launch calls that {_FROM_CUDA[name]}" if name in _FROM_CUDA else
+                f"a launch takes queue, {', '.join(FIELDS)}"))
         if value is None:
             continue
         if FIELDS[name] is gw_dim:

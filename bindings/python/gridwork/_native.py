@@ -65,7 +65,8 @@ Note = ctypes.CFUNCTYPE(None, c_void_p, c_char_p)
 class gw_tune_options(ctypes.Structure):
     _fields_ = [("max_seconds", c_double), ("other_memory", POINTER(gw_memory_range)),
                 ("other_memory_count", c_size_t), ("report", Report), ("context", c_void_p), ("note", Note),
-                ("verify", c_bool), ("tolerance", c_double), ("cache", c_char_p)]
+                ("verify", c_bool), ("tolerance", c_double), ("abs_tolerance", c_double),
+                ("cache", c_char_p)]
 
 
 class gw_value(ctypes.Structure):

@@ -75,7 +75,8 @@ static message key_of(const tuner *t)
     gw_core_append(&key, "shared=%zu+%zu flags=%" PRIx64 " variants=%" PRIx64 " integers=%016" PRIx64,
                    launch->shared_bytes, launch->shared_bytes_per_item, launch->flags, t->asked.variants,
                    integers);
-    if (t->options.verify) gw_core_append(&key, " verified=%g", t->options.tolerance);
+    if (t->options.verify)
+        gw_core_append(&key, " verified=%g/%g", t->options.tolerance, t->options.abs_tolerance);
     if (t->options.max_seconds > 0) gw_core_append(&key, " max_seconds=%g", t->options.max_seconds);
     gw_core_append(&key, "\t");
     return key;
@@ -174,10 +175,12 @@ static bool find_winner(tuner *t, const char *path, const winners *all, const ch
             if (plan_winner(t, all->lines[i] + strlen(key), winner)) return true;
             staleness = "the device no longer accepts it";
         } else if (!staleness && after_id && starts_with(after_id, strchr(key, '\t'))) {
-            staleness = "the kernel's file or its options have changed";
+            staleness = "it was found for other source or options";
         }
     }
-    if (staleness) gw_core_tuner_note(t, NULL, "the winner in the cache %s is stale: %s", path, staleness);
+    if (staleness)
+        gw_core_tuner_note(t, NULL, "the winner in the cache %s is stale, or not this build's: %s", path,
+                           staleness);
     return false;
 }
 

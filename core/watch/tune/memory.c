@@ -1,4 +1,5 @@
 /* Runs trials on the caller's memory, and puts that back as it was. */
+#include "allocations.h"
 #include "command.h"
 #include "watch/tune/tuner.h"
 
@@ -9,7 +10,15 @@ static gw_status back_up(tuner *t, void *start, size_t bytes, const char *name)
     if (bytes == 0) return GW_OK;
     if (!start) return gw_core_null(t->asked.kernel->name, "the start of a range in other_memory");
     backup *const kept = &t->backups[t->backup_count++];
-    *kept = (backup){start, bytes, NULL, name};
+    *kept = (backup){.start = start, .bytes = bytes, .name = name};
+    const gw_device *const device = t->asked.device;
+    if (device->table->simulates_gpu) {
+        void *twin = NULL;
+        gw_status status = device->table->allocate(device->handle, GW_MEMORY_DEVICE, footprint(bytes), &twin);
+        if (status == GW_OK)
+            status = device->table->copy(t->memory.queue, kept->on_device = twin, start, bytes);
+        if (status != GW_OK) return status;
+    }
     return gw_core_reach_fetch(&t->memory, start, bytes, &kept->copy);
 }
 
@@ -56,7 +65,8 @@ gw_status gw_core_restore(const tuner *t)
     const gw_backend *const table = t->asked.device->table;
     gw_status status = GW_OK;
     for (const backup *kept = t->backups; kept < t->backups + t->backup_count && status == GW_OK; kept++)
-        status = table->copy(t->memory.queue, kept->start, kept->copy, kept->bytes);
+        status = table->copy(t->memory.queue, kept->start, kept->on_device ? kept->on_device : kept->copy,
+                             kept->bytes);
     const gw_status waited = table->wait(t->memory.queue);
     return status != GW_OK ? status : waited;
 }
@@ -89,11 +99,17 @@ gw_status gw_core_begin_trials(tuner *t)
 
 void gw_core_end_trials(tuner *t)
 {
-    if (t->end) t->asked.device->table->destroy_event(t->end);
-    if (t->start) t->asked.device->table->destroy_event(t->start);
+    const gw_device *const device = t->asked.device;
+    if (t->end) device->table->destroy_event(t->end);
+    if (t->start) device->table->destroy_event(t->start);
     for (size_t i = 0; i < t->output_count; i++) free(t->outputs[i].expected), free(t->outputs[i].disturbed);
     free(t->outputs);
-    for (size_t i = 0; i < t->backup_count; i++) free(t->backups[i].copy);
+    for (size_t i = 0; i < t->backup_count; i++) {
+        const backup *const kept = &t->backups[i];
+        if (kept->on_device)
+            device->table->release(device->handle, GW_MEMORY_DEVICE, kept->on_device, footprint(kept->bytes));
+        free(kept->copy);
+    }
     free(t->backups);
     gw_core_reach_end(&t->memory);
 }

@@ -19,6 +19,8 @@ static void drop_failed(tuner *t, candidate *tried, gw_status status)
     gw_core_tuner_note(t, &tried->plan, "dropped, as it failed: %s", gw_last_error());
     tried->is_out = true;
     tried->seconds = INFINITY;
+    /* A hit would hide the fault from the next check. */
+    t->is_in_doubt |= t->asked.device->table->simulates_gpu;
 }
 
 /* The first that runs gives the results which the others must have. */
@@ -100,10 +102,15 @@ static gw_status doubt_lone_survivor(tuner *t)
         wrong_sizes += c->is_wrong && c->plan.variant == untuned->variant;
     }
     if (wrong_sizes < 2 || wrong < t->count - 1) return GW_OK;
-    static const char doubt[] =
-        "no other launch agrees with the untuned one, so that may be wrong itself: the kernel "
-        "may have a race, which gridwork check finds, or need a GW_GROUP_SIZE";
-    if (t->asked.has_groups) return gw_fail(GW_ERROR_INVALID, "%s: %s", t->asked.kernel->name, doubt);
+    const char *const doubt = t->has_gross_difference
+                                  ? "under verify no other launch agrees with the untuned one, so that may "
+                                    "be wrong itself: the kernel may "
+                                    "have a race, which gridwork check finds, or need a GW_GROUP_SIZE"
+                                  : "under verify no other launch agrees with the untuned one, but the "
+                                    "results are tiny; if they are sums "
+                                    "that cancel, set abs_tolerance";
+    if (t->asked.has_groups && t->has_gross_difference)
+        return gw_fail(GW_ERROR_INVALID, "%s: %s", t->asked.kernel->name, doubt);
     gw_core_tuner_note(t, untuned, "%s", doubt);
     t->is_in_doubt = true;
     return GW_OK;
@@ -181,6 +188,9 @@ static gw_status read_options(tuner *t, const gw_tune_options *options, size_t s
     if (!(t->options.tolerance >= 0 && t->options.tolerance < 1))
         return gw_fail(GW_ERROR_INVALID, "%s: tolerance is %g; it is a share below 1, or 0 for the usual one",
                        name, t->options.tolerance);
+    if (!(t->options.abs_tolerance >= 0))
+        return gw_fail(GW_ERROR_INVALID, "%s: abs_tolerance is %g; it is positive, or 0 for the usual one",
+                       name, t->options.abs_tolerance);
     if (t->options.other_memory_count > 0 && !t->options.other_memory)
         return gw_core_null(name, "other_memory");
     return GW_OK;

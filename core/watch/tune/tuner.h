@@ -17,6 +17,7 @@ typedef struct backup {
     char *start;
     size_t bytes;
     unsigned char *copy;
+    void *on_device;  /* or NULL; a second copy, which keeps what the check device knows of unwritten bytes */
     const char *name; /* where no pointer to it is known */
 } backup;
 
@@ -44,7 +45,8 @@ typedef struct tuner {
     size_t backup_count;
     output *outputs; /* only under `verify` */
     size_t output_count;
-    bool is_in_doubt; /* so the winner is not kept */
+    bool has_gross_difference; /* one that rounding could not explain at any likely scale */
+    bool is_in_doubt;          /* so the winner is not kept */
     gw_backend_event *start, *end;
     gw_status first_failure; /* of a trial */
     message failure_text;
@@ -81,7 +83,7 @@ gw_status gw_core_restore(const tuner *t);
 gw_status gw_core_expect_results(tuner *t, const attempt *untuned);
 /* Around another's first trial. The second says in `difference` what is wrong, or leaves that empty. */
 gw_status gw_core_prepare_results(const tuner *t);
-gw_status gw_core_compare_results(const tuner *t, message *difference);
+gw_status gw_core_compare_results(tuner *t, message *difference);
 
 /* ---- cache.c ---- */
 

@@ -2,6 +2,7 @@
 #include "arithmetic.h"
 #include "watch/tune/tuner.h"
 
+#include <float.h>
 #include <gridwork/internal/numbers.h>
 #include <math.h>
 
@@ -133,20 +134,24 @@ static double typical_size(const column *c)
 }
 
 /* A sum that cancels keeps the rounding error of its terms, so a result near zero is held to the size of its
- * fellows and not to its own. `typical` is negative until it is needed. */
-static bool reals_agree(const column *c, size_t at, double share, double *typical)
+ * fellows and not to its own. `least` is what any may differ by; it starts as 0, and is found when needed. */
+static bool reals_agree(const tuner *t, const column *c, size_t at, double *least)
 {
-    const double want = gw_impl_real_at(c->value->kind, c->value->bytes, c->of->expected + at);
-    const double got = gw_impl_real_at(c->value->kind, c->value->bytes, c->got + at);
+    const gw_value *const value = c->value;
+    const double want = gw_impl_real_at(value->kind, value->bytes, c->of->expected + at);
+    const double got = gw_impl_real_at(value->kind, value->bytes, c->got + at);
     if (!isfinite(want) || !isfinite(got)) return want == got || (isnan(want) && isnan(got));
+    const double share =
+        t->options.tolerance > 0 ? t->options.tolerance : gw_impl_usual_tolerance(value->kind, value->bytes);
     const double error = fabs(want - got);
     if (error <= share * fabs(want) || error <= share * fabs(got)) return true;
-    if (*typical < 0) *typical = typical_size(c);
-    return error <= share * *typical;
+    if (*least == 0)
+        *least = t->options.abs_tolerance > 0 ? t->options.abs_tolerance : share * typical_size(c) + DBL_MIN;
+    return error <= *least;
 }
 
 typedef struct judgement {
-    double tolerance;
+    tuner *t;
     message *difference;
 } judgement;
 
@@ -158,14 +163,16 @@ static void compare_column(const column *c, void *context)
     const gw_value *const value = c->value;
     const unsigned char *const start = at_start(c->of), *const expected = c->of->expected;
     const double usual = gw_impl_usual_tolerance(value->kind, value->bytes);
-    const double share = judged->tolerance > 0 ? judged->tolerance : usual;
-    double typical = -1;
+    double least = 0;
     size_t written = 0, wrong = 0, skipped = 0, first_wrong = 0, first_skipped = 0;
     for (size_t i = 0, at = c->offset; i < c->count && !judged->difference->text[0]; i++, at += c->stride) {
         written += !are_same(c, start, expected, at);
         if (are_same(c, expected, c->got, at)) continue;
         if (are_same(c, start, c->got, at) && skipped++ == 0) first_skipped = i;
-        if ((usual == 0 || !reals_agree(c, at, share, &typical)) && wrong++ == 0) first_wrong = i;
+        if (usual > 0 && reals_agree(judged->t, c, at, &least)) continue;
+        if (wrong++ == 0) first_wrong = i;
+        judged->t->has_gross_difference |=
+            usual == 0 || !(magnitude(c, expected + at) + magnitude(c, c->got + at) < usual);
     }
     /* A small step is within the tolerance even where it is not taken. Rounding leaves only a few alone. */
     const bool skips = skipped >= FEWEST_SKIPPED && skipped > written / SKIPPED_SHARE;
@@ -187,7 +194,7 @@ static void compare_column(const column *c, void *context)
                        c->count, place.text, got, want);
 }
 
-gw_status gw_core_compare_results(const tuner *t, message *difference)
+gw_status gw_core_compare_results(tuner *t, message *difference)
 {
     gw_status status = GW_OK;
     for (size_t i = 0; i < t->output_count && status == GW_OK && !difference->text[0]; i++) {
@@ -195,7 +202,7 @@ gw_status gw_core_compare_results(const tuner *t, message *difference)
         unsigned char *got = NULL;
         status = fetch(t, r, &got);
         if (status == GW_OK && memcmp(r->expected, got, r->bytes) != 0)
-            visit_columns(whole(r, got), compare_column, &(judgement){t->options.tolerance, difference});
+            visit_columns(whole(r, got), compare_column, &(judgement){t, difference});
         free(got);
     }
     return status;
@@ -204,8 +211,8 @@ gw_status gw_core_compare_results(const tuner *t, message *difference)
 /* ---- Results that are there already ----
  *
  * They are after an earlier launch, and where they are zeros, so a trial that skipped them would pass. What
- * the untuned launch left unchanged is therefore disturbed, and stays so for the trials if the launch then
- * writes it. It may be an input, so a float moves just past its tolerance, and towards zero. */
+ * the untuned launch left all but unchanged is therefore disturbed, and stays so for the trials if the launch
+ * then writes it. It may be an input, so a float moves just past its tolerance, and towards zero. */
 
 static uint64_t disturbed_float(const gw_value *value, uint64_t bits)
 {
@@ -221,6 +228,7 @@ static uint64_t disturbed_float(const gw_value *value, uint64_t bits)
 }
 
 typedef struct disturbance {
+    const tuner *t;
     bool clears_integers;
     size_t count;
 } disturbance;
@@ -232,10 +240,12 @@ static void disturb_column(const column *c, void *context)
     const bool is_float = gw_impl_usual_tolerance(value->kind, value->bytes) > 0;
     const bool is_integer = value->kind == GW_VALUE_SIGNED || value->kind == GW_VALUE_UNSIGNED;
     if (!is_float && !(is_integer && made->clears_integers)) return;
+    double least = 0;
     for (size_t i = 0, at = c->offset; i < c->count; i++, at += c->stride) {
-        if (!are_same(c, original(c->of), c->of->expected, at)) continue;
+        if (!are_same(c, c->got, c->of->expected, at) && !(is_float && reals_agree(made->t, c, at, &least)))
+            continue;
         const uint64_t bits =
-            is_float ? disturbed_float(value, gw_impl_bits_at(value->bytes, c->of->expected + at)) : 0;
+            is_float ? disturbed_float(value, gw_impl_bits_at(value->bytes, c->got + at)) : 0;
         memcpy(c->of->disturbed + at, &bits, value->bytes);
         made->count++;
     }
@@ -252,8 +262,8 @@ static gw_status disturb(const tuner *t, output *r, bool clears_integers)
     r->disturbed = malloc(r->bytes + 1);
     if (!r->disturbed) return gw_core_tuner_lacks_memory(t);
     memcpy(r->disturbed, original(r), r->bytes);
-    disturbance made = {clears_integers, 0};
-    visit_columns(whole(r, NULL), disturb_column, &made);
+    disturbance made = {t, clears_integers, 0};
+    visit_columns(whole(r, original(r)), disturb_column, &made);
     if (made.count == 0) settle(r);
     return GW_OK;
 }
@@ -341,7 +351,7 @@ gw_status gw_core_expect_results(tuner *t, const attempt *untuned)
     if (status == GW_OK) status = fetch_expected(t, &has_changes);
     if (status != GW_OK || t->count == 1 || volume(untuned->total) == 0) return status;
     status = uncover_results(t, untuned, &has_changes);
-    t->is_in_doubt = !has_changes;
+    t->is_in_doubt |= !has_changes;
     if (status == GW_OK && !has_changes)
         gw_core_tuner_note(
             t, NULL,

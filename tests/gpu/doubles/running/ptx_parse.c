@@ -132,8 +132,11 @@ typedef struct variable {
 static variable read_variable(parser *p)
 {
     variable read = {0};
+    bool is_pointer = false; /* what follows .ptr is about the memory that it points to */
     while ((read.name = next_word(p))[0] == '.') {
-        if (is_in(".align ", read.name)) read.alignment = (unsigned)number(p);
+        is_pointer |= is_in(".ptr ", read.name);
+        const unsigned alignment = is_in(".align ", read.name) ? (unsigned)number(p) : 0;
+        if (alignment && !is_pointer) read.alignment = alignment;
         const unsigned bits = type_named(read.name + 1, strlen(read.name + 1)).bits;
         if (bits) read.bytes = read.element_bytes = bits / 8;
     }
