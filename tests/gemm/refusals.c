@@ -54,7 +54,7 @@ TEST(a_shape_travels_with_its_size)
     gw_gemm_sized(the_queue(), &shape.known, size, GW_GEMM_FLOAT, GW_GEMM_FLOAT, 1, x, x + 1, 1, x + 2)
     CHECK_OK(TRY_SIZE(sizeof shape));
     shape.later = 1;
-    CHECK_REFUSED(TRY_SIZE(sizeof shape), "too old");
+    CHECK_REFUSED(TRY_SIZE(sizeof shape), "newer than the library");
     shape.known.batch_count = 99;
     CHECK_OK(TRY_SIZE(offsetof(gw_gemm_shape, batch_count)));
     download(&got, x + 2, sizeof got);

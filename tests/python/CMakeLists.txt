@@ -21,7 +21,7 @@ endif()
 # Most tests share this one build, on every device.
 add_library(python_kernels SHARED)
 gw_tested_code(on_cuda_double cuda)
-gridwork_add_kernels(python_kernels kernels.gw.c OPTIONS ${on_cuda_double} --no-vector)
+gridwork_add_kernels(python_kernels kernels.gw.c OPTIONS ${on_cuda_double} --no-vector -UNDEBUG)
 
 set(pytest ${GW_PYTHON} -m pytest -q -p no:cacheprovider -W error)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
