@@ -163,7 +163,11 @@ static uint64_t fingerprint(char kind, const char *path, struct stat *status)
         gw_compile_forget(&file);
         return hash | 1;
     }
-    if (stat(kind == GW_INPUT_PROGRAM ? gw_compile_find_program(path).text : path, status) != 0) return 0;
+    /* A program with no name is the gwcc that would run now, which may be of another install. */
+    const path_text found = kind == GW_INPUT_PROGRAM
+                                ? gw_compile_find_program(*path ? path : gw_compile_gwcc().text)
+                                : gw_compile_path("%s", path);
+    if (stat(found.text, status) != 0) return 0;
     const int64_t stamp[] = {status->st_size, status->st_mtim.tv_sec};
     return gw_compile_hash((span){(const char *)stamp, sizeof stamp}) | 1;
 }
@@ -183,15 +187,14 @@ static const char *changed_input(span inputs)
 }
 
 /* Returns a file that was written during the build, so that there is no telling what was read, or NULL. */
-static const char *write_inputs(FILE *out, const build_result *built)
+static const char *write_inputs(FILE *out, span list, struct timespec started)
 {
-    const span list = built->inputs;
     for (const char *at = list.data; at < list.data + list.bytes; at += strlen(at) + 1) {
         const char kind = *at, *const path = at + 1;
         if (*path != '/' && kind != GW_INPUT_PROGRAM) continue; /* the source, which the key holds */
         struct stat status = {0};
         const uint64_t print = fingerprint(kind, path, &status);
-        const struct timespec changed = status.st_ctim, started = built->started;
+        const struct timespec changed = status.st_ctim;
         if (changed.tv_sec > started.tv_sec ||
             (changed.tv_sec == started.tv_sec && changed.tv_nsec > started.tv_nsec))
             return path;
@@ -256,7 +259,8 @@ gw_program *gw_compile_store(const cache_slot *slot, const build_result *built, 
     footer end = {{built->library.bytes, slot->key.bytes, 0, built->messages.bytes}, 0};
     fwrite(built->library.data, 1, built->library.bytes, out);
     fwrite(slot->key.data, 1, slot->key.bytes, out);
-    const char *const unsettled = write_inputs(out, built);
+    write_inputs(out, (span){(const char[]){GW_INPUT_PROGRAM, '\0'}, 2}, built->started);
+    const char *const unsettled = write_inputs(out, built->inputs, built->started);
     end.bytes[INPUTS] = (uint64_t)ftell(out) - end.bytes[LIBRARY] - end.bytes[KEY];
     fwrite(built->messages.data, 1, built->messages.bytes, out);
     fwrite(&end, sizeof end, 1, out);

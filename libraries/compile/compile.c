@@ -139,10 +139,13 @@ static void add_arguments(FILE *words, const job *j)
 static void add_key(FILE *words, const job *j)
 {
     /* Those that change what a compiler reads or makes. */
-    static const char *const settings[] = {"GW_GWCC",           "CPATH",
-                                           "C_INCLUDE_PATH",    "CPLUS_INCLUDE_PATH",
-                                           "NVCC_CCBIN",        "NVCC_PREPEND_FLAGS",
-                                           "NVCC_APPEND_FLAGS", "HIPCC_COMPILE_FLAGS_APPEND"};
+    static const char *const settings[] = {"CPATH",
+                                           "C_INCLUDE_PATH",
+                                           "CPLUS_INCLUDE_PATH",
+                                           "NVCC_CCBIN",
+                                           "NVCC_PREPEND_FLAGS",
+                                           "NVCC_APPEND_FLAGS",
+                                           "HIPCC_COMPILE_FLAGS_APPEND"};
     struct utsname machine = {0};
     uname(&machine);
     add_word(words, "cache 1 of Gridwork ", gw_version());
@@ -166,7 +169,13 @@ static void add_command_for_ptx(FILE *words, const job *j)
 {
     add_word(words, gw_compile_gwcc().text, "");
     add_word(words, "--skip-unknown-targets", "");
+    add_word(words, "--cuda-arch=", "compute_80");
     add_arguments(words, j);
+}
+
+static bool runs_that_ptx(const gw_device_info *device)
+{
+    return strcmp(device->backend, "cuda") == 0 && strtol(device->target + strlen("sm_"), NULL, 10) > 80;
 }
 
 /* The caller frees the data, which is NULL after a failure. */
@@ -249,8 +258,7 @@ static gw_program *build(const job *j, const cache_slot *slot)
     int ending = 0;
     gw_status status = write_source(j, folder.text);
     if (status == GW_OK) status = run(add_command, j, folder.text, &ending);
-    if (status == GW_OK && WEXITSTATUS(ending) == UNKNOWN_TARGET_STATUS &&
-        strcmp(j->device.backend, "cuda") == 0)
+    if (status == GW_OK && WEXITSTATUS(ending) == UNKNOWN_TARGET_STATUS && runs_that_ptx(&j->device))
         status = run(add_command_for_ptx, j, folder.text, &ending);
     char *const messages = read_messages(j, folder.text);
     built.messages = messages ? (span){messages, strlen(messages)} : (span){"", 0};

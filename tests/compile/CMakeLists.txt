@@ -11,6 +11,7 @@ target_compile_definitions(compile_test PRIVATE LIBRARY="$<TARGET_FILE:compile_l
 set_tests_properties(compile PROPERTIES COST 15)
 
 if("cuda" IN_LIST GW_BACKENDS)
+    target_compile_definitions(compile_test PRIVATE NVCC="${GW_NVCC}")
     gw_add_double_test(compile_on_cuda_double cuda compile_test on_the_default_device)
 endif()
 if(hipcc_clang AND "gfx90a" IN_LIST GW_HIP_ARCHS)

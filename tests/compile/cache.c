@@ -79,9 +79,13 @@ TEST(a_hit_needs_no_compiler_but_another_one_misses)
     const gw_compile_options *const options = OPTIONS(.flags = LIST(write_compiler("# 1.0")));
     CHECK_EQ(answer_of(device, source, options, false), 3);
     CHECK(unlink("cc") == 0 && rmdir("tmp") == 0);
+    setenv("GW_GWCC", "absent/gwcc", 1);
     CHECK_EQ(answer_of(device, source, options, true), 3);
     CHECK_CONTAINS(gw_compile_log(), "mind this");
     CHECK(mkdir("tmp", 0777) == 0);
+    setenv("GW_GWCC", "false", 1);
+    CHECK(!gw_program_compile(device, source, options));
+    unsetenv("GW_GWCC");
     write_compiler("# 1.0.1");
     CHECK_EQ(answer_of(device, source, options, false), 3);
 }

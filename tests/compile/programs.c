@@ -62,6 +62,24 @@ TEST(a_source_runs_on_the_default_device)
     }
 }
 
+#ifdef NVCC
+TEST(an_older_nvcc_serves_on_the_default_device)
+{
+    enter_folder();
+    unsetenv("TMPDIR");
+    gw_device *const device = gw_device_find(NULL);
+    gw_device_info info;
+    CHECK_OK(gw_device_get_info(device, &info));
+    if (strcmp(info.target, "sm_120") != 0) test_skip("it is for CUDA's double");
+    write_text("nvcc",
+               "#!/bin/sh\n[ \"$1\" != --list-gpu-code ] || exec echo sm_80\nexec '" NVCC "' \"$@\"\n");
+    CHECK(chmod("nvcc", 0700) == 0);
+    const gw_compile_options *const options =
+        OPTIONS(.flags = LIST("--nvcc", real_path("nvcc")), .definitions = LIST("TEXT=\"$(x) `y`, z\""));
+    CHECK_EQ(answer_of(device, ANSWER("sizeof TEXT"), options, false), sizeof "$(x) `y`, z");
+}
+#endif
+
 TEST(cudas_spelling_is_told_by_its_text_and_runs_on_the_check_device)
 {
     enter_folder();
