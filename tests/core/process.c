@@ -54,7 +54,7 @@ CHILD_TEST(modules_never_come_from_the_working_directory)
 CHILD_TEST(a_bad_module_is_refused_with_the_reason)
 {
     setenv("GW_BACKEND_PATH", "/no/such/folder:" BAD_MODULE_FOLDER ":" MODULE_FOLDER, true);
-    REQUIRE_ERROR(!gw_device_find("newer"), "has interface version 4, but this library reads 1 to 3");
+    REQUIRE_ERROR(!gw_device_find("newer"), "has interface version 5, but this library reads 1 to 4");
     REQUIRE_ERROR(!gw_device_find("partial"), "leaves out 'count_devices'");
     REQUIRE_ERROR(!gw_device_find("misnamed"), "does not define gw_backend_misnamed");
     REQUIRE_ERROR(!gw_device_find("corrupt"), "the corrupt backend does not load");
