@@ -60,7 +60,7 @@ GW_KERNEL GW_PARAM(STEP, 8, 1) GW_GROUP_SIZE(10) void halve(const float *in, flo
 /* One member is wrong under ERROR, by so many millionths. */
 GW_KERNEL GW_PARAM(ERROR, 0, 1000) GW_GROUP_SIZE(10) void weigh(body *bodies)
 {
-    bodies[gw_global_id(0)].position[2] = 1 + ERROR * 1e-6;
+    bodies[gw_global_id(0)].position[2] = 1 + (double)ERROR * 1e-6;
 }
 
 GW_KERNEL GW_PARAM(ROWS, 1, 3) GW_WORK_PER_GROUP(1, ROWS) void count_rows(int columns, int rows, int *out)
