@@ -105,6 +105,7 @@ GW_KERNEL void float_edges(float *values, int last)
     values[last] = 0;
 }
 
+#undef NDEBUG
 #define NDEBUG
 #include <gridwork/kernel/assert.h>
 

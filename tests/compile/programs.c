@@ -49,7 +49,8 @@ TEST(a_source_runs_on_the_default_device)
     gw_device *const device = gw_device_find(NULL);
     gw_compile_options options = {0};
 #ifdef FOR_HIP_DOUBLE
-    if (getenv("LD_LIBRARY_PATH") && strstr(getenv("LD_LIBRARY_PATH"), "gw_double_hip")) {
+    const char *const libraries = getenv("LD_LIBRARY_PATH");
+    if (libraries && strstr(libraries, "gw_double_hip")) {
         static const char *const flags[] = {FOR_HIP_DOUBLE, NULL};
         options.flags = flags;
     }
